@@ -1,0 +1,1 @@
+"""Is learner A really better than learner B on your data?"""

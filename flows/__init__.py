@@ -1,0 +1,1 @@
+"""Prefect flows: the wiring, where fits run, and schedules."""

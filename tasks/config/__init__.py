@@ -1,0 +1,1 @@
+"""What to compare, and how."""

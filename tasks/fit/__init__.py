@@ -1,0 +1,1 @@
+"""Fit one learner on one split."""

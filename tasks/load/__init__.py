@@ -1,0 +1,1 @@
+"""Read a table and make a data set of it."""

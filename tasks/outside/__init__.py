@@ -1,0 +1,1 @@
+"""Scores and predictions made elsewhere."""

@@ -1,0 +1,240 @@
+"""The report: what ``report.json`` holds, and all that a renderer may read."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
+
+FORMAT = 1
+
+Verdict = Literal["a_better", "b_better", "equivalent", "tied", "inconclusive", "incomplete"]
+Interval = tuple[float, float]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Figures(Part):
+    """One test's result. The JSON holds only the fields that the test set."""
+
+    statistic: float | None = None
+    df: float | None = None
+    df_denominator: float | None = None
+    standard_error: float | None = None
+    p_value: float | None = None
+    p_less: float | None = None
+    p_greater: float | None = None
+    wins: int | None = None
+    losses: int | None = None
+    ties: int | None = None
+    r_plus: float | None = None
+    r_minus: float | None = None
+    a_better: float | None = None
+    equivalent: float | None = None
+    b_better: float | None = None
+
+    @model_serializer(mode="wrap")
+    def _only_what_was_set(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in serialize(self).items() if name in self.model_fields_set}
+
+
+class Design(Part):
+    scheme: str
+    splits: int
+    n_train: int | None = None
+    n_test: int | None = None
+    test_share: float | None = None
+    folds: int | None = None
+    repeats: int | None = None
+    groups: int | None = None
+    stop_early: bool = False
+
+
+class Failure(Part):
+    """The fits of one learner that failed in one way."""
+
+    status: str
+    cause: str
+    count: int
+
+
+class Sweep(Part):
+    learner: str
+    parameter: str
+    value: str
+
+
+class Estimate(Part):
+    learner: str
+    mean: float | None
+    """Null where a fit failed."""
+    mean_finished: float | None = None
+    interval: Interval | None = None
+    intervals: dict[str, Interval] = {}
+    """On held-out rows: ``wald``, ``wilson`` and ``exact``; ``z`` and ``t``; or ``bootstrap``."""
+    train_mean: float | None = None
+    fit_seconds: float | None = None
+    splits: int = 0
+    """How many fits finished."""
+    failed: int = 0
+    failures: tuple[Failure, ...] = ()
+    scores: tuple[float | None, ...] = ()
+    """By split; null where there is none."""
+    sweep: Sweep | None = None
+
+
+class Advice(Part):
+    """What would settle an inconclusive pair. All of it is an estimate."""
+
+    detectable_gap: float | None
+    """The smallest true gap that this design finds with 80% power."""
+    more_splits_help: bool
+    splits_needed: int | None = None
+    rows_needed: int | None = None
+    """Roughly the rows that would find a gap of ``gap`` with 80% power."""
+    groups_needed: int | None = None
+    gap: float | None = None
+
+
+class Comparison(Part):
+    a: str
+    b: str
+    difference: float | None
+    interval: Interval | None
+    p_value: float | None
+    p_adjusted: float | None
+    splits: int
+    negligible: bool = False
+    verdict: Verdict
+    method: str
+    """The key in ``tests`` of the test that decided; ``none`` where no test could."""
+    tests: dict[str, Figures] = {}
+    textbook_winner: bool = False
+    """Whether the uncorrected t-test would have named a winner where the deciding test does not."""
+    advice: Advice | None = None
+
+
+class MetricResult(Part):
+    """Estimates and comparisons on one metric."""
+
+    metric: str
+    higher_is_better: bool
+    margin: float | None
+    estimates: tuple[Estimate, ...]
+    comparisons: tuple[Comparison, ...]
+
+
+class DatasetResult(MetricResult):
+    """One data set, on the metric that decides."""
+
+    name: str
+    rows: int | None
+    design: Design
+    other_metrics: tuple[MetricResult, ...] = ()
+    cautions: tuple[str, ...] = ()
+    """Limits on the verdicts, to be shown beside them. They are among the report's ``warnings`` too."""
+    notes: tuple[str, ...] = ()
+
+
+class Friedman(Part):
+    chi2: float
+    chi2_uncorrected: float
+    df: int
+    p_value: float
+    iman_davenport: Figures | None = None
+
+
+class OverallComparison(Part):
+    a: str
+    b: str
+    p_value: float
+    p_adjusted: float
+    verdict: Verdict
+    method: str
+    tests: dict[str, Figures]
+    tally: dict[Verdict, int] = {}
+    """The pair's verdicts on the single data sets, counted."""
+
+
+class Overall(Part):
+    datasets: int
+    mean_ranks: dict[str, float]
+    critical_difference: float | None
+    friedman: Friedman | None
+    comparisons: tuple[OverallComparison, ...]
+    notes: tuple[str, ...] = ()
+
+
+class GateCheck(Part):
+    """One learner against its baseline on one data set, at the gate's family-wise level."""
+
+    dataset: str
+    learner: str
+    baseline: str
+    """A learner, or the earlier run."""
+    outcome: Literal["passed", "failed", "incomplete", "unpaired"]
+    reason: str
+    difference: float | None = None
+    interval: Interval | None = None
+    p_adjusted: float | None = None
+
+
+class Gate(Part):
+    passed: bool
+    rule: Literal["fail_if_worse", "fail_unless_as_good"]
+    reason: str
+    failures: tuple[GateCheck, ...] = ()
+    checks: tuple[GateCheck, ...] = ()
+
+
+class AgainstRun(Part):
+    """Each learner (``a``) against its earlier self (``b``) on one data set."""
+
+    dataset: str
+    run: str
+    comparisons: tuple[Comparison, ...] = ()
+    unpaired: str | None = None
+    """Why some or all of the learners could not be paired."""
+
+
+class Fits(Part):
+    total: int = 0
+    computed: int = 0
+    reused: int = 0
+    failed: int = 0
+    """Those among ``total`` that did not finish, skipped ones included."""
+    skipped: int = 0
+    saved: int = 0
+    """Planned fits that stopping early made needless. They are not in ``total``."""
+
+
+class Provenance(Part):
+    """What it takes to repeat a run. Credentials are hidden."""
+
+    started: str = ""
+    """ISO 8601, in UTC."""
+    command: str = ""
+    """``run``, ``scores`` or ``predictions``."""
+    seed: int | None = None
+    config: dict[str, Any] = {}
+    data: dict[str, str] = {}
+    """Fingerprints by data set."""
+    learners: dict[str, str] = {}
+    """Fingerprints of parameters and code, by learner."""
+    versions: dict[str, str] = {}
+
+
+class Report(Part):
+    format: int = FORMAT
+    name: str
+    run: str = ""
+    alpha: float
+    baseline: str | None = None
+    datasets: tuple[DatasetResult, ...]
+    overall: Overall | None = None
+    fits: Fits = Fits()
+    gate: Gate | None = None
+    against_run: tuple[AgainstRun, ...] = ()
+    warnings: tuple[str, ...] = ()
+    files: dict[str, str] = {}
+    provenance: Provenance = Provenance()

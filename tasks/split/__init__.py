@@ -1,0 +1,1 @@
+"""Draw train/test splits."""

@@ -1,0 +1,1 @@
+"""Runs and reusable fits on disk."""
