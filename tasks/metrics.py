@@ -63,7 +63,7 @@ def _squared(target: Target, prediction: Prediction) -> FloatArray:
 
 def _chance_of_truth(target: Target, prediction: Prediction) -> FloatArray:
     assert prediction.probabilities is not None
-    return prediction.probabilities[np.arange(len(target)), target.values]
+    return np.asarray(prediction.probabilities[np.arange(len(target)), target.values])
 
 
 def _surprise(target: Target, prediction: Prediction) -> FloatArray:
