@@ -1,0 +1,199 @@
+"""The scores table, reshaped for analysis: one grid of learners by splits for each data set and metric."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.evidence import Evidence, Rows
+from bakeoff.tasks.metrics import Metric, known_metric
+from bakeoff.tasks.report.model import Design, Failure, Sweep
+from bakeoff.tasks.sample import Prediction, Target
+
+Columns = Mapping[str, NDArray[Any]]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ScoreGrid:
+    """One data set's scores on one metric. The arrays are learners by splits, NaN where there is no value."""
+
+    dataset: str
+    metric: Metric
+    learners: tuple[str, ...]
+    splits: IntArray
+    """The number of each column's split, ascending: what ``rows`` is asked for."""
+    scores: FloatArray
+    design: Design
+    decides: bool = True
+    rows: Rows | None = None
+    n_rows: int | None = None
+    n_rarest: int | None = None
+    train_scores: FloatArray | None = None
+    fit_seconds: FloatArray | None = None
+    timings: IntArray | None = None
+    """A number that fits timed under like conditions share; -1 where the conditions are unknown."""
+    failures: Mapping[str, tuple[Failure, ...]] = field(default_factory=dict)
+    """By learner. A learner with none is complete, even if it stopped early."""
+    sweeps: Mapping[str, Sweep] = field(default_factory=dict)
+    data_key: str | None = None
+    split_keys: tuple[str | None, ...] = ()
+
+    def of(self, learner: str) -> FloatArray:
+        """A learner's scores by split."""
+        return np.asarray(self.scores[self.learners.index(learner)])
+
+    def failed(self, learner: str) -> int:
+        """How many of a learner's fits failed or are missing."""
+        return sum(failure.count for failure in self.failures.get(learner, ()))
+
+
+def grids(evidence: Evidence) -> list[ScoreGrid]:
+    """A grid for each data set and metric, in the table's order; a data set's deciding metric is first."""
+    table = evidence.scores
+    columns = {str(name): _as_array(table[name]) for name in table.columns}
+    columns["timing"] = pd.factorize(table["timing"])[0]
+    found: list[ScoreGrid] = []
+    for of_dataset in _positions_by(columns["dataset"]):
+        of_metrics = [of_dataset[rows] for rows in _positions_by(columns["metric"][of_dataset])]
+        of_metrics.sort(key=lambda rows: not columns["decides"][rows[0]])
+        for place, rows in enumerate(of_metrics):
+            part = {name: values[rows] for name, values in columns.items()}
+            found.append(_grid(part, evidence, decides=place == 0))
+    return found
+
+
+def _as_array(column: "pd.Series[Any]") -> NDArray[Any]:
+    if pd.api.types.is_numeric_dtype(column):
+        return column.to_numpy(dtype=np.float64, na_value=np.nan)
+    return column.to_numpy(dtype=object, na_value=None)
+
+
+def _positions_by(values: NDArray[Any]) -> list[IntArray]:
+    codes, distinct = pd.factorize(values)
+    return [np.flatnonzero(codes == code) for code in range(len(distinct))]
+
+
+def _grid(part: Columns, evidence: Evidence, decides: bool) -> ScoreGrid:
+    dataset = str(part["dataset"][0])
+    learner_at, names = pd.factorize(part["learner"])
+    learners = tuple(str(name) for name in names)
+    splits, split_at = np.unique(part["split"].astype(np.int64), return_inverse=True)
+    _refuse_repeated_rows(part, learner_at * len(splits) + split_at)
+    finished = (part["status"] == "ok") & np.isfinite(part["score"])
+
+    def spread_out(column: str, blank: float = np.nan) -> NDArray[Any]:
+        cells = np.full((len(learners), len(splits)), blank)
+        known = finished & np.isfinite(part[column])
+        cells[learner_at[known], split_at[known]] = part[column][known]
+        return cells
+
+    first_of_split = np.unique(split_at, return_index=True)[1]
+    design = _design({name: values[first_of_split] for name, values in part.items()})
+    failures = {
+        learner: _failures(part, learner_at == at, finished, split_at, design)
+        for at, learner in enumerate(learners)
+    }
+    return ScoreGrid(
+        dataset=dataset,
+        metric=_metric(str(part["metric"][0]), bool(part["higher_is_better"][0]), evidence.own_metrics),
+        learners=learners,
+        splits=splits,
+        scores=spread_out("score"),
+        design=design,
+        decides=decides,
+        rows=evidence.rows.get(dataset),
+        n_rows=_count(part["n_rows"]),
+        n_rarest=_count(part["n_rarest"]),
+        train_scores=spread_out("train_score"),
+        fit_seconds=spread_out("fit_seconds"),
+        timings=spread_out("timing", blank=-1),
+        failures={learner: found for learner, found in failures.items() if found},
+        sweeps={
+            learner: Sweep(
+                learner=part["sweep"][row],
+                parameter=part["sweep_parameter"][row],
+                value=part["sweep_value"][row],
+            )
+            for learner, row in zip(learners, np.unique(learner_at, return_index=True)[1], strict=True)
+            if isinstance(part["sweep"][row], str)
+        },
+        data_key=_text(part["data_key"][0]),
+        split_keys=tuple(_text(key) for key in part["split_key"][first_of_split]),
+    )
+
+
+def _refuse_repeated_rows(part: Columns, cells: IntArray) -> None:
+    _, first, counts = np.unique(cells, return_index=True, return_counts=True)
+    if counts.max() > 1:
+        row = first[counts.argmax()]
+        raise InputError(
+            f'The scores of {part["dataset"][row]} have {counts.max()} rows for "{part["learner"][row]}" on '
+            f"split {part['split'][row]:.0f}. Keep one row for each learner, split and metric."
+        )
+
+
+def _design(by_split: Columns) -> Design:
+    scheme = str(by_split["scheme"][0])
+    n_train, n_test = _mean(by_split["n_train"]), _mean(by_split["n_test"])
+    share = n_test / (n_train + n_test) if n_train and n_test else _mean(by_split["test_share"])
+    folds, repeats = len(np.unique(by_split["fold"])), len(np.unique(by_split["repeat"]))
+    has_folds = scheme in ("kfold", "5x2") and folds > 1
+    return Design(
+        scheme=scheme,
+        splits=len(by_split["split"]),
+        n_train=_count(by_split["n_train"]),
+        n_test=_count(by_split["n_test"]),
+        test_share=share,
+        folds=folds if has_folds else None,
+        repeats=repeats if has_folds else None,
+        groups=_count(by_split["n_groups"]),
+        stop_early=bool(by_split["stop_early"].all()),
+    )
+
+
+def _failures(
+    part: Columns, own: NDArray[np.bool_], finished: NDArray[np.bool_], split_at: IntArray, design: Design
+) -> tuple[Failure, ...]:
+    counts: dict[tuple[str, str], int] = {}
+    for status, error in zip(part["status"][own & ~finished], part["error"][own & ~finished], strict=True):
+        kind = ("error" if status == "ok" else status, _text(error) or "no score")
+        counts[kind] = counts.get(kind, 0) + 1
+    # A learner that stopped early owes no splits after its last.
+    owed = int(split_at[own].max()) + 1 if design.stop_early else design.splits
+    if owed > own.sum():
+        counts["missing", "no row in the scores"] = owed - int(own.sum())
+    commonest_first = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+    return tuple(Failure(status=kind[0], cause=kind[1], count=count) for kind, count in commonest_first)
+
+
+def _metric(name: str, higher_is_better: bool, own: Mapping[str, Metric]) -> Metric:
+    metric = own.get(name) or known_metric(name)
+    # A known name with the other direction is another quantity, such as a negated loss.
+    if metric is not None and metric.higher_is_better == higher_is_better:
+        return metric
+    return Metric(name, higher_is_better, unknown_score)
+
+
+def unknown_score(target: Target, prediction: Prediction) -> float:
+    """The score function of a metric that is known by its name alone."""
+    return math.nan
+
+
+def _mean(values: FloatArray) -> float | None:
+    known = values[np.isfinite(values)]
+    return float(known.mean()) if len(known) else None
+
+
+def _count(values: FloatArray) -> int | None:
+    mean = _mean(values)
+    return None if mean is None else round(mean)
+
+
+def _text(value: object) -> str | None:
+    return value if isinstance(value, str) else None
