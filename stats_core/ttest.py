@@ -77,8 +77,9 @@ def paired_t(a: FloatArray, b: FloatArray) -> TTest:
     """The t-test of ``a - b``, for pairs that are independent of one another.
 
     >>> import numpy as np
-    >>> paired_t(np.array([3.0, 5.0]), np.array([2.0, 2.0]))
-    TTest(mean=2.0, standard_error=1.0, df=1)
+    >>> test = paired_t(np.array([3.0, 5.0]), np.array([2.0, 2.0]))
+    >>> round(test.statistic, 3), test.df
+    (2.0, 1)
     """
     return one_sample_t(a - b)
 

@@ -1,0 +1,39 @@
+"""The splits of one data set, which all its learners share."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.config.options import Resampling
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Positions in the sample: ascending where drawn here, but training rows with a time go by time."""
+
+    train: IntArray
+    test: IntArray
+    repeat: int
+    fold: int
+
+
+@dataclass(frozen=True, eq=False)
+class Splits:
+    """A sequence of splits, each drawn when asked for, so that memory does not grow with their number."""
+
+    scheme: str
+    resampling: Resampling
+    """The recipe with its defaults filled in. Drawing from it again gives the same splits."""
+    count: int
+    draw: Callable[[int], Split]
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __getitem__(self, index: int) -> Split:
+        return self.draw(range(self.count)[index])
+
+    def __iter__(self) -> Iterator[Split]:
+        return map(self.draw, range(self.count))

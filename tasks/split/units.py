@@ -1,0 +1,86 @@
+"""Units: the sets of rows that a split never parts. A unit is a group, a set of identical rows, or a row."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.sample import Sample
+
+
+def unit_of_rows(sample: Sample) -> IntArray:
+    """Each row's unit, numbered from 0. Groups that share an identical row are one unit."""
+    if sample.groups is not None and sample.repeats is not None:
+        return _joined(sample.groups, sample.repeats)
+    ties = sample.repeats if sample.groups is None else sample.groups
+    return np.arange(len(sample.target)) if ties is None else np.unique(ties, return_inverse=True)[1]
+
+
+def _joined(groups: IntArray, repeats: IntArray) -> IntArray:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    _, first_copy, copy_of = np.unique(repeats, return_index=True, return_inverse=True)
+    size = int(groups.max()) + 1
+    links = coo_array((np.ones(len(groups)), (groups, groups[first_copy][copy_of])), shape=(size, size))
+    return np.unique(connected_components(links, directed=False)[1][groups], return_inverse=True)[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    sample: Sample
+
+    @cached_property
+    def of_row(self) -> IntArray:
+        return unit_of_rows(self.sample)
+
+    @cached_property
+    def count(self) -> int:
+        return int(self.of_row.max()) + 1
+
+    @property
+    def noun(self) -> str:
+        if self.sample.groups is not None:
+            return "groups"
+        return "rows" if self.sample.repeats is None else "distinct rows"
+
+    @cached_property
+    def holders(self) -> list[IntArray]:
+        """For each class, the units that hold a row of it."""
+        target = self.sample.target
+        if not target.classes:
+            return []
+        labels, units = np.divmod(np.unique(target.values * np.int64(self.count) + self.of_row), self.count)
+        return np.split(units, np.searchsorted(labels, np.arange(1, len(target.classes))))
+
+    def deal(self, sizes: IntArray, rng: np.random.Generator) -> IntArray:
+        """Each row's part, after dealing the units at random into parts of these sizes.
+
+        The parts are not stratified, which would hide the variance of the class shares. But a part
+        that lacks a class gets one unit of it, from a part that can spare one.
+        """
+        part_of = np.repeat(np.arange(len(sizes)), sizes)
+        rng.shuffle(part_of)
+        for holders in self.holders:
+            held = np.bincount(part_of[holders], minlength=len(sizes))
+            if not held.all():
+                self._spread(holders, held, part_of, rng)
+        return part_of[self.of_row]
+
+    def _spread(self, holders: IntArray, held: IntArray, part_of: IntArray, rng: np.random.Generator) -> None:
+        lacking = list(rng.permutation(np.flatnonzero(held == 0)))
+        for unit in rng.permutation(holders):
+            if not lacking:
+                return
+            if held[part_of[unit]] > 1 and not self._is_last_of_a_class(unit, part_of):
+                held[part_of[unit]] -= 1
+                part_of[unit] = lacking.pop()
+
+    def _is_last_of_a_class(self, unit: int, part_of: IntArray) -> bool:
+        """Whether moving a unit of several classes would leave its part without one of them."""
+        if self.count == len(self.of_row):
+            return False
+        labels = np.unique(self.sample.target.values[self.of_row == unit])
+        shared = (self.holders[label] for label in labels if len(self.holders[label]) > 1)
+        return any((part_of[holders] == part_of[unit]).sum() == 1 for holders in shared)
