@@ -1,0 +1,104 @@
+"""What a reader must know besides the answer: failures, warnings, the gate and what was decided."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from bakeoff.tasks.report import digits, wording
+from bakeoff.tasks.report.answers import told_datasets
+from bakeoff.tasks.report.digits import counted
+from bakeoff.tasks.report.model import DatasetResult, Report
+from bakeoff.tasks.report.wording import Finding
+
+_ENDINGS = {"error": "failed", "timeout": "timed out", "crash": "crashed", "skipped": "skipped"}
+
+
+def failures(report: Report) -> list[str]:
+    """Each learner's cause once, with its count over all data sets."""
+    counts: defaultdict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
+    for result in report.datasets:
+        for estimate in result.estimates:
+            for failure in estimate.failures:
+                counts[estimate.learner, failure.status, failure.cause][result.name] += failure.count
+    return [
+        f"{learner}: {counted(places.total(), 'fit')} {_ENDINGS.get(status, status)} on {_where(list(places))}"
+        + (f": {' '.join(cause.split())}" if cause else ".")
+        for (learner, status, cause), places in counts.items()
+    ]
+
+
+def _where(datasets: Sequence[str]) -> str:
+    return wording.listed(datasets) if len(datasets) <= 3 else f"{len(datasets)} data sets"
+
+
+def other_warnings(report: Report) -> list[str]:
+    """The warnings that do not stand beside a verdict."""
+    cautions = {caution for result in report.datasets for caution in result.cautions}
+    return [warning for warning in dict.fromkeys(report.warnings) if warning not in cautions]
+
+
+def untold_cautions(report: Report) -> list[str]:
+    """The cautions of data sets that are too many to get an answer each."""
+    return [] if told_datasets(report) else _gathered(report, lambda result: result.cautions)
+
+
+def decisions(report: Report) -> list[str]:
+    return _gathered(report, lambda result: result.notes)
+
+
+def _gathered(report: Report, texts_of: Callable[[DatasetResult], Iterable[str]]) -> list[str]:
+    """Each text once, with the data sets that it is about."""
+    datasets: defaultdict[str, list[str]] = defaultdict(list)
+    for result in report.datasets:
+        for text in texts_of(result):
+            datasets[text.removeprefix(f"{result.name}: ")].append(result.name)
+    if len(report.datasets) == 1:
+        return list(datasets)
+    return [f"{_where(names)}: {text}" for text, names in datasets.items()]
+
+
+def gate_finding(report: Report) -> Finding | None:
+    if report.gate is None:
+        return None
+    return Finding(f"The gate {'passed' if report.gate.passed else 'failed'}", report.gate.reason.rstrip("."))
+
+
+def gate_failures(report: Report) -> list[str]:
+    if report.gate is None:
+        return []
+    return [check.reason for check in report.gate.failures if check.reason not in report.gate.reason]
+
+
+def against_run(report: Report) -> list[str]:
+    """How each learner fares against its earlier self, a line for each data set."""
+    words = {"a_better": "better now", "b_better": "worse now"}
+    lines = []
+    for earlier in report.against_run:
+        learners: defaultdict[str, list[str]] = defaultdict(list)
+        for pair in earlier.comparisons:
+            word = words.get(pair.verdict, pair.verdict)
+            if pair.verdict in words:
+                word += f", by {digits.number(abs(pair.difference or 0), digits.gap_places(pair))}"
+            learners[word + (" (too little to matter)" if pair.negligible else "")].append(pair.a)
+        parts = [
+            f"{wording.listed(n)} {'is' if len(n) == 1 else 'are'} {word}" for word, n in learners.items()
+        ]
+        if earlier.unpaired:
+            parts.append(earlier.unpaired.rstrip("."))
+        lines.append(f"Against run {earlier.run} on {earlier.dataset}: {'; '.join(parts)}.")
+    return lines
+
+
+def fits_line(report: Report) -> str:
+    fits = report.fits
+    if not (fits.computed or fits.reused):
+        return ""
+    line = f"{counted(fits.total, 'fit')}: {fits.computed:,} computed, {fits.reused:,} reused"
+    if fits.failed:
+        line += f"; {fits.failed:,} did not finish"
+    return f"{line}. Stopping early saved {fits.saved:,} more." if fits.saved else f"{line}."
+
+
+def at_most(lines: Sequence[str], most: int) -> list[str]:
+    if len(lines) <= most:
+        return list(lines)
+    return [*lines[: most - 1], f"... and {len(lines) - most + 1} more, in the HTML report."]

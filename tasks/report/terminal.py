@@ -1,0 +1,94 @@
+"""The summary that a command prints."""
+
+import io
+from collections.abc import Iterable, Iterator
+
+from rich import box
+from rich.console import Console, Group, RenderableType
+from rich.table import Table as Grid
+from rich.text import Text
+
+from bakeoff.tasks.report import notices, tables, wording
+from bakeoff.tasks.report.answers import Answer, answers
+from bakeoff.tasks.report.escape import printable
+from bakeoff.tasks.report.model import Report
+
+MOST_LINES_OF_A_KIND = 6
+PLAIN_WIDTH = 110
+
+_FILES = {"html": "Report", "json": "JSON", "scores": "Scores"}
+
+
+def render_terminal(report: Report) -> RenderableType:
+    """All but the warnings of ``render_warnings``. Print it with ``soft_wrap=True``."""
+    return spaced(_paragraphs(report))
+
+
+def render_warnings(report: Report) -> RenderableType:
+    """The warnings that the summary does not show beside a verdict. With none, it prints nothing."""
+    return Group(*(line(text, "warning: ", "yellow") for text in notices.other_warnings(report)))
+
+
+def summary_text(report: Report) -> str:
+    """The summary and the warnings, as plain text."""
+    text = io.StringIO()
+    console = Console(file=text, width=PLAIN_WIDTH, color_system=None, force_jupyter=False)
+    console.print(render_terminal(report), render_warnings(report), soft_wrap=True)
+    return "\n".join(row.rstrip() for row in text.getvalue().splitlines())
+
+
+def line(text: str, label: str = "", style: str = "") -> Text:
+    """Text that is never read as markup. The style goes to the label, if there is one."""
+    return Text.assemble((label, style), printable(text)) if label else Text(printable(text), style)
+
+
+def spaced(paragraphs: Iterable[list[RenderableType]]) -> RenderableType:
+    parts = [part for paragraph in paragraphs if paragraph for part in (Text(), *paragraph)]
+    return Group(*parts[1:])
+
+
+def grid(table: tables.Table) -> RenderableType:
+    drawn = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for column in table.columns:
+        drawn.add_column(line(column.heading), justify="right" if column.numeric else "left", overflow="fold")
+    for row in table.rows:
+        drawn.add_row(*map(line, row))
+    return drawn
+
+
+def _lines(texts: list[str], label: str = "", style: str = "") -> list[RenderableType]:
+    return [line(text, label, style) for text in notices.at_most(texts, MOST_LINES_OF_A_KIND)]
+
+
+def _paragraphs(report: Report) -> Iterator[list[RenderableType]]:
+    for position, answer in enumerate(answers(report)):
+        verdict: list[RenderableType] = [line(str(answer.finding), style="bold")]
+        verdict += _lines([str(finding) for finding in answer.pairs])
+        cautions = list(answer.cautions)
+        if position == 0:
+            verdict += _lines(notices.failures(report), "failure: ", "bold red")
+            cautions += notices.untold_cautions(report)
+        yield verdict + _lines(cautions, "caution: ", "yellow")
+        yield _scores(answer, report)
+        yield _lines([*answer.advice, *answer.remarks])
+    yield _lines(notices.against_run(report))
+    if gate := notices.gate_finding(report):
+        style = "bold green" if report.gate and report.gate.passed else "bold red"
+        yield [line(str(gate), style=style), *_lines(notices.gate_failures(report), "  ")]
+    yield _lines(notices.decisions(report), "note: ", "dim")
+    fits = notices.fits_line(report)
+    files = [
+        line(report.files[key], f"{name}: ", "dim") for key, name in _FILES.items() if key in report.files
+    ]
+    yield [*_lines([fits] if fits else []), *files]
+
+
+def _scores(answer: Answer, report: Report) -> list[RenderableType]:
+    if (result := answer.result) is None:
+        assert report.overall is not None
+        return [grid(tables.ranks(report.overall, report.alpha))]
+    table = tables.estimates(result, report.alpha, wording.contestant(result))
+    scores = [grid(tables.with_verdicts(table, result, report.baseline))]
+    if len(result.estimates) == 1 and result.estimates[0].intervals:
+        scores += [Text(), grid(tables.intervals(result, report.alpha))]
+    return scores
