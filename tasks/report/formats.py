@@ -2,20 +2,30 @@
 
 from collections.abc import Callable
 from html import escape
+from typing import TYPE_CHECKING
 
 from bakeoff.tasks.errors import InputError, suggest
-from bakeoff.tasks.report import page
 from bakeoff.tasks.report.latex import latex
 from bakeoff.tasks.report.markdown import markdown
 from bakeoff.tasks.report.model import Report
 from bakeoff.tasks.report.sharing import without_paths
 from bakeoff.tasks.report.spreadsheet import spreadsheet
 
+if TYPE_CHECKING:
+    from bakeoff.tasks.report.page import Page
+
+
+def _page(report: Report) -> "Page":
+    from bakeoff.tasks.report.page import report_page  # matplotlib takes half a second to import
+
+    return report_page(without_paths(report))
+
+
 FORMATS: dict[str, Callable[[Report], str]] = {
     "md": lambda report: markdown(without_paths(report)),
     "latex": lambda report: latex(without_paths(report)),
     "csv": spreadsheet,
-    "html": lambda report: page.report_page(without_paths(report)).html,
+    "html": lambda report: _page(report).html,
     "json": lambda report: report.model_dump_json(indent=2) + "\n",
 }
 
@@ -28,7 +38,7 @@ def render(report: Report, format: str) -> str:
 
 def render_files(report: Report) -> dict[str, bytes]:
     """The Markdown, the page and its plots, by path within the run's folder."""
-    drawn = page.report_page(without_paths(report))
+    drawn = _page(report)
     texts = {"report.md": render(report, "md"), "report.html": drawn.html}
     texts |= {f"plots/{plot.name}.svg": plot.svg for plot in drawn.plots}
     return {path: text.encode() for path, text in texts.items()}
@@ -42,4 +52,7 @@ def notebook_html(report: Report) -> str:
 
 def warm_up() -> None:
     """Do the page's slow imports and load its fonts and templates. It is safe in a thread."""
-    page.warm_up()
+    from bakeoff.tasks.report.page import TEMPLATES
+
+    for name in TEMPLATES.list_templates(extensions=["html", "css"]):
+        TEMPLATES.get_template(name)
