@@ -1,0 +1,215 @@
+"""The regression gate: is any learner worse than its baseline? All of its checks are one family."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from bakeoff.stats_core.arrays import FloatArray
+from bakeoff.stats_core.verdict import bonferroni
+from bakeoff.tasks.analyze.designs import SUMMARY
+from bakeoff.tasks.analyze.earlier import NOW, THEN, Pairing, pairings
+from bakeoff.tasks.analyze.overall import (
+    datasets_needed,
+    merits_of,
+    pair_tests,
+    pair_verdict,
+    why_not_comparable,
+)
+from bakeoff.tasks.analyze.pairs import compare_pair
+from bakeoff.tasks.analyze.table import ScoreGrid, grids
+from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.evidence import Evidence
+from bakeoff.tasks.report.model import Comparison, DatasetResult, Gate, GateCheck
+
+Outcome = Literal["passed", "failed", "incomplete", "unpaired"]
+
+
+@dataclass(frozen=True)
+class _Question:
+    """One learner against one baseline. It is tested once the size of the family is known."""
+
+    dataset: str
+    learner: str
+    baseline: str
+    test: Callable[[int], Comparison] | None = None
+    untestable: str = ""
+    """Why there is no test, where the cause is not that scores are missing."""
+    margin: float = 0.0
+    higher_is_better: bool = True
+    datasets: int | None = None
+    """How many data sets the test is across, where each has one score a learner."""
+
+
+def gate(
+    evidence: Evidence, results: Sequence[DatasetResult], options: Analysis, earlier: Evidence | None
+) -> Gate | None:
+    """The gate that the options ask for, if they ask for one."""
+    if not (options.fail_if_worse or options.fail_unless_as_good):
+        return None
+    if options.baseline is None and options.baseline_run is None and earlier is None:
+        flag = "--fail-unless-as-good" if options.fail_unless_as_good else "--fail-if-worse"
+        raise InputError(
+            f"{flag} has nothing to compare with. Add --baseline NAME or --baseline-run previous."
+        )
+    questions: list[_Question] = []
+    if options.baseline is not None:
+        questions += _against_learner(evidence, results, options.baseline, options.alpha)
+    if earlier is not None:
+        name = f"run {earlier.run}" if earlier.run else "the earlier run"
+        questions += _against_run(pairings(evidence, earlier, options), results, name, options.alpha)
+    family = sum(question.test is not None for question in questions)
+    checks = tuple(_check(question, family, options) for question in questions)
+    first_run = options.baseline_run is not None and earlier is None
+    return Gate(
+        passed=all(check.outcome in ("passed", "unpaired") for check in checks),
+        rule="fail_unless_as_good" if options.fail_unless_as_good else "fail_if_worse",
+        reason=_reason(checks, options, first_run),
+        failures=tuple(check for check in checks if check.outcome == "failed"),
+        checks=checks,
+    )
+
+
+def _against_learner(
+    evidence: Evidence, results: Sequence[DatasetResult], baseline: str, alpha: float
+) -> Iterator[_Question]:
+    deciding = {grid.dataset: grid for grid in grids(evidence) if grid.decides}
+    summaries = [result for result in results if result.design.scheme == SUMMARY]
+    learners = dict.fromkeys(learner for grid in deciding.values() for learner in grid.learners)
+    for learner in (learner for learner in learners if learner != baseline):
+        for result in (result for result in results if result.design.scheme != SUMMARY):
+            grid, margin = deciding[result.name], result.margin or 0.0
+            present = {learner, baseline} <= set(grid.learners)
+            test = partial(_on_one_dataset, grid, learner, baseline, alpha, margin) if present else None
+            yield _Question(result.name, learner, baseline, test, "", margin, result.higher_is_better)
+        if summaries:
+            merits = merits_of(summaries, learner), merits_of(summaries, baseline)
+            yield _across(summaries, learner, baseline, *merits, alpha)
+
+
+def _against_run(
+    paired: Sequence[Pairing], results: Sequence[DatasetResult], run: str, alpha: float
+) -> Iterator[_Question]:
+    summaries: dict[str, list[tuple[DatasetResult, ScoreGrid]]] = {}
+    for pairing, result in zip(paired, results, strict=True):
+        for learner, why in pairing.unpaired.items():
+            yield _Question(result.name, learner, run, untestable=why)
+        for learner, grid in pairing.grids.items():
+            if grid.design.scheme == SUMMARY:
+                summaries.setdefault(learner, []).append((result, grid))
+            else:
+                test = partial(_on_one_dataset, grid, NOW, THEN, alpha, pairing.margin)
+                yield _Question(result.name, learner, run, test, "", pairing.margin, result.higher_is_better)
+    for learner, found in summaries.items():
+        now, then = np.array([grid.scores[:, 0] * (1 if r.higher_is_better else -1) for r, grid in found]).T
+        yield _across([result for result, _ in found], learner, run, now, then, alpha)
+
+
+def _on_one_dataset(grid: ScoreGrid, a: str, b: str, alpha: float, margin: float, family: int) -> Comparison:
+    return compare_pair(grid, a, b, alpha=alpha, family=family, margin=margin)
+
+
+def _across(
+    results: Sequence[DatasetResult], learner: str, baseline: str, a: FloatArray, b: FloatArray, alpha: float
+) -> _Question:
+    def test(family: int) -> Comparison:
+        method, tests = pair_tests(a, b, why_not_comparable(results) is None)
+        p_value = tests[method].p_value or 1.0
+        p_adjusted = bonferroni(p_value, family)
+        verdict = pair_verdict(a, b, tests, p_adjusted, alpha)
+        return Comparison(
+            a=learner,
+            b=baseline,
+            difference=None,
+            interval=None,
+            p_value=p_value,
+            p_adjusted=p_adjusted,
+            splits=len(results),
+            verdict="incomplete" if np.isnan(a - b).any() and verdict != "b_better" else verdict,
+            method=method,
+        )
+
+    where = results[0].name if len(results) == 1 else f"{len(results)} data sets"
+    return _Question(where, learner, baseline, test, datasets=len(results))
+
+
+def _check(question: _Question, family: int, options: Analysis) -> GateCheck:
+    pair = question.test(family) if question.test else None
+    outcome, finding = _judge(question, pair, family, options)
+    if options.fail_unless_as_good and outcome == "unpaired":
+        outcome = "failed"
+    return GateCheck(
+        dataset=question.dataset,
+        learner=question.learner,
+        baseline=question.baseline,
+        outcome=outcome,
+        reason=f"{question.learner} against {question.baseline} on {question.dataset}: {finding}",
+        difference=pair.difference if pair else None,
+        interval=pair.interval if pair else None,
+        p_adjusted=pair.p_adjusted if pair else None,
+    )
+
+
+def _judge(
+    question: _Question, pair: Comparison | None, family: int, options: Analysis
+) -> tuple[Outcome, str]:
+    if question.untestable:
+        return "unpaired", f"nothing was compared. {question.untestable}"
+    if pair is None or pair.verdict == "incomplete":
+        return "incomplete", "fits failed or are missing."
+    if pair.verdict == "tied":
+        return "passed", "the scores are the same."
+    if pair.p_adjusted is None:
+        return "unpaired", "nothing was compared, as these scores allow no test."
+    if question.datasets and question.datasets < (needed := datasets_needed(family, options.alpha)):
+        return "unpaired", f"nothing can be shown with one score a data set on fewer than {needed} data sets."
+    evidence = f"adjusted p {pair.p_adjusted:.2g}"
+    if pair.interval is not None:
+        evidence = (
+            f"difference {pair.difference:.3g}, interval {pair.interval[0]:.3g} to {pair.interval[1]:.3g}"
+        )
+    if pair.verdict == "a_better":
+        return "passed", f"it is better ({evidence})."
+    if pair.verdict == "b_better" and pair.negligible:
+        return "passed", f"it is worse, but by less than the margin of {question.margin:.3g} ({evidence})."
+    if pair.verdict == "b_better":
+        return "failed", f"it is worse ({evidence})."
+    if not options.fail_unless_as_good:
+        return "passed", f"it is not shown to be worse ({evidence})."
+    if pair.interval is None:
+        return "failed", f"there is no interval that could show it to be as good ({evidence})."
+    worst = -pair.interval[0] if question.higher_is_better else pair.interval[1]
+    if worst < question.margin:
+        return "passed", f"it is not worse by more than the margin of {question.margin:.3g} ({evidence})."
+    return "failed", f"it may be worse by more than the margin of {question.margin:.3g} ({evidence})."
+
+
+def _reason(checks: Sequence[GateCheck], options: Analysis, first_run: bool) -> str:
+    def having(outcome: Outcome) -> list[GateCheck]:
+        return [check for check in checks if check.outcome == outcome]
+
+    def first_of(found: list[GateCheck], label: str) -> str:
+        count = f" In all, {len(found)} of {len(checks)} checks {label}." if len(found) > 1 else ""
+        return found[0].reason + count
+
+    parts = []
+    if having("failed"):
+        parts.append(first_of(having("failed"), "failed"))
+    elif having("incomplete"):
+        parts.append(first_of(having("incomplete"), "are incomplete"))
+    elif passed := having("passed"):
+        claim = (
+            "Every learner compared is as good as"
+            if options.fail_unless_as_good
+            else "No learner is shown to be worse than"
+        )
+        counted = "1 check" if len(passed) == 1 else f"{len(passed)} checks together"
+        parts.append(f"{claim} its baseline, margin allowed ({counted}, at alpha {options.alpha:g}).")
+    if having("unpaired"):
+        parts.append(first_of(having("unpaired"), "compared nothing"))
+    if first_run:
+        parts.append("There is no earlier run to compare with: this is the first.")
+    return " ".join(parts) or "Nothing was compared: the baseline is the only learner."

@@ -1,0 +1,122 @@
+"""The test rows of a holdout, and what each learner's predictions make of them."""
+
+import functools
+import math
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+
+from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.stats_core.bootstrap import effective_df, paired_bootstrap
+from bakeoff.stats_core.groups import per_group
+from bakeoff.stats_core.ttest import TTest
+from bakeoff.tasks.analyze.table import ScoreGrid
+from bakeoff.tasks.metrics import Metric, Weighted
+from bakeoff.tasks.sample import Prediction, Target
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    metric: Metric
+    target: Target
+    predictions: dict[str, Prediction]
+    """Of the learners whose fit finished."""
+    units: IntArray
+    """Each row's independent unit, numbered from 0: its group, its set of identical rows, or itself."""
+    grouped: bool
+
+    @property
+    def n_units(self) -> int:
+        return int(self.units.max()) + 1
+
+    @property
+    def rows_are_independent(self) -> bool:
+        return self.n_units == len(self.target)
+
+    def losses(self, learner: str) -> FloatArray:
+        """The values that a metric averages, where it is a mean over rows."""
+        assert self.metric.per_row is not None
+        return self.metric.per_row(self.target, self.predictions[learner])
+
+    def by_unit(self, values: FloatArray) -> FloatArray:
+        return values if self.rows_are_independent else per_group(values, self.units)
+
+    @functools.cached_property
+    def resampled(self) -> dict[str, FloatArray]:
+        """Each learner's score on the same bootstrap resamples. NaN where the metric is undefined."""
+        scorers = [self._weighted(prediction) for prediction in self.predictions.values()]
+        return dict(zip(self.predictions, paired_bootstrap(scorers, self.units), strict=True))
+
+    def bootstrap_t(self, observed: float, resampled: FloatArray) -> TTest | None:
+        """A t-test with the bootstrap's standard error. None where most resamples gave no score."""
+        defined = resampled[np.isfinite(resampled)]
+        if len(defined) < len(resampled) / 2:
+            return None
+        classes = self.target.values if self.target.classes else np.zeros(len(self.target), dtype=np.int64)
+        df = effective_df(self.units, classes)
+        # A bootstrap's variance is too small by df / (df + 1), and is itself estimated from the resamples.
+        error = float(defined.std(ddof=1)) * math.sqrt(1 + 1 / df)
+        return TTest(observed, max(error, self._one_rows_worth()), max(1.0, 1 / (1 / df + 1 / len(defined))))
+
+    def _one_rows_worth(self) -> float:
+        """How far one row of the rarest class can move a share. A few such rows may all happen to agree."""
+        if not self.metric.is_share:
+            return 0.0
+        counts = self.class_counts()
+        return 1 / (len(counts) * int(counts.min()))
+
+    def class_counts(self) -> IntArray:
+        """The rows of each class that is present. For a regression, all the rows."""
+        counts = self.target.class_counts() if self.target.classes else np.array([len(self.target)])
+        return np.asarray(counts[counts > 0])
+
+    def _weighted(self, prediction: Prediction) -> Weighted:
+        if self.metric.weighted is not None:
+            return self.metric.weighted(self.target, prediction)
+
+        def score(times_drawn: FloatArray) -> float:
+            rows = np.repeat(np.arange(len(times_drawn)), times_drawn.astype(np.int64))
+            # A user's metric may object to a resample that lacks a class.
+            with warnings.catch_warnings(action="ignore"):
+                try:
+                    return self.metric.score(self.target.take(rows), prediction.take(rows))
+                except (ValueError, ArithmeticError):
+                    return math.nan
+
+        return lambda weights: np.array([score(row) for row in weights])
+
+
+def is_zero_one(metric: Metric) -> bool:
+    """Whether each row is simply right or wrong."""
+    return metric.per_row is not None and metric.task == "classification" and metric.needs == "values"
+
+
+@functools.lru_cache(maxsize=1)
+def held_out(grid: ScoreGrid) -> HeldOut | None:
+    """The grid's test rows, where it has any. A grid's estimates and pairs all ask, so the last is kept."""
+    finished = [learner for learner in grid.learners if np.isfinite(grid.of(learner)[0])]
+    if grid.rows is None or not finished:
+        return None
+    split, sample = int(grid.splits[0]), grid.rows.sample
+    tested = grid.rows.tested(split)
+    predictions = {learner: grid.rows.predicted(learner, split) for learner in finished}
+    by_score = sorted(finished, key=lambda learner: (round(grid.of(learner)[0], 9), learner))
+    order = _order_by_content(sample.target.take(tested), [predictions[learner] for learner in by_score])
+    rows, ties = tested[order], sample.repeats if sample.groups is None else sample.groups
+    return HeldOut(
+        grid.metric,
+        sample.target.take(rows),
+        {learner: prediction.take(order) for learner, prediction in predictions.items()},
+        np.arange(len(rows)) if ties is None else np.unique(ties[rows], return_inverse=True)[1],
+        grouped=sample.groups is not None,
+    )
+
+
+def _order_by_content(target: Target, predictions: list[Prediction]) -> IntArray:
+    """An order that the file's own does not affect, so that shuffled rows get the same resamples."""
+    keys = [target.values]
+    for prediction in predictions:
+        scores = prediction.margins if prediction.probabilities is None else prediction.probabilities
+        keys += [prediction.values] if scores is None else [prediction.values, scores[:, 0], scores[:, -1]]
+    return np.lexsort(keys)
