@@ -62,6 +62,18 @@ class TTest:
         return self.mean - reach, self.mean + reach
 
 
+def standard_deviation(values: FloatArray) -> float:
+    """The sample standard deviation s, also of values too large to square.
+
+    >>> import numpy as np
+    >>> standard_deviation(np.array([1.0, 2.0, 3.0]))
+    1.0
+    """
+    centred = values - values.mean()
+    size = float(abs(centred).max())
+    return size * math.sqrt(((centred / size) ** 2).sum() / (len(values) - 1)) if size else 0.0
+
+
 def one_sample_t(values: FloatArray) -> TTest:
     """Student's t-test of independent values: SE = s / sqrt(k), with k - 1 degrees of freedom.
 
@@ -112,6 +124,6 @@ def corrected_t(differences: FloatArray, test_to_train: float, spread: float | N
     splits = len(differences)
     if splits < 2:
         raise ValueError(f"A t-test needs two values or more, and got {splits}.")
-    s = float(differences.std(ddof=1)) if spread is None else spread
+    s = standard_deviation(differences) if spread is None else spread
     standard_error = s * math.sqrt(1 / splits + test_to_train)
     return TTest(mean=float(differences.mean()), standard_error=standard_error, df=splits - 1)

@@ -32,6 +32,8 @@ class ScoreGrid:
     design: Design
     decides: bool = True
     rows: Rows | None = None
+    planned: int | None = None
+    """How many splits the run would have made had it not stopped early."""
     n_rows: int | None = None
     n_rarest: int | None = None
     train_scores: FloatArray | None = None
@@ -108,6 +110,7 @@ def _grid(part: Columns, evidence: Evidence, decides: bool) -> ScoreGrid:
         design=design,
         decides=decides,
         rows=evidence.rows.get(dataset),
+        planned=_count(part["n_splits"]),
         n_rows=_count(part["n_rows"]),
         n_rarest=_count(part["n_rarest"]),
         train_scores=spread_out("train_score"),

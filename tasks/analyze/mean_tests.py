@@ -1,0 +1,79 @@
+"""The t-tests of a mean over splits, be it one learner's score or the difference between two."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bakeoff.stats_core.arrays import FloatArray
+from bakeoff.stats_core.floor import floor_error
+from bakeoff.stats_core.sign import is_constant, paired_differences
+from bakeoff.stats_core.ttest import TTest, corrected_t, standard_deviation
+from bakeoff.tasks.analyze.designs import overlap, rules_of
+from bakeoff.tasks.analyze.row_effects import row_effects
+from bakeoff.tasks.analyze.table import ScoreGrid
+
+
+@dataclass(frozen=True)
+class MeanTests:
+    spread: float
+    """The standard deviation between splits."""
+    uncorrected: TTest
+    corrected: TTest
+    floored: TTest | None
+    """The corrected test, made no bolder than the rows allow. Only where there are rows."""
+
+    @property
+    def deciding(self) -> TTest:
+        return self.floored or self.corrected
+
+    @property
+    def method(self) -> str:
+        return "t" if self.deciding == self.corrected else "t_floor"
+
+
+def shared_splits(grid: ScoreGrid, a: str, b: str) -> NDArray[np.bool_]:
+    return np.asarray(np.isfinite(grid.of(a)) & np.isfinite(grid.of(b)))
+
+
+def difference_tests(grid: ScoreGrid, a: str, b: str) -> MeanTests | None:
+    """The tests of a minus b on the splits that both finished, or None where no spread can be told."""
+    used = shared_splits(grid, a, b)
+    if used.sum() < 2:
+        return None
+    ours, theirs = grid.of(a)[used], grid.of(b)[used]
+    differences = paired_differences(ours, theirs)
+    if not is_constant(differences, scale=max(np.abs(ours).max(), np.abs(theirs).max())):
+        return _tests(grid, used, differences, standard_deviation(differences), a, b)
+    if grid.metric.is_share and grid.design.n_test:
+        # A gap that never varies is still only known to within one test row's worth.
+        return _tests(grid, used, differences, 1 / grid.design.n_test, a, b)
+    return None
+
+
+def score_tests(grid: ScoreGrid, learner: str) -> MeanTests | None:
+    """The tests of a learner's own mean score. Their standard errors may be 0."""
+    used = np.isfinite(grid.of(learner))
+    if used.sum() < 2:
+        return None
+    scores = grid.of(learner)[used]
+    spread = 0.0 if is_constant(scores, scale=np.abs(scores).max()) else standard_deviation(scores)
+    return _tests(grid, used, scores, spread, learner, None)
+
+
+def _tests(
+    grid: ScoreGrid, used: NDArray[np.bool_], values: FloatArray, spread: float, a: str, b: str | None
+) -> MeanTests:
+    ratio = overlap(grid, len(values))
+    corrected = corrected_t(values, ratio, spread)
+    if grid.design.groups:
+        corrected = replace(corrected, df=min(corrected.df, max(grid.design.groups - 1, 1)))
+    effects = row_effects(grid, used) if rules_of(grid).has_floor else None
+    floored = None
+    if effects is not None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            floor = floor_error(values, *effects.contrast(a, b), ratio)
+        if math.isfinite(floor):
+            floored = replace(corrected, standard_error=max(corrected.standard_error, floor))
+    return MeanTests(spread, corrected_t(values, 0, spread), corrected, floored)
