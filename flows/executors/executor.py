@@ -1,0 +1,24 @@
+"""The seam between a run and the machines that make its fits."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import IO, Protocol
+
+from bakeoff.tasks.fit.values import Order, Outcome
+
+
+class SlotLostError(Exception):
+    """The slot's machine went away. The learner is not to blame, and the fit should be made elsewhere."""
+
+
+class Executor(Protocol):
+    def load(self, cargo: IO[bytes], versions: Mapping[str, str]) -> None:
+        """Take the run's packed cargo, and check that fits can be made with these library versions."""
+
+    def slots(self) -> Sequence[Hashable]:
+        """The places where a fit can run now, one at a time in each. Asked again and again."""
+
+    def fit(self, slot: Hashable, order: Order) -> Outcome:
+        """Make one fit, and wait for it."""
+
+    def close(self) -> None:
+        """Stop the fits under way, and free all that was taken."""

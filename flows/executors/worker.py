@@ -1,0 +1,123 @@
+"""A process that makes fits, so that a crash or a timeout costs one fit and no more."""
+
+import os
+import platform
+import signal
+import tempfile
+import threading
+from dataclasses import replace
+from multiprocessing import Pipe
+from multiprocessing.reduction import send_handle
+from typing import IO, TYPE_CHECKING
+
+from bakeoff.flows.executors.tether import Tethered
+from bakeoff.tasks.errors import InputError
+
+if TYPE_CHECKING:
+    from bakeoff.tasks.fit.values import Learner, Order, Outcome, Recipe
+
+MOST_OUTPUT_BYTES = 4000
+
+# One thread a fit, however many workers there are: cores are not oversubscribed, and sums add up in one order.
+_ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(
+    [
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "BLIS_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+        "NUMEXPR_NUM_THREADS",
+        "NUMBA_NUM_THREADS",
+        "LOKY_MAX_CPU_COUNT",
+    ],
+    "1",
+)
+
+
+class _Process:
+    def __init__(self) -> None:
+        self.connection, theirs = Pipe()
+        self.output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        self.has_cargo = False
+        with theirs:
+            self.tether = Tethered(
+                "bakeoff.flows.executors.worker_main",
+                [str(theirs.fileno())],
+                _ENVIRONMENT,
+                self.output,
+                [theirs.fileno()],
+            )
+
+    def take_output(self) -> str:
+        descriptor = self.output.fileno()
+        size = os.fstat(descriptor).st_size
+        text = os.pread(descriptor, MOST_OUTPUT_BYTES, max(0, size - MOST_OUTPUT_BYTES))
+        self.output.truncate(0)
+        self.output.seek(0)
+        return text.decode(errors="replace")
+
+    def cause_of_death(self) -> str:
+        ending = self.tether.wait()
+        if not isinstance(ending, signal.Signals):
+            return f"the process exited with code {ending}"
+        hint = ", most likely for lack of memory" if ending == signal.SIGKILL else ""
+        return f"the process was killed by {ending.name}{hint}"
+
+
+class Worker:
+    """For one thread at a time, though any may close it. Its process starts on demand, and again if it dies."""
+
+    def __init__(self) -> None:
+        self._process: _Process | None = None
+        self._is_closed = False
+        self._lock = threading.Lock()
+
+    def start(self) -> _Process:
+        with self._lock:
+            if self._is_closed:
+                raise InterruptedError("the run was stopped")
+            if self._process is None or not self._process.tether.is_running:
+                self._process = _Process()
+            return self._process
+
+    def describe(self, recipe: "Recipe") -> "Learner":
+        process = self.start()
+        try:
+            process.connection.send(recipe)
+            answer: Learner | InputError = process.connection.recv()
+        except (EOFError, OSError):
+            last_words = process.take_output().strip().splitlines()[-1:]
+            cause = ": ".join([process.cause_of_death(), *last_words])
+            raise InputError(f"cannot be built: {cause}. Try building it in plain Python.") from None
+        process.take_output()
+        if isinstance(answer, InputError):
+            raise answer
+        return answer
+
+    def fit(self, order: "Order", cargo: IO[bytes]) -> "Outcome":
+        from bakeoff.tasks.fit.values import Outcome
+
+        process = self.start()
+        try:
+            process.connection.send(order)
+            if not process.has_cargo:
+                send_handle(process.connection, cargo.fileno(), None)  # type: ignore[arg-type]
+                process.has_cargo = True
+            # None says that the clock starts.
+            outcome: Outcome | None = process.connection.recv()
+            while outcome is None and process.connection.poll(order.timeout):
+                outcome = process.connection.recv()
+            if outcome is None:
+                process.tether.stop()
+                outcome = Outcome("timeout", error=f"still running after the timeout of {order.timeout:g} s")
+        except (EOFError, OSError):
+            outcome = Outcome("crash", error=process.cause_of_death())
+        if self._is_closed:
+            raise InterruptedError("the run was stopped")
+        return replace(outcome, output=process.take_output(), timing=platform.node())
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            if self._process is not None:
+                self._process.tether.stop()

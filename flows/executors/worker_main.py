@@ -1,0 +1,36 @@
+"""A worker process: it answers one request at a time, until the connection closes."""
+
+import faulthandler
+import gc
+import sys
+from multiprocessing.connection import Connection
+from multiprocessing.reduction import recv_handle
+
+
+def serve(connection: Connection) -> None:
+    # Collecting garbage in the midst of large imports finds none, and takes a fifth of their time.
+    gc.disable()
+    from bakeoff.flows.executors.parcel import unpack
+    from bakeoff.tasks.errors import InputError
+    from bakeoff.tasks.fit.describe import describe
+    from bakeoff.tasks.fit.fit import Bench
+    from bakeoff.tasks.fit.values import Recipe
+
+    gc.freeze()
+    gc.enable()
+    bench = None
+    while True:
+        request = connection.recv()
+        if isinstance(request, Recipe):
+            try:
+                connection.send(describe(request))
+            except InputError as error:
+                connection.send(error)
+        else:
+            bench = bench or Bench(unpack(recv_handle(connection)))
+            connection.send(bench.fit(request, start_clock=lambda: connection.send(None)))
+
+
+if __name__ == "__main__":
+    faulthandler.enable()
+    serve(Connection(int(sys.argv.pop())))

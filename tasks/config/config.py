@@ -1,0 +1,131 @@
+"""A benchmark's config, as a checked and frozen value."""
+
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from bakeoff.tasks.config.options import Analysis, AnyCase, DatasetSpec, Names, Options, Resampling
+
+FORMAT = 1
+DEFAULT_STORE = "bakeoff-results"
+
+
+def _none_is_a_word(value: Any) -> Any:
+    return "none" if value is None or value is False else value
+
+
+def _empty_if_none(value: Any) -> Any:
+    return {} if value is None else value
+
+
+class LearnerSpec(Options):
+    use: Any
+    """A built-in name, an import path, ``file.py:name`` or, from Python, an estimator, class or factory."""
+    params: Annotated[dict[str, Any], BeforeValidator(_empty_if_none)] = Field(default_factory=dict)
+    preprocess: Annotated[Literal["auto", "none"], AnyCase, BeforeValidator(_none_is_a_word)] = "auto"
+    cache: bool = True
+    sweep: dict[str, list[Any]] | None = None
+
+    @field_validator("sweep")
+    @classmethod
+    def _one_parameter(cls, sweep: dict[str, list[Any]] | None) -> dict[str, list[Any]] | None:
+        if sweep is not None:
+            values = [str(value) for value in next(iter(sweep.values()), [])]
+            if len(sweep) != 1 or not values or len(set(values)) < len(values):
+                raise ValueError("give one parameter and its distinct values, as in {max_depth: [1, 2, 4]}")
+        return sweep
+
+
+class Config(Analysis):
+    format: int = FORMAT
+    name: str = Field("benchmark", min_length=1)
+    datasets: dict[str, DatasetSpec] = Field(min_length=1)
+    learners: dict[str, LearnerSpec] = Field(min_length=1)
+    metric: Names = ()
+    resampling: Annotated[Resampling, BeforeValidator(_empty_if_none)] = Resampling()
+    timeout: float | None = Field(None, gt=0, le=1_000_000)
+    stop_early: bool = False
+
+    @field_validator("format")
+    @classmethod
+    def _readable_format(cls, number: int) -> int:
+        if number > FORMAT:
+            raise ValueError(f"this bakeoff reads format {FORMAT}, not format {number}. Upgrade bakeoff")
+        return number
+
+    @field_validator("datasets", mode="before")
+    @classmethod
+    def _datasets_in_full(cls, datasets: Any) -> Any:
+        if isinstance(datasets, list | tuple) and all(isinstance(path, str | Path) for path in datasets):
+            datasets = _numbered([(table_name(str(path)), path) for path in datasets])
+        return _in_full(datasets, "path")
+
+    @field_validator("learners", mode="before")
+    @classmethod
+    def _learners_in_full(cls, learners: Any) -> Any:
+        if isinstance(learners, list | tuple) and not any(isinstance(use, dict) for use in learners):
+            learners = _numbered([(_learner_name(use), use) for use in learners])
+        return _in_full(learners, "use")
+
+    @property
+    def analysis(self) -> Analysis:
+        return Analysis(**{name: getattr(self, name) for name in Analysis.model_fields})
+
+
+class Execution(Options):
+    """Where and how a run happens. None of it changes a score."""
+
+    store: Path = Path(DEFAULT_STORE)
+    workers: int | None = Field(None, ge=1, le=1024)
+    cluster: Any = None
+    """A Dask scheduler's address, ``local``, or a ``distributed.Client``."""
+    fresh: bool = False
+    progress: bool = False
+
+
+def table_name(source: str) -> str:
+    """A data set's default name.
+
+    >>> table_name("data/churn.csv.gz"), table_name("sklearn:iris")
+    ('churn', 'iris')
+    """
+    path = urlsplit(source).path if "://" in source else source.removeprefix("sklearn:")
+    file = PurePosixPath(path)
+    if file.suffix.lower() in {".gz", ".bz2", ".xz", ".zip", ".zst"}:
+        file = file.with_suffix("")
+    return file.stem or "table"
+
+
+def located(source: str, folder: Path) -> str:
+    """A table's path from ``folder``; URLs and bundled data sets are left as they are."""
+    if "://" in source or source.lower().startswith("sklearn:"):
+        return source
+    return str(folder / Path(source).expanduser())
+
+
+def _learner_name(use: Any) -> str:
+    return use if isinstance(use, str) else str(getattr(use, "__name__", type(use).__name__))
+
+
+def _numbered(named: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Tell entries of the same name apart."""
+    entries: dict[str, Any] = {}
+    for position, (name, entry) in enumerate(named, start=1):
+        entries[f"{name} ({position})" if name in entries else name] = entry
+    return entries
+
+
+def _in_full(entries: Any, main_key: str) -> Any:
+    """Spell out ``name: value``, which is short for ``name: {main_key: value}``."""
+    if not isinstance(entries, dict):
+        return entries
+    spelled = {}
+    for name, entry in entries.items():
+        if not isinstance(entry, dict | Options):
+            entry = {main_key: name if entry is None else entry}
+        if isinstance(entry, dict) and isinstance(entry.get(main_key), Path):
+            entry = entry | {main_key: str(entry[main_key])}
+        spelled[name] = entry
+    return spelled

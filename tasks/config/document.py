@@ -1,0 +1,133 @@
+"""Read a YAML config safely, and remember the line of each key."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from bakeoff.tasks.config.checks import Keys
+from bakeoff.tasks.errors import InputError
+
+MOST_BYTES = 2_000_000
+MOST_VALUES = 200_000
+MOST_DEPTH = 30
+
+_YAML_TAG = "tag:yaml.org,2002:"
+_TEXT_TAGS = {_YAML_TAG + name for name in ("str", "bool", "int", "float", "timestamp", "value")}
+
+
+class _Loader(yaml.SafeLoader):
+    """Also reads ``1e-3`` and ``None`` as those who write Python mean them."""
+
+
+_Loader.add_implicit_resolver(_YAML_TAG + "float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), "-+0123456789")
+_Loader.add_implicit_resolver(_YAML_TAG + "null", re.compile(r"None$"), "N")
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    values: dict[str, Any]
+    lines: dict[Keys, int]
+
+    def place(self, keys: Keys) -> str:
+        known = next((keys[:length] for length in range(len(keys), 0, -1) if keys[:length] in self.lines), ())
+        return f"{self.name}, line {self.lines[known]} ({'.'.join(known)})" if known else self.name
+
+
+def read_document(path: Path) -> Document:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read the config {path}: {error.strerror}. Check the path.") from None
+    if len(content) > MOST_BYTES:
+        raise InputError(f"{path} is over the {MOST_BYTES:,} bytes that a config may have. Is it a table?")
+    try:
+        reader = _Reader(content, str(path))
+        values = reader.read(reader.loader.get_single_node(), ())
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(
+            f"{path}{line}: not valid YAML: {error.problem}. Indent with spaces, close each bracket, "
+            "and put quotes around text that holds a colon or a bracket."
+        ) from None
+    except yaml.YAMLError:
+        raise InputError(f"{path} is not UTF-8 text. Save the config as UTF-8.") from None
+    except RecursionError:
+        raise InputError(f"{path} is nested more than {MOST_DEPTH} deep. Flatten it.") from None
+    if not isinstance(values, dict):
+        raise InputError(
+            f"{path} is no config: it needs `datasets:` and `learners:`. For a table, use `bakeoff compare`."
+        )
+    return Document(str(path), values, reader.lines)
+
+
+class _Reader:
+    """Outside a learner's parameters all values stay text, so a column called ``no`` or ``007`` is found."""
+
+    def __init__(self, content: bytes, name: str) -> None:
+        self.loader = _Loader(content)
+        self.name = name
+        self.lines: dict[Keys, int] = {}
+        self._values_read = 0
+
+    def read(self, node: yaml.Node | None, keys: Keys) -> Any:
+        self._values_read += 1
+        if self._values_read > MOST_VALUES or len(keys) > MOST_DEPTH:
+            raise InputError(
+                f"{self.name} expands to over {MOST_VALUES:,} values or {MOST_DEPTH} levels. Use fewer aliases."
+            )
+        if node is None:
+            return None
+        if isinstance(node, yaml.MappingNode) and node.tag == _YAML_TAG + "map":
+            return self._mapping(node, keys)
+        if isinstance(node, yaml.SequenceNode) and node.tag == _YAML_TAG + "seq":
+            return [self.read(item, (*keys, str(position))) for position, item in enumerate(node.value)]
+        if not isinstance(node, yaml.ScalarNode) or node.tag not in {*_TEXT_TAGS, _YAML_TAG + "null"}:
+            raise self._refusal(node, f"the tag {node.tag} is not allowed. Write a plain value.")
+        if not _is_parameter(keys) and (node.tag in _TEXT_TAGS or keys[-1:] + (node.value,) in _WORDS):
+            return node.value.strip()
+        try:
+            return self.loader.construct_object(node)
+        except ValueError as error:
+            raise self._refusal(node, f"{error}. Put quotes around it if it is text.") from None
+
+    def _mapping(self, node: yaml.MappingNode, keys: Keys) -> dict[Any, Any]:
+        merged: dict[Any, Any] = {}
+        own: dict[Any, Any] = {}
+        for key_node, value_node in node.value:
+            if key_node.tag == _YAML_TAG + "merge":
+                bases = self.read(value_node, keys)
+                for base in bases if isinstance(bases, list) else [bases]:
+                    if not isinstance(base, dict):
+                        raise self._refusal(key_node, "`<<` needs a set of `key: value` lines to merge.")
+                    merged = base | merged
+                continue
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise self._refusal(key_node, "a key must be a plain name. Put quotes around it.")
+            key = self.read(key_node, keys) if _is_parameter(keys) else _spelled(key_node.value, keys)
+            if key in own:
+                first = self.lines[*keys, str(key)]
+                raise self._refusal(key_node, f'"{key}" is also on line {first}. Remove or rename one.')
+            self.lines[*keys, str(key)] = key_node.start_mark.line + 1
+            own[key] = self.read(value_node, (*keys, str(key)))
+        return merged | own
+
+    def _refusal(self, node: yaml.Node, problem: str) -> InputError:
+        return InputError(f"{self.name}, line {node.start_mark.line + 1}: {problem}")
+
+
+# Where "None" is a name and no null.
+_WORDS = {("positive", "None"), ("target", "None")}
+
+
+def _is_parameter(keys: Keys) -> bool:
+    return len(keys) > 2 and keys[0] == "learners" and keys[2] in {"params", "sweep"}
+
+
+def _spelled(key: str, keys: Keys) -> str:
+    """Options are found in any letter case; the names of data sets and learners are the user's own."""
+    return key if keys in {("datasets",), ("learners",)} else key.lower().replace("-", "_")

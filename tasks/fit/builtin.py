@@ -1,0 +1,32 @@
+"""The built-in learners."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from bakeoff.tasks.sample import Task
+
+
+@dataclass(frozen=True)
+class Method:
+    path: str
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+
+
+def _both(stem: str) -> dict[Task, Method]:
+    return {"classification": Method(f"{stem}Classifier"), "regression": Method(f"{stem}Regressor")}
+
+
+BUILTIN: dict[str, dict[Task, Method]] = {
+    "dummy": _both("sklearn.dummy.Dummy"),
+    "linear": {
+        "classification": Method("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}),
+        "regression": Method("sklearn.linear_model.Ridge"),
+    },
+    "knn": _both("sklearn.neighbors.KNeighbors"),
+    "naive_bayes": {"classification": Method("sklearn.naive_bayes.GaussianNB")},
+    "tree": _both("sklearn.tree.DecisionTree"),
+    "forest": _both("sklearn.ensemble.RandomForest"),
+    "boosting": _both("sklearn.ensemble.HistGradientBoosting"),
+    "svm": {"classification": Method("sklearn.svm.SVC"), "regression": Method("sklearn.svm.SVR")},
+}

@@ -1,0 +1,99 @@
+"""Hash a learner by what it is made of, the same in every process.
+
+A pickle will not do: that of a class from a notebook holds a random id, a temporary file name and the order
+of its sets, and that of an importable class holds no code at all.
+"""
+
+import dis
+import hashlib
+import sys
+from collections.abc import Iterator
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+_PLAIN = (type(None), type(...), bool, int, float, complex, str)
+_CLASS_BOOKKEEPING = {"__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "_abc_impl"}
+
+
+class Fingerprint:
+    """Walks values, and notes the modules whose code they stand on."""
+
+    def __init__(self) -> None:
+        self.modules: set[str] = set()
+        self._walked: dict[int, tuple[Any, bytes]] = {}
+
+    def of(self, value: Any) -> bytes:
+        """Raises whatever a value that cannot be pickled raises."""
+        if type(value) in _PLAIN:
+            return hashlib.sha256(repr(value).encode()).digest()
+        if type(value) is bytes:
+            return hashlib.sha256(b"bytes" + value).digest()
+        if id(value) not in self._walked:
+            # Holding the value keeps its id its own; the mark ends a walk that comes round to it again.
+            self._walked[id(value)] = value, self.of(getattr(value, "__qualname__", "cycle"))
+            parts = b"".join(self.of(part) for part in self._parts(value))
+            self._walked[id(value)] = value, hashlib.sha256(type(value).__name__.encode() + parts).digest()
+        return self._walked[id(value)][1]
+
+    def _parts(self, value: Any) -> Any:
+        if type(value) in {list, tuple}:
+            return value
+        if type(value) is dict:
+            return value.items()
+        if type(value) in {set, frozenset}:
+            return sorted(self.of(item) for item in value)
+        if isinstance(value, np.ndarray) and type(value) is np.ndarray and not value.dtype.hasobject:
+            return str(value.dtype), value.shape, value.tobytes()
+        if isinstance(value, ModuleType):
+            self.modules.add(value.__name__)
+            return (value.__name__,)
+        if isinstance(value, CodeType):
+            return self._code_parts(value)
+        if isinstance(value, type | FunctionType | BuiltinFunctionType) and _is_importable(value):
+            self.modules.add(value.__module__)
+            return value.__module__, value.__qualname__
+        if isinstance(value, FunctionType):
+            used = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
+            return value.__code__, value.__defaults__, value.__kwdefaults__, value.__closure__, vars(value), used
+        if isinstance(value, type):
+            members = {name: item for name, item in sorted(vars(value).items()) if name not in _CLASS_BOOKKEEPING}
+            return value.__qualname__, value.__bases__, members
+        return self._pickled_parts(value)
+
+    def _code_parts(self, code: CodeType) -> tuple[Any, ...]:
+        module = ""
+        for step in dis.get_instructions(code):
+            if step.opname == "IMPORT_NAME":
+                self.modules.add(module := step.argval)
+            elif step.opname == "IMPORT_FROM":
+                self.modules.add(f"{module}.{step.argval}")
+        signature = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags
+        names = code.co_names, code.co_varnames, code.co_freevars
+        return code.co_code, code.co_consts, code.co_exceptiontable, signature, names
+
+    def _pickled_parts(self, value: Any) -> list[Any]:
+        reduce = cloudpickle.Pickler.dispatch_table.get(type(value))
+        reduced = reduce(value) if reduce else value.__reduce_ex__(4)
+        if isinstance(reduced, str):
+            self.modules.add(module := getattr(value, "__module__", None) or type(value).__module__)
+            return [module, reduced, getattr(value, "__wrapped__", None) if module == "__main__" else None]
+        return [list(part) if isinstance(part, Iterator) else part for part in reduced]
+
+
+def _is_importable(value: Any) -> bool:
+    if value.__module__ == "builtins" and isinstance(value, type):
+        return True
+    found: Any = None if value.__module__ == "__main__" else sys.modules.get(value.__module__)
+    for name in value.__qualname__.split("."):
+        found = getattr(found, name, None)
+    return found is value
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)

@@ -1,0 +1,61 @@
+"""The versions of the libraries that a fit stands on."""
+
+import contextlib
+import functools
+import hashlib
+import platform
+import sys
+from collections.abc import Iterable, Mapping
+from importlib import metadata
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+_CORE = {"bakeoff": "bakeoff", "numpy": "numpy", "scipy": "scipy", "pandas": "pandas", "sklearn": "scikit-learn"}
+_NO_LIBRARY = {*_CORE, *sys.stdlib_module_names, "__main__", "cloudpickle", "pyarrow"}
+
+
+def installed_versions(names: Iterable[str]) -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for name in names:
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions
+
+
+@functools.cache
+def core_versions() -> Mapping[str, str]:
+    return installed_versions(_CORE.values())
+
+
+def libraries_of(modules: Iterable[str]) -> list[str]:
+    """The distributions, beyond the core ones, that provide these top-level modules."""
+    others = set(modules) - _NO_LIBRARY
+    return sorted({name for module in others for name in _providers().get(module, ())})
+
+
+def libraries_key(libraries: Iterable[str]) -> str:
+    """A hash of the core versions, bakeoff's fitting code, these libraries and all that they require.
+
+    A library counts by its list of file hashes, since a user's own package changes under one version.
+    """
+    records: dict[str, str] = {}
+    pending = list(libraries)
+    while pending:
+        name = canonicalize_name(pending.pop())
+        if name in records or name in _CORE.values():
+            continue
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            found = metadata.distribution(name)
+            files = [line for line in (found.read_text("RECORD") or "").splitlines() if "sha256=" in line]
+            records[name] = "\n".join([found.version, *(line for line in files if not line.startswith(".."))])
+            required = map(Requirement, found.requires or ())
+            pending += [need.name for need in required if not need.marker or need.marker.evaluate()]
+    own_code = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
+    return hashlib.sha256(repr((core_versions(), sorted(records.items()), own_code)).encode()).hexdigest()
+
+
+@functools.cache
+def _providers() -> Mapping[str, list[str]]:
+    return metadata.packages_distributions()

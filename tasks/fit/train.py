@@ -1,0 +1,126 @@
+"""Train one estimator, and get its predictions in the form that metrics take."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.tasks.fit.maker import parts_of
+from bakeoff.tasks.metrics import Needs
+from bakeoff.tasks.sample import Prediction, Target
+
+# These predict their likeliest class, so one pass over the rows gives the labels too.
+_PREDICT_THEIR_LIKELIEST = {
+    "ExtraTreesClassifier",
+    "HistGradientBoostingClassifier",
+    "KNeighborsClassifier",
+    "RandomForestClassifier",
+}
+
+
+def splits_by_group(splitter: Any) -> bool:
+    return "Group" in type(splitter).__name__
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    estimator: Any
+    classes: int
+    taught: IntArray
+    """The positions of the classes that the training rows had."""
+    labels: NDArray[Any]
+    """What the estimator knows those classes as."""
+
+    def predict(self, features: Any, needs: frozenset[Needs]) -> Prediction:
+        rows = features.shape[0]
+        if not self.classes:
+            return Prediction(_finite(_column(self.estimator.predict(features), rows).astype(np.float64)))
+        try:
+            probabilities, margins = self._class_scores(features)
+        except Exception:
+            # Class scores are kept for metrics that may be asked for later; none is needed now.
+            if needs != {"values"}:
+                raise
+            probabilities = margins = None
+        if probabilities is not None and _is_sklearn(self.estimator, _PREDICT_THEIR_LIKELIEST):
+            values = probabilities.argmax(axis=1)
+        elif margins is not None and len(self.taught) == 2 and _is_sklearn(self.estimator, {"SVC"}):
+            values = self.taught[(margins[:, self.taught[1]] >= 0).astype(int)]
+        else:
+            values = self._positions(_column(self.estimator.predict(features), rows))
+        return Prediction(values.astype(np.int64), probabilities, margins)
+
+    def _class_scores(self, features: Any) -> tuple[FloatArray | None, FloatArray | None]:
+        if hasattr(self.estimator, "predict_proba"):
+            chances = np.asarray(self.estimator.predict_proba(features), dtype=np.float64)
+            if chances.ndim == 1:
+                chances = np.column_stack([1 - chances, chances])
+            if (chances < -1e-6).any() or not np.allclose(chances.sum(axis=1), 1, atol=1e-3):
+                raise ValueError("predict_proba gave rows that are not probabilities adding up to 1")
+            return self._by_class(chances, features.shape[0], absent=0), None
+        if hasattr(self.estimator, "decision_function"):
+            margins = np.asarray(self.estimator.decision_function(features), dtype=np.float64)
+            if margins.ndim == 1:
+                margins = np.column_stack([-margins, margins])
+            return None, self._by_class(margins, features.shape[0], absent=np.finfo(np.float64).min)
+        return None, None
+
+    def _by_class(self, scores: FloatArray, rows: int, absent: Any) -> FloatArray:
+        """A column for every class, also for those that the training rows lacked."""
+        columns = self._positions(np.asarray(getattr(self.estimator, "classes_", self.labels)))
+        if scores.shape != (rows, len(columns)):
+            raise ValueError(f"class scores have shape {scores.shape}, not {(rows, len(columns))}")
+        full = np.full((rows, self.classes), absent, dtype=np.float64)
+        full[:, columns] = _finite(scores)
+        return full
+
+    def _positions(self, labels: NDArray[Any]) -> IntArray:
+        if labels.dtype.kind in "biuf" and self.labels.dtype.kind in "biuf":
+            found = pd.Index(self.labels.astype(np.float64)).get_indexer(pd.Index(labels.astype(np.float64)))
+        else:
+            found = pd.Index(self.labels.astype(object)).get_indexer(pd.Index(labels.astype(object)))
+        if (found < 0).any():
+            raise ValueError("predict gave values that are none of the training classes")
+        return self.taught[found]
+
+
+def train(estimator: Any, features: Any, target: Target, groups: IntArray | None) -> Model:
+    by_group = groups is not None and splits_by_group(getattr(estimator, "cv", None))
+    extras = {"groups": groups} if by_group else {}
+    if not target.classes:
+        estimator.fit(features, target.values, **extras)
+        return Model(estimator, 0, np.arange(0), np.arange(0))
+    taught = np.flatnonzero(target.class_counts())
+    labels = _labels(estimator, target, taught)
+    estimator.fit(features, labels[np.searchsorted(taught, target.values)], **extras)
+    return Model(estimator, len(target.classes), taught, labels)
+
+
+def _labels(estimator: Any, target: Target, taught: IntArray) -> NDArray[Any]:
+    """The user's own labels, which ``class_weight`` and scorers refer to, wherever the learner takes them."""
+    own = np.asarray(target.classes)[taught]
+    are_fractions = own.dtype.kind == "f" and bool((own % 1).any())
+    kinds = (kind for part in parts_of(estimator) for kind in type(part).__mro__)
+    if are_fractions or any(kind.__module__.startswith("xgboost") for kind in kinds):
+        return np.arange(len(taught))
+    return own
+
+
+def _is_sklearn(estimator: Any, names: set[str]) -> bool:
+    return type(estimator).__module__.startswith("sklearn.") and type(estimator).__name__ in names
+
+
+def _column(predicted: Any, rows: int) -> NDArray[Any]:
+    values = np.asarray(predicted)
+    if values.shape not in {(rows,), (rows, 1)}:
+        raise ValueError(f"predict gave shape {values.shape} for {rows} rows")
+    return values.reshape(rows)
+
+
+def _finite(values: FloatArray) -> FloatArray:
+    if not np.isfinite(values).all():
+        raise ValueError("the learner predicted NaN or infinity")
+    return values
