@@ -20,6 +20,7 @@ from bakeoff.tasks.report.wording import Finding
 
 MOST_PAIRS_TOLD = 2
 MOST_DATASETS_TOLD = 3
+MOST_DATASETS_LISTED = 8
 
 AnyPair = TypeVar("AnyPair", Comparison, OverallComparison)
 
@@ -27,8 +28,8 @@ AnyPair = TypeVar("AnyPair", Comparison, OverallComparison)
 @dataclass(frozen=True)
 class Answer:
     finding: Finding
-    pairs: tuple[Finding, ...] = ()
-    """The closest pairs, where the finding sums up several."""
+    details: tuple[Finding, ...] = ()
+    """Where the finding sums up several verdicts: the closest pairs, or each data set's finding."""
     advice: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
     """What the verdict is about, and where the textbook test disagrees."""
@@ -38,13 +39,22 @@ class Answer:
 
 
 def answers(report: Report) -> list[Answer]:
-    """The answer across data sets, then each data set's own if there are few."""
+    """Each data set's answer if there are few, and the answer across them, which so few cannot settle."""
     told = [dataset_answer(result, report) for result in told_datasets(report)]
-    return [_overall_answer(report.overall, report), *told] if report.overall else told
+    return [*told, _overall_answer(report.overall, report)] if report.overall else told
 
 
 def told_datasets(report: Report) -> tuple[DatasetResult, ...]:
-    return () if report.overall and len(report.datasets) > MOST_DATASETS_TOLD else report.datasets
+    if report.overall is None:
+        return report.datasets
+    return (
+        report.datasets if len(judged_datasets(report)) == len(report.datasets) <= MOST_DATASETS_TOLD else ()
+    )
+
+
+def judged_datasets(report: Report) -> tuple[DatasetResult, ...]:
+    """The data sets with something of their own to say. One score a learner only counts across them."""
+    return tuple(r for r in report.datasets if r.design.scheme != "summary" or report.overall is None)
 
 
 def ranked(result: MetricResult) -> list[Estimate]:
@@ -70,9 +80,15 @@ def dataset_answer(result: DatasetResult, report: Report) -> Answer:
     order = ranked(result)
     focus, pairs = leading_pairs([e.learner for e in order], result.comparisons, report.baseline)
     told = tuple(wording.pair_finding(pair, result, report.alpha) for pair in pairs[:MOST_PAIRS_TOLD])
-    if not pairs:
-        finding, *others = (_estimate_finding(estimate, result, report.alpha) for estimate in order)
-        told = tuple(others[:MOST_PAIRS_TOLD])
+    if len(order) == 1:
+        finding = _estimate_finding(order[0], result, report.alpha)
+    elif not pairs:
+        cause = (
+            "one score a learner allows no test"
+            if result.design.scheme == "summary"
+            else "it lacks the baseline"
+        )
+        finding = Finding(f"There is no verdict on {result.name}", cause)
     elif len(result.comparisons) == 1:
         finding, told = told[0], ()
     elif order[0].mean is None:
@@ -90,13 +106,15 @@ def _overall_answer(overall: Overall, report: Report) -> Answer:
     focus, pairs = leading_pairs(by_mean_rank(overall), overall.comparisons, report.baseline)
     told = tuple(wording.overall_finding(p, overall.datasets, report.alpha) for p in pairs[:MOST_PAIRS_TOLD])
     where = f"across the {overall.datasets} data sets"
-    if not pairs:
-        finding = Finding(f"There is no pair to compare {where}")
-    elif len(overall.comparisons) == 1:
+    if len(overall.comparisons) == 1:
         finding, told = told[0], ()
     else:
         finding = _field_finding(focus, pairs, report, where, "the best mean rank", "learner")
-    remarks = () if told_datasets(report) else tuple(filter(None, [_tally(report), _textbook_tally(report)]))
+    if told_datasets(report):
+        return Answer(finding, cautions=overall.notes)
+    if 0 < len(judged_datasets(report)) <= MOST_DATASETS_LISTED:
+        told = tuple(dataset_answer(result, report).finding for result in judged_datasets(report))
+    remarks = tuple(filter(None, [_tally(report), _textbook_tally(report), _shared_scope(report)]))
     return Answer(finding, told, remarks=remarks, cautions=overall.notes)
 
 
@@ -170,8 +188,18 @@ def _scope(result: DatasetResult) -> str:
     scope = f"This is about learners trained on {size}"
     if design.stop_early and used and used[0] < design.splits:
         stops = f"{used[0]}" if len(used) == 1 else f"{used[0]} to {used[-1]}"
-        return f"{scope}. Fitting stopped early, once settled: after {stops} of {design.splits} splits."
+        return f"{scope}, over {stops} splits: fitting stopped early where the verdict was settled."
     return f"{scope}, over {counted(design.splits, 'split')}."
+
+
+def _shared_scope(report: Report) -> str:
+    shares = [1 - share for result in report.datasets if (share := result.design.test_share)]
+    if len(shares) < len(report.datasets):
+        return ""
+    ends = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (min(shares), max(shares))))
+    return (
+        f"This is about {wording.contestant(report.datasets[0])}s trained on {ends} of each data set's rows."
+    )
 
 
 _WHY_NOT_TEXTBOOK = "it treats splits that share rows as independent, and so finds winners that are not there"
@@ -196,7 +224,7 @@ def _textbook_tally(report: Report) -> str:
 
 def _tally(report: Report) -> str:
     verdicts = Counter(
-        "with a winner" if pair.verdict.endswith("_better") else pair.verdict
+        "with a winner" if wording.has_winner(pair.verdict) else pair.verdict
         for result in report.datasets
         for pair in result.comparisons
     )

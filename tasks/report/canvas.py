@@ -165,7 +165,7 @@ class Sheet:
             x += LETTER * 0.9 * len(label) + 20
 
     def label_ends(self, labels: Sequence[str], points: Sequence[tuple[float, float]]) -> None:
-        """Name points in the right margin, moved apart where they are close, each with a line to its point."""
+        """Name points in the right margin, moved apart where they are close, each with a leader line."""
         (_, right), (low, high) = self.axes.get_xlim(), self.axes.get_ylim()
         self.axes.set_autoscale_on(False)
         step = 12 * (high - low) / self._inner_height

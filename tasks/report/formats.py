@@ -47,7 +47,8 @@ def render_files(report: Report) -> dict[str, bytes]:
 def notebook_html(report: Report) -> str:
     """The page in a frame of its own, so that neither it nor the notebook restyles the other."""
     style = "width:100%;height:42rem;border:1px solid #ccc;resize:vertical"
-    return f'<iframe sandbox title="bakeoff report" style="{style}" srcdoc="{escape(render(report, "html"))}"></iframe>'
+    page = escape(render(report, "html"))
+    return f'<iframe sandbox title="bakeoff report" style="{style}" srcdoc="{page}"></iframe>'
 
 
 def warm_up() -> None:

@@ -18,7 +18,7 @@ def latex(report: Report) -> str:
 
 def _blocks(report: Report) -> Iterator[str]:
     for answer in answers(report):
-        sentences = [answer.finding, *answer.pairs, *answer.cautions, *answer.advice, *answer.remarks]
+        sentences = [answer.finding, *answer.details, *answer.cautions, *answer.advice, *answer.remarks]
         yield latex_text(" ".join(map(str, sentences)))
     gate = [str(finding)] if (finding := notices.gate_finding(report)) else []
     warnings = notices.untold_cautions(report) + notices.other_warnings(report)

@@ -52,7 +52,7 @@ def _finding(finding: Finding) -> str:
 
 def _answer(answer: Answer) -> Iterator[str]:
     yield _finding(answer.finding)
-    yield _bullets([str(finding) for finding in answer.pairs])
+    yield _bullets([str(finding) for finding in answer.details])
     yield from (f"> **Caution:** {markdown_text(caution)}" for caution in answer.cautions)
     yield from map(markdown_text, answer.advice)
     yield markdown_text(" ".join(answer.remarks))

@@ -1,16 +1,138 @@
 """The method, as a paragraph that is ready for a paper."""
 
-from bakeoff.tasks.report import wording
-from bakeoff.tasks.report.model import Report
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from bakeoff.tasks.report import digits, wording
+from bakeoff.tasks.report.digits import counted
+from bakeoff.tasks.report.model import DatasetResult, Design, Report
+
+MOST_DESIGNS_TOLD = 3
+
+_SCHEMES = {
+    "subsample": "{splits} random splits into training and test rows",
+    "kfold": "{folds}-fold cross-validation",
+    "5x2": "five repeats of two-fold cross-validation",
+    "disjoint": "{splits} pairs of training and test sets that share no row",
+    "time": "{splits} blocks in time order, each tested after training on earlier rows",
+    "holdout": "one set of held-out rows",
+    "summary": "one score for each learner",
+}
+
+_CORRECTED = (
+    "the corrected resampled t-test (Nadeau and Bengio 2003), whose standard error, "
+    "s * sqrt(1/k + n_test/n_train) over k splits, allows for the rows that splits share"
+)
+_T_TESTS = {
+    "disjoint": "the paired t-test",
+    "time": "a paired t-test on the k blocks, with the standard error s * sqrt(2/k)",
+    "holdout": "the paired t-test on the losses of single rows",
+}
+_OTHER_TESTS = {
+    "mcnemar": "McNemar's exact test",
+    "bootstrap": "a t-test whose standard error comes from a seeded paired bootstrap",
+    "sign": "the sign test, where a difference did not vary between splits",
+    "z": "the paired z-test on the losses of single rows",
+}
 
 
 def method_paragraph(report: Report) -> str:
-    tests = dict.fromkeys(
-        wording.name_of_test(pair.method, result.design.scheme)
-        for result in report.datasets
-        for pair in result.comparisons
-        if pair.method in pair.tests
+    return " ".join([*_designs(report), *_pairs(report), *_across(report), *_software(report)])
+
+
+def _designs(report: Report) -> Iterator[str]:
+    results = report.datasets
+    learners = list(dict.fromkeys(estimate.learner for result in results for estimate in result.estimates))
+    metrics = wording.listed(list(dict.fromkeys(result.metric for result in results)))
+    data = wording.listed([f"{r.name} ({r.rows:,} rows)" if r.rows else r.name for r in results])
+    yield (
+        f"We {'compared' if len(learners) > 1 else 'evaluated'} "
+        f"{counted(len(learners), wording.contestant(results[0]))} ({wording.listed(learners, 12)}) "
+        f"on {data if len(results) <= MOST_DESIGNS_TOLD else f'{len(results)} data sets'}, by {metrics}."
     )
-    return (
-        f"Verdicts come from the {wording.listed(list(tests))}, at alpha {report.alpha:g}." if tests else ""
+    designs: defaultdict[str, list[str]] = defaultdict(list)
+    for result in results:
+        designs[_design(result.design, sizes=len(results) == 1)].append(result.name)
+    told = [
+        f"{text} ({wording.listed(names, 3)})" if len(designs) > 1 else text
+        for text, names in designs.items()
+    ]
+    shared = ", the same for all" if any(result.comparisons for result in results) else ""
+    yield f"The design was {wording.listed(told, MOST_DESIGNS_TOLD + 1)}{shared}."
+    if any(result.design.groups for result in results):
+        yield "No group had rows on both sides of a split, and the number of groups limited the degrees of freedom."
+    if any(result.design.stop_early for result in results):
+        yield "Fitting stopped early for a learner once further splits were unlikely to change its verdicts."
+
+
+def _design(design: Design, sizes: bool) -> str:
+    template = _SCHEMES.get(design.scheme, "{splits} splits")
+    text = template.format(splits=design.splits, folds=design.folds or design.splits)
+    if design.scheme == "kfold" and (design.repeats or 1) > 1:
+        text = f"{design.repeats} repeats of {text}"
+    if sizes and design.n_train and design.n_test:
+        return f"{text} ({design.n_train:,} rows to train and {design.n_test:,} to test)"
+    if design.scheme == "subsample" and design.test_share:
+        return f"{text} ({design.test_share:.0%} to test)"
+    return text
+
+
+def _pairs(report: Report) -> Iterator[str]:
+    pairs = [(pair, result) for result in report.datasets for pair in result.comparisons]
+    tests = dict.fromkeys(_test(pair.method, result) for pair, result in pairs if pair.method in pair.tests)
+    if not tests:
+        if any(estimate.interval for result in report.datasets for estimate in result.estimates):
+            yield _own_intervals(report)
+        return
+    who = "Each pair was compared" if report.baseline is None else f"Each was compared with {report.baseline}"
+    yield f"{who}, two-sided at alpha {report.alpha:g}, by {'; or by '.join(tests)}."
+    if any("t_floor" in pair.tests for pair, _ in pairs):
+        yield "Where the losses of single rows implied a larger standard error, that one was used."
+    if (family := max(len(result.comparisons) for result in report.datasets)) > 1:
+        yield f"P-values and intervals were adjusted for a data set's {family} pairs (Bonferroni)."
+    yield (
+        f"A pair has a winner where the {wording.level(report.alpha)} of its difference excludes zero, is "
+        f"equivalent where the interval holds zero and lies within {_margin(report.datasets)}, and is "
+        "inconclusive otherwise."
     )
+    if any(pair.interval is None and pair.verdict not in ("tied", "incomplete") for pair, _ in pairs):
+        yield "Where a test has no interval, its p-value decided."
+    if any(pair.verdict == "incomplete" for pair, _ in pairs):
+        yield "A pair with a failed or missing fit got no verdict."
+
+
+def _test(method: str, result: DatasetResult) -> str:
+    if method in ("t", "t_floor"):
+        return _T_TESTS.get(result.design.scheme, _CORRECTED)
+    return _OTHER_TESTS.get(method, f"the {wording.name_of_test(method)}")
+
+
+def _own_intervals(report: Report) -> str:
+    estimates = [estimate for result in report.datasets for estimate in result.estimates]
+    wilson = all(e.interval == e.intervals.get("wilson") for e in estimates)
+    return f"Scores come with {wording.level(report.alpha)}s{' (Wilson)' if wilson else ''}."
+
+
+def _margin(results: Sequence[DatasetResult]) -> str:
+    margins = [result.margin for result in results if result.margin is not None] or [0]
+    low, high = digits.rough(min(margins), 3), digits.rough(max(margins), 3)
+    return f"a margin of {low}" if low == high else f"the data set's margin ({low} to {high})"
+
+
+def _across(report: Report) -> Iterator[str]:
+    if report.overall is None:
+        return
+    pairs = report.overall.comparisons
+    tests = " or the ".join(dict.fromkeys(wording.name_of_test(pair.method) for pair in pairs))
+    holm = ", with Holm's adjustment" if len(pairs) > 1 else ""
+    yield (
+        "Across data sets the unit was the data set: we report mean ranks with Friedman's test, and verdicts "
+        f"come from the {tests} at alpha {report.alpha:g}{holm}."
+    )
+
+
+def _software(report: Report) -> Iterator[str]:
+    provenance = report.provenance
+    version = f" {provenance.versions['bakeoff']}" if "bakeoff" in provenance.versions else ""
+    seed = "" if provenance.seed is None else f", with seed {provenance.seed}"
+    yield f"We used bakeoff{version}{seed}."

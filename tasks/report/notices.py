@@ -20,8 +20,8 @@ def failures(report: Report) -> list[str]:
             for failure in estimate.failures:
                 counts[estimate.learner, failure.status, failure.cause][result.name] += failure.count
     return [
-        f"{learner}: {counted(places.total(), 'fit')} {_ENDINGS.get(status, status)} on {_where(list(places))}"
-        + (f": {' '.join(cause.split())}" if cause else ".")
+        f"{learner}: {counted(places.total(), 'fit')} {_ENDINGS.get(status, status)} "
+        f"on {_where(list(places))}" + (f": {' '.join(cause.split())}" if cause else ".")
         for (learner, status, cause), places in counts.items()
     ]
 
@@ -32,8 +32,9 @@ def _where(datasets: Sequence[str]) -> str:
 
 def other_warnings(report: Report) -> list[str]:
     """The warnings that do not stand beside a verdict."""
-    cautions = {caution for result in report.datasets for caution in result.cautions}
-    return [warning for warning in dict.fromkeys(report.warnings) if warning not in cautions]
+    cautions = tuple({caution for result in report.datasets for caution in result.cautions})
+    # Among the warnings, a caution may have the names of its data sets before it.
+    return [warning for warning in dict.fromkeys(report.warnings) if not warning.endswith(cautions)]
 
 
 def untold_cautions(report: Report) -> list[str]:

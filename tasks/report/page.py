@@ -7,7 +7,7 @@ import yaml
 from markupsafe import Markup
 
 from bakeoff.tasks.report import notices, outline, plots, tables
-from bakeoff.tasks.report.answers import Answer, answers, dataset_answer, told_datasets
+from bakeoff.tasks.report.answers import Answer, answers, dataset_answer, judged_datasets, told_datasets
 from bakeoff.tasks.report.canvas import Plot, own_style
 from bakeoff.tasks.report.escape import file_stem, printable
 from bakeoff.tasks.report.method import method_paragraph
@@ -55,7 +55,8 @@ def report_page(report: Report) -> Page:
     with own_style():
         overall = _overall_section(report)
         sections = [
-            _dataset_section(number, result, report) for number, result in enumerate(report.datasets, 1)
+            _dataset_section(number, result, report)
+            for number, result in enumerate(judged_datasets(report), 1)
         ]
     html = TEMPLATES.get_template("report.html").render(
         report=report,

@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
+from bakeoff.tasks.history import PastDataset, PastEstimate, PastRun
 from bakeoff.tasks.report import digits, wording
 from bakeoff.tasks.report.canvas import (
     BLUE,
+    GREEN,
     GREY,
+    INK,
     ORANGE,
     ROW,
     Plot,
@@ -20,6 +24,8 @@ from bakeoff.tasks.report.model import Estimate, MetricResult
 
 MOST_SPLITS_DRAWN = 100
 MOST_TICKS = 8
+MOST_LINES = 10
+MOST_INTERVALS = 90
 SCORE_AXIS = 58
 
 _TEST: dict[str, Any] = {"marker": "o", "color": BLUE}
@@ -97,8 +103,8 @@ def sweep_curve(name: str, estimates: Sequence[Estimate], result: MetricResult, 
     sheet.axes.set_ylabel(score_label(result.metric, result.higher_is_better))
     sheet.key([("training", _TRAINING), ("test", _TEST)])
     caption = (
-        f"Upright lines are {wording.level(alpha)}s. Where the training score improves and the test score does "
-        "not, the learner overfits. The best value's score is a little flattering, since it was picked for it."
+        f"Upright lines are {wording.level(alpha)}s. Where the training score improves and the test score "
+        "does not, the learner overfits. Picking the best value makes its score a little flattering."
     )
     return sheet.plot(name, f"{sweeps[0].learner} as {sweeps[0].parameter} changes", caption)
 
@@ -123,3 +129,34 @@ def against_time(name: str, estimates: Sequence[Estimate], result: MetricResult)
         f"The {'top' if result.higher_is_better else 'bottom'} left is best: a good score at a low cost."
     )
     return sheet.plot(name, f"Test {result.metric} against fit time", caption)
+
+
+def over_time(name: str, series: Sequence[tuple[int, PastRun, PastDataset]]) -> Plot:
+    """Each learner's score on one data set, by the number of the run."""
+    numbers, latest = [number for number, _, _ in series], series[-1][2]
+    learners: dict[str, dict[int, PastEstimate]] = {}
+    for number, _, dataset in reversed(series):
+        for estimate in dataset.estimates:
+            if estimate.mean is not None:
+                learners.setdefault(estimate.learner, {})[number] = estimate
+    drawn = list(learners.values())[:MOST_LINES]
+    labels = labels_for(list(learners)[:MOST_LINES])
+    sheet = Sheet(max(130, 13 * len(labels)), left=SCORE_AXIS, right=room_for([*labels, ""]), top=14)
+    for scores, colour, marker in zip(drawn, cycle([BLUE, ORANGE, GREEN, INK]), "osD^vP<>X*", strict=False):
+        means = plotted([scores[number].mean if number in scores else None for number in numbers])
+        sheet.axes.plot(numbers, means, color=colour, marker=marker, ms=4 if len(numbers) < 30 else 2, lw=1.2)
+        if len(numbers) * len(drawn) <= MOST_INTERVALS:
+            lines = [[(number, end) for end in e.interval] for number, e in scores.items() if e.interval]
+            sheet.segments(lines, color=colour, lw=2.5, alpha=0.25)
+    changed = [[(number - 0.5, 0), (number - 0.5, 1)] for number, run, _ in series[1:] if run.changes]
+    sheet.segments(changed, color=GREY, lw=0.7, ls="--", transform=sheet.axes.get_xaxis_transform())
+    sheet.axes.set_xlim(numbers[0] - 0.4, numbers[-1] + 0.4)
+    ticks = series[:: -math.ceil(len(series) / 4)]
+    sheet.axes.set_xticks([n for n, _, _ in ticks], [f"run {n}\n{run.started[5:10]}" for n, run, _ in ticks])
+    sheet.axes.set_ylabel(score_label(latest.metric, latest.higher_is_better))
+    ends = [(max(scores), scores[max(scores)].mean or 0) for scores in drawn]
+    sheet.label_ends(labels, ends)
+    caption = "A dashed line marks a change between runs. A gap is a run without a complete score."
+    if len(drawn) < len(learners):
+        caption += f" {len(drawn)} of the {len(learners)} learners are drawn."
+    return sheet.plot(name, f"{latest.name}: {latest.metric} over time", caption)

@@ -38,7 +38,7 @@ class Table:
         return list(zip(*(column.cells for column in self.columns), strict=True))
 
 
-def _table(title: str, columns: Sequence[Column], note: str = "") -> Table:
+def filled_table(title: str, columns: Sequence[Column], note: str = "") -> Table:
     """A table without the columns that have nothing to show."""
     return Table(title, [c for c in columns if any(cell != ABSENT for cell in c.cells)], note)
 
@@ -50,6 +50,7 @@ def score_cell(estimate: Estimate, places: int) -> str:
 def estimates(result: MetricResult, alpha: float, noun: str = "learner") -> Table:
     order, places = ranked(result), digits.score_places(result.estimates)
     whole = [e if e.mean is not None else None for e in order]
+    uneven = len({e.splits for e in whole if e}) > 1
     finished = [
         f"{digits.number(e.mean_finished, places)} ({e.splits} of {e.splits + e.failed})"
         if e.mean is None and e.mean_finished is not None
@@ -62,9 +63,10 @@ def estimates(result: MetricResult, alpha: float, noun: str = "learner") -> Tabl
         Column(wording.level(alpha), [digits.span(e and e.interval, places) for e in whole]),
         Column("Training", [digits.number(e and e.train_mean, places) for e in whole]),
         Column("Fit seconds", [digits.rough(e.fit_seconds) for e in order]),
+        Column("Splits", [str(e.splits) if e and uneven else ABSENT for e in whole]),
         Column("Finished fits only", finished),
     ]
-    return _table(f"Scores: {result.metric}, {wording.direction(result.higher_is_better)}", columns)
+    return filled_table(f"Scores: {result.metric}, {wording.direction(result.higher_is_better)}", columns)
 
 
 def intervals(result: MetricResult, alpha: float) -> Table:
@@ -81,7 +83,7 @@ def intervals(result: MetricResult, alpha: float) -> Table:
         else ""
     )
     names = Column("Predictor", [e.learner for e in order], numeric=False)
-    return _table(f"{wording.level(alpha)}s for {result.metric}, by method", [names, *columns], note)
+    return filled_table(f"{wording.level(alpha)}s for {result.metric}, by method", [names, *columns], note)
 
 
 def _difference_columns(pairs: Sequence[Comparison], alpha: float) -> list[Column]:
@@ -113,7 +115,7 @@ def comparisons(result: MetricResult, alpha: float) -> Table:
     if any("t_uncorrected" in pair.tests for pair in pairs):
         notes.append("The uncorrected p is the textbook t-test's, and decides nothing.")
     columns = [*_pair_columns(pairs), *_difference_columns(pairs, alpha)]
-    return _table(f"Verdicts on {result.metric}", columns, " ".join(notes))
+    return filled_table(f"Verdicts on {result.metric}", columns, " ".join(notes))
 
 
 def tests(pairs: Sequence[wording.Pair], alpha: float, scheme: str = "") -> Table:
@@ -134,7 +136,7 @@ def tests(pairs: Sequence[wording.Pair], alpha: float, scheme: str = "") -> Tabl
     note = f"Wins are those of {first}. These p-values are not adjusted for the number of pairs."
     if any(figures.p_less is not None for _, _, figures in found):
         note += " The one-sided ones ask whether the difference is less, or greater, than zero."
-    return _table("All tests", columns, note)
+    return filled_table("All tests", columns, note)
 
 
 def _figures(test: Figures, pair: wording.Pair) -> str:
@@ -168,7 +170,7 @@ def advice(result: DatasetResult) -> Table:
         Column("Groups it takes", [digits.rough(a.groups_needed) for _, a in found]),
         Column("More splits", splits if wording.contestant(result) == "learner" else [ABSENT] * len(found)),
     ]
-    return _table("What would settle the inconclusive pairs", columns, "Rough estimates, at 80% power.")
+    return filled_table("What would settle the inconclusive pairs", columns, "Rough estimates, at 80% power.")
 
 
 def ranks(overall: Overall, alpha: float) -> Table:
@@ -197,10 +199,10 @@ def ranks(overall: Overall, alpha: float) -> Table:
                 f"Iman-Davenport F is {f_test.statistic:.2f}, p {digits.p_value(f_test.p_value, alpha)}."
             )
     if overall.critical_difference is not None:
-        notes.append(
-            f"Nemenyi's critical difference is {overall.critical_difference:.2f}, and decides nothing."
-        )
-    return _table(f"Ranks over {counted(overall.datasets, 'data set')}: 1 is best", columns, " ".join(notes))
+        notes.append(f"Nemenyi's critical difference, {overall.critical_difference:.2f}, decides nothing.")
+    return filled_table(
+        f"Ranks over {counted(overall.datasets, 'data set')}: 1 is best", columns, " ".join(notes)
+    )
 
 
 def overall_comparisons(overall: Overall, alpha: float) -> Table:
@@ -219,7 +221,7 @@ def overall_comparisons(overall: Overall, alpha: float) -> Table:
         Column("Verdicts on single data sets", [tally or ABSENT for tally in tallies], numeric=False),
     ]
     note = "Won-lost-tied counts the data sets by the first learner's mean score, however small the gap."
-    return _table("Verdicts across data sets", columns, note)
+    return filled_table("Verdicts across data sets", columns, note)
 
 
 def scores_by_dataset(report: Report) -> Table:
@@ -236,7 +238,7 @@ def scores_by_dataset(report: Report) -> Table:
         Column("Metric", [r.metric if mixed else ABSENT for r in report.datasets], numeric=False),
         *(Column(name, [row.get(name, ABSENT) for row in cells]) for name in learners),
     ]
-    return _table(f"Scores by data set: {'; '.join(dict.fromkeys(metrics))}", columns)
+    return filled_table(f"Scores by data set: {'; '.join(dict.fromkeys(metrics))}", columns)
 
 
 def with_verdicts(table: Table, result: DatasetResult, baseline: str | None) -> Table:
@@ -265,10 +267,8 @@ def gate(report: Report) -> Table:
         Column("Interval", [digits.span(c.interval, n) for c, n in zip(checks, places, strict=True)]),
         Column("Adjusted p", [digits.p_value(check.p_adjusted, report.alpha) for check in checks]),
     ]
-    note = (
-        f"Alpha {report.alpha:g} is shared by all checks, so a check can be more cautious than its verdict."
-    )
-    return _table("The gate's checks", columns, note if len(checks) > 1 else "")
+    note = f"All checks share alpha {report.alpha:g}, so a check can be more cautious than its verdict."
+    return filled_table("The gate's checks", columns, note if len(checks) > 1 else "")
 
 
 def against_run(report: Report) -> Table:
@@ -280,6 +280,6 @@ def against_run(report: Report) -> Table:
         Column("Verdict", verdicts, numeric=False),
         *_difference_columns(pairs, report.alpha),
     ]
-    return _table(
+    return filled_table(
         "Against the earlier run", columns, "A difference is this run's score minus the earlier one's."
     )

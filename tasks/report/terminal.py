@@ -63,7 +63,7 @@ def _lines(texts: list[str], label: str = "", style: str = "") -> list[Renderabl
 def _paragraphs(report: Report) -> Iterator[list[RenderableType]]:
     for position, answer in enumerate(answers(report)):
         verdict: list[RenderableType] = [line(str(answer.finding), style="bold")]
-        verdict += _lines([str(finding) for finding in answer.pairs])
+        verdict += [line(str(finding), "- ") for finding in answer.details]
         cautions = list(answer.cautions)
         if position == 0:
             verdict += _lines(notices.failures(report), "failure: ", "bold red")

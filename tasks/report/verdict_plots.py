@@ -60,7 +60,7 @@ class Gap:
         """The pair's difference, turned so that ``minus`` is the learner that is subtracted."""
         sign = 1 if pair.b == minus else -1
         interval = pair.interval and (pair.interval if sign > 0 else (-pair.interval[1], -pair.interval[0]))
-        kind = "a winner" if pair.verdict.endswith("_better") else pair.verdict
+        kind = "a winner" if wording.has_winner(pair.verdict) else pair.verdict
         return cls(label, sign * (pair.difference or 0), interval, margin or 0, kind)
 
 
@@ -131,7 +131,7 @@ def unseparated(order: Sequence[str], pairs: Sequence[wording.Pair]) -> list[lis
     """
     joined: dict[str, set[str]] = {learner: set() for learner in order}
     for pair in pairs:
-        if not pair.verdict.endswith("_better") and pair.a in joined and pair.b in joined:
+        if not wording.has_winner(pair.verdict) and pair.a in joined and pair.b in joined:
             joined[pair.a].add(pair.b)
             joined[pair.b].add(pair.a)
 
@@ -176,7 +176,7 @@ def critical_difference(name: str, order: Sequence[str], overall: Overall) -> Pl
             [ranks[learner] for learner in group], [y] * len(group), "o", color=BLUE, ms=5, clip_on=False
         )
     caption = (
-        "A bar joins learners among which the pairwise tests name no winner; that does not show them to be equal."
+        "A bar joins the dotted learners, among which no pair has a winner. That does not make them equal."
         if groups
         else "No bar joins two learners, since every pair that was tested has a winner."
     )

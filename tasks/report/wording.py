@@ -74,6 +74,10 @@ def direction(higher_is_better: bool) -> str:
     return f"{'higher' if higher_is_better else 'lower'} is better"
 
 
+def has_winner(verdict: Verdict) -> bool:
+    return verdict in _MIRRORED
+
+
 def rival_of(pair: Pair, learner: str) -> str:
     return pair.b if pair.a == learner else pair.a
 
@@ -174,7 +178,7 @@ _STANDINGS = {
     "a_better, negligibly": "is better than {} by too little to matter",
     "equivalent": "is equivalent to {}",
     "tied": "is tied with {}",
-    "inconclusive": "is inconclusive against {}",
+    "inconclusive": "is not shown to differ from {} (inconclusive)",
     "incomplete": "has no verdict against {}, for want of finished fits",
 }
 

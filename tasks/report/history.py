@@ -1,0 +1,153 @@
+"""A benchmark's history, for the terminal and as a page."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+
+from bakeoff.tasks.history import Change, History, PastDataset, PastRun, PastVerdict
+from bakeoff.tasks.report import digits, notices, wording
+from bakeoff.tasks.report.tables import Column, Table, filled_table
+from bakeoff.tasks.report.terminal import grid, line, spaced
+
+MOST_RUNS_PRINTED = 20
+MOST_DATASETS_PRINTED = 3
+MOST_CHANGES_PRINTED = 8
+MOST_LEARNERS_ACROSS = 5
+MOST_DATASETS_PLOTTED = 60
+
+Series = list[tuple[int, PastRun, PastDataset]]
+"""One data set's results on one metric, each with its run and that run's number."""
+
+_SUBJECTS = {"data": "data set {}", "learner": "learner {}"}
+
+
+def render_history(history: History) -> RenderableType:
+    """The latest runs: their estimates and verdicts, and what changed. Print it with ``soft_wrap=True``."""
+    return spaced(_paragraphs(history))
+
+
+def history_html(history: History) -> str:
+    """One page with all runs, and scores over time."""
+    from bakeoff.tasks.report.canvas import own_style  # matplotlib takes half a second to import
+    from bakeoff.tasks.report.page import TEMPLATES
+    from bakeoff.tasks.report.score_plots import over_time
+
+    every_series = _series(history, first=0)
+    with own_style():
+        plots = [over_time(f"history-{n}", s) for n, s in enumerate(every_series[:MOST_DATASETS_PLOTTED], 1)]
+    changed = [
+        (_title(number, run), _changes(run)) for number, run in enumerate(history.runs, 1) if run.changes
+    ]
+    return TEMPLATES.get_template("history.html").render(
+        history=history,
+        headline=_headline(history),
+        changed=changed[::-1],
+        plots=plots,
+        runs=_runs_table(history, first=0),
+        tables=[_scores_table(series) for series in every_series],
+    )
+
+
+def _paragraphs(history: History) -> Iterator[list[RenderableType]]:
+    yield [line(str(_headline(history)), style="bold")]
+    first = max(len(history.runs) - MOST_RUNS_PRINTED, 0)
+    every_series = _series(history, first)
+    if history.runs:
+        yield [grid(_runs_table(history, first))]
+    for table in map(_scores_table, every_series[:MOST_DATASETS_PRINTED]):
+        yield [line(table.title, style="bold"), grid(table)]
+    for number, run in enumerate(history.runs[first:], first + 1):
+        if changes := notices.at_most(_changes(run), MOST_CHANGES_PRINTED):
+            yield [line(f"Changed in {_title(number, run)}:"), *(line(change, "  ") for change in changes)]
+    if first or len(every_series) > MOST_DATASETS_PRINTED:
+        yield [line("This is a part. The page and --json have every run and data set.", style="dim")]
+
+
+def _headline(history: History) -> wording.Finding:
+    claim = f"{history.name} has {digits.counted(len(history.runs), 'run')}"
+    if len(history.runs) < 2:
+        return wording.Finding(claim)
+    turns = [
+        (n, run) for n, run in enumerate(history.runs, 1) if any(c.kind == "verdict" for c in run.changes)
+    ]
+    return wording.Finding(
+        claim, f"a verdict last changed in {_title(*turns[-1])}" if turns else "no verdict has changed"
+    )
+
+
+def _started(run: PastRun) -> str:
+    return run.started[:16].replace("T", " ") or digits.ABSENT
+
+
+def _title(number: int, run: PastRun) -> str:
+    return f"run {number} ({_started(run)} UTC)" if run.started else f"run {number}"
+
+
+def _changes(run: PastRun) -> list[str]:
+    """Causes first, since there are few, and then the verdicts."""
+    return [_change(change) for change in sorted(run.changes, key=lambda change: change.kind == "verdict")]
+
+
+def _change(change: Change) -> str:
+    subject = _SUBJECTS.get(change.kind, "{}").format(change.subject)
+    if change.before is None or change.after is None:
+        return f"{subject} {'is new' if change.before is None else 'is gone'}"
+    if change.kind in _SUBJECTS:
+        return f"{subject} changed"
+    return f'{subject}: from "{change.before}" to "{change.after}"'
+
+
+def _series(history: History, first: int) -> list[Series]:
+    found: defaultdict[tuple[str, str], Series] = defaultdict(list)
+    for number, run in enumerate(history.runs[first:], first + 1):
+        for dataset in run.datasets:
+            found[dataset.name, dataset.metric].append((number, run, dataset))
+    return list(found.values())
+
+
+def _verdicts(pairs: Sequence[PastVerdict]) -> str:
+    if len(pairs) == 1:
+        return wording.verdict_label(pairs[0].verdict, pairs[0].a, pairs[0].b, pairs[0].negligible)
+    kinds = Counter("won" if wording.has_winner(pair.verdict) else pair.verdict for pair in pairs)
+    return ", ".join(f"{count} {kind}" for kind, count in kinds.most_common()) or digits.ABSENT
+
+
+def _runs_table(history: History, first: int) -> Table:
+    runs, outcomes = history.runs[first:], {True: "passed", False: "failed", None: digits.ABSENT}
+    changed = [", ".join(dict.fromkeys(change.kind for change in run.changes)) for run in runs]
+    columns = [
+        Column("Run", [f"{number}  {run.run}" for number, run in enumerate(runs, first + 1)], numeric=False),
+        Column("Started, UTC", [_started(run) for run in runs], numeric=False),
+        Column("Across data sets", [_verdicts(run.overall) for run in runs], numeric=False),
+        Column("Failed fits", [f"{run.failed_fits or digits.ABSENT}" for run in runs]),
+        Column("Gate", [outcomes[run.gate_passed] for run in runs], numeric=False),
+        Column("Changed", [kinds or digits.ABSENT for kinds in changed], numeric=False),
+    ]
+    return filled_table("Runs", columns)
+
+
+def _scores_table(series: Series) -> Table:
+    estimates = [estimate for _, _, dataset in series for estimate in dataset.estimates]
+    places = digits.places_for((e.interval for e in estimates), (e.mean for e in estimates))
+    cells = [
+        {
+            e.learner: "incomplete" if e.mean is None else digits.number(e.mean, places)
+            for e in dataset.estimates
+        }
+        for _, _, dataset in series
+    ]
+    learners = dict.fromkeys(estimate.learner for estimate in estimates)
+    scores = [Column(name, [row.get(name, digits.ABSENT) for row in cells]) for name in learners]
+    if len(scores) > MOST_LEARNERS_ACROSS:
+        listed = [", ".join(f"{name} {score}" for name, score in row.items()) for row in cells]
+        scores = [Column("Scores", listed, numeric=False)]
+    columns = [
+        Column("Run", [str(number) for number, _, _ in series], numeric=False),
+        *scores,
+        Column("Verdicts", [_verdicts(dataset.comparisons) for _, _, dataset in series], numeric=False),
+    ]
+    latest = series[-1][2]
+    return filled_table(
+        f"{latest.name}: {latest.metric}, {wording.direction(latest.higher_is_better)}", columns
+    )
