@@ -1,7 +1,7 @@
 """Keep credentials out of reports, stored configs and messages."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 HIDDEN = "***"
@@ -46,6 +46,13 @@ def secrets_in(params: Mapping[Any, Any]) -> Iterator[str]:
             yield from secrets_in(value)
         elif _is_secret(name, value) and str(value):
             yield str(value)
+
+
+def clear_secrets(text: str, secrets: Iterable[str]) -> str:
+    """What a learner said, without its secret parameters and without any URL's credentials."""
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = text.replace(secret, HIDDEN)
+    return redact_text(text)
 
 
 def _is_secret(name: object, value: object) -> bool:

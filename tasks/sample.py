@@ -59,7 +59,7 @@ class Prediction:
     margins: FloatArray | None = None
     """Rows by classes: scores that only rank, from a learner with no probabilities."""
 
-    def take(self, rows: IntArray) -> "Prediction":
+    def take(self, rows: IntArray | slice) -> "Prediction":
         return Prediction(
             self.values[rows],
             None if self.probabilities is None else self.probabilities[rows],

@@ -1,0 +1,1 @@
+"""What a run will fit, and the account of what it has fitted."""

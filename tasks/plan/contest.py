@@ -1,0 +1,78 @@
+"""One data set with its splits, metrics and learners, and the fits that they make."""
+
+import functools
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.load.dataset import Dataset
+from bakeoff.tasks.metrics import Metric
+from bakeoff.tasks.plan.learners import Entrant
+from bakeoff.tasks.split.splits import Split, Splits
+from bakeoff.tasks.store.files import FORMAT
+
+MOST_PROBED_ROWS = 1000
+"""The training error is taken on at most this many training rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """A split, and what follows from it for all learners."""
+
+    split: Split
+    key: str
+    seed: int
+    probe: IntArray
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    dataset: Dataset
+    splits: Splits
+    metrics: tuple[Metric, ...]
+    entrants: Mapping[str, Entrant]
+    seed: int
+
+    @functools.cached_property
+    def cut(self) -> Callable[[int], Cut]:
+        """By split. The last few are kept, since a split's learners come one after another."""
+        return functools.lru_cache(maxsize=4)(self._cut)
+
+    @functools.cached_property
+    def groups(self) -> int | None:
+        groups = self.dataset.sample.groups
+        return None if groups is None else int(groups.max()) + 1
+
+    @functools.cached_property
+    def rarest(self) -> int | None:
+        """The rows of the rarest class."""
+        target = self.dataset.sample.target
+        return int(target.class_counts().min()) if target.classes else None
+
+    def fit_key(self, learner: str, cut: Cut) -> str:
+        """A hash of all that decides a fit's result."""
+        made = self.entrants[learner].learner
+        parts = FORMAT, self._data_key, made.key, made.libraries_key, cut.key, cut.seed, MOST_PROBED_ROWS
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    def _cut(self, index: int) -> Cut:
+        split = self.splits[index]
+        digest = hashlib.sha256(str(len(split.train)).encode())
+        for rows in (split.train, split.test):
+            digest.update(np.ascontiguousarray(rows, np.int64).data)
+        seed = int(np.random.SeedSequence([self.seed, index]).generate_state(1)[0] >> 1)
+        probe = np.arange(len(split.train))
+        if len(probe) > MOST_PROBED_ROWS:
+            probe = np.sort(np.random.default_rng(seed).choice(len(probe), MOST_PROBED_ROWS, replace=False))
+        return Cut(split, digest.hexdigest()[:32], seed, probe)
+
+    @functools.cached_property
+    def _data_key(self) -> str:
+        """Beyond the values, learners can see the container, its types, and the groups that they tune by."""
+        given, groups = self.dataset.given, self.dataset.sample.groups
+        types = [repr(kind) for kind in given.dtypes] if hasattr(given, "dtypes") else str(given.dtype)
+        seen = self.dataset.fingerprint, self.dataset.kinds, type(given).__name__, types
+        return hashlib.sha256(repr(seen).encode() + (b"" if groups is None else groups.tobytes())).hexdigest()

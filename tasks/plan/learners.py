@@ -1,0 +1,97 @@
+"""From the config's learners to the entrants of a run: sweeps spelled out, each built once and checked."""
+
+import pickle
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from bakeoff.tasks.config.checks import refusal
+from bakeoff.tasks.config.config import LearnerSpec
+from bakeoff.tasks.config.request import Request
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.fit.builtin import BUILTIN
+from bakeoff.tasks.fit.user_code import is_installed
+from bakeoff.tasks.fit.values import Learner, Recipe
+from bakeoff.tasks.redact import clear_secrets, redact, secrets_in
+from bakeoff.tasks.report.model import Sweep
+from bakeoff.tasks.sample import Task
+
+Describe = Callable[[Recipe], Learner]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A learner as the user gave it, or one value of its sweep."""
+
+    name: str
+    spec: LearnerSpec
+    place: str
+    sweep: Sweep | None = None
+
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        use = self.spec.use
+        own = use.get_params() if hasattr(use, "get_params") and not isinstance(use, type) else {}
+        return (*secrets_in(self.spec.params), *secrets_in(own))
+
+
+@dataclass(frozen=True)
+class Entrant:
+    entry: Entry
+    learner: Learner
+
+    @property
+    def is_reusable(self) -> bool:
+        return self.entry.spec.cache and self.learner.key is not None
+
+
+def entries(request: Request) -> list[Entry]:
+    found: dict[str, Entry] = {}
+    for name, spec in request.config.learners.items():
+        for entry in _swept(Entry(name, spec, request.place(("learners", name)))):
+            if found.setdefault(entry.name, entry) is not entry:
+                raise refusal(entry.place, f'two learners are called "{entry.name}". Rename one.')
+    return list(found.values())
+
+
+def entrants(listed: Sequence[Entry], task: Task, folder: Path, describe: Describe) -> dict[str, Entrant]:
+    built = {}
+    for entry in listed:
+        try:
+            built[entry.name] = Entrant(entry, describe(_recipe(entry.spec, task, folder)))
+        except InputError as error:
+            raise refusal(entry.place, clear_secrets(str(error), entry.secrets)) from None
+    return built
+
+
+def _swept(entry: Entry) -> Iterator[Entry]:
+    if entry.spec.sweep is None:
+        yield entry
+        return
+    ((parameter, values),) = entry.spec.sweep.items()
+    for value in values:
+        shown = str(redact({parameter: value})[parameter])
+        spec = entry.spec.model_copy(update={"params": entry.spec.params | {parameter: value}})
+        sweep = Sweep(learner=entry.name, parameter=parameter, value=shown)
+        yield Entry(f"{entry.name}[{parameter}={shown}]", spec, entry.place, sweep)
+
+
+def _recipe(spec: LearnerSpec, task: Task, folder: Path) -> Recipe:
+    try:
+        pickled = cloudpickle.dumps((spec.use, spec.params))
+    except (pickle.PicklingError, TypeError, AttributeError, RuntimeError) as error:
+        raise InputError(
+            f"cannot be sent to a worker process: {error}. Open files, locks and connections inside fit."
+        ) from None
+    return Recipe(pickled, task, spec.preprocess == "auto", _search_path(spec.use, folder))
+
+
+def _search_path(use: Any, folder: Path) -> tuple[str, ...]:
+    if isinstance(use, str) and use in BUILTIN:
+        return ()
+    own = (entry for entry in sys.path if not is_installed(entry) and not entry.startswith("__editable__"))
+    return tuple(dict.fromkeys(str(Path(entry).absolute()) for entry in (folder, *own)))

@@ -1,0 +1,164 @@
+"""Load, split and check all that a run needs, so that bad input is refused before any fit."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.config.checks import Keys, refusal
+from bakeoff.tasks.config.config import Config, located
+from bakeoff.tasks.config.request import Request
+from bakeoff.tasks.errors import InputError, suggest
+from bakeoff.tasks.fit.libraries import core_versions
+from bakeoff.tasks.fit.values import Cargo, Data
+from bakeoff.tasks.load.dataset import Dataset
+from bakeoff.tasks.load.prepare import load_dataset
+from bakeoff.tasks.metrics import Metric, default_metric, find_metric
+from bakeoff.tasks.plan.contest import Contest
+from bakeoff.tasks.plan.learners import Describe, Entry, entrants, entries
+from bakeoff.tasks.sample import Sample
+from bakeoff.tasks.split.draw import draw_splits
+from bakeoff.tasks.split.given import given_splits
+
+MOST_FITS = 1_000_000
+
+_LACKS = {
+    "probabilities": "gives no probabilities (predict_proba)",
+    "ranking": "gives neither probabilities (predict_proba) nor scores (decision_function)",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """What a Python caller holds in memory, and a config cannot name."""
+
+    datasets: Mapping[str, Dataset] = field(default_factory=dict)
+    metrics: Mapping[str, Metric] = field(default_factory=dict)
+    splitter: Callable[[Dataset], Sequence[tuple[IntArray, IntArray]]] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    request: Request
+    contests: Mapping[str, Contest]
+    given: Given
+
+    @property
+    def config(self) -> Config:
+        return self.request.config
+
+    @property
+    def fits(self) -> int:
+        return sum(len(contest.splits) * len(contest.entrants) for contest in self.contests.values())
+
+    @property
+    def versions(self) -> dict[str, str]:
+        learners = [entrant.learner for c in self.contests.values() for entrant in c.entrants.values()]
+        return {**core_versions(), **{name: v for made in learners for name, v in made.versions.items()}}
+
+    def cargo(self) -> Cargo:
+        data, learners = {}, {}
+        for name, contest in self.contests.items():
+            dataset = contest.dataset
+            data[name] = Data(dataset.features, dataset.kinds, dataset.given, dataset.sample)
+            learners |= {(name, called): entrant.learner for called, entrant in contest.entrants.items()}
+        return Cargo(data, learners)
+
+    def warnings(self) -> Iterator[str]:
+        for name, contest in self.contests.items():
+            about = f"{name}: " if len(self.contests) > 1 else ""
+            said = (*contest.dataset.warnings, *contest.splits.warnings, *_tuning_warnings(contest))
+            yield from (about + warning for warning in said)
+
+
+def plan_fits(request: Request, given: Given, describe: Describe) -> Plan:
+    config, listed = request.config, entries(request)
+    _check_learners(request, listed)
+    with _at(request, ("metric",)):
+        named = [given.metrics.get(name) or find_metric(name) for name in config.metric]
+    asked = list({metric.name: metric for metric in named}.values())
+
+    built = functools.cache(lambda task: entrants(listed, task, request.folder, describe))
+    contests = {}
+    for name, spec in config.datasets.items():
+        with _at(request, ("datasets", name)):
+            here = spec.model_copy(update={"path": located(spec.path, request.folder)})
+            dataset = given.datasets.get(name) or load_dataset(name, here)
+            metrics = _metrics_for(dataset.sample, asked, name)
+            if given.splitter is None:
+                splits = draw_splits(dataset.sample, config.resampling, metrics[0])
+            else:
+                splits = given_splits(dataset.sample, given.splitter(dataset))
+        learners = built(dataset.sample.target.task)
+        contests[name] = Contest(dataset, splits, metrics, learners, config.resampling.seed)
+        _check_contest(request, contests[name])
+    plan = Plan(request, contests, given)
+    _check_plan(plan, asked)
+    return plan
+
+
+@contextlib.contextmanager
+def _at(request: Request, keys: Keys) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise refusal(request.place(keys), str(error)) from None
+
+
+def _check_learners(request: Request, listed: Sequence[Entry]) -> None:
+    config, names = request.config, [entry.name for entry in listed]
+    if config.baseline is not None and config.baseline not in names:
+        problem = f'"{config.baseline}" is not among the learners. {suggest(config.baseline, names)}'
+        raise refusal(request.place(("baseline",)), problem)
+    has_gate = config.fail_if_worse or config.fail_unless_as_good
+    if has_gate and config.baseline is None and config.baseline_run is None:
+        rule = "fail_if_worse" if config.fail_if_worse else "fail_unless_as_good"
+        problem = "there is nothing to compare with. Add --baseline NAME or --baseline-run previous."
+        raise refusal(request.place((rule,)), problem)
+
+
+def _metrics_for(sample: Sample, asked: Sequence[Metric], name: str) -> tuple[Metric, ...]:
+    """A config with data sets of both tasks names the metrics of both, and each takes its own."""
+    task = sample.target.task
+    if suitable := tuple(metric for metric in asked if metric.task in {task, None}):
+        return suitable
+    if not asked:
+        return (default_metric(sample.target),)
+    raise InputError(
+        f"The metric {asked[0].name} is for {asked[0].task}, but the task of {name} is {task}. "
+        f"Name one for {task}, such as {default_metric(sample.target).name}, or set --task."
+    )
+
+
+def _check_contest(request: Request, contest: Contest) -> None:
+    if len(contest.entrants) < 2 and contest.splits.scheme != "holdout" and not request.config.baseline_run:
+        problem = "a comparison needs two learners or more. Add one, such as dummy."
+        raise refusal(request.place(("learners",)), problem)
+    for entrant in contest.entrants.values():
+        for metric in contest.metrics:
+            if metric.needs not in entrant.learner.gives:
+                remedy = "Choose another metric, or wrap the learner in CalibratedClassifierCV."
+                problem = f"it {_LACKS[metric.needs]}, which {metric.name} needs. {remedy}"
+                raise refusal(entrant.entry.place, problem)
+
+
+def _check_plan(plan: Plan, asked: Sequence[Metric]) -> None:
+    used = {metric.name for contest in plan.contests.values() for metric in contest.metrics}
+    for metric in asked:
+        if metric.name not in used:
+            problem = f"{metric.name} is for {metric.task}, which is the task of no data set. Leave it out."
+            raise refusal(plan.request.place(("metric",)), problem)
+    if plan.fits > MOST_FITS:
+        raise InputError(f"{plan.fits:,} fits are past the limit of {MOST_FITS:,} a run. Use fewer splits.")
+
+
+def _tuning_warnings(contest: Contest) -> Iterator[str]:
+    sample = contest.dataset.sample
+    for kind, ties, splitter in (("group", sample.groups, "GroupKFold"), ("time", sample.times, "TimeSeriesSplit")):
+        for name, entrant in contest.entrants.items():
+            if ties is not None and entrant.learner.inner_splits - {kind}:
+                yield (
+                    f"{name} tunes itself on inner splits that ignore the {kind} column, so it may choose "
+                    f"settings that overfit. Give it cv={splitter}()."
+                )

@@ -1,0 +1,69 @@
+"""What it takes to repeat a run, in the form that is stored and reported."""
+
+import hashlib
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from bakeoff.tasks.config.config import LearnerSpec, located
+from bakeoff.tasks.plan.plan import Plan
+from bakeoff.tasks.redact import redact
+from bakeoff.tasks.report.model import Provenance
+
+
+def provenance(plan: Plan, started: datetime) -> Provenance:
+    keys: dict[str, set[str]] = {}
+    for contest in plan.contests.values():
+        for name, entrant in contest.entrants.items():
+            keys.setdefault(name, set()).add(entrant.learner.key or "")
+    return Provenance(
+        started=started.isoformat(timespec="seconds"),
+        command="run",
+        seed=plan.config.resampling.seed,
+        config=resolved_config(plan, folder=None),
+        data={name: contest.dataset.fingerprint for name, contest in plan.contests.items()},
+        learners={name: hashlib.sha256(repr(sorted(own)).encode()).hexdigest() for name, own in keys.items()},
+        versions=plan.versions,
+    )
+
+
+def resolved_config(plan: Plan, folder: Path | None) -> dict[str, Any]:
+    """The config with the defaults that its data sets share. Paths start from ``folder``, or are as typed."""
+    config, contests = plan.config, plan.contests.values()
+    datasets = {}
+    for name, spec in config.datasets.items():
+        path = spec.path if folder is None or name in plan.given.datasets else located(spec.path, folder)
+        task = plan.contests[name].dataset.sample.target.task
+        datasets[name] = spec.model_dump(exclude_defaults=True) | {"path": path, "task": task}
+    metrics = _shared(([metric.name for metric in contest.metrics] for contest in contests), config.metric)
+    resampling = _shared((contest.splits.resampling for contest in contests), config.resampling)
+    rest = config.model_dump(exclude_defaults=True, exclude={"datasets", "learners", "metric", "resampling"})
+    return {
+        "name": config.name,
+        # Only parameters can be secrets: a learner or a data set may be called "token".
+        "datasets": {name: redact(spec) for name, spec in datasets.items()},
+        "learners": {name: redact(_learner(spec, folder)) for name, spec in config.learners.items()},
+        "metric": list(metrics),
+        "resampling": resampling.model_dump(exclude_none=True),
+        "alpha": config.alpha,
+    } | rest
+
+
+def _shared(values: Iterable[Any], otherwise: Any) -> Any:
+    first, *others = values
+    return first if all(other == first for other in others) else otherwise
+
+
+def _learner(spec: LearnerSpec, folder: Path | None) -> dict[str, Any]:
+    use = spec.use
+    if isinstance(use, str):
+        file, _, name = use.rpartition(":")
+        use = f"{located(file, folder)}:{name}" if folder and file.endswith(".py") else use
+    elif hasattr(use, "__qualname__"):
+        use = f"{use.__module__}.{use.__qualname__}"
+    elif not hasattr(use, "get_params"):
+        # Its own repr may hold anything: rows, credentials or an address.
+        use = f"{type(use).__module__}.{type(use).__qualname__}"
+    others = {key: value for key, value in spec if key != "use" and value != LearnerSpec(use="").__dict__[key]}
+    return {"use": use} | others

@@ -1,0 +1,60 @@
+"""What all stored files share: a format version, safe names and whole writes."""
+
+import contextlib
+import errno
+import hashlib
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+
+from bakeoff.tasks.errors import InputError
+
+FORMAT = 1
+LONGEST_NAME_BYTES = 100
+
+
+@contextlib.contextmanager
+def writing_to(place: str | Path) -> Iterator[None]:
+    """Turn a failure to write into an error that names the place and the remedy."""
+    try:
+        yield
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else str(error)
+        is_full = error.errno in {errno.ENOSPC, errno.EDQUOT, errno.EFBIG}
+        remedy = (
+            "Free some space, and run the same command again. Finished fits and runs are kept."
+            if is_full
+            else "Choose a place that you can write to."
+        )
+        raise InputError(f"Cannot write to {place}: {cause}. {remedy}") from None
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Readers see the old file or the new one, never a part."""
+    draft = path.with_name(f".{secrets.token_hex(8)}.draft")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def check_format(path: Path, number: object) -> None:
+    if not str(number).isdigit():
+        raise InputError(f"{path} has no format version, so bakeoff did not write it. Check the path.")
+    if int(str(number)) > FORMAT:
+        raise InputError(f"{path} has format {number}; this bakeoff reads format {FORMAT}. Upgrade bakeoff.")
+
+
+def folder_name(name: str) -> str:
+    """A name as one part of a path. Names that had to be changed stay apart by a hash.
+
+    >>> folder_name("churn"), folder_name("../x")
+    ('churn', 'x-d6b96a97')
+    """
+    plain = re.sub(r"[^\w.-]+", "-", name).strip(".-")
+    plain = plain.encode()[:LONGEST_NAME_BYTES].decode(errors="ignore")
+    digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8]
+    return name if plain == name else f"{plain}-{digest}".lstrip("-")

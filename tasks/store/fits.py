@@ -1,0 +1,122 @@
+"""Finished fits, a file each, kept for reuse. Deleting them loses no run."""
+
+import contextlib
+import json
+import os
+import struct
+import tempfile
+import threading
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from bakeoff.tasks.fit.values import Outcome
+from bakeoff.tasks.sample import Prediction
+from bakeoff.tasks.store.files import FORMAT, write_whole, writing_to
+
+_MAGIC = b"bakeoff fit\n"
+_HEAD = struct.Struct(f"<{len(_MAGIC)}sII")
+"""The magic, the format version, and a CRC-32 of the Arrow stream that follows."""
+_FACTS = ("fit_seconds", "predict_seconds", "warnings", "timing")
+
+
+def encode(key: str, outcome: Outcome) -> bytes:
+    assert outcome.prediction is not None
+    arrays = {name: array for name, array in vars(outcome.prediction).items() if array is not None}
+    facts = {"key": key} | {name: getattr(outcome, name) for name in _FACTS}
+    batch = pa.record_batch(
+        {name: _column(array) for name, array in arrays.items()}, metadata={"bakeoff": json.dumps(facts)}
+    )
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, batch.schema) as stream:
+        stream.write_batch(batch)
+    body = memoryview(sink.getvalue())
+    return b"".join([_HEAD.pack(_MAGIC, FORMAT, zlib.crc32(body)), body])
+
+
+def decode(content: bytes) -> tuple[str, Outcome]:
+    """The key and the outcome in bytes that are known to be whole."""
+    batch = pa.ipc.open_stream(memoryview(content)[_HEAD.size :]).read_next_batch()
+    facts = json.loads(batch.schema.metadata[b"bakeoff"])
+    key = facts.pop("key")
+    prediction = Prediction(**{name: _array(batch[name]) for name in batch.schema.names})
+    return key, Outcome("ok", prediction, **facts | {"warnings": tuple(facts["warnings"])})
+
+
+def _column(array: Any) -> pa.Array:
+    flat = pa.array(np.ravel(array))
+    return flat if array.ndim == 1 else pa.FixedSizeListArray.from_arrays(flat, array.shape[1])
+
+
+def _array(column: pa.Array) -> Any:
+    is_matrix = pa.types.is_fixed_size_list(column.type)
+    return column.values.to_numpy().reshape(len(column), -1) if is_matrix else column.to_numpy()
+
+
+class FitStore:
+    def __init__(self, store: Path) -> None:
+        self._folder = store / "fits"
+
+    def get(self, key: str) -> bytes | None:
+        """Nothing where the fit is absent or damaged."""
+        try:
+            content = self._path(key).read_bytes()
+        except OSError:
+            return None
+        head = _HEAD.pack(_MAGIC, FORMAT, zlib.crc32(memoryview(content)[_HEAD.size :]))
+        is_whole = len(content) > _HEAD.size and content.startswith(head)
+        return content if is_whole and decode(content)[0] == key else None
+
+    def put(self, key: str, content: bytes) -> None:
+        # `bakeoff clean` may take the folder away at any moment.
+        with writing_to(self._folder), contextlib.suppress(FileNotFoundError):
+            self._path(key).parent.mkdir(parents=True, exist_ok=True)
+            write_whole(self._path(key), content)
+
+    def clear(self) -> tuple[int, int]:
+        """Delete the fits, and nothing that is not ours. Returns their number and their bytes."""
+        fits = size = 0
+        with writing_to(self._folder):
+            for path in [*self._folder.glob("??/*.fit"), *self._folder.glob("??/.*.draft")]:
+                with contextlib.suppress(FileNotFoundError):
+                    size += path.stat().st_size
+                    path.unlink()
+                    fits += path.suffix == ".fit"
+        for folder in [*self._folder.glob("[0-9a-f][0-9a-f]"), self._folder]:
+            with contextlib.suppress(OSError):
+                folder.rmdir()
+        return fits, size
+
+    def _path(self, key: str) -> Path:
+        return self._folder / key[:2] / f"{key}.fit"
+
+
+class Spool:
+    """A run's own fits, out of memory and out of the reach of ``bakeoff clean``, in a nameless file."""
+
+    def __init__(self, store: Path) -> None:
+        self._store = store
+        self._lock = threading.Lock()
+        with writing_to(store):
+            store.mkdir(parents=True, exist_ok=True)
+            self._file = tempfile.TemporaryFile(dir=store)  # noqa: SIM115
+
+    def add(self, content: bytes) -> slice:
+        with self._lock, writing_to(self._store):
+            start = self._file.seek(0, os.SEEK_END)
+            self._file.write(content)
+            self._file.flush()
+        return slice(start, start + len(content))
+
+    def read(self, span: slice) -> Outcome:
+        with self._lock:
+            self._file.seek(span.start)
+            content = self._file.read(span.stop - span.start)
+        return decode(content)[1]
+
+    def close(self) -> None:
+        with self._lock, contextlib.suppress(OSError):  # A full disk refuses the last flush again.
+            self._file.close()

@@ -1,0 +1,200 @@
+"""A run's Parquet files: the scores and, where there are any, the rows, the splits and the predictions."""
+
+import contextlib
+import functools
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.evidence import SCORES_SCHEMA, Evidence, Rows
+from bakeoff.tasks.sample import Prediction, Sample, Target
+from bakeoff.tasks.split.splits import Splits
+from bakeoff.tasks.store.files import FORMAT, check_format
+
+SCORES, ROWS, SPLITS, PREDICTIONS = (f"{name}.parquet" for name in ("scores", "rows", "splits", "predictions"))
+
+_NAME, _WHOLE, _REAL = pa.dictionary(pa.int32(), pa.string()), pa.int64(), pa.float64()
+_TIES = {"groups": "group", "repeats": "repeat_of", "times": "time_rank"}
+_SCHEMAS = {
+    ROWS: {"dataset": _NAME, "row": _WHOLE, "truth": _REAL, "label": _NAME}
+    | dict.fromkeys(_TIES.values(), _WHOLE),
+    SPLITS: {"dataset": _NAME, "split": _WHOLE, "train": pa.list_(_WHOLE), "test": pa.list_(_WHOLE)},
+    PREDICTIONS: {"dataset": _NAME, "learner": _NAME, "split": _WHOLE, "row": _WHOLE, "prediction": _REAL}
+    | {"label": _NAME, "probabilities": pa.list_(_REAL), "margins": pa.list_(_REAL)},
+}
+_ASCENDING = ("row", "split", "train.list.element", "test.list.element")
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """What only a run that made its own fits knows of a data set."""
+
+    source_rows: IntArray
+    splits: Splits
+
+
+def write_scores(folder: Path, name: str, evidence: Evidence) -> None:
+    table = pa.Table.from_pandas(evidence.scores, SCORES_SCHEMA, preserve_index=False)
+    for column, value in {"benchmark": name, "run": evidence.run}.items():
+        table = table.append_column(column, pa.repeat(value, len(table)))
+    pq.write_table(table.replace_schema_metadata(_stamp({})), folder / SCORES, write_page_checksum=True)
+
+
+def write_rows(folder: Path, evidence: Evidence, origins: Mapping[str, Origin]) -> None:
+    """A row group for each data set, split and fit, in the order of the scores, so each is read by itself."""
+    if not evidence.rows:
+        return
+    targets = {name: rows.sample.target for name, rows in evidence.rows.items()}
+    numbers = {
+        name: origins[name].source_rows if name in origins else np.arange(len(target))
+        for name, target in targets.items()
+    }
+
+    def of_dataset(name: str) -> dict[str, Any]:
+        ties = {column: getattr(evidence.rows[name].sample, field) for field, column in _TIES.items()}
+        truth = targets[name].values
+        return {"row": numbers[name], "truth": truth, "label": _labels(truth, targets[name])} | ties
+
+    def of_split(name: str, split: int) -> dict[str, Any]:
+        train = numbers[name][origins[name].splits[split].train][None] if name in origins else None
+        return {"test": numbers[name][evidence.rows[name].tested(split)][None], "train": train}
+
+    def of_fit(name: str, split: int, learner: str) -> dict[str, Any]:
+        said = evidence.rows[name].predicted(learner, split)
+        return {
+            "row": numbers[name][evidence.rows[name].tested(split)],
+            "prediction": said.values,
+            "label": _labels(said.values, targets[name]),
+            "probabilities": said.probabilities,
+            "margins": said.margins,
+        }
+
+    classes = {name: {"classes": t.classes, "positive": t.positive} for name, t in targets.items()}
+    splits, fits = _row_groups(evidence.scores, targets)
+    _write(folder / ROWS, (of_dataset(name) | {"dataset": name} for name in targets), {"targets": classes})
+    _write(folder / SPLITS, (of_split(*at) | {"dataset": at[0], "split": at[1]} for at in splits), {})
+    named = (of_fit(*at) | dict(zip(("dataset", "split", "learner"), at, strict=True)) for at in fits)
+    _write(folder / PREDICTIONS, named, {})
+
+
+def read_scores(folder: Path) -> pd.DataFrame:
+    with _reading(folder / SCORES):
+        scores: pd.DataFrame = _open(folder / SCORES)[0].read(SCORES_SCHEMA.names).to_pandas()
+    return scores
+
+
+def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Rows]:
+    (rows_file, facts), (splits_file, _), (fits_file, _) = (
+        _open(folder / name) for name in (ROWS, SPLITS, PREDICTIONS)
+    )
+    splits, fits = ({at: i for i, at in enumerate(keys)} for keys in _row_groups(scores, facts["targets"]))
+
+    def tested(name: str, numbers: IntArray, split: int) -> IntArray:
+        with _reading(folder / SPLITS):
+            test = _array(splits_file.read_row_group(splits[name, split], ["test"])["test"])[0]
+        return np.asarray(np.searchsorted(numbers, test))
+
+    def predicted(name: str, kind: type, learner: str, split: int) -> Prediction:
+        with _reading(folder / PREDICTIONS):
+            group = fits_file.read_row_group(
+                fits[name, split, learner], ["prediction", "probabilities", "margins"], use_threads=False
+            )
+        values, probabilities, margins = map(_array, group.columns)
+        return Prediction(values.astype(kind), probabilities, margins)
+
+    rows = {}
+    for position, (name, known) in enumerate(facts["targets"].items()):
+        with _reading(folder / ROWS):
+            group = rows_file.read_row_group(position)
+        kind = np.int64 if known["classes"] else np.float64
+        target = Target(_array(group["truth"]).astype(kind), tuple(known["classes"]), known["positive"])
+        rows[name] = Rows(
+            Sample(target, **{field: _array(group[column]) for field, column in _TIES.items()}),
+            functools.partial(tested, name, _array(group["row"])),
+            functools.partial(predicted, name, kind),
+        )
+    return rows
+
+
+def _row_groups(scores: pd.DataFrame, datasets: Iterable[str]) -> tuple[list[Any], list[Any]]:
+    """The splits, and the finished fits, each once. Fits go by split, since a split is dear to draw."""
+    known = scores[scores["dataset"].isin(list(datasets))].sort_values("split", kind="stable")
+    finished = known[known["status"] == "ok"]
+    splits, fits = known[["dataset", "split"]], finished[["dataset", "split", "learner"]]
+    return (
+        list(splits.drop_duplicates().itertuples(index=False, name=None)),
+        list(fits.drop_duplicates().itertuples(index=False, name=None)),
+    )
+
+
+def _stamp(facts: Mapping[str, Any]) -> dict[str, str]:
+    return {"bakeoff": json.dumps({"format": FORMAT, **facts}, default=np.generic.item)}
+
+
+def _write(path: Path, groups: Iterable[Mapping[str, Any]], facts: Mapping[str, Any]) -> None:
+    schema = pa.schema(_SCHEMAS[path.name], _stamp(facts))
+    with pq.ParquetWriter(
+        path,
+        schema,
+        use_dictionary=["dataset", "learner", "label", "prediction", "truth"],
+        column_encoding=dict.fromkeys(_ASCENDING, "DELTA_BINARY_PACKED"),
+        write_statistics=["dataset", "learner", "split"],
+        write_page_checksum=True,
+    ) as writer:
+        for group in groups:
+            length = len(next(iter(group.values())))
+            columns = [_column(group[field.name], field.type, length) for field in schema]
+            writer.write_batch(pa.record_batch(columns, schema), row_group_size=length)
+
+
+def _labels(values: Any, target: Target) -> pa.Array | None:
+    if not target.classes:
+        return None
+    return pa.DictionaryArray.from_arrays(values.astype(np.int32), pa.array(map(str, target.classes)))
+
+
+def _column(value: Any, kind: pa.DataType, length: int) -> pa.Array:
+    if value is None:
+        return pa.nulls(length, kind)
+    if isinstance(value, str):
+        return pa.DictionaryArray.from_arrays(np.zeros(length, np.int32), pa.array([value]))
+    if isinstance(value, pa.Array):
+        return value
+    if np.ndim(value) < 2:
+        return pa.array(np.broadcast_to(value, length).astype(kind.to_pandas_dtype()))
+    offsets = np.arange(length + 1, dtype=np.int32) * value.shape[1]
+    return pa.ListArray.from_arrays(offsets, pa.array(value.ravel(), kind.value_type))
+
+
+def _array(column: pa.ChunkedArray) -> Any:
+    if column.null_count:
+        return None
+    whole = column.combine_chunks()
+    return whole.flatten().to_numpy().reshape(len(whole), -1) if whole.type.num_fields else whole.to_numpy()
+
+
+def _open(path: Path) -> tuple[pq.ParquetFile, dict[str, Any]]:
+    with _reading(path):
+        file = pq.ParquetFile(path, page_checksum_verification=True)
+        facts = json.loads((file.schema_arrow.metadata or {}).get(b"bakeoff", "{}"))
+    check_format(path, facts.get("format"))
+    return file, facts
+
+
+@contextlib.contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, ValueError, LookupError, pa.ArrowException):
+        raise InputError(f"{path} is missing or damaged. Restore it, or run the benchmark again.") from None

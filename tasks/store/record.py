@@ -1,0 +1,123 @@
+"""All that a run keeps besides its reports, and the way to and from its folder."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel
+
+from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.evidence import Evidence
+from bakeoff.tasks.report.model import Provenance, Report
+from bakeoff.tasks.store import parquet
+from bakeoff.tasks.store.files import FORMAT, check_format
+from bakeoff.tasks.store.runs import MANIFEST, runs_in
+
+REPORT = "report.json"
+
+Stored = TypeVar("Stored", bound=BaseModel)
+
+
+class Effort(BaseModel, frozen=True):
+    """How a run came by its fits."""
+
+    computed: int = 0
+    reused: int = 0
+    saved: int = 0
+
+
+class Manifest(BaseModel, frozen=True):
+    """``run.json``: what the analysis needs beside the Parquet files."""
+
+    format: int = FORMAT
+    name: str
+    run: str
+    analysis: Analysis
+    earlier_run: str | None = None
+    """The run that ``baseline_run`` named when this one began."""
+    effort: Effort
+    provenance: Provenance
+    notes: dict[str, tuple[str, ...]]
+    warnings: tuple[str, ...]
+    has_rows: bool
+    own_metrics: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    name: str
+    evidence: Evidence
+    analysis: Analysis
+    provenance: Provenance
+    earlier: Evidence | None = None
+    effort: Effort = field(default_factory=Effort)
+    config: Mapping[str, Any] = field(default_factory=dict)
+    """With its defaults filled in, its paths absolute and its credentials hidden."""
+    origins: Mapping[str, parquet.Origin] = field(default_factory=dict)
+    output: str = ""
+    """What the learners printed."""
+
+
+def write_record(folder: Path, record: Record) -> None:
+    evidence = record.evidence
+    parquet.write_scores(folder, record.name, evidence)
+    parquet.write_rows(folder, evidence, record.origins)
+    manifest = Manifest(
+        name=record.name,
+        run=evidence.run,
+        analysis=record.analysis,
+        earlier_run=record.earlier.run if record.earlier else None,
+        effort=record.effort,
+        provenance=record.provenance,
+        notes=dict(evidence.notes),
+        warnings=evidence.warnings,
+        has_rows=bool(evidence.rows),
+        own_metrics=tuple(evidence.own_metrics),
+    )
+    texts = {
+        MANIFEST: manifest.model_dump_json(indent=2) + "\n",
+        "config.yaml": yaml.safe_dump({"format": FORMAT, **record.config}, sort_keys=False, allow_unicode=True),
+        "output.log": record.output,
+    }
+    for name, text in texts.items():
+        if text:
+            (folder / name).write_text(text, encoding="utf-8")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    if not (folder / MANIFEST).is_file():
+        inside = runs_in(folder) or sorted(folder.glob(f"runs/*/*/{MANIFEST}"), key=lambda p: p.parent.name)
+        latest = str(inside[-1]).removesuffix(f"/{MANIFEST}") if inside else "STORE/runs/NAME/RUN"
+        raise InputError(f"{folder} is not a run's folder. Give one, such as {latest}.")
+    return _read(folder / MANIFEST, Manifest)
+
+
+def read_evidence(folder: Path) -> Evidence:
+    manifest, scores = read_manifest(folder), parquet.read_scores(folder)
+    rows = parquet.read_rows(folder, scores) if manifest.has_rows else {}
+    return Evidence(scores, rows, notes=manifest.notes, warnings=manifest.warnings, run=manifest.run)
+
+
+def read_report(folder: Path) -> Report:
+    """The report as it was written, with its files where they are now."""
+    return _read(folder / REPORT, Report).model_copy(update={"files": files_in(folder)})
+
+
+def files_in(folder: Path) -> dict[str, str]:
+    names = {"scores": parquet.SCORES, "json": REPORT, "html": "report.html", "md": "report.md", "folder": ""}
+    return {kind: str(folder.absolute() / name) for kind, name in names.items()}
+
+
+def _read(path: Path, model: type[Stored]) -> Stored:
+    try:
+        values = json.loads(path.read_bytes())
+        check_format(path, values["format"])
+        return model.model_validate(values)
+    except InputError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError):
+        raise InputError(f"{path} is missing or damaged. Restore it, or run the benchmark again.") from None

@@ -1,0 +1,102 @@
+"""The run folders of a store. A run appears whole, and is never changed after that."""
+
+import contextlib
+import fcntl
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from bakeoff.tasks.errors import InputError, suggest
+from bakeoff.tasks.store.files import folder_name, writing_to
+
+PREVIOUS = "previous"
+MANIFEST = "run.json"
+_DRAFTS = ".drafts"
+
+
+def run_id(started: datetime) -> str:
+    """Sorts by time."""
+    return f"{started:%Y%m%d-%H%M%S}-{started.microsecond // 1000:03d}{secrets.token_hex(2)}"
+
+
+def benchmark_folder(store: Path, name: str) -> Path:
+    return store.absolute() / "runs" / folder_name(name)
+
+
+def runs_in(benchmark: Path) -> list[Path]:
+    """Oldest first."""
+    return sorted(manifest.parent for manifest in benchmark.glob(f"*/{MANIFEST}"))
+
+
+def runs_of(store: Path, name: str) -> list[Path]:
+    """The runs of a benchmark, by its name or its folder's, oldest first. There is at least one."""
+    if runs := runs_in(benchmark_folder(store, name)):
+        return runs
+    names = [folder.name for folder in sorted(store.glob("runs/*")) if runs_in(folder)]
+    remedy = suggest(name, names) if names else "Run it first, or name its store with --store."
+    raise InputError(f'{store} holds no run of "{name}". {remedy}')
+
+
+def find_run(benchmark: Path, run: str, folder: Path = Path()) -> Path | None:
+    """A run by its id, by its path from ``folder``, or as ``previous``, which the first run does not have."""
+    runs = {path.name: path for path in runs_in(benchmark)}
+    if run.lower() == PREVIOUS:
+        return max(runs.values(), default=None)
+    for found in (runs.get(run), folder / Path(run).expanduser()):
+        if found is not None and (found / MANIFEST).is_file():
+            return found
+    remedy = f"The latest is {max(runs)}." if runs else f"{benchmark} holds none yet."
+    raise InputError(
+        f'There is no run "{run}". Give --baseline-run a run\'s id, its folder, or "previous". {remedy}'
+    )
+
+
+@contextlib.contextmanager
+def drafting(store: Path, final: Path) -> Iterator[Path]:
+    """A folder to fill, which becomes ``final`` unless the block raises."""
+    draft = store / _DRAFTS / final.name
+    with writing_to(store):
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        with _locked(draft.parent, fcntl.LOCK_SH):
+            try:
+                draft.mkdir()
+                yield draft
+                for path in [*draft.rglob("*"), draft]:
+                    _sync(path)
+                final.parent.mkdir(parents=True, exist_ok=True)
+                draft.rename(final)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+
+
+def clear_drafts(store: Path) -> int:
+    """Delete what killed runs left behind, unless a run is being written. Returns the bytes freed."""
+    size = 0
+    drafts = store / _DRAFTS
+    with contextlib.suppress(FileNotFoundError, BlockingIOError), _locked(drafts, fcntl.LOCK_EX | fcntl.LOCK_NB):
+        for draft in drafts.iterdir():
+            size += sum(path.stat().st_size for path in draft.rglob("*"))
+            shutil.rmtree(draft, ignore_errors=True)
+    return size
+
+
+@contextlib.contextmanager
+def _locked(folder: Path, how: int) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, how)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _sync(path: Path) -> None:
+    """So that a power cut cannot leave a finished run with empty files."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
