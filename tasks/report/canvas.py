@@ -6,12 +6,10 @@ about as wide as a phone, so its text can be read there at full size.
 
 import io
 import math
-import re
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
@@ -24,11 +22,11 @@ from matplotlib.transforms import Affine2D
 from rich.cells import cell_len, set_cell_size
 
 from bakeoff.tasks.report.escape import printable
+from bakeoff.tasks.report.svg import GREY, INK, WIDTH, Plot
 
-WIDTH, EDGE, ROW, AXIS, KEY = 360, 14, 20, 36, 20
+EDGE, ROW, AXIS, KEY = 14, 20, 36, 20
 LETTER = 5.9
 LONGEST_LABEL = 22
-INK, GREY, FAINT, BLUE, ORANGE, GREEN = "#1c2430", "#66707d", "#e3e7ec", "#1660a8", "#b4500a", "#1c7a54"
 
 _STYLE = {
     "svg.fonttype": "none",
@@ -49,25 +47,6 @@ _STYLE = {
     "lines.markersize": 6,
 }
 _ONE_AT_A_TIME = threading.Lock()
-
-
-@dataclass(frozen=True)
-class Plot:
-    name: str
-    """Unique in its report, and safe as a file name and as an id."""
-    title: str
-    caption: str
-    svg: str
-
-    def inline(self) -> str:
-        """The SVG as part of a page, where ids must differ from those of the other plots."""
-
-        def own_ids(tag: re.Match[str]) -> str:
-            return re.sub(r'( id="|href="#|url\(#)', rf"\g<1>{self.name}-", tag[0])
-
-        element = self.svg[self.svg.index("<svg") :]
-        element = re.sub(r"<(metadata|style)\b.*?</\1>", "", element, flags=re.DOTALL)
-        return re.sub(r"<[^>]*>", own_ids, re.sub(r'<g id="[^"]*"', "<g", element))
 
 
 @contextmanager
@@ -94,15 +73,13 @@ def short(name: str, most: int = LONGEST_LABEL) -> str:
     return f"{head.rstrip()}…{tail.lstrip()}"
 
 
-def labels_for(names: Sequence[str]) -> list[str]:
+def labels_for(names: Sequence[str], most: int = LONGEST_LABEL) -> list[str]:
     """Short names that can still be told apart: where they could not, the start that they share goes."""
-    labels = [short(name) for name in names]
+    labels = [short(name, most) for name in names]
     for position, name in enumerate(names):
-        if twins := [other for other in names if other != name and short(other) == short(name)]:
+        if twins := [other for other in names if other != name and short(other, most) == short(name, most)]:
             shared = max(_shared_start(name, other) for other in twins)
-            labels[position] = (
-                "…" + set_cell_size(printable(name[max(shared - 8, 0) :]), LONGEST_LABEL - 1).rstrip()
-            )
+            labels[position] = "…" + set_cell_size(printable(name[max(shared - 8, 0) :]), most - 1).rstrip()
     return labels
 
 
@@ -183,4 +160,4 @@ class Sheet:
         self.figure.savefig(
             svg, format="svg", metadata={"Title": printable(title), "Date": None, "Creator": None}
         )
-        return Plot(name, title, caption, svg.getvalue())
+        return Plot(name, title, caption, svg.getvalue(), self.height)

@@ -1,6 +1,5 @@
 """Numbers as text, with no more digits than their precision supports."""
 
-import math
 from collections.abc import Iterable, Sequence
 
 from bakeoff.tasks.report.model import Comparison, Estimate, Interval
@@ -12,7 +11,8 @@ LARGEST_IN_FULL = 1e13
 
 
 def _places(size: float, figures: int) -> int:
-    return figures - 1 - math.floor(math.log10(abs(size))) if size else 0
+    # The exponent after rounding, so that 0.0999 to two figures is 0.10.
+    return figures - 1 - int(f"{size:.{figures - 1}e}".partition("e")[2]) if size else 0
 
 
 def places_for(intervals: Iterable[Interval | None], values: Iterable[float | None]) -> int:
@@ -47,7 +47,8 @@ def number(value: float | None, places: int) -> str:
     if value and not round(value, places):
         places = _places(value, 1)
     if places > MOST_PLACES or abs(value) >= LARGEST_IN_FULL:
-        return f"{value:.{min(max(places - _places(value, 1), 0), 9)}e}" if value else "0"
+        decimals = places - _places(value, 17) + 16
+        return f"{value:.{min(max(decimals, 0), 9)}e}" if value else "0"
     return f"{round(value, places) + 0.0:,.{max(places, 0)}f}"
 
 
@@ -58,6 +59,10 @@ def rough(value: float | None, figures: int = 2) -> str:
     """
     text = number(value, _places(value or 0, figures))
     return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
+def seconds(value: float | None) -> str:
+    return number(value, _places(value or 0, 2))
 
 
 def span(interval: Interval | None, places: int) -> str:
@@ -78,6 +83,15 @@ def p_value(p: float | None, alpha: float) -> str:
     while places < MOST_PLACES and p != alpha and (round(p, places) - alpha) * (p - alpha) <= 0:
         places += 1
     return "1" if p == 1 else number(p, places)
+
+
+def p_equals(p: float | None, alpha: float) -> str:
+    """
+    >>> p_equals(0.2332, 0.05), p_equals(1e-14, 0.05)
+    ('p = 0.23', 'p < 0.0001')
+    """
+    text = p_value(p, alpha)
+    return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"
 
 
 def percent(share: float) -> str:

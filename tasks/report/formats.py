@@ -40,7 +40,7 @@ def render_files(report: Report) -> dict[str, bytes]:
     """The Markdown, the page and its plots, by path within the run's folder."""
     drawn = _page(report)
     texts = {"report.md": render(report, "md"), "report.html": drawn.html}
-    texts |= {f"plots/{plot.name}.svg": plot.svg for plot in drawn.plots}
+    texts |= {f"plots/{plot.name}.svg": plot.standalone() for plot in drawn.plots}
     return {path: text.encode() for path, text in texts.items()}
 
 

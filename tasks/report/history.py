@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from bakeoff.tasks.history import Change, History, PastDataset, PastRun, PastVerdict
 from bakeoff.tasks.report import digits, notices, wording
 from bakeoff.tasks.report.tables import Column, Table, filled_table
-from bakeoff.tasks.report.terminal import grid, line, spaced
+from bakeoff.tasks.report.terminal import Grid, Prose, line, spaced
 
 MOST_RUNS_PRINTED = 20
 MOST_DATASETS_PRINTED = 3
@@ -50,16 +50,19 @@ def history_html(history: History) -> str:
 
 
 def _paragraphs(history: History) -> Iterator[list[RenderableType]]:
-    yield [line(str(_headline(history)), style="bold")]
+    yield [Prose(line(str(_headline(history)), style="bold"))]
     first = max(len(history.runs) - MOST_RUNS_PRINTED, 0)
     every_series = _series(history, first)
     if history.runs:
-        yield [grid(_runs_table(history, first))]
+        yield [Grid(_runs_table(history, first))]
     for table in map(_scores_table, every_series[:MOST_DATASETS_PRINTED]):
-        yield [line(table.title, style="bold"), grid(table)]
+        yield [line(table.title, style="bold"), Grid(table)]
     for number, run in enumerate(history.runs[first:], first + 1):
         if changes := notices.at_most(_changes(run), MOST_CHANGES_PRINTED):
-            yield [line(f"Changed in {_title(number, run)}:"), *(line(change, "  ") for change in changes)]
+            yield [
+                line(f"Changed in {_title(number, run)}:"),
+                *(Prose(line(change, "- ")) for change in changes),
+            ]
     if first or len(every_series) > MOST_DATASETS_PRINTED:
         yield [line("This is a part. The page and --json have every run and data set.", style="dim")]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bakeoff.tasks.report import notices, outline
-from bakeoff.tasks.report.answers import answers, told_datasets
+from bakeoff.tasks.report.answers import answers
 from bakeoff.tasks.report.escape import latex_text
 from bakeoff.tasks.report.method import method_paragraph
 from bakeoff.tasks.report.model import Report
@@ -25,9 +25,8 @@ def _blocks(report: Report) -> Iterator[str]:
     yield from map(latex_text, [*gate, *notices.against_run(report), *notices.failures(report), *warnings])
     for table in outline.gate_tables(report) + outline.overall_tables(report):
         yield _table(table, report.name)
-    for result in told_datasets(report):
-        found = outline.main_tables(result, report.alpha) + outline.other_metric_tables(result, report.alpha)
-        yield from (_table(table, result.name) for table in found)
+    for name, found in outline.exported_tables(report).items():
+        yield from (_table(table, name) for table in found)
     yield latex_text(method_paragraph(report))
 
 

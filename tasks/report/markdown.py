@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bakeoff.tasks.report import notices, outline
-from bakeoff.tasks.report.answers import Answer, answers, told_datasets
+from bakeoff.tasks.report.answers import Answer, answers
 from bakeoff.tasks.report.escape import markdown_text
 from bakeoff.tasks.report.method import method_paragraph
 from bakeoff.tasks.report.model import Report
@@ -31,9 +31,8 @@ def _blocks(report: Report) -> Iterator[str]:
     )
     yield from _section("Checks", *map(_table, outline.gate_tables(report)))
     yield from _section("Across data sets", *map(_table, outline.overall_tables(report)))
-    for result in told_datasets(report):
-        found = outline.main_tables(result, report.alpha) + outline.other_metric_tables(result, report.alpha)
-        yield from _section(f"Evidence on {result.name}", *map(_table, found))
+    for name, found in outline.exported_tables(report).items():
+        yield from _section(f"Evidence on {name}", *map(_table, found))
     paragraph, fits = markdown_text(method_paragraph(report)), notices.fits_line(report)
     run = f"Run {markdown_text(report.run)}. " if report.run else ""
     yield from _section("Method", paragraph, _bullets(notices.decisions(report)), f"{run}{fits}".strip())

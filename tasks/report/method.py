@@ -60,7 +60,7 @@ def _designs(report: Report) -> Iterator[str]:
     shared = ", the same for all" if any(result.comparisons for result in results) else ""
     yield f"The design was {wording.listed(told, MOST_DESIGNS_TOLD + 1)}{shared}."
     if any(result.design.groups for result in results):
-        yield "No group had rows on both sides of a split, and the number of groups limited the degrees of freedom."
+        yield "No group had rows on both sides of a split, and their number limited the degrees of freedom."
     if any(result.design.stop_early for result in results):
         yield "Fitting stopped early for a learner once further splits were unlikely to change its verdicts."
 

@@ -9,7 +9,7 @@ from bakeoff.tasks.report.digits import counted
 from bakeoff.tasks.report.model import DatasetResult, Report
 from bakeoff.tasks.report.wording import Finding
 
-_ENDINGS = {"error": "failed", "timeout": "timed out", "crash": "crashed", "skipped": "skipped"}
+_ENDINGS = {"error": "failed", "timeout": "timed out", "crash": "crashed", "skipped": "given up"}
 
 
 def failures(report: Report) -> list[str]:
@@ -71,13 +71,18 @@ def gate_failures(report: Report) -> list[str]:
 
 def against_run(report: Report) -> list[str]:
     """How each learner fares against its earlier self, a line for each data set."""
-    words = {"a_better": "better now", "b_better": "worse now"}
+    words = {
+        "a_better": "better now",
+        "b_better": "worse now",
+        "inconclusive": "not shown to have changed (inconclusive)",
+        "tied": "unchanged (tied)",
+    }
     lines = []
     for earlier in report.against_run:
         learners: defaultdict[str, list[str]] = defaultdict(list)
         for pair in earlier.comparisons:
             word = words.get(pair.verdict, pair.verdict)
-            if pair.verdict in words:
+            if wording.has_winner(pair.verdict):
                 word += f", by {digits.number(abs(pair.difference or 0), digits.gap_places(pair))}"
             learners[word + (" (too little to matter)" if pair.negligible else "")].append(pair.a)
         parts = [

@@ -8,10 +8,11 @@ from markupsafe import Markup
 
 from bakeoff.tasks.report import notices, outline, plots, tables
 from bakeoff.tasks.report.answers import Answer, answers, dataset_answer, judged_datasets, told_datasets
-from bakeoff.tasks.report.canvas import Plot, own_style
+from bakeoff.tasks.report.canvas import own_style
 from bakeoff.tasks.report.escape import file_stem, printable
 from bakeoff.tasks.report.method import method_paragraph
 from bakeoff.tasks.report.model import DatasetResult, Report
+from bakeoff.tasks.report.svg import Plot
 from bakeoff.tasks.report.tables import Table
 
 MOST_DATASETS_PLOTTED = 6

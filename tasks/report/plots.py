@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from bakeoff.tasks.report import score_plots, verdict_plots, wording
 from bakeoff.tasks.report.answers import by_mean_rank, leading_pairs, ranked
-from bakeoff.tasks.report.canvas import Plot
 from bakeoff.tasks.report.model import DatasetResult, Estimate, Report
+from bakeoff.tasks.report.svg import Plot
 from bakeoff.tasks.report.verdict_plots import Gap
 
 MOST_LEARNERS_DRAWN = 20
@@ -19,7 +19,7 @@ def dataset_plots(prefix: str, result: DatasetResult, report: Report) -> Iterato
     focus, pairs = leading_pairs([e.learner for e in everyone], result.comparisons, report.baseline)
     if pairs := [pair for pair in pairs if pair.difference is not None][:MOST_LEARNERS_DRAWN]:
         # One pair keeps the sign that it has in the table.
-        sides = (pairs[0].a, pairs[0].b) if len(pairs) == 1 else ("each one", focus)
+        sides = (pairs[0].a, pairs[0].b) if len(pairs) == 1 else (None, focus)
         gaps = [Gap.of(wording.rival_of(pair, sides[1]), pair, sides[1], result.margin) for pair in pairs]
         yield verdict_plots.differences(f"{prefix}-differences", gaps, result, sides, report.alpha)
     if len(result.comparisons) > 1 and report.baseline is None:

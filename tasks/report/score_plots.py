@@ -7,20 +7,9 @@ from typing import Any
 
 from bakeoff.tasks.history import PastDataset, PastEstimate, PastRun
 from bakeoff.tasks.report import digits, wording
-from bakeoff.tasks.report.canvas import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    ROW,
-    Plot,
-    Sheet,
-    labels_for,
-    room_for,
-    short,
-)
+from bakeoff.tasks.report.canvas import ROW, Sheet, labels_for, room_for, short
 from bakeoff.tasks.report.model import Estimate, MetricResult
+from bakeoff.tasks.report.svg import BLUE, GREEN, GREY, INK, ORANGE, Plot
 
 MOST_SPLITS_DRAWN = 100
 MOST_TICKS = 8
@@ -59,7 +48,7 @@ def by_split(name: str, estimates: Sequence[Estimate], result: MetricResult) -> 
     sheet.axes.plot(*zip(*(point for path in paths for point in path), strict=True), ls="", **_SPLIT)
     sheet.axes.plot(plotted([e.mean for e in estimates]), range(len(estimates)), ls="", **_MEAN)
     sheet.key([("one split", _SPLIT), ("mean", _MEAN)])
-    caption = "A line joins the scores on one split. Where the lines all lean one way, so did every split."
+    caption = "A line joins the scores on one split. The more lines lean one way, the steadier the lead."
     if drawn < splits:
         caption += f" The first {drawn} of {splits:,} splits are drawn."
     return sheet.plot(name, "Paired scores by split", caption)

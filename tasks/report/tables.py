@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bakeoff.tasks.report import digits, wording
-from bakeoff.tasks.report.answers import by_mean_rank, leading_pairs, ranked
-from bakeoff.tasks.report.digits import ABSENT, counted
+from bakeoff.tasks.report.answers import leading_pairs, ranked
+from bakeoff.tasks.report.digits import ABSENT
 from bakeoff.tasks.report.model import (
     Comparison,
     DatasetResult,
     Estimate,
     Figures,
     MetricResult,
-    Overall,
     Report,
-    Verdict,
 )
 
 _INTERVAL_NAMES = {"wald": "Wald", "wilson": "Wilson", "exact": "Exact", "bootstrap": "Bootstrap"}
@@ -37,6 +35,11 @@ class Table:
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*(column.cells for column in self.columns), strict=True))
 
+    @property
+    def least_width(self) -> int:
+        """Roughly how many characters wide it must be, if text may wrap and numbers may not."""
+        return sum(2 + (max(map(len, c.cells), default=0) if c.numeric else 12) for c in self.columns)
+
 
 def filled_table(title: str, columns: Sequence[Column], note: str = "") -> Table:
     """A table without the columns that have nothing to show."""
@@ -51,22 +54,22 @@ def estimates(result: MetricResult, alpha: float, noun: str = "learner") -> Tabl
     order, places = ranked(result), digits.score_places(result.estimates)
     whole = [e if e.mean is not None else None for e in order]
     uneven = len({e.splits for e in whole if e}) > 1
-    finished = [
-        f"{digits.number(e.mean_finished, places)} ({e.splits} of {e.splits + e.failed})"
-        if e.mean is None and e.mean_finished is not None
-        else ABSENT
+    unfinished = [
+        f"{e.learner} finished {e.splits} of {e.splits + e.failed} fits, with a mean of "
+        f"{digits.number(e.mean_finished, places)} on those alone."
         for e in order
+        if e.mean is None and e.mean_finished is not None
     ]
     columns = [
         Column(noun.capitalize(), [e.learner for e in order], numeric=False),
         Column(f"Test {result.metric}", [score_cell(e, places) for e in order]),
         Column(wording.level(alpha), [digits.span(e and e.interval, places) for e in whole]),
         Column("Training", [digits.number(e and e.train_mean, places) for e in whole]),
-        Column("Fit seconds", [digits.rough(e.fit_seconds) for e in order]),
+        Column("Fit seconds", [digits.seconds(e.fit_seconds) for e in order]),
         Column("Splits", [str(e.splits) if e and uneven else ABSENT for e in whole]),
-        Column("Finished fits only", finished),
     ]
-    return filled_table(f"Scores: {result.metric}, {wording.direction(result.higher_is_better)}", columns)
+    title = f"Scores: {result.metric}, {wording.direction(result.higher_is_better)}"
+    return filled_table(title, columns, " ".join(unfinished))
 
 
 def intervals(result: MetricResult, alpha: float) -> Table:
@@ -98,7 +101,7 @@ def _difference_columns(pairs: Sequence[Comparison], alpha: float) -> list[Colum
     ]
 
 
-def _pair_columns(pairs: Sequence[wording.Pair]) -> list[Column]:
+def pair_columns(pairs: Sequence[wording.Pair]) -> list[Column]:
     return [
         Column("Pair", [f"{pair.a} vs {pair.b}" for pair in pairs], numeric=False),
         Column("Verdict", [wording.pair_label(pair) for pair in pairs], numeric=False),
@@ -114,7 +117,7 @@ def comparisons(result: MetricResult, alpha: float) -> Table:
         notes.append(f"The intervals hold for all {len(pairs)} pairs at once.")
     if any("t_uncorrected" in pair.tests for pair in pairs):
         notes.append("The uncorrected p is the textbook t-test's, and decides nothing.")
-    columns = [*_pair_columns(pairs), *_difference_columns(pairs, alpha)]
+    columns = [*pair_columns(pairs), *_difference_columns(pairs, alpha)]
     return filled_table(f"Verdicts on {result.metric}", columns, " ".join(notes))
 
 
@@ -136,6 +139,8 @@ def tests(pairs: Sequence[wording.Pair], alpha: float, scheme: str = "") -> Tabl
     note = f"Wins are those of {first}. These p-values are not adjusted for the number of pairs."
     if any(figures.p_less is not None for _, _, figures in found):
         note += " The one-sided ones ask whether the difference is less, or greater, than zero."
+    if any("bayes" in pair.tests for pair in pairs):
+        note += " The Bayesian probabilities count a gap within the margin as equivalent, and decide nothing."
     return filled_table("All tests", columns, note)
 
 
@@ -171,74 +176,6 @@ def advice(result: DatasetResult) -> Table:
         Column("More splits", splits if wording.contestant(result) == "learner" else [ABSENT] * len(found)),
     ]
     return filled_table("What would settle the inconclusive pairs", columns, "Rough estimates, at 80% power.")
-
-
-def ranks(overall: Overall, alpha: float) -> Table:
-    order = by_mean_rank(overall)
-
-    def rivals(learner: str, verdict: Verdict) -> str:
-        own = [pair for pair in overall.comparisons if learner in (pair.a, pair.b)]
-        return (
-            f"{sum(wording.seen_from(p, learner) == verdict for p in own)} of {len(own)}" if own else ABSENT
-        )
-
-    columns = [
-        Column("Learner", order, numeric=False),
-        Column("Mean rank", [digits.number(overall.mean_ranks[name], 2) for name in order]),
-        Column("Better than", [rivals(name, "a_better") for name in order]),
-        Column("Worse than", [rivals(name, "b_better") for name in order]),
-    ]
-    notes = []
-    if friedman := overall.friedman:
-        notes.append(
-            f"Friedman's chi-squared is {friedman.chi2:.2f} on {friedman.df} df, p "
-            f"{digits.p_value(friedman.p_value, alpha)} ({friedman.chi2_uncorrected:.2f} uncorrected for ties)."
-        )
-        if (f_test := friedman.iman_davenport) and f_test.statistic is not None:
-            notes.append(
-                f"Iman-Davenport F is {f_test.statistic:.2f}, p {digits.p_value(f_test.p_value, alpha)}."
-            )
-    if overall.critical_difference is not None:
-        notes.append(f"Nemenyi's critical difference, {overall.critical_difference:.2f}, decides nothing.")
-    return filled_table(
-        f"Ranks over {counted(overall.datasets, 'data set')}: 1 is best", columns, " ".join(notes)
-    )
-
-
-def overall_comparisons(overall: Overall, alpha: float) -> Table:
-    pairs = overall.comparisons
-    signs = [pair.tests.get("sign") for pair in pairs]
-    tallies = [
-        ", ".join(
-            f"{n} {wording.verdict_label(v, 'first', 'second').replace(' is', '')}" for v, n in tally if n
-        )
-        for tally in (pair.tally.items() for pair in pairs)
-    ]
-    columns = [
-        *_pair_columns(pairs),
-        Column("Won-lost-tied", [f"{s.wins}-{s.losses}-{s.ties or 0}" if s else ABSENT for s in signs]),
-        Column("Adjusted p", [digits.p_value(pair.p_adjusted, alpha) for pair in pairs]),
-        Column("Verdicts on single data sets", [tally or ABSENT for tally in tallies], numeric=False),
-    ]
-    note = "Won-lost-tied counts the data sets by the first learner's mean score, however small the gap."
-    return filled_table("Verdicts across data sets", columns, note)
-
-
-def scores_by_dataset(report: Report) -> Table:
-    """A row for each data set and a column for each learner."""
-    learners = dict.fromkeys(e.learner for result in report.datasets for e in result.estimates)
-    cells = []
-    for result in report.datasets:
-        places = digits.score_places(result.estimates)
-        cells.append({estimate.learner: score_cell(estimate, places) for estimate in result.estimates})
-    metrics = [f"{r.metric}, {wording.direction(r.higher_is_better)}" for r in report.datasets]
-    mixed = len(set(metrics)) > 1
-    columns = [
-        Column("Data set", [result.name for result in report.datasets], numeric=False),
-        Column("Metric", [r.metric if mixed else ABSENT for r in report.datasets], numeric=False),
-        *(Column(name, [row.get(name, ABSENT) for row in cells]) for name in learners),
-    ]
-    return filled_table(f"Scores by data set: {'; '.join(dict.fromkeys(metrics))}", columns)
 
 
 def with_verdicts(table: Table, result: DatasetResult, baseline: str | None) -> Table:

@@ -2,19 +2,22 @@
 
 import io
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from rich import box
-from rich.console import Console, Group, RenderableType
-from rich.table import Table as Grid
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.table import Table
 from rich.text import Text
 
-from bakeoff.tasks.report import notices, tables, wording
-from bakeoff.tasks.report.answers import Answer, answers
+from bakeoff.tasks.report import notices, rank_tables, tables, wording
+from bakeoff.tasks.report.answers import Answer, answers, told_datasets
 from bakeoff.tasks.report.escape import printable
 from bakeoff.tasks.report.model import Report
 
 MOST_LINES_OF_A_KIND = 6
-PLAIN_WIDTH = 110
+MOST_ROWS_ACROSS = 8
+MOST_COLUMNS_ACROSS = 6
+WIDEST_TABLE = 240
 
 _FILES = {"html": "Report", "json": "JSON", "scores": "Scores"}
 
@@ -26,13 +29,13 @@ def render_terminal(report: Report) -> RenderableType:
 
 def render_warnings(report: Report) -> RenderableType:
     """The warnings that the summary does not show beside a verdict. With none, it prints nothing."""
-    return Group(*(line(text, "warning: ", "yellow") for text in notices.other_warnings(report)))
+    return Group(*(Prose(line(text, "warning: ", "yellow")) for text in notices.other_warnings(report)))
 
 
 def summary_text(report: Report) -> str:
     """The summary and the warnings, as plain text."""
     text = io.StringIO()
-    console = Console(file=text, width=PLAIN_WIDTH, color_system=None, force_jupyter=False)
+    console = Console(file=text, color_system=None, force_jupyter=False)
     console.print(render_terminal(report), render_warnings(report), soft_wrap=True)
     return "\n".join(row.rstrip() for row in text.getvalue().splitlines())
 
@@ -47,23 +50,48 @@ def spaced(paragraphs: Iterable[list[RenderableType]]) -> RenderableType:
     return Group(*parts[1:])
 
 
-def grid(table: tables.Table) -> RenderableType:
-    drawn = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column in table.columns:
-        drawn.add_column(line(column.heading), justify="right" if column.numeric else "left", overflow="fold")
-    for row in table.rows:
-        drawn.add_row(*map(line, row))
-    return drawn
+@dataclass(frozen=True)
+class Prose:
+    """A sentence: wrapped between words on a terminal, and on one line for a pipe to search."""
+
+    text: Text
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if not console.is_terminal:
+            yield self.text
+            return
+        for number, row in enumerate(self.text.wrap(console, options.max_width - 2)):
+            row.rstrip()
+            yield Text("  ") + row if number else row
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table that fits a terminal, and is as wide as it needs for a pipe."""
+
+    table: tables.Table
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for column in self.table.columns:
+            drawn.add_column(
+                line(column.heading), justify="right" if column.numeric else "left", overflow="fold"
+            )
+        for row in self.table.rows:
+            drawn.add_row(*map(line, row))
+        yield from console.render(
+            drawn, options if console.is_terminal else options.update_width(WIDEST_TABLE)
+        )
 
 
 def _lines(texts: list[str], label: str = "", style: str = "") -> list[RenderableType]:
-    return [line(text, label, style) for text in notices.at_most(texts, MOST_LINES_OF_A_KIND)]
+    return [Prose(line(text, label, style)) for text in notices.at_most(texts, MOST_LINES_OF_A_KIND)]
 
 
 def _paragraphs(report: Report) -> Iterator[list[RenderableType]]:
     for position, answer in enumerate(answers(report)):
-        verdict: list[RenderableType] = [line(str(answer.finding), style="bold")]
-        verdict += [line(str(finding), "- ") for finding in answer.details]
+        verdict: list[RenderableType] = [Prose(line(str(answer.finding), style="bold"))]
+        verdict += [Prose(line(str(finding), "- ")) for finding in answer.details]
         cautions = list(answer.cautions)
         if position == 0:
             verdict += _lines(notices.failures(report), "failure: ", "bold red")
@@ -74,7 +102,7 @@ def _paragraphs(report: Report) -> Iterator[list[RenderableType]]:
     yield _lines(notices.against_run(report))
     if gate := notices.gate_finding(report):
         style = "bold green" if report.gate and report.gate.passed else "bold red"
-        yield [line(str(gate), style=style), *_lines(notices.gate_failures(report), "  ")]
+        yield [Prose(line(str(gate), style=style)), *_lines(notices.gate_failures(report), "- ")]
     yield _lines(notices.decisions(report), "note: ", "dim")
     fits = notices.fits_line(report)
     files = [
@@ -86,9 +114,15 @@ def _paragraphs(report: Report) -> Iterator[list[RenderableType]]:
 def _scores(answer: Answer, report: Report) -> list[RenderableType]:
     if (result := answer.result) is None:
         assert report.overall is not None
-        return [grid(tables.ranks(report.overall, report.alpha))]
+        ranks = Grid(rank_tables.ranks(report.overall, report.alpha))
+        by_dataset = rank_tables.scores_by_dataset(report)
+        small = len(by_dataset.rows) <= MOST_ROWS_ACROSS and len(by_dataset.columns) <= MOST_COLUMNS_ACROSS
+        if told_datasets(report) or not small:
+            return [ranks]
+        return [ranks, Text(), line(by_dataset.title), Grid(by_dataset)]
     table = tables.estimates(result, report.alpha, wording.contestant(result))
-    scores = [grid(tables.with_verdicts(table, result, report.baseline))]
+    scores: list[RenderableType] = [Grid(tables.with_verdicts(table, result, report.baseline))]
+    scores += _lines([table.note] if table.note else [])
     if len(result.estimates) == 1 and result.estimates[0].intervals:
-        scores += [Text(), grid(tables.intervals(result, report.alpha))]
+        scores += [Text(), Grid(tables.intervals(result, report.alpha))]
     return scores

@@ -9,27 +9,15 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 
 from bakeoff.tasks.report import wording
-from bakeoff.tasks.report.canvas import (
-    AXIS,
-    BLUE,
-    EDGE,
-    FAINT,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    ROW,
-    WIDTH,
-    Plot,
-    Sheet,
-    labels_for,
-    room_for,
-    short,
-)
+from bakeoff.tasks.report.canvas import AXIS, EDGE, ROW, Sheet, labels_for, room_for, short
 from bakeoff.tasks.report.model import Comparison, Interval, MetricResult, Overall
+from bakeoff.tasks.report.svg import BLUE, FAINT, GREEN, GREY, INK, ORANGE, WIDTH, Plot
+
+_LEFT_TO_RIGHT = "\u200e"
+"""Keeps a number to the right of a name in Arabic or Hebrew."""
 
 _MARKERS: dict[str, dict[str, Any]] = {
-    "a winner": {"marker": "o", "color": BLUE},
+    "shown to differ": {"marker": "o", "color": BLUE},
     "equivalent": {"marker": "D", "color": GREEN},
     "tied": {"marker": "s", "color": GREEN},
     "inconclusive": {"marker": "o", "color": GREY, "mfc": "white"},
@@ -60,16 +48,16 @@ class Gap:
         """The pair's difference, turned so that ``minus`` is the learner that is subtracted."""
         sign = 1 if pair.b == minus else -1
         interval = pair.interval and (pair.interval if sign > 0 else (-pair.interval[1], -pair.interval[0]))
-        kind = "a winner" if wording.has_winner(pair.verdict) else pair.verdict
+        kind = "shown to differ" if wording.has_winner(pair.verdict) else pair.verdict
         return cls(label, sign * (pair.difference or 0), interval, margin or 0, kind)
 
 
 def differences(
-    name: str, gaps: Sequence[Gap], result: MetricResult, sides: tuple[str, str], alpha: float
+    name: str, gaps: Sequence[Gap], result: MetricResult, sides: tuple[str | None, str], alpha: float
 ) -> Plot:
-    """``sides`` names who is better where the difference is in favour of the row, and where it is not."""
+    """``sides`` is who minus whom. The first is None where it is each row's own learner."""
     pitch = 44 if len(gaps) == 1 else ROW + 4 if len(gaps) <= 12 else 12
-    sheet = Sheet.of_rows([gap.label for gap in gaps], pitch, bottom=AXIS + 2)
+    sheet = Sheet.of_rows([gap.label for gap in gaps], pitch, bottom=AXIS + 16)
     axes = sheet.axes
     bands = [_box(-gap.margin, row - 0.5, gap.margin, row + 0.5) for row, gap in enumerate(gaps)]
     axes.add_collection(PolyCollection(bands, facecolors=FAINT, edgecolors=FAINT, linewidths=0.3))
@@ -83,14 +71,20 @@ def differences(
     ends = [end for gap in gaps for end in (*(gap.interval or ()), gap.difference, -gap.margin, gap.margin)]
     room = 0.1 * (max(ends) - min(ends)) or 1
     axes.set_xlim(min(ends) - room, max(ends) + room)
-    left, right = reversed(sides) if result.higher_is_better else sides
-    sheet.write(4, 9, f"← {short(left, 18)} is better", color=GREY)
-    sheet.write(WIDTH - 4, 9, f"{short(right, 18)} is better →", color=GREY, ha="right")
+    first, second = sides
+    one, other = labels_for([first or "", second], 17)
+    ahead = f"{one} is better" if first else f"better than {other}"
+    behind = f"{other} is better" if first else f"worse than {other}"
+    left, right = (behind, ahead) if result.higher_is_better else (ahead, behind)
+    axes.set_xlabel(f"difference in {short(result.metric, 18)}")
+    sheet.write(4, 8, f"← {left}", color=GREY, size=9)
+    sheet.write(WIDTH - 4, 8, f"{right} →", color=GREY, size=9, ha="right")
     sheet.key([(kind, _MARKERS[kind]) for kind in kinds])
-    caption = f"Each line is a {wording.level(alpha)}. One that clears zero names a winner."
+    caption = f"Each line is a {wording.level(alpha)}. Where there is a winner, it stays clear of zero."
     if any(gap.margin for gap in gaps):
         caption += " The grey band is the margin: gaps inside it do not matter."
-    return sheet.plot(name, f"Difference in {result.metric}: {sides[0]} minus {sides[1]}", caption)
+    title = f"{first} minus {second}" if first else f"each one minus {second}"
+    return sheet.plot(name, f"Difference in {result.metric}: {title}", caption)
 
 
 def _box(left: float, top: float, right: float, bottom: float) -> list[tuple[float, float]]:
@@ -99,7 +93,7 @@ def _box(left: float, top: float, right: float, bottom: float) -> list[tuple[flo
 
 def matrix(name: str, order: Sequence[str], pairs: Sequence[wording.Pair]) -> Plot:
     count, place = len(order), {learner: row for row, learner in enumerate(order)}
-    labels = [f"{label}  {row + 1}" for row, label in enumerate(labels_for(order))]
+    labels = [f"{label}{_LEFT_TO_RIGHT}  {row + 1}" for row, label in enumerate(labels_for(order))]
     left = room_for(labels)
     pitch = min(30, (WIDTH - left - EDGE) / count)
     spare = WIDTH - left - pitch * count
@@ -149,7 +143,9 @@ def unseparated(order: Sequence[str], pairs: Sequence[wording.Pair]) -> list[lis
 
 def critical_difference(name: str, order: Sequence[str], overall: Overall) -> Plot:
     ranks, groups = overall.mean_ranks, unseparated(order, overall.comparisons)
-    labels = [f"{label}  {ranks[n]:.2f}" for label, n in zip(labels_for(order), order, strict=True)]
+    labels = [
+        f"{label}{_LEFT_TO_RIGHT}  {ranks[n]:.2f}" for label, n in zip(labels_for(order), order, strict=True)
+    ]
     bars = 9 * len(groups) + 20
     height = bars + 16 * len(order) - 8
     sheet = Sheet(height, left=room_for(labels), top=AXIS + 10, bottom=4)
@@ -176,7 +172,7 @@ def critical_difference(name: str, order: Sequence[str], overall: Overall) -> Pl
             [ranks[learner] for learner in group], [y] * len(group), "o", color=BLUE, ms=5, clip_on=False
         )
     caption = (
-        "A bar joins the dotted learners, among which no pair has a winner. That does not make them equal."
+        "No pair has a winner among the learners that have a dot on one bar. That does not make them equal."
         if groups
         else "No bar joins two learners, since every pair that was tested has a winner."
     )

@@ -52,13 +52,13 @@ def name_of_test(key: str, scheme: str = "") -> str:
     return TEST_NAMES.get(key, key)
 
 
-def listed(names: Sequence[str], most: int = MOST_NAMES_LISTED) -> str:
+def listed(names: Sequence[str], most: int = MOST_NAMES_LISTED, joint: str = "and") -> str:
     """
     >>> listed("abc"), listed("abcdefg", most=3)
     ('a, b and c', 'a, b and 5 more')
     """
     shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return f" {joint} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def level(alpha: float) -> str:
@@ -101,40 +101,37 @@ def pair_label(pair: Pair) -> str:
 def adjusted_p(pair: Pair, alpha: float, scheme: str = "") -> str:
     if pair.p_adjusted is None or pair.method not in pair.tests:
         return "no test applies"
-    p = digits.p_value(pair.p_adjusted, alpha)
     adjusted = "" if pair.p_adjusted == pair.p_value else "adjusted "
-    return (
-        f"{name_of_test(pair.method, scheme)}, {adjusted}p {p.replace('<', '< ') if '<' in p else f'= {p}'}"
-    )
+    return f"{name_of_test(pair.method, scheme)}, {adjusted}{digits.p_equals(pair.p_adjusted, alpha)}"
 
 
-def pair_finding(pair: Comparison, result: DatasetResult, alpha: float) -> Finding:
+def pair_finding(pair: Comparison, result: DatasetResult, alpha: float, placed: bool = True) -> Finding:
     """One pair's verdict on one data set, told from the side of the one that scored better."""
     a_leads = (pair.difference or 0) * (1 if result.higher_is_better else -1) >= 0
     a_leads = {"a_better": True, "b_better": False}.get(pair.verdict, a_leads)
     first, second = (pair.a, pair.b) if a_leads else (pair.b, pair.a)
     gap = _gap(pair, result, alpha, a_leads)
-    both, where, metric = f"{first} and {second}", f"on {result.name}", result.metric
+    both, where, metric = f"{first} and {second}", f" on {result.name}" if placed else "", result.metric
     margin = f"the margin of {digits.rough(result.margin, 3)}"
     match pair.verdict:
         case "a_better" | "b_better" if pair.negligible:
-            claim = f"{first} is better than {second} {where}, but by too little to matter"
+            claim = f"{first} is better than {second}{where}, but by too little to matter"
             return Finding(claim, f"its {metric} is {gap}, which is within {margin}")
         case "a_better" | "b_better":
-            return Finding(f"{first} is better than {second} {where}", f"its {metric} is {gap}")
+            return Finding(f"{first} is better than {second}{where}", f"its {metric} is {gap}")
         case "equivalent":
             evidence = f"the {metric} of {first} is {gap}, so any gap is within {margin}"
-            return Finding(f"{both} are equivalent {where}", evidence)
+            return Finding(f"{both} are equivalent{where}", evidence)
         case "tied":
             unit = "the held-out rows" if contestant(result) == "predictor" else "every split"
-            return Finding(f"{both} are tied {where}", f"they have the same {metric} on {unit}")
+            return Finding(f"{both} are tied{where}", f"they have the same {metric} on {unit}")
         case "inconclusive":
-            claim = f"The data cannot tell whether {first} or {second} is better {where}"
+            claim = f"The data cannot tell whether {first} or {second} is better{where}"
             if pair.difference is None:
                 return Finding(claim, "the comparison is inconclusive")
             return Finding(claim, f"the {metric} of {first} is {gap}, which is inconclusive")
         case "incomplete":
-            claim = f"The comparison of {both} {where} is incomplete, so there is no verdict"
+            claim = f"The comparison of {both}{where} is incomplete, so there is no verdict"
             if pair.difference is None:
                 return Finding(claim, "no split has a score for both")
             shared = f"on the {digits.counted(pair.splits, 'split')} that both finished"
@@ -154,39 +151,44 @@ def _gap(pair: Comparison, result: DatasetResult, alpha: float, a_leads: bool) -
     return f"{'higher' if result.higher_is_better else 'lower'} by {digits.number(size, places)} ({support})"
 
 
-def overall_finding(pair: OverallComparison, datasets: int, alpha: float) -> Finding:
+def overall_finding(pair: OverallComparison, datasets: int, alpha: float, placed: bool = True) -> Finding:
     """One pair's verdict across data sets."""
-    where = f"across the {datasets} data sets"
+    where = f" across the {datasets} data sets" if placed else ""
     first, second = (pair.b, pair.a) if pair.verdict == "b_better" else (pair.a, pair.b)
     evidence = adjusted_p(pair, alpha)
     if (sign := pair.tests.get("sign")) and sign.wins is not None:
         ahead, behind = (sign.wins, sign.losses) if first == pair.a else (sign.losses, sign.wins)
         evidence = f"{first} scores better on {ahead} and {second} on {behind} ({evidence})"
     claims = {
-        "equivalent": f"{first} and {second} are equivalent {where}",
-        "tied": f"{first} and {second} are tied {where}",
-        "inconclusive": f"The data cannot tell whether {first} or {second} is better {where}",
-        "incomplete": f"The comparison of {first} and {second} {where} is incomplete",
+        "equivalent": f"{first} and {second} are equivalent{where}",
+        "tied": f"{first} and {second} are tied{where}",
+        "inconclusive": f"The data cannot tell whether {first} or {second} is better{where}",
+        "incomplete": f"The comparison of {first} and {second}{where} is incomplete",
     }
-    return Finding(claims.get(pair.verdict, f"{first} is better than {second} {where}"), evidence)
+    return Finding(claims.get(pair.verdict, f"{first} is better than {second}{where}"), evidence)
 
 
 _STANDINGS = {
-    "b_better": "is worse than {}",
-    "b_better, negligibly": "is worse than {} by too little to matter",
-    "a_better": "is better than {}",
-    "a_better, negligibly": "is better than {} by too little to matter",
-    "equivalent": "is equivalent to {}",
-    "tied": "is tied with {}",
-    "inconclusive": "is not shown to differ from {} (inconclusive)",
-    "incomplete": "has no verdict against {}, for want of finished fits",
+    "b_better": "{it} is worse than {rivals}",
+    "b_better, negligibly": "{it} is worse than {rivals} by too little to matter",
+    "a_better": "{it} is better than {rivals}",
+    "a_better, negligibly": "{it} is better than {rivals} by too little to matter",
+    "equivalent": "{it} is equivalent to {rivals}",
+    "tied": "{it} is tied with {rivals}",
+    "inconclusive": "{its} gap to {rivals} is inconclusive",
+    "incomplete": "{it} has no verdict against {rivals}, for want of finished fits",
 }
 
 
-def standing(learner: str, pairs: Sequence[Pair]) -> str:
-    """How one learner fares in its pairs, as in "is better than a and b; it is tied with c"."""
+def standing(learner: str, pairs: Sequence[Pair], named: bool = False) -> str:
+    """How one learner fares in its pairs, as in "it is better than a and b; it is tied with c"."""
     rivals: dict[str, list[str]] = {key: [] for key in _STANDINGS}
     for pair in pairs:
         slight = isinstance(pair, Comparison) and pair.negligible and pair.verdict in _MIRRORED
         rivals[seen_from(pair, learner) + (", negligibly" if slight else "")].append(rival_of(pair, learner))
-    return "; it ".join(_STANDINGS[key].format(listed(names)) for key, names in rivals.items() if names)
+    clauses: list[str] = []
+    for key, names in rivals.items():
+        if names:
+            it, its = (learner, f"{learner}'s") if named and not clauses else ("it", "its")
+            clauses.append(_STANDINGS[key].format(it=it, its=its, rivals=listed(names)))
+    return "; ".join(clauses)

@@ -140,13 +140,19 @@ _KINDS = {
     ),
     "one predictor": lambda: held_out("error", TRUTH, {"model": wrong_on(range(12))}),
     "mcnemar": lambda: held_out("error", TRUTH, {"old": wrong_on(range(9)), "new": wrong_on([20])}),
-    "row losses": lambda: held_out("mae", NOISE[0], {"old": NOISE[0] + NOISE[1], "new": NOISE[0] + NOISE[2] / 2}),
+    "row losses": lambda: held_out(
+        "mae", NOISE[0], {"old": NOISE[0] + NOISE[1], "new": NOISE[0] + NOISE[2] / 2}
+    ),
     "two data sets": lambda: report_of(*many(["linear", "forest", "knn"], 2)),
     "summary": lambda: report_of(
         *many(["linear", "forest", "knn"], 14, splits=1, scheme="summary", n_train=None, n_test=None)
     ),
     "awkward": lambda: report_of(
-        scores({name: 0.1 + 0.02 * at for at, name in enumerate(AWKWARD)}, dataset="../<b>$y$|", failing=["[red]"]),
+        scores(
+            {name: 0.1 + 0.02 * at for at, name in enumerate(AWKWARD)},
+            dataset="../<b>$y$|",
+            failing=["[red]"],
+        ),
         name="</title><script>alert(2)</script>",
         warnings=("<img src=x> [bold]\x1b[2J",),
     ),
@@ -155,10 +161,26 @@ _KINDS = {
         name=LONG[0],
     ),
     "large": lambda: report_of(*many([*FIELD, "knn", "tree", "svm", *LONG[1:4]], 54), name="survey"),
-}  # fmt: skip
+}
 KINDS = tuple(_KINDS)
 
 
 @cache
 def example(kind):
     return _KINDS[kind]()
+
+
+def night(day, forest=0.16, *, learners=None, **provenance):
+    """One of a benchmark's nightly runs."""
+    report = report_of(scores(learners or {"linear": 0.21, "forest": forest}, seed=day))
+    provenance = report.provenance.model_copy(
+        update={"started": f"2026-01-{day:02}T02:00:00+00:00"} | provenance
+    )
+    return report.model_copy(update={"run": f"202601{day:02}-020000-ab12", "provenance": provenance})
+
+
+def nights():
+    """Nothing changes; then the data does; then a library does, and the verdict with it."""
+    later = {"data": {"churn": "0d5b77aa12c3e9f4"}}
+    upgraded = later | {"versions": {"bakeoff": "0.1.0", "scikit-learn": "2.0.0"}}
+    return [night(1), night(2), night(3, 0.165, **later), night(4, 0.208, **upgraded)]

@@ -1,0 +1,88 @@
+"""The tables across data sets."""
+
+from bakeoff.tasks.report import digits, wording
+from bakeoff.tasks.report.answers import by_mean_rank
+from bakeoff.tasks.report.digits import ABSENT, counted
+from bakeoff.tasks.report.model import Overall, OverallComparison, Report, Verdict
+from bakeoff.tasks.report.tables import Column, Table, filled_table, pair_columns, score_cell
+
+_TALLIED: dict[Verdict, str] = {
+    "a_better": "won",
+    "b_better": "lost",
+    "equivalent": "equivalent",
+    "tied": "tied",
+    "inconclusive": "inconclusive",
+    "incomplete": "incomplete",
+}
+
+
+def ranks(overall: Overall, alpha: float) -> Table:
+    order = by_mean_rank(overall)
+
+    def rivals(learner: str, verdict: Verdict) -> str:
+        own = [pair for pair in overall.comparisons if learner in (pair.a, pair.b)]
+        return (
+            f"{sum(wording.seen_from(p, learner) == verdict for p in own)} of {len(own)}" if own else ABSENT
+        )
+
+    columns = [
+        Column("Learner", order, numeric=False),
+        Column("Mean rank", [digits.number(overall.mean_ranks[name], 2) for name in order]),
+        Column("Better than", [rivals(name, "a_better") for name in order]),
+        Column("Worse than", [rivals(name, "b_better") for name in order]),
+    ]
+    notes = []
+    if friedman := overall.friedman:
+        notes.append(
+            f"Friedman's chi-squared is {friedman.chi2:.2f} on {friedman.df} df "
+            f"({friedman.chi2_uncorrected:.2f} uncorrected for ties), "
+            f"{digits.p_equals(friedman.p_value, alpha)}."
+        )
+        if (f_test := friedman.iman_davenport) and f_test.statistic is not None:
+            notes.append(
+                f"Iman-Davenport F is {f_test.statistic:.2f}, {digits.p_equals(f_test.p_value, alpha)}."
+            )
+    if overall.critical_difference is not None:
+        notes.append(f"Nemenyi's critical difference, {overall.critical_difference:.2f}, decides nothing.")
+    return filled_table(
+        f"Ranks over {counted(overall.datasets, 'data set')}: 1 is best", columns, " ".join(notes)
+    )
+
+
+def overall_comparisons(overall: Overall, alpha: float) -> Table:
+    pairs = overall.comparisons
+    signs = [pair.tests.get("sign") for pair in pairs]
+    columns = [
+        *pair_columns(pairs),
+        Column("Won-lost-tied", [f"{s.wins}-{s.losses}-{s.ties or 0}" if s else ABSENT for s in signs]),
+        Column("Adjusted p", [digits.p_value(pair.p_adjusted, alpha) for pair in pairs]),
+        Column("Verdicts on single data sets", [_tally(pair) for pair in pairs], numeric=False),
+    ]
+    note = (
+        "Wins are the first learner's. Won-lost-tied counts data sets by mean score, however small the gap."
+    )
+    return filled_table("Verdicts across data sets", columns, note)
+
+
+def _tally(pair: OverallComparison) -> str:
+    counts = [
+        f"{pair.tally[verdict]} {word}" for verdict, word in _TALLIED.items() if pair.tally.get(verdict)
+    ]
+    return ", ".join(counts) or ABSENT
+
+
+def scores_by_dataset(report: Report) -> Table:
+    """A row for each data set and a column for each learner."""
+    learners = dict.fromkeys(e.learner for result in report.datasets for e in result.estimates)
+    cells = []
+    for result in report.datasets:
+        places = digits.score_places(result.estimates)
+        cells.append({estimate.learner: score_cell(estimate, places) for estimate in result.estimates})
+    metrics = [f"{r.metric}, {wording.direction(r.higher_is_better)}" for r in report.datasets]
+    mixed = len(set(metrics)) > 1
+    columns = [
+        Column("Data set", [result.name for result in report.datasets], numeric=False),
+        Column("Metric", [r.metric if mixed else ABSENT for r in report.datasets], numeric=False),
+        *(Column(name, [row.get(name, ABSENT) for row in cells]) for name in learners),
+    ]
+    return filled_table(f"Scores by data set: {'; '.join(dict.fromkeys(metrics))}", columns)
