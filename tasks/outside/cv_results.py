@@ -1,0 +1,59 @@
+"""scikit-learn's ``cv_results_``: a row for each candidate, and a column for each split and metric."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.tasks.load.table import Table
+from bakeoff.tasks.outside.cells import texts
+from bakeoff.tasks.outside.options import ScoresOptions
+from bakeoff.tasks.outside.score_shapes import Entries
+from bakeoff.tasks.redact import redact_text
+
+_TEST_SCORES = re.compile(r"split(\d+)_test_(.+)", re.IGNORECASE)
+
+
+def is_cv_results(table: Table) -> bool:
+    return any(_TEST_SCORES.fullmatch(name) for name in table.kinds)
+
+
+def cv_entries(table: Table, options: ScoresOptions) -> Entries:
+    rows, notes = table.frame.index, []
+    if {"iter", "n_resources"} <= set(table.kinds):
+        rows = rows[table.numbers("iter") == np.nanmax(table.numbers("iter"))]
+        notes.append("Only the last round of this halving search is read: the others had other resources.")
+    if options.learner_column:
+        learners = texts(table, table.column(options.learner_column, "--learner-column"))[rows].tolist()
+    else:
+        learners = _candidates(table, rows.tolist())
+    parts = []
+    for name in table.kinds:
+        if found := _TEST_SCORES.fullmatch(name):
+            part = {"row": rows, "column": name, "learner": learners, "split": found[1], "metric": found[2]}
+            part["score"] = table.numbers(name)[rows]
+            if (on_training := f"split{found[1]}_train_{found[2]}") in table.kinds:
+                part["train_score"] = table.numbers(on_training)[rows]
+            parts.append(pd.DataFrame(part))
+    return Entries(pd.concat(parts, ignore_index=True), tuple(notes), from_scikit_learn=True)
+
+
+def _candidates(table: Table, rows: list[int]) -> list[str]:
+    """Names such as ``C=1 kernel=rbf``, from the parameters that vary. They hold no comma, for --learners."""
+    listed = texts(table, "params") if "params" in table.kinds else pd.Series("", table.frame.index)
+    settings: dict[str, list[str]] = {}
+    for column in (name for name in table.kinds if name.lower().startswith("param_")):
+        name, values = column[len("param_") :], texts(table, column)
+        # An empty cell is either the value None, or a parameter that this candidate does not have.
+        settings[name] = [values[row] or ("None" if f"'{name}': None" in listed[row] else "") for row in rows]
+    varied = {name: values for name, values in settings.items() if len(set(values)) > 1} or settings
+    names = [
+        " ".join(f"{name}={values[at]}" for name, values in varied.items() if values[at])
+        or listed[row].strip("{}").replace("'", "").replace(": ", "=")
+        or "candidate"
+        for at, row in enumerate(rows)
+    ]
+    names = [redact_text(" ".join(name.replace(",", " ").split())) for name in names]
+    counts = Counter(names)
+    return [name if counts[name] == 1 else f"{name} #{row}" for name, row in zip(names, rows, strict=True)]

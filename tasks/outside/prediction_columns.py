@@ -1,0 +1,101 @@
+"""Which columns of a table are predictors, and whether they predict classes or numbers."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.errors import InputError, suggest
+from bakeoff.tasks.load.identifiers import id_reason
+from bakeoff.tasks.load.table import Table
+from bakeoff.tasks.outside.cells import holds_numbers, texts, words
+from bakeoff.tasks.outside.classifiers import Columns
+from bakeoff.tasks.outside.labels import Classes
+from bakeoff.tasks.sample import Task
+
+MOST_NUMBERED_CLASSES = 20
+_ID_WORDS = {"id", "uuid", "index", "idx"}
+_BOOKKEEPING = {"fold", "split", "repeat", "row", "group", "weight", "sample weight"}
+
+
+def predictor_columns(table: Table, truth: str, others: Sequence[str]) -> dict[str, Columns]:
+    """The columns by predictor. ``name:class`` columns are gathered where one of them names a true class."""
+    parts = {name: [part.strip() for part in name.rsplit(":", 1)] for name in others if ":" in name}
+    if parts:
+        classes = Classes([label for label in texts(table, truth).unique() if label], [])
+        # A class may have a colon of its own.
+        for name in parts:
+            owner, label = (part.strip() for part in name.split(":", 1))
+            parts[name] = [owner, label] if classes.is_true(label) else parts[name]
+        owners = {owner for owner, label in parts.values() if classes.is_true(label)}
+        parts = {
+            name: found for name, found in parts.items() if found[0] in owners and holds_numbers(table, name)
+        }
+    return {
+        owner: Columns(
+            owner if owner in others and owner not in parts else None,
+            {label: name for name, (own, label) in parts.items() if own == owner},
+        )
+        for owner in dict.fromkeys(parts[name][0] if name in parts else name for name in others)
+    }
+
+
+def chosen_predictors(
+    table: Table, found: Mapping[str, Columns], wanted: Sequence[str]
+) -> dict[str, Columns]:
+    by_folded = {name.casefold(): name for name in found}
+    by_folded = {own.casefold(): name for name, each in found.items() for own in each.all()} | by_folded
+    chosen = {}
+    for name in wanted:
+        own = name if name in found else by_folded.get(name.strip().casefold())
+        if own is None:
+            raise InputError(
+                f'{table.name} has no predictor "{name}" for --predictors. {suggest(name, found)}'
+            )
+        chosen[own] = found[own]
+    return chosen
+
+
+def is_named_as_id(name: str) -> bool:
+    return bool(_ID_WORDS & {*words(name)[:1], *words(name)[-1:]})
+
+
+def why_no_predictor(table: Table, truth: str, name: str) -> str | None:
+    """Why a column is set aside, if it is. One that may be a predictor with odd labels is not."""
+    kind = table.kinds[name]
+    if " ".join(words(name)) in _BOOKKEEPING:
+        return "not a prediction"
+    if is_named_as_id(name):
+        return "an id"
+    if holds_numbers(table, name):
+        reason = id_reason(name, table.frame[name], kind)
+        # A good predictor of a truth that counts up does so too.
+        return None if reason and table.frame[name].equals(table.frame[truth]) else reason
+    labels, true_labels = set(texts(table, name)) - {""}, set(texts(table, truth)) - {""}
+    classes = Classes(sorted(true_labels), [])
+    if any(map(classes.is_true, labels)):
+        return None
+    if kind == "date" or len(labels) > len(true_labels) or len(true_labels) > MOST_NUMBERED_CLASSES:
+        return id_reason(name, table.frame[name], kind) or ("dates" if kind == "date" else "text")
+    return None
+
+
+def task_of(table: Table, rows: IntArray, truth: str, predictors: Mapping[str, Columns]) -> Task:
+    """Numbers are classes where there are two of them, or where the predictors name the same few."""
+    if any(each.by_class for each in predictors.values()) or not holds_numbers(table, truth):
+        return "classification"
+    values = np.unique(table.numbers(truth)[rows]) if table.kinds[truth] == "number" else None
+    if values is None:
+        return "classification" if texts(table, truth).nunique() <= MOST_NUMBERED_CLASSES else "regression"
+    if len(values) <= 2 and (values % 1 == 0).all():
+        return "classification"
+    numbered_from_the_start = values[0] in (0, 1) and (np.diff(values) == 1).all()
+    if not numbered_from_the_start and len(values) > min(MOST_NUMBERED_CLASSES, len(rows) / 2):
+        return "regression"
+    for name in (name for name in predictors if table.kinds[name] == "number"):
+        named = table.numbers(name)[rows]
+        named = named[np.isfinite(named)]
+        known = np.isin(named, values)
+        if (named[~known] % 1 != 0).any() or known.sum() < 0.75 * len(named):
+            return "regression"
+    return "classification"

@@ -1,0 +1,234 @@
+"""Predictions of held-out rows that were made elsewhere, read as the evidence of a holdout."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.evidence import Evidence, Rows, Score, scores_table
+from bakeoff.tasks.load.table import Table, table_from_frame
+from bakeoff.tasks.metrics import Metric, default_metric, find_metric
+from bakeoff.tasks.outside.arrays import frame_of
+from bakeoff.tasks.outside.cells import fingerprint, quoted, refuse_empty, stem, texts
+from bakeoff.tasks.outside.classifiers import ClassReader, Columns
+from bakeoff.tasks.outside.options import PredictionsOptions
+from bakeoff.tasks.outside.prediction_columns import (
+    chosen_predictors,
+    is_named_as_id,
+    predictor_columns,
+    task_of,
+    why_no_predictor,
+)
+from bakeoff.tasks.sample import Prediction, Sample, Target
+
+__all__ = ["PredictionsOptions", "predictions_from_memory", "read_predictions"]
+
+MOST_PREDICTORS = 200
+_OWN: Mapping[str, Metric] = {}
+
+
+def predictions_from_memory(
+    y_true: Any,
+    predictions: Any,
+    options: PredictionsOptions,
+    *,
+    groups: Any = None,
+    own_metrics: Mapping[str, Metric] = _OWN,
+) -> Evidence:
+    """``predictions`` holds labels, numbers or probabilities by name. Rows are matched by position."""
+    frame, truth, group, predictors = frame_of(y_true, predictions, groups)
+    update = {"truth": truth, "group": group, "predictors": options.predictors or predictors}
+    return read_predictions(
+        table_from_frame(frame, "predictions"), options.model_copy(update=update), own_metrics
+    )
+
+
+def read_predictions(
+    table: Table, options: PredictionsOptions, own_metrics: Mapping[str, Metric] = _OWN
+) -> Evidence:
+    """Every column but the truth, the group and ids is one predictor's output on the same rows."""
+    if options.truth is None:
+        raise InputError(f"Name the column of {table.name} that holds the true outcomes with --truth.")
+    truth = table.column(options.truth, "--truth")
+    group = None if options.group is None else table.column(options.group, "--group")
+    rows = np.flatnonzero(texts(table, truth) != "")
+    if not len(rows):
+        raise InputError(f'{table.name}: column "{truth}" is empty. Name the true outcomes with --truth.')
+    predictors, aside = _predictors(table, truth, group, options.predictors)
+    metrics = [own_metrics.get(name) or find_metric(name) for name in dict.fromkeys(options.metric)]
+    notes, warnings = list(table.notes), _repeated_ids(table, aside) if group is None else []
+    if aside:
+        notes.append("Set aside: " + ", ".join(f'"{name}" ({why})' for name, why in aside.items()) + ".")
+    if unknown := len(table.frame) - len(rows):
+        warnings.append(f'Rows with no "{truth}" are left out: {unknown:,} of {len(table.frame):,}.')
+
+    task = options.task or next((metric.task for metric in metrics if metric.task), None)
+    if task is None:
+        task = "classification" if options.positive else task_of(table, rows, truth, predictors)
+        if table.kinds[truth] == "number":
+            notes.append(
+                f'"{truth}" is read as {"numbers" if task == "regression" else "classes"}. --task changes that.'
+            )
+    gaps = {name: gap for name, columns in predictors.items() if (gap := _gap(table, rows, columns))}
+    whole = {name: columns for name, columns in predictors.items() if name not in gaps}
+    if task == "classification":
+        reader = ClassReader(table, rows, truth, whole, options.positive)
+        target, predictions = reader.read(metrics)
+        notes, warnings = notes + reader.notes, warnings + reader.warnings
+    else:
+        target, predictions = _numbers(table, rows, truth, whole)
+    metrics = metrics or [default_metric(target)]
+    if target.positive is not None and any(metric.name == "f1" for metric in metrics):
+        notes.append(f'The positive class is "{target.classes[target.positive]}". --positive changes that.')
+
+    sample = Sample(target, None if group is None else _groups(table, rows, group))
+    ids = [texts(table, name)[rows].tolist() for name in aside if is_named_as_id(name)]
+    blank = _blank_score(stem(table), sample, ids)
+    scores = [
+        replace(
+            _scored(table, blank, metric, target, name, predictions.get(name), gaps.get(name)),
+            decides=at == 0,
+        )
+        for name in predictors
+        for at, metric in enumerate(metrics)
+    ]
+    evidence = Rows(sample, lambda split: np.arange(len(rows)), lambda name, split: predictions[name])
+    return Evidence(
+        scores_table(scores),
+        {blank.dataset: evidence},
+        own_metrics,
+        {blank.dataset: tuple(notes)},
+        tuple(warnings),
+    )
+
+
+def _predictors(
+    table: Table, truth: str, group: str | None, wanted: tuple[str, ...]
+) -> tuple[dict[str, Columns], dict[str, str]]:
+    """The predictors, and why each other column is set aside."""
+    found = predictor_columns(table, truth, [name for name in table.kinds if name not in (truth, group)])
+    if wanted:
+        chosen = chosen_predictors(table, found, wanted)
+        aside = {
+            name: "an id"
+            for name in found
+            if name not in chosen and is_named_as_id(name) and name in table.kinds
+        }
+    else:
+        lone = (name for name, columns in found.items() if not columns.by_class)
+        aside = {name: why for name in lone if (why := why_no_predictor(table, truth, name))}
+        chosen = {name: columns for name, columns in found.items() if name not in aside}
+    if not chosen:
+        beside = f" {quoted(aside)} did not look like one; --predictors overrides that." if aside else ""
+        raise InputError(f'{table.name} has no predictor. Give a column for each beside "{truth}".{beside}')
+    if len(chosen) > MOST_PREDICTORS:
+        raise InputError(
+            f"{table.name} has {len(chosen):,} predictors, and at most {MOST_PREDICTORS} can be compared. "
+            "Pick some with --predictors."
+        )
+    return chosen, aside
+
+
+def _repeated_ids(table: Table, aside: Mapping[str, str]) -> list[str]:
+    return [
+        f'Values of "{name}" repeat. Rows that share one may not be independent, which makes the intervals '
+        f'too narrow: give --group "{name}".'
+        for name in aside
+        if (is_named_as_id(name) or name.casefold() == "group")
+        and table.frame[name].dropna().duplicated().any()
+    ]
+
+
+def _gap(table: Table, rows: IntArray, columns: Columns) -> str | None:
+    """Where predictions are missing. To score the rest would reward a predictor for skipping hard rows."""
+    missing = np.zeros(len(table.frame), dtype=bool)
+    for name in columns.all():
+        cells = table.labels(name)
+        missing |= cells.isna().to_numpy() | cells.isin([math.inf, -math.inf]).to_numpy()
+    lacking = rows[missing[rows]]
+    if not len(lacking):
+        return None
+    return (
+        f"no prediction for {len(lacking):,} of {len(rows):,} rows, first on {table.place(int(lacking[0]))}"
+    )
+
+
+def _numbers(
+    table: Table, rows: IntArray, truth: str, predictors: Mapping[str, Columns]
+) -> tuple[Target, dict[str, Prediction]]:
+    if name := next((name for name, columns in predictors.items() if columns.by_class), None):
+        raise InputError(
+            f'{table.name}: "{name}" gives probabilities of classes. Pick a --metric for classes.'
+        )
+    values = table.numbers(truth)[rows]
+    if not np.isfinite(values).all():
+        place = table.place(int(rows[np.isfinite(values).argmin()]))
+        raise InputError(f'{table.name}, {place}: "{truth}" is not a finite number. Mend or remove the row.')
+    return Target(values), {name: Prediction(table.numbers(name)[rows]) for name in predictors}
+
+
+def _groups(table: Table, rows: IntArray, column: str) -> IntArray:
+    cells = texts(table, column)[rows]
+    refuse_empty(table, column, cells, "group")
+    return np.asarray(pd.factorize(cells, sort=True)[0], dtype=np.int64)
+
+
+def _blank_score(dataset: str, sample: Sample, ids: list[list[str]]) -> Score:
+    target, counts = sample.target, sample.target.class_counts() if sample.target.classes else None
+    # Labels that only a predictor uses are no part of the data.
+    classes = None if counts is None else target.classes[: np.count_nonzero(counts)]
+    groups = None if sample.groups is None else sample.groups.tobytes()
+    key = fingerprint(classes, target.values.tobytes(), groups, ids)
+    return Score(
+        dataset=dataset,
+        learner="",
+        scheme="holdout",
+        split=0,
+        n_test=len(target),
+        metric="",
+        higher_is_better=False,
+        score=None,
+        n_splits=1,
+        n_rows=len(target),
+        n_groups=None if sample.groups is None else int(sample.groups.max()) + 1,
+        n_rarest=None if counts is None else int(counts[counts > 0].min()),
+        data_key=key,
+        split_key=key[:16],
+    )
+
+
+def _scored(
+    table: Table,
+    blank: Score,
+    metric: Metric,
+    target: Target,
+    name: str,
+    prediction: Prediction | None,
+    gap: str | None,
+) -> Score:
+    if metric.task not in (None, target.task):
+        raise InputError(
+            f"{metric.name} is a metric for {metric.task}, and this is {target.task}. Change --metric or --task."
+        )
+    own = replace(blank, learner=name, metric=metric.name, higher_is_better=metric.higher_is_better)
+    if prediction is None:
+        return replace(own, status="error", error=gap)
+    if not metric.can_score(prediction):
+        raise InputError(
+            f'{table.name}: {metric.name} needs probabilities, and "{name}" gives none. Give columns '
+            f'"{name}:CLASS", leave it out with --predictors, or pick a --metric such as error.'
+        )
+    with np.errstate(over="ignore", invalid="ignore"):
+        score = metric.score(target, prediction)
+    if math.isfinite(score):
+        return replace(own, score=score)
+    if len(np.unique(target.values)) == 1:
+        raise InputError(
+            f"{table.name}: {metric.name} is undefined where every row has the same truth. Pick another --metric."
+        )
+    return replace(own, status="error", error=f"{metric.name} is not finite")
