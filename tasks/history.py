@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
+from bakeoff.tasks.report.answers import AnyPair, by_mean_rank, leading_pairs, ranked
 from bakeoff.tasks.report.model import FORMAT, DatasetResult, Interval, Part, Report, Verdict
-from bakeoff.tasks.report.wording import Pair, pair_label
+from bakeoff.tasks.report.wording import Pair, pair_label, standing
 
 Kind = Literal["verdict", "data", "learner", "version", "setting"]
 
@@ -30,6 +31,8 @@ class PastDataset(Part):
     higher_is_better: bool
     estimates: tuple[PastEstimate, ...]
     comparisons: tuple[PastVerdict, ...]
+    summary: str = ""
+    """The verdicts in words, from the side of the baseline or the best learner."""
 
 
 class Change(Part):
@@ -50,6 +53,7 @@ class PastRun(Part):
     alpha: float
     datasets: tuple[PastDataset, ...]
     overall: tuple[PastVerdict, ...]
+    overall_summary: str
     failed_fits: int
     gate_passed: bool | None
     changes: tuple[Change, ...]
@@ -74,14 +78,26 @@ def _run(report: Report, previous: Report | None) -> PastRun:
         run=report.run,
         started=report.provenance.started,
         alpha=report.alpha,
-        datasets=tuple(
-            PastDataset.model_validate(result, from_attributes=True) for result in report.datasets
-        ),
+        datasets=tuple(_dataset(result, report.baseline) for result in report.datasets),
         overall=tuple(PastVerdict.model_validate(pair, from_attributes=True) for pair in overall),
+        overall_summary=_summary(by_mean_rank(report.overall), overall, report.baseline)
+        if report.overall
+        else "",
         failed_fits=report.fits.failed,
         gate_passed=report.gate.passed if report.gate else None,
         changes=tuple(_changes(previous, report)) if previous else (),
     )
+
+
+def _dataset(result: DatasetResult, baseline: str | None) -> PastDataset:
+    summary = _summary([estimate.learner for estimate in ranked(result)], result.comparisons, baseline)
+    return PastDataset.model_validate(result, from_attributes=True).model_copy(update={"summary": summary})
+
+
+def _summary(order: Sequence[str], pairs: Sequence[AnyPair], baseline: str | None) -> str:
+    if len(pairs) == 1:
+        return pair_label(pairs[0])
+    return standing(*leading_pairs(order, pairs, baseline), named=True)
 
 
 def _changes(previous: Report, report: Report) -> Iterator[Change]:
@@ -119,6 +135,7 @@ def _settings(report: Report) -> dict[str, str]:
         "alpha": report.alpha,
         "margin": report.provenance.config.get("margin"),
         "baseline": report.baseline,
+        "test_size": (report.provenance.config.get("resampling") or {}).get("test_size"),
         "seed": report.provenance.seed,
     }
     of_datasets = {f"the design on {result.name}": _design(result) for result in report.datasets}
@@ -126,7 +143,10 @@ def _settings(report: Report) -> dict[str, str]:
 
 
 def _design(result: DatasetResult) -> str:
-    return f"{result.metric} by {result.design.scheme}"
+    design = result.design
+    # How many splits a run that stops early makes is a result, and no setting.
+    splits = "stopping early" if design.stop_early else f"{design.splits} splits"
+    return f"{result.metric} by {design.scheme}, {splits}"
 
 
 # What is watched, and whether it is a change for a subject to come or go. A pair comes with its learners.

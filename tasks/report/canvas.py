@@ -19,14 +19,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 
 from bakeoff.tasks.report.escape import printable
+from bakeoff.tasks.report.labels import labels_for
 from bakeoff.tasks.report.svg import GREY, INK, WIDTH, Plot
 
 EDGE, ROW, AXIS, KEY = 14, 20, 36, 20
 LETTER = 5.9
-LONGEST_LABEL = 22
 
 _STYLE = {
     "svg.fonttype": "none",
@@ -58,35 +58,6 @@ def own_style() -> Iterator[None]:
         # Text stays text, so it is the reader's fonts that must have the glyphs, and not matplotlib's.
         warnings.filterwarnings("ignore", r"Glyph \d+|Matplotlib currently does not support")
         yield
-
-
-def short(name: str, most: int = LONGEST_LABEL) -> str:
-    """The name without its middle, if it is too long: names in a family differ at their ends.
-
-    >>> short("forest[max_depth=16]", 12)
-    'fores…th=16]'
-    """
-    name = printable(name)
-    if cell_len(name) <= most:
-        return name
-    head, tail = set_cell_size(name, (most - 1) // 2), set_cell_size(name[::-1], most // 2)[::-1]
-    return f"{head.rstrip()}…{tail.lstrip()}"
-
-
-def labels_for(names: Sequence[str], most: int = LONGEST_LABEL) -> list[str]:
-    """Short names that can still be told apart: where they could not, the start that they share goes."""
-    labels = [short(name, most) for name in names]
-    for position, name in enumerate(names):
-        if twins := [other for other in names if other != name and short(other, most) == short(name, most)]:
-            shared = max(_shared_start(name, other) for other in twins)
-            labels[position] = "…" + set_cell_size(printable(name[max(shared - 8, 0) :]), most - 1).rstrip()
-    return labels
-
-
-def _shared_start(one: str, other: str) -> int:
-    return next(
-        (i for i, (x, y) in enumerate(zip(one, other, strict=False)) if x != y), min(len(one), len(other))
-    )
 
 
 def room_for(labels: Sequence[str]) -> float:
@@ -141,18 +112,25 @@ class Sheet:
             self.write(x + 11, y, label, size=8.5, color=GREY)
             x += LETTER * 0.9 * len(label) + 20
 
-    def label_ends(self, labels: Sequence[str], points: Sequence[tuple[float, float]]) -> None:
+    def label_ends(
+        self,
+        labels: Sequence[str],
+        points: Sequence[tuple[float, float]],
+        marks: Sequence[dict[str, Any]] = (),
+    ) -> None:
         """Name points in the right margin, moved apart where they are close, each with a leader line."""
         (_, right), (low, high) = self.axes.get_xlim(), self.axes.get_ylim()
         self.axes.set_autoscale_on(False)
         step = 12 * (high - low) / self._inner_height
         order = sorted(range(len(points)), key=lambda i: points[i][1])
-        place = self.axes.transData + Affine2D().translate(4, 0)
+        place = self.axes.transData + Affine2D().translate(6, 0)
         floor = low
         for done, i in enumerate(order):
             y = min(max(points[i][1], floor), high - step * (len(order) - 1 - done))
             self.axes.plot([points[i][0], right], [points[i][1], y], color=GREY, lw=0.5, ls=":", zorder=0)
             self.axes.text(right, y, labels[i], va="center", transform=place)
+            if marks:
+                self.axes.plot([right], [y], clip_on=False, **marks[i])
             floor = y + step
 
     def plot(self, name: str, title: str, caption: str) -> Plot:

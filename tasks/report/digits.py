@@ -8,6 +8,8 @@ ABSENT = "–"
 SMALLEST_P = 0.0001
 MOST_PLACES = 7
 LARGEST_IN_FULL = 1e13
+DUST_PLACES = 8
+"""So far below the last place shown, a value is what floating point left of a zero."""
 
 
 def _places(size: float, figures: int) -> int:
@@ -32,6 +34,12 @@ def score_places(estimates: Sequence[Estimate]) -> int:
     return places_for((e.interval for e in estimates), (e.mean or e.mean_finished for e in estimates))
 
 
+def own_places(estimate: Estimate, shared: int) -> int:
+    """The places that its column shares, unless this score is of another order of precision."""
+    own = score_places([estimate])
+    return own if abs(own - shared) > 1 and (estimate.interval or estimate.mean) else shared
+
+
 def gap_places(comparison: Comparison) -> int:
     return places_for([comparison.interval], [comparison.difference])
 
@@ -44,6 +52,8 @@ def number(value: float | None, places: int) -> str:
     """
     if value is None:
         return ABSENT
+    if not round(value, places + DUST_PLACES):
+        value = 0.0
     if value and not round(value, places):
         places = _places(value, 1)
     if places > MOST_PLACES or abs(value) >= LARGEST_IN_FULL:
@@ -82,7 +92,7 @@ def p_value(p: float | None, alpha: float) -> str:
     places = _places(p, 2)
     while places < MOST_PLACES and p != alpha and (round(p, places) - alpha) * (p - alpha) <= 0:
         places += 1
-    return "1" if p == 1 else number(p, places)
+    return "1" if round(p, places) == 1 else number(p, places)
 
 
 def p_equals(p: float | None, alpha: float) -> str:

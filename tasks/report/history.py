@@ -1,11 +1,11 @@
 """A benchmark's history, for the terminal and as a page."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from bakeoff.tasks.history import Change, History, PastDataset, PastRun, PastVerdict
+from bakeoff.tasks.history import Change, History, PastDataset, PastRun
 from bakeoff.tasks.report import digits, notices, wording
 from bakeoff.tasks.report.tables import Column, Table, filled_table
 from bakeoff.tasks.report.terminal import Grid, Prose, line, spaced
@@ -109,20 +109,13 @@ def _series(history: History, first: int) -> list[Series]:
     return list(found.values())
 
 
-def _verdicts(pairs: Sequence[PastVerdict]) -> str:
-    if len(pairs) == 1:
-        return wording.verdict_label(pairs[0].verdict, pairs[0].a, pairs[0].b, pairs[0].negligible)
-    kinds = Counter("won" if wording.has_winner(pair.verdict) else pair.verdict for pair in pairs)
-    return ", ".join(f"{count} {kind}" for kind, count in kinds.most_common()) or digits.ABSENT
-
-
 def _runs_table(history: History, first: int) -> Table:
     runs, outcomes = history.runs[first:], {True: "passed", False: "failed", None: digits.ABSENT}
     changed = [", ".join(dict.fromkeys(change.kind for change in run.changes)) for run in runs]
     columns = [
-        Column("Run", [f"{number}  {run.run}" for number, run in enumerate(runs, first + 1)], numeric=False),
+        Column("Run", [f"{number}: {run.run}" for number, run in enumerate(runs, first + 1)], numeric=False),
         Column("Started, UTC", [_started(run) for run in runs], numeric=False),
-        Column("Across data sets", [_verdicts(run.overall) for run in runs], numeric=False),
+        Column("Across data sets", [run.overall_summary or digits.ABSENT for run in runs], numeric=False),
         Column("Failed fits", [f"{run.failed_fits or digits.ABSENT}" for run in runs]),
         Column("Gate", [outcomes[run.gate_passed] for run in runs], numeric=False),
         Column("Changed", [kinds or digits.ABSENT for kinds in changed], numeric=False),
@@ -148,7 +141,7 @@ def _scores_table(series: Series) -> Table:
     columns = [
         Column("Run", [str(number) for number, _, _ in series], numeric=False),
         *scores,
-        Column("Verdicts", [_verdicts(dataset.comparisons) for _, _, dataset in series], numeric=False),
+        Column("Verdicts", [past.summary or digits.ABSENT for _, _, past in series], numeric=False),
     ]
     latest = series[-1][2]
     return filled_table(

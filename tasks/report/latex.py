@@ -1,6 +1,6 @@
 """The report as LaTeX, to paste or ``\\input`` into a paper."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from bakeoff.tasks.report import notices, outline
 from bakeoff.tasks.report.answers import answers
@@ -9,7 +9,9 @@ from bakeoff.tasks.report.method import method_paragraph
 from bakeoff.tasks.report.model import Report
 from bakeoff.tasks.report.tables import Table
 
-_PACKAGES = r"% Needs \usepackage{booktabs,adjustbox}. Names in other scripts need XeLaTeX or LuaLaTeX."
+ROWS_A_PAGE = 36
+
+_PACKAGES = r"% Needs \usepackage{booktabs,graphicx}. Names in other scripts need XeLaTeX or LuaLaTeX."
 
 
 def latex(report: Report) -> str:
@@ -24,32 +26,34 @@ def _blocks(report: Report) -> Iterator[str]:
     warnings = notices.untold_cautions(report) + notices.other_warnings(report)
     yield from map(latex_text, [*gate, *notices.against_run(report), *notices.failures(report), *warnings])
     for table in outline.gate_tables(report) + outline.overall_tables(report):
-        yield _table(table, report.name)
+        yield from _floats(table, report.name)
     for name, found in outline.exported_tables(report).items():
-        yield from (_table(table, name) for table in found)
+        yield from (part for table in found for part in _floats(table, name))
     yield latex_text(method_paragraph(report))
 
 
-def _table(table: Table, subject: str) -> str:
-    def row(cells: Iterator[str] | tuple[str, ...]) -> str:
-        return " & ".join(map(latex_text, cells)) + r" \\"
+def _floats(table: Table, subject: str) -> Iterator[str]:
+    """The table in parts that fit a page."""
+    rows = table.rows
+    for start in range(0, len(rows), ROWS_A_PAGE):
+        caption = f"{subject}. {table.title}. {'Continued.' if start else table.note}"
+        yield "\n".join(
+            [
+                r"\begin{table}[htbp]",
+                r"\centering",
+                rf"\caption{{{latex_text(caption.strip())}}}",
+                r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+                rf"\begin{{tabular}}{{{''.join('r' if c.numeric else 'l' for c in table.columns)}}}",
+                r"\toprule",
+                _row(column.heading for column in table.columns),
+                r"\midrule",
+                *map(_row, rows[start : start + ROWS_A_PAGE]),
+                r"\bottomrule",
+                r"\end{tabular}}",
+                r"\end{table}",
+            ]
+        )
 
-    caption = latex_text(f"{subject}. {table.title}. {table.note}".strip())
-    alignment = "".join("r" if column.numeric else "l" for column in table.columns)
-    return "\n".join(
-        [
-            r"\begin{table}[htbp]",
-            r"\centering",
-            rf"\caption{{{caption}}}",
-            r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.85\textheight}",
-            rf"\begin{{tabular}}{{{alignment}}}",
-            r"\toprule",
-            row(column.heading for column in table.columns),
-            r"\midrule",
-            *map(row, table.rows),
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{adjustbox}",
-            r"\end{table}",
-        ]
-    )
+
+def _row(cells: Iterable[str]) -> str:
+    return " & ".join(map(latex_text, cells)) + r" \\"

@@ -7,7 +7,8 @@ from typing import Any
 
 from bakeoff.tasks.history import PastDataset, PastEstimate, PastRun
 from bakeoff.tasks.report import digits, wording
-from bakeoff.tasks.report.canvas import ROW, Sheet, labels_for, room_for, short
+from bakeoff.tasks.report.canvas import ROW, Sheet, room_for
+from bakeoff.tasks.report.labels import labels_for, short
 from bakeoff.tasks.report.model import Estimate, MetricResult
 from bakeoff.tasks.report.svg import BLUE, GREEN, GREY, INK, ORANGE, Plot
 
@@ -131,12 +132,14 @@ def over_time(name: str, series: Sequence[tuple[int, PastRun, PastDataset]]) -> 
     drawn = list(learners.values())[:MOST_LINES]
     labels = labels_for(list(learners)[:MOST_LINES])
     sheet = Sheet(max(130, 13 * len(labels)), left=SCORE_AXIS, right=room_for([*labels, ""]), top=14)
-    for scores, colour, marker in zip(drawn, cycle([BLUE, ORANGE, GREEN, INK]), "osD^vP<>X*", strict=False):
+    looks = zip(cycle([BLUE, ORANGE, GREEN, INK]), "osD^vP<>X*", strict=False)
+    marks: list[dict[str, Any]] = [{"color": colour, "marker": marker, "ms": 4} for colour, marker in looks]
+    for scores, mark in zip(drawn, marks, strict=False):
         means = plotted([scores[number].mean if number in scores else None for number in numbers])
-        sheet.axes.plot(numbers, means, color=colour, marker=marker, ms=4 if len(numbers) < 30 else 2, lw=1.2)
+        sheet.axes.plot(numbers, means, lw=1.2, **(mark | {"ms": 4 if len(numbers) < 30 else 2}))
         if len(numbers) * len(drawn) <= MOST_INTERVALS:
             lines = [[(number, end) for end in e.interval] for number, e in scores.items() if e.interval]
-            sheet.segments(lines, color=colour, lw=2.5, alpha=0.25)
+            sheet.segments(lines, color=mark["color"], lw=2.5, alpha=0.25)
     changed = [[(number - 0.5, 0), (number - 0.5, 1)] for number, run, _ in series[1:] if run.changes]
     sheet.segments(changed, color=GREY, lw=0.7, ls="--", transform=sheet.axes.get_xaxis_transform())
     sheet.axes.set_xlim(numbers[0] - 0.4, numbers[-1] + 0.4)
@@ -144,8 +147,10 @@ def over_time(name: str, series: Sequence[tuple[int, PastRun, PastDataset]]) -> 
     sheet.axes.set_xticks([n for n, _, _ in ticks], [f"run {n}\n{run.started[5:10]}" for n, run, _ in ticks])
     sheet.axes.set_ylabel(score_label(latest.metric, latest.higher_is_better))
     ends = [(max(scores), scores[max(scores)].mean or 0) for scores in drawn]
-    sheet.label_ends(labels, ends)
-    caption = "A dashed line marks a change between runs. A gap is a run without a complete score."
+    sheet.label_ends(labels, ends, marks)
+    caption = "A dashed line marks a change between runs; a gap, a run with no complete score."
+    if len(numbers) * len(drawn) <= MOST_INTERVALS:
+        caption += " Pale bars are intervals."
     if len(drawn) < len(learners):
         caption += f" {len(drawn)} of the {len(learners)} learners are drawn."
     return sheet.plot(name, f"{latest.name}: {latest.metric} over time", caption)

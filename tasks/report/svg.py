@@ -1,11 +1,11 @@
 """A finished plot, as part of a page and as a file."""
 
 import re
+import textwrap
 from dataclasses import dataclass
 from html import escape
 
-from rich.console import Console
-from rich.text import Text
+from rich.cells import chop_cells
 
 from bakeoff.tasks.report.escape import printable
 
@@ -56,4 +56,5 @@ class Plot:
 
 
 def _wrapped(text: str, width: int) -> list[str]:
-    return [row.plain for row in Text(printable(text)).wrap(Console(), width)]
+    rows = textwrap.wrap(printable(text), width)
+    return [part for row in rows for part in chop_cells(row, width)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bakeoff.tasks.report import digits, wording
 from bakeoff.tasks.report.answers import leading_pairs, ranked
 from bakeoff.tasks.report.digits import ABSENT
+from bakeoff.tasks.report.labels import short
 from bakeoff.tasks.report.model import (
     Comparison,
     DatasetResult,
@@ -47,13 +48,15 @@ def filled_table(title: str, columns: Sequence[Column], note: str = "") -> Table
 
 
 def score_cell(estimate: Estimate, places: int) -> str:
-    return "incomplete" if estimate.mean is None else digits.number(estimate.mean, places)
+    if estimate.mean is None:
+        return "incomplete"
+    return digits.number(estimate.mean, digits.own_places(estimate, places))
 
 
 def estimates(result: MetricResult, alpha: float, noun: str = "learner") -> Table:
     order, places = ranked(result), digits.score_places(result.estimates)
-    whole = [e if e.mean is not None else None for e in order]
-    uneven = len({e.splits for e in whole if e}) > 1
+    whole = [(e if e.mean is not None else None, digits.own_places(e, places)) for e in order]
+    uneven = len({e.splits for e, _ in whole if e}) > 1
     unfinished = [
         f"{e.learner} finished {e.splits} of {e.splits + e.failed} fits, with a mean of "
         f"{digits.number(e.mean_finished, places)} on those alone."
@@ -63,10 +66,10 @@ def estimates(result: MetricResult, alpha: float, noun: str = "learner") -> Tabl
     columns = [
         Column(noun.capitalize(), [e.learner for e in order], numeric=False),
         Column(f"Test {result.metric}", [score_cell(e, places) for e in order]),
-        Column(wording.level(alpha), [digits.span(e and e.interval, places) for e in whole]),
-        Column("Training", [digits.number(e and e.train_mean, places) for e in whole]),
+        Column(wording.level(alpha), [digits.span(e and e.interval, own) for e, own in whole]),
+        Column("Training", [digits.number(e and e.train_mean, own) for e, own in whole]),
         Column("Fit seconds", [digits.seconds(e.fit_seconds) for e in order]),
-        Column("Splits", [str(e.splits) if e and uneven else ABSENT for e in whole]),
+        Column("Splits", [str(e.splits) if e and uneven else ABSENT for e, _ in whole]),
     ]
     title = f"Scores: {result.metric}, {wording.direction(result.higher_is_better)}"
     return filled_table(title, columns, " ".join(unfinished))
@@ -190,7 +193,7 @@ def with_verdicts(table: Table, result: DatasetResult, baseline: str | None) -> 
         + (", negligibly" if pair.negligible else "")
         for pair in pairs
     }
-    verdicts = Column(f"vs {focus}", [cells.get(name, "") for name in order], numeric=False)
+    verdicts = Column(f"vs {short(focus, 18)}", [cells.get(name, "") for name in order], numeric=False)
     return Table(table.title, [*table.columns, verdicts], table.note)
 
 

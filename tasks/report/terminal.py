@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from rich import box
-from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, Group, JustifyMethod, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
@@ -18,6 +19,7 @@ MOST_LINES_OF_A_KIND = 6
 MOST_ROWS_ACROSS = 8
 MOST_COLUMNS_ACROSS = 6
 WIDEST_TABLE = 240
+LEAST_FOR_NAMES = 12
 
 _FILES = {"html": "Report", "json": "JSON", "scores": "Scores"}
 
@@ -73,10 +75,12 @@ class Grid:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for column in self.table.columns:
-            drawn.add_column(
-                line(column.heading), justify="right" if column.numeric else "left", overflow="fold"
-            )
+        widths = [max(map(cell_len, [column.heading, *column.cells])) for column in self.table.columns]
+        # The names in the first column give way first, while they have some room.
+        rigid = sum(width + 2 for width in widths[1:]) + LEAST_FOR_NAMES <= options.max_width
+        for at, column in enumerate(self.table.columns):
+            side: JustifyMethod = "right" if column.numeric else "left"
+            drawn.add_column(line(column.heading), justify=side, overflow="fold", no_wrap=rigid and at > 0)
         for row in self.table.rows:
             drawn.add_row(*map(line, row))
         yield from console.render(

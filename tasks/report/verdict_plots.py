@@ -9,7 +9,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 
 from bakeoff.tasks.report import wording
-from bakeoff.tasks.report.canvas import AXIS, EDGE, ROW, Sheet, labels_for, room_for, short
+from bakeoff.tasks.report.canvas import AXIS, EDGE, ROW, Sheet, room_for
+from bakeoff.tasks.report.labels import labels_for, short
 from bakeoff.tasks.report.model import Comparison, Interval, MetricResult, Overall
 from bakeoff.tasks.report.svg import BLUE, FAINT, GREEN, GREY, INK, ORANGE, WIDTH, Plot
 

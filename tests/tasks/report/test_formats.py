@@ -1,0 +1,159 @@
+import csv
+import html
+import io
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.report.escape import file_stem, latex_text, markdown_text, printable
+from bakeoff.tasks.report.formats import FORMATS, notebook_html, render
+from bakeoff.tasks.report.model import Report
+from tests.tasks.report.reports import AWKWARD, KINDS, example, many, report_of, scores
+
+MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+NAMES = st.text(st.sampled_from("ab1 _*`[]()<>&#|$~!\\-+=.:/@\n\x1b"), min_size=1, max_size=12)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_of_report_has_its_learners_and_no_stray_value_in_text_formats(kind):
+    report = example(kind)
+    for format in ("md", "latex", "csv"):
+        text = render(report, format)
+        assert not re.search(r"\b(None|nan|inf)\b", text)
+        assert all(e.learner in text for e in report.datasets[0].estimates if e.learner.isalnum())
+
+
+def test_json_is_strict_and_reads_back_as_the_report():
+    report = example("failed")
+    assert Report.model_validate(json.loads(render(report, "json"), parse_constant=pytest.fail)) == report
+
+
+def test_an_unknown_format_is_refused_with_the_nearest():
+    with pytest.raises(InputError, match='Did you mean "html"'):
+        render(example("winner"), "htm")
+
+
+@settings(max_examples=300)
+@given(NAMES.filter(str.strip))
+def test_a_markdown_parser_reads_any_name_as_text(name):
+    text = markdown_text(name)
+    for source, tag in (
+        (text, "p"),
+        (f"| {text} |\n| --- |", "th"),
+        (f"- {text}", "li"),
+        (f"# {text}", "h1"),
+    ):
+        inside = re.search(f"<{tag}>(.*)</{tag}>", MARKDOWN.render(source), re.DOTALL)[1]
+        assert "<" not in inside
+        assert html.unescape(inside).replace("\u2060", "") == printable(name).strip()
+
+
+def test_markdown_keeps_names_in_their_cells():
+    page = MARKDOWN.render(render(example("awkward"), "md"))
+    cells = {html.unescape(cell) for cell in re.findall(r"<td>(.*?)</td>", page)}
+    assert set(map(printable, AWKWARD)) <= cells
+    assert not re.search(r"<(script|img|a|b)\b", page)
+
+
+def test_markdown_for_a_large_run_fits_a_pull_request_comment():
+    assert len(render(example("large"), "md")) < 65_536
+
+
+def test_markdown_has_each_data_sets_verdicts_while_they_are_few():
+    assert render(report_of(*many(["a", "b"], 9)), "md").count("### Verdicts on error") == 9
+
+
+def test_csv_holds_the_unrounded_figures():
+    report = example("field")
+    rows = list(csv.DictReader(io.StringIO(render(report, "csv"))))
+    found = [row for row in rows if (row["kind"], row["metric"]) == ("comparison", "error")]
+    assert [
+        (r["a"], r["b"], r["verdict"], *map(float, (r["difference"], r["low"], r["high"]))) for r in found
+    ] == [
+        (pair.a, pair.b, pair.verdict, pair.difference, *pair.interval)
+        for pair in report.datasets[0].comparisons
+    ]
+    assert {row["metric"] for row in rows} == {"error", "auc"}
+
+
+def test_csv_has_no_name_that_a_spreadsheet_would_run():
+    report = report_of(scores({"=1+1": 0.1, "@SUM(A1)": 0.2, " -2": 0.3, "\t=2": 0.4}, dataset="+cmd"))
+    rows = list(csv.DictReader(io.StringIO(render(report, "csv"))))
+    assert [row["a"] for row in rows[:4]] == ["'=1+1", "'@SUM(A1)", "' -2", r"\t=2"]
+    assert rows[0]["dataset"] == "'+cmd"
+
+
+def test_latex_escapes_each_special_character():
+    assert latex_text("a_b & 5% $x$ #{}") == r"a\_b \& 5\% \$x\$ \#\{\}"
+    assert latex_text(r"\input{x}~^") == r"\textbackslash{}input\{x\}\textasciitilde{}\textasciicircum{}"
+
+
+def test_latex_rows_have_as_many_cells_as_their_table_has_columns():
+    found = re.findall(
+        r"\\begin\{tabular\}\{(\w+)\}(.*?)\\end", render(example("awkward"), "latex"), re.DOTALL
+    )
+    assert len(found) == 2
+    for columns, body in found:
+        rows = [row for row in body.splitlines() if row.endswith(r"\\")]
+        assert {len(re.split(r"(?<!\\)&", row)) for row in rows} == {len(columns)}
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
+def test_latex_compiles_with_awkward_names(tmp_path):
+    body = "".join(render(example(kind), "latex") for kind in ("awkward", "summary", "earlier"))
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (tmp_path / "paper.tex").write_text(f"{start}\n{body}\\end{{document}}")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-no-shell-escape", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+
+
+@given(st.text())
+def test_a_file_stem_is_short_and_plain(name):
+    assert re.fullmatch(r"([a-z0-9][a-z0-9-]{0,39})?", file_stem(name))
+
+
+@pytest.mark.parametrize("format", sorted(set(FORMATS) - {"json"}))
+def test_what_is_sent_holds_no_credentials_and_no_folders(format):
+    report = report_of(
+        scores({"a": 0.2, "b": 0.3}),
+        warnings=(
+            "Could not reach https://ann:hunter2@example.org/t.csv?sig=hunter2 from /home/ann/work/t.csv",
+        ),
+    )
+    config = {
+        "datasets": {
+            "churn": {"path": "/home/ann/my work/t.csv"},
+            "web": {"path": "s3://k:hunter2@bucket/t.csv"},
+        },
+        "learners": {
+            "a": {"use": "C:\\Users\\ann\\models.py:make", "params": {"api_key": "hunter2", "depth": 3}}
+        },
+    }
+    provenance = report.provenance.model_copy(update={"config": config})
+    text = render(
+        report.model_copy(update={"provenance": provenance, "files": {"json": "/home/ann/r"}}), format
+    )
+    assert not re.search(r"hunter2|\bann\b", text)
+    if format == "html":
+        assert all(kept in text for kept in ("path: t.csv", "models.py:make", "depth: 3"))
+
+
+def test_a_notebook_gets_the_page_in_a_sandbox():
+    frame = notebook_html(example("one predictor"))
+    [page] = re.findall(r'^<iframe sandbox [^<>]*srcdoc="([^"<>]*)"></iframe>$', frame)
+    assert html.unescape(page) == render(example("one predictor"), "html")
+
+
+def test_text_formats_do_not_import_matplotlib():
+    modules = "bakeoff.tasks.report.formats, bakeoff.tasks.report.history"
+    code = f"import sys, {modules}; sys.exit('matplotlib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
