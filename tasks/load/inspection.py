@@ -4,8 +4,16 @@ from pydantic import BaseModel, ConfigDict
 
 from bakeoff.tasks.config.options import DatasetSpec
 from bakeoff.tasks.load.dataset import Column
-from bakeoff.tasks.load.prepare import load_dataset
+from bakeoff.tasks.load.prepare import read_source
+from bakeoff.tasks.load.selection import select
 from bakeoff.tasks.sample import Task
+
+
+class ClassCount(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    label: str | bool | int | float
+    rows: int
 
 
 class Inspection(BaseModel):
@@ -13,21 +21,32 @@ class Inspection(BaseModel):
 
     name: str
     rows: int
+    """Those that a run would use."""
     task: Task | None
     target: str | None
+    group: str | None
+    time: str | None
+    classes: tuple[ClassCount, ...]
     columns: tuple[Column, ...]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
 
 
 def inspect_table(spec: DatasetSpec) -> Inspection:
-    dataset = load_dataset("table", spec)
+    """Needs no target."""
+    table = read_source(spec)
+    selection = select(table, spec)
+    target = selection.outcome.target if selection.outcome else None
+    counts = zip(target.classes, target.class_counts(), strict=True) if target and target.classes else ()
     return Inspection(
-        name=dataset.name,
-        rows=len(dataset.source_rows),
-        task=dataset.sample.target.task,
-        target=dataset.target_name,
-        columns=dataset.columns,
-        notes=dataset.notes,
-        warnings=dataset.warnings,
+        name=table.name,
+        rows=len(selection.features),
+        task=target.task if target else None,
+        target=selection.roles.target,
+        group=selection.roles.group,
+        time=selection.roles.time,
+        classes=tuple(ClassCount(label=label, rows=int(rows)) for label, rows in counts),
+        columns=selection.columns,
+        notes=selection.notes,
+        warnings=selection.warnings,
     )

@@ -1,65 +1,72 @@
-"""Make a data set of a table."""
+"""Make a data set of a file, or of a Python caller's arrays."""
 
-import hashlib
+from dataclasses import replace
 from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from bakeoff.tasks.config.options import DatasetSpec
 from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.load.dataset import Column, Dataset
-from bakeoff.tasks.load.identifiers import id_reason
-from bakeoff.tasks.load.table import Table, read_table, table_from_frame
-from bakeoff.tasks.sample import Sample, Target
+from bakeoff.tasks.load.dataset import Dataset
+from bakeoff.tasks.load.fingerprint import fingerprint
+from bakeoff.tasks.load.memory import Passed
+from bakeoff.tasks.load.selection import Selection, select
+from bakeoff.tasks.load.table import Table, read_table
+from bakeoff.tasks.load.target import Outcome
+from bakeoff.tasks.load.text import listed
+from bakeoff.tasks.sample import Sample
+
+
+def read_source(spec: DatasetSpec) -> Table:
+    return read_table(
+        spec.path, sheet=spec.sheet, header=spec.header, date_format=spec.date_format, decimal=spec.decimal
+    )
 
 
 def load_dataset(name: str, spec: DatasetSpec) -> Dataset:
-    return _prepare(name, read_table(spec.path), spec)
+    table = read_source(spec)
+    if spec.target is None and table.target is None:
+        raise InputError(
+            f"Name the column of {table.name} to predict with --target. "
+            f"It has {listed(list(table.cells), 20)}."
+        )
+    selection = select(table, spec)
+    return _dataset(name, selection, _outcome(name, selection), selection.features, ())
 
 
 def dataset_from_memory(
     name: str, X: Any, y: Any, spec: DatasetSpec, *, groups: Any = None, times: Any = None
 ) -> Dataset:
-    frame = pd.DataFrame(X)
-    for role, cells in {"target": y, "group": groups, "time": times}.items():
-        if cells is not None:
-            frame, spec = frame.assign(**{role: np.asarray(cells)}), spec.model_copy(update={role: role})
-    return _prepare(name, table_from_frame(frame, name), spec)
+    """``X`` is a DataFrame, an array, a list of rows or a sparse matrix. Nothing that is passed is changed.
+
+    ``y``, ``groups`` and ``times`` go with its rows by position; or ``spec`` names columns of ``X`` for them.
+    """
+    passed = Passed(name, X, y, spec, groups, times)
+    selection = select(passed.table, passed.spec, passed.matrix)
+    outcome = _outcome(name, selection)
+    given = passed.given(selection.roles.features, outcome.rows)
+    outcome = replace(outcome, target=passed.with_own_labels(outcome))
+    selection = replace(selection, warnings=(*passed.warnings, *selection.warnings))
+    return _dataset(name, selection, outcome, given, passed.traits(given))
 
 
-def _prepare(name: str, table: Table, spec: DatasetSpec) -> Dataset:
-    wanted = spec.target or table.target
-    if wanted is None:
-        raise InputError(f"Name the column of {table.name} to predict with --target.")
-    target_name = table.column(wanted, "--target")
-    rows = np.flatnonzero(table.frame[target_name].notna())
-    frame = table.frame.iloc[rows].reset_index(drop=True)
-    cells = frame[target_name]
-    if table.kinds[target_name] == "number" and cells.nunique() > 20:
-        target = Target(cells.to_numpy(np.float64))
-    else:
-        codes, classes = pd.factorize(cells, sort=True)
-        positive = int(np.bincount(codes).argmin()) if len(classes) == 2 else None
-        target = Target(codes, tuple(classes.tolist()), positive)
-    dropped = {own: id_reason(own, frame[own], kind) for own, kind in table.kinds.items() if own != target_name}
-    dropped |= {table.column(own, "--drop"): "named in --drop" for own in spec.drop}
-    groups = times = None
-    if spec.group:
-        dropped[table.column(spec.group, "--group")] = "the group column"
-        groups = pd.factorize(frame[table.column(spec.group, "--group")])[0]
-    if spec.time:
-        times = pd.factorize(frame[table.column(spec.time, "--time")], sort=True)[0]
-    features = frame[[own for own, reason in dropped.items() if reason is None]]
-    digest = hashlib.sha256(pd.util.hash_pandas_object(features).to_numpy().tobytes() + target.values.tobytes())
+def _outcome(name: str, selection: Selection) -> Outcome:
+    if selection.outcome is None:
+        raise InputError(f"{name} has no target. Pass y, or name a column of X with target.")
+    return selection.outcome
+
+
+def _dataset(
+    name: str, selection: Selection, outcome: Outcome, given: Any, traits: tuple[Any, ...]
+) -> Dataset:
     return Dataset(
-        name,
-        features,
-        tuple(table.kinds[own] for own in features.columns),
-        features,
-        Sample(target, groups, None, times),
-        rows,
-        target_name,
-        tuple(Column(own, kind, int(frame[own].isna().sum()), dropped.get(own)) for own, kind in table.kinds.items()),
-        digest.hexdigest(),
+        name=name,
+        features=selection.features,
+        kinds=selection.kinds,
+        given=given,
+        sample=Sample(outcome.target, selection.groups, selection.repeats, selection.times),
+        source_rows=outcome.rows,
+        target_name=outcome.name,
+        columns=selection.columns,
+        fingerprint=fingerprint(selection.features, selection.kinds, outcome.target, traits),
+        notes=selection.notes,
+        warnings=selection.warnings,
     )

@@ -1,73 +1,198 @@
 """One reader for every command: a file or a DataFrame becomes named columns, each of one kind."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.errors import InputError, suggest
+from bakeoff.tasks.load import numbers, text
+from bakeoff.tasks.load.cells import Cells, Spelling, is_text, read_cells, sample_of, unboxed
 from bakeoff.tasks.load.dataset import Kind
+from bakeoff.tasks.load.formats import read_grid
+from bakeoff.tasks.load.grid import Grid, Hints
+from bakeoff.tasks.load.limits import check_shape
+
+SMALLEST_NA_CLASS = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
-    frame: pd.DataFrame
-    kinds: Mapping[str, Kind]
+    cells: Mapping[str, Cells]
+    place: Callable[[int], str]
+    """Where a row stands in the source, such as "line 12". It may read the source again."""
     notes: tuple[str, ...] = ()
-    written: Mapping[str, pd.Series] = field(default_factory=dict)
+    has_nulls: bool = True
     target: str | None = None
+    """The column to predict, where the source says so."""
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """Numbers are ``int64`` or ``float64``, categories and text ``str``, dates naive ``datetime64``."""
+        return pd.DataFrame({name: cells.values for name, cells in self.cells.items()}, copy=False)
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        return {name: cells.kind for name, cells in self.cells.items()}
+
+    def __len__(self) -> int:
+        return len(next(iter(self.cells.values())).values)
 
     def column(self, name: str, flag: str) -> str:
-        """The column that the user means by ``name``."""
-        for own in (name, *self.kinds):
-            if own in self.kinds and own.casefold() == name.strip().casefold():
-                return own
-        raise InputError(f'{self.name} has no column "{name}". {suggest(name, self.kinds)} Set it with {flag}.')
+        """The column that the user means by ``name``, whatever its letter case, spaces and punctuation."""
+        spellings: tuple[Callable[[str], str], ...] = (
+            text.tidy,
+            lambda own: text.tidy(own).casefold(),
+            text.fold,
+        )
+        for spelled in spellings:
+            found = [own for own in self.cells if spelled(own) == spelled(name) != ""]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                raise InputError(
+                    f'In {self.name}, "{name}" may mean {text.listed(found)}. Spell it exactly in {flag}.'
+                )
+        remedy = suggest(name, self.cells)
+        if list(self.cells)[:2] == ["1", "2"]:
+            remedy = (
+                f"Its columns are numbered 1 to {len(self.cells)}; --header reads the first row as names."
+            )
+        raise InputError(f'{self.name} has no column "{name}". {remedy} Set it with {flag}.')
 
-    def labels(self, column: str) -> pd.Series:
-        """The cells as class labels: text, whole numbers or other numbers; NA where there is none."""
-        return self.frame[column]
+    def settled(self, column: str) -> Cells:
+        """The column, unless it can be read in two ways."""
+        cells = self.cells[column]
+        if cells.doubt:
+            raise InputError(f'{self.name}: column "{column}" {cells.doubt}')
+        return cells
 
     def numbers(self, column: str) -> FloatArray:
         """The cells as numbers, NaN where there is none. Any other cell is refused by its place."""
-        if self.kinds[column] != "number":
-            raise InputError(f'{self.name}: column "{column}" must hold numbers.')
-        return self.frame[column].to_numpy(np.float64)
+        cells = self.settled(column)
+        if cells.kind == "number" and not len(cells.strays):
+            return cells.values.to_numpy(np.float64)
+        strays = cells.strays
+        if cells.kind != "number":
+            written = cells.values.astype("str")
+            mark = "," if numbers.decimal_mark(sample_of(written)) == "," else "."
+            values = numbers.written_numbers(written, mark)
+            strays = np.flatnonzero(
+                np.isnan(values) & written.notna() & ~written.str.lower().isin(text.NO_NUMBER)
+            )
+            if not len(strays):
+                return values
+        raise InputError(
+            f'{self.name}, {self.place(int(strays[0]))}: the cell of "{column}" is not a number. '
+            "Correct or empty it."
+        )
 
-    def place(self, row: int) -> str:
-        return f"line {row + 2}"
+    def labels(self, column: str, keep_na: bool = False) -> pd.Series:
+        """The cells as class labels: text, booleans or numbers, and missing where there is none.
+
+        ``None`` is a label. So is ``NA``, if it looks like one or ``keep_na`` says so.
+        """
+        cells = self.cells[column]
+        if cells.kind in ("number", "date"):
+            if cells.written is not None:
+                return cells.written
+            return cells.values if cells.kind == "date" else _whole(cells.values)
+        if cells.written is not None and (keep_na or self._na_is_a_class(cells.values, cells.written)):
+            return cells.written
+        levels = pd.Series(cells.values.dropna().unique())
+        if levels.isin(["True", "False"]).all():
+            return (
+                (cells.values == "True").astype("boolean").mask(cells.values.isna())
+                if cells.values.hasnans
+                else cells.values == "True"
+            )
+        values = numbers.plain_numbers(levels, ".")
+        if values is None or not np.isfinite(values).all() or len(set(values)) < len(levels):
+            return cells.values
+        return _whole(cells.values.map(dict(zip(levels, values, strict=True))).astype(np.float64))
+
+    def _na_is_a_class(self, values: pd.Series, written: pd.Series) -> bool:
+        is_na = values.isna() & written.notna()
+        are_codes = (
+            written.dropna().str.fullmatch("[A-Z]{2,5}").all() and not written.isin(["YES", "NO"]).any()
+        )
+        if self.has_nulls or (are_codes and (written[is_na] == "NA").all()):
+            return True
+        return is_na.mean() >= SMALLEST_NA_CLASS and not any(cells.uses_na for cells in self.cells.values())
+
+
+def _whole(values: pd.Series) -> pd.Series:
+    """Whole numbers as integers, even with gaps among them."""
+    if values.dtype.kind == "f" and numbers.narrowed(values.dropna().to_numpy()).dtype.kind == "i":
+        return values.astype("Int64" if values.hasnans else "int64")
+    return values
 
 
 def read_table(
-    source: str,
+    source: str | os.PathLike[str],
     *,
     sheet: str | None = None,
     header: bool | None = None,
     date_format: str | None = None,
     decimal: str | None = None,
 ) -> Table:
-    source = str(source)
-    if source.startswith("sklearn:"):
-        from sklearn import datasets
-
-        table = table_from_frame(getattr(datasets, f"load_{source[8:]}")(as_frame=True).frame, source)
-        return Table(source, table.frame, table.kinds, target="target")
-    try:
-        frame = pd.read_parquet(source) if source.endswith(".parquet") else pd.read_csv(source, sep=None, engine="python")
-    except (OSError, ValueError) as error:
-        raise InputError(f"{source} cannot be read: {error}") from None
-    return table_from_frame(frame, source.rsplit("/", 1)[-1])
+    """Read a path, an fsspec URL or ``sklearn:NAME``."""
+    hints = Hints(sheet, header, date_format, decimal)
+    return table_from_grid(*read_grid(os.fspath(source), hints), hints)
 
 
 def table_from_frame(frame: pd.DataFrame, name: str) -> Table:
-    columns: dict[str, pd.Series] = {}
-    kinds: dict[str, Kind] = {}
-    for own, cells in frame.reset_index(drop=True).items():
-        if cells.dtype.kind in "iuf":
-            columns[str(own)], kinds[str(own)] = cells, "number"
-        else:
-            columns[str(own)], kinds[str(own)] = cells.astype("str"), "category"
-    return Table(name, pd.DataFrame(columns), kinds)
+    """The frame is left as it is, and its index is not read."""
+    return table_from_grid(name, grid_of(frame), Hints())
+
+
+def grid_of(frame: pd.DataFrame) -> Grid:
+    names = [
+        ".".join(filter(None, map(str, own))) if isinstance(own, tuple) else str(own) for own in frame.columns
+    ]
+    return Grid(
+        [text.tidy(own) for own in names], [cells for _, cells in frame.reset_index(drop=True).items()]
+    )
+
+
+def table_from_grid(name: str, grid: Grid, hints: Hints) -> Table:
+    if not grid.columns or not len(grid.columns[0]):
+        raise InputError(
+            f"{name} has no {'rows' if grid.columns else 'cells'}. Give a table with data in it."
+        )
+    check_shape(name, len(grid.columns[0]), len(grid.columns))
+    columns = [unboxed(cells) for cells in grid.columns]
+    shown = {numbers.decimal_mark(sample_of(cells)) for cells in columns if is_text(cells)} & {".", ","}
+    spelling = Spelling(
+        hints.decimal, shown.pop() if len(shown) == 1 else None, grid.separator, hints.date_format
+    )
+    names = distinct_names(grid.names)
+    cells = {own: read_cells(own, column, spelling) for own, column in zip(names, columns, strict=True)}
+    notes = [f'Column "{own}" {column.remark}.' for own, column in cells.items() if column.remark]
+    if renamed := [new for old, new in zip(grid.names, names, strict=True) if old and old != new]:
+        notes.append(f"Columns that repeat a name were renamed {text.listed(renamed)}.")
+    return Table(name, cells, grid.place, (*grid.notes, *notes), grid.has_nulls, grid.target)
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Names as pandas gives them to columns that have none, or another's.
+
+    >>> distinct_names(["", "a", "a", "a.1"])
+    ['Unnamed: 0', 'a', 'a.2', 'a.1']
+    """
+    filled = [own or f"Unnamed: {position}" for position, own in enumerate(names)]
+    taken, copies, distinct = set(filled), dict[str, int](), []
+    for own in filled:
+        new = own
+        while own in copies and new in taken:
+            copies[own] += 1
+            new = f"{own}.{copies[own]}"
+        copies.setdefault(own, 0)
+        taken.add(new)
+        distinct.append(new)
+    return distinct

@@ -4,13 +4,50 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from bakeoff.tasks.load.dataset import Column
 from bakeoff.tasks.load.inspection import Inspection
+from bakeoff.tasks.load.text import counted
 from bakeoff.tasks.report.escape import printable
+
+MOST_COLUMNS_SHOWN = 200
+MOST_CLASSES_SHOWN = 10
 
 
 def render_inspection(inspection: Inspection) -> RenderableType:
     """All but the warnings, which belong on standard error."""
-    columns = Table("column", "kind", "missing", "dropped", box=None)
-    for column in inspection.columns:
-        columns.add_row(Text(printable(column.name)), column.kind, str(column.missing), column.dropped)
-    return Group(Text(f"{inspection.rows:,} rows"), columns, *(Text(printable(n)) for n in inspection.notes))
+    size = f"{counted(inspection.rows, 'row')}, {counted(len(inspection.columns), 'column')}"
+    table = Table(box=None, pad_edge=False)
+    for heading in ("column", "kind", "missing", "use"):
+        table.add_column(heading, justify="right" if heading == "missing" else "left", overflow="fold")
+    shown = [
+        column
+        for position, column in enumerate(inspection.columns)
+        if position < MOST_COLUMNS_SHOWN or column.name == inspection.target
+    ]
+    for column in shown:
+        style = "dim" if column.dropped else "bold" if column.name == inspection.target else None
+        use = _use(inspection, column)
+        table.add_row(Text(printable(column.name)), column.kind, f"{column.missing:,}", use, style=style)
+    hidden = len(inspection.columns) - len(shown)
+    more = [Text(f"... and {hidden:,} more, which --json lists.")] if hidden else []
+    lines = (Text(printable(line)) for line in (*_of_target(inspection), *inspection.notes))
+    return Group(Text(printable(f"{inspection.name}: {size}"), style="bold"), "", table, *more, "", *lines)
+
+
+def _use(inspection: Inspection, column: Column) -> str:
+    if column.name == inspection.target:
+        return "target"
+    if column.name == inspection.group:
+        return "group"
+    if column.name == inspection.time:
+        return "time" if column.dropped else "time, feature"
+    return f"dropped: {column.dropped}" if column.dropped else "feature"
+
+
+def _of_target(inspection: Inspection) -> list[str]:
+    if inspection.target is None:
+        return ["Name the column to predict with --target to see the task and the checks on it."]
+    commonest = sorted(inspection.classes, key=lambda own: -own.rows)
+    shown = [f"{own.label} ({own.rows:,})" for own in commonest[:MOST_CLASSES_SHOWN]]
+    more = f" and {len(commonest) - len(shown)} more" if len(commonest) > len(shown) else ""
+    return [f"Classes: {', '.join(shown)}{more}."] if shown else []

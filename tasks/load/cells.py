@@ -1,0 +1,227 @@
+"""Give a column its kind, whatever type its cells came in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.tasks.load import dates, numbers, text
+from bakeoff.tasks.load.dataset import Kind
+
+SAMPLED_CELLS = 300
+MOST_CATEGORIES = 100
+FEWEST_MEASURES = 10
+"""With no more distinct numbers than this, a few words among them are levels, as in 0, 1, 2, 3+."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    values: pd.Series
+    kind: Kind
+    written: pd.Series | None = None
+    """The cells as text, where ``values`` lost some of what they say."""
+    strays: IntArray = field(default_factory=lambda: np.arange(0))
+    """The rows whose cell is not of the column's kind, and is missing in ``values``."""
+    doubt: str | None = None
+    """Why the column can be read in two ways, and the remedy. Until then it is text."""
+    remark: str | None = None
+    """What was decided about the column, to follow its name."""
+    uses_na: bool = False
+    """Whether the text ``NA`` stands for a missing number."""
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How a table writes numbers and dates."""
+
+    decimal: str | None = None
+    """The user's word."""
+    usual_decimal: str | None = None
+    """What the other columns show, for a column that fits both marks."""
+    separator: str | None = None
+    date_format: str | None = None
+
+
+def sample_of(cells: pd.Series) -> list[str]:
+    """Filled cells from all over a text column."""
+    if len(cells) > SAMPLED_CELLS:
+        cells = cells.dropna() if cells.hasnans else cells
+        cells = cells.iloc[:: max(1, len(cells) // SAMPLED_CELLS)]
+    return [cell.strip() for cell in cells.to_numpy(object, na_value="") if cell]
+
+
+def is_text(cells: pd.Series) -> bool:
+    return isinstance(cells.dtype, pd.StringDtype)
+
+
+def unboxed(cells: pd.Series) -> pd.Series:
+    """The column as numbers, dates, ``str`` or a categorical."""
+    if isinstance(cells.dtype, pd.SparseDtype):
+        cells = cells.sparse.to_dense()
+    if isinstance(cells.dtype, pd.PeriodDtype):
+        return cells.dt.to_timestamp()
+    if isinstance(cells.dtype, pd.CategoricalDtype) or cells.dtype.kind in "iuf":
+        return cells
+    if cells.dtype.kind == "m":
+        return cells.dt.total_seconds()
+    if cells.dtype.kind == "M":
+        return pd.to_datetime(cells, utc=True)
+    if is_text(cells):
+        return cells.astype("str")
+    cells = cells.astype(object)
+    held = pd.api.types.infer_dtype(cells.dropna())
+    if held in ("floating", "mixed-integer-float", "decimal"):
+        return cells.where(cells.notna(), np.nan).astype(np.float64)
+    if held in ("datetime", "datetime64", "date"):
+        return pd.to_datetime(cells, utc=True)
+    if held == "timedelta":
+        return pd.to_timedelta(cells).dt.total_seconds()
+    return (cells if held == "string" else cells.map(as_text, na_action="ignore")).astype("str")
+
+
+def as_text(cell: Any) -> str:
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return str(cell.tolist() if isinstance(cell, np.ndarray) else cell)
+
+
+def read_cells(name: str, cells: pd.Series, spelling: Spelling) -> Cells:
+    """``cells`` are as ``unboxed`` gives them."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        levels = text.tidied(pd.Series([as_text(level) for level in cells.cat.categories], dtype="str"))
+        return _words(
+            pd.Series(levels.array.take(cells.cat.codes.to_numpy(), allow_fill=True)), declared=True
+        )
+    if cells.dtype.kind == "M":
+        return Cells(dates.naive(cells), "date")
+    if is_text(cells):
+        return _serial_dates(name, _from_text(cells, spelling))
+    return _serial_dates(name, _numbers(cells.to_numpy(np.float64, na_value=np.nan), cells))
+
+
+def _from_text(cells: pd.Series, spelling: Spelling) -> Cells:
+    sample = sample_of(cells)
+    if spelling.date_format and _mostly(
+        dates.dates_in_format(pd.Series(sample), spelling.date_format).notna()
+    ):
+        cells = text.tidied(cells)
+        given = dates.dates_in_format(cells, spelling.date_format)
+        return _dates(cells, [given]) or _words(cells)
+    shown = numbers.decimal_mark(sample)
+    mark = _mark(shown, sample, spelling)
+    if mark and (plain := numbers.plain_numbers(cells, mark)) is not None:
+        return _numbers(plain, cells)
+    cells = text.tidied(cells)
+    filled = [text.tidy(cell) for cell in sample if cell.casefold() not in text.NO_NUMBER]
+    if _mostly_are(dates.is_date, filled):
+        return _dates(cells, dates.readings(_without_gaps(cells), spelling.date_format)) or _words(cells)
+    if not _mostly_are(numbers.marks_of, filled):
+        return _words(cells)
+    if mark is None:
+        example = next(cell for cell in filled if numbers.decimal_mark([cell]))
+        doubt = (
+            f"has numbers such as {example}, where the mark may set off decimals or thousands. "
+            "Name the decimal mark with --decimal . or --decimal ,"
+        )
+        return replace(_words(cells), doubt=doubt)
+    return _written_numbers(cells, mark) or _words(cells)
+
+
+def _mark(shown: str | None, sample: list[str], spelling: Spelling) -> str | None:
+    """The column's decimal mark, or None where it is in doubt."""
+    if shown not in (None, numbers.EITHER):
+        return shown
+    if known := spelling.decimal or spelling.usual_decimal:
+        return known
+    # Where commas part the cells they are no decimal mark, and semicolons are used because they are one.
+    unlikely = {",": "", ";": ".,"}.get(spelling.separator or "", ",")
+    return None if shown and any(mark in cell for cell in sample for mark in unlikely) else "."
+
+
+def _mostly(fits: "pd.Series[bool]") -> bool:
+    return bool(fits.mean() > 0.5)
+
+
+def _mostly_are(fits: Callable[[str], object], cells: list[str]) -> bool:
+    few = cells[:: max(1, len(cells) // 30)]
+    return sum(bool(fits(cell)) for cell in few) > len(few) / 2
+
+
+def _without_gaps(cells: pd.Series) -> pd.Series:
+    return cells.mask(cells.str.lower().isin(text.NO_NUMBER))
+
+
+def _numbers(values: FloatArray, cells: pd.Series) -> Cells:
+    # Floats cannot tell long ids apart.
+    is_rounded = cells.dtype.kind != "f" and np.fmax.reduce(np.abs(values), initial=0) >= 2**53
+    is_id = is_rounded and cells.dropna().astype("str").str.fullmatch(r"-?\d+").all()
+    return Cells(numbers.narrowed(values), "number", cells.astype("str") if is_id else None)
+
+
+def _written_numbers(cells: pd.Series, mark: str) -> Cells | None:
+    filled = _without_gaps(cells)
+    values = numbers.plain_numbers(filled, mark)
+    if values is None:
+        values = numbers.written_numbers(filled, mark)
+    strays = np.flatnonzero(np.isnan(values) & filled.notna())
+    found = replace(_numbers(values, filled), uses_na=bool(cells.isin(text.NA_WORDS).any()))
+    if not len(strays):
+        return found
+    are_measures = found.values.nunique() > FEWEST_MEASURES
+    if len(strays) > filled.count() * (0.1 if are_measures else 0.01):
+        return None
+    return replace(found, written=filled, strays=strays)
+
+
+def _dates(cells: pd.Series, readings: list[pd.Series]) -> Cells | None:
+    filled = _without_gaps(cells)
+    if len(readings) > 1:
+        example = filled[readings[0].ne(readings[1]) & filled.notna()].iloc[0]
+        mark = "/" if "/" in example else "-"
+        year = "%Y" if len(example.split()[0].split(mark)[-1]) > 2 else "%y"
+        doubt = (
+            f"has dates such as {example}, and does not show whether the day or the month comes first. "
+            f"Say which with --date-format %d{mark}%m{mark}{year} or --date-format %m{mark}%d{mark}{year}"
+        )
+        return replace(_words(cells), doubt=doubt)
+    strays = np.flatnonzero(readings[0].isna() & filled.notna())
+    if len(strays) > filled.count() * 0.1:
+        return None
+    return Cells(readings[0], "date", filled if len(strays) else None, strays)
+
+
+def _serial_dates(name: str, cells: Cells) -> Cells:
+    """A spreadsheet counts days from the end of 1899, and exports that count from an unformatted cell."""
+    is_named = any(word in ("date", "datetime") or word.startswith("dte") for word in text.words_of(name))
+    if (
+        cells.kind != "number"
+        or not is_named
+        or not 20_000 < cells.values.min() <= cells.values.max() < 60_000
+    ):
+        return cells
+    seconds = (cells.values * 86_400).round()
+    values = dates.naive(pd.to_datetime(seconds, unit="s", origin=pd.Timestamp("1899-12-30")))
+    return replace(
+        cells, values=values, kind="date", remark="holds a spreadsheet's day numbers: read as dates"
+    )
+
+
+def _words(cells: pd.Series, declared: bool = False) -> Cells:
+    counts = cells.value_counts()
+    if not len(counts):
+        return Cells(pd.Series(np.full(len(cells), np.nan)), "number")
+    respelled = {} if declared else text.respellings(counts)
+    remark = None
+    if respelled:
+        cells = cells.replace(respelled)
+        if cells.nunique() < len(counts):
+            remark = "has levels that differ only in letter case or a final point: read as one"
+    are_phrases = len(counts) > max(20, len(cells) / 2) and _mostly(pd.Series(counts.index).str.contains(" "))
+    kind: Kind = "text" if not declared and (len(counts) > MOST_CATEGORIES or are_phrases) else "category"
+    values = cells if declared else text.without(cells, text.NA_WORDS)
+    return Cells(values, kind, None if values is cells else cells, remark=remark)

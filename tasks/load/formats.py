@@ -1,0 +1,57 @@
+"""The sources that a table can come from. A format is one entry in ``FORMATS``."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bakeoff.tasks.errors import InputError, suggest
+from bakeoff.tasks.load.arff import read_arff
+from bakeoff.tasks.load.columnar import read_feather, read_parquet
+from bakeoff.tasks.load.delimited import read_delimited
+from bakeoff.tasks.load.grid import Grid, Hints
+from bakeoff.tasks.load.json_lines import read_json_lines
+from bakeoff.tasks.load.source import Source, fetch
+from bakeoff.tasks.load.workbook import read_workbook
+
+BUNDLED_PREFIX = "sklearn:"
+BUNDLED = ("breast_cancer", "diabetes", "digits", "iris", "wine")
+
+
+@dataclass(frozen=True)
+class Format:
+    read: Callable[[Source, Hints], Grid]
+    suffixes: tuple[str, ...]
+    marks: tuple[bytes, ...] = ()
+    """How its files start. That outranks the suffix, which a URL often lacks."""
+
+
+FORMATS = (
+    Format(read_parquet, (".parquet", ".pq"), (b"PAR1\x15",)),
+    Format(read_feather, (".feather", ".arrow"), (b"ARROW1\0",)),
+    Format(read_workbook, (".xlsx", ".xlsm", ".xlsb", ".ods"), (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")),
+    Format(read_json_lines, (".jsonl", ".ndjson", ".json"), (b'{"',)),
+    Format(read_arff, (".arff",), (b"@relation", b"@RELATION")),
+)
+"""Any other file is delimited text, as are many that are named ``.xls``."""
+
+
+def read_grid(location: str, hints: Hints) -> tuple[str, Grid]:
+    """The source's name, and its cells."""
+    if location.lower().startswith(BUNDLED_PREFIX):
+        return location, _bundled(location[len(BUNDLED_PREFIX) :])
+    source = fetch(location)
+    readers = [
+        *(known.read for known in FORMATS if source.data.startswith(known.marks)),
+        *(known.read for known in FORMATS if source.suffix in known.suffixes),
+        read_delimited,
+    ]
+    return source.name, readers[0](source, hints)
+
+
+def _bundled(name: str) -> Grid:
+    own = name.strip().lower().replace("-", "_")
+    if own not in BUNDLED:
+        raise InputError(f'scikit-learn bundles no data set "{name}". {suggest(name, BUNDLED)}')
+    from sklearn import datasets
+
+    frame = getattr(datasets, f"load_{own}")(as_frame=True).frame
+    return Grid(list(frame.columns), [cells for _, cells in frame.items()], target="target")

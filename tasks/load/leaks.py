@@ -1,0 +1,124 @@
+"""Warn of columns that give the target away. Only the user knows whether they are known in time."""
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.tasks.load.text import listed
+from bakeoff.tasks.sample import Target
+
+FEWEST_ROWS = 20
+MOST_ROWS = 2_000
+MOST_TERMS = 100
+CLOSE_CORRELATION = 0.94
+LEFT_OVER_ERRORS = 0.03
+"""The share of a constant guess's errors that a column which gives the classes away may leave."""
+
+
+def leak_warnings(features: pd.DataFrame, target: Target, name: str) -> list[str]:
+    if len(features) < FEWEST_ROWS:
+        return []
+    rows = _sampled(target)
+    features, truth = features.iloc[rows], target.values[rows]
+    remedy = "not known when a prediction is due, pass"
+    found = {}
+    for own, cells in features.items():
+        if cells.dtype.kind != "M" and (
+            how := (_tells_class if target.classes else _tells_quantity)(cells, truth)
+        ):
+            found[str(own)] = how
+    terms = [] if target.classes else _terms(features, truth)
+    warnings = []
+    if len(terms) > 1:
+        warnings.append(
+            f'The columns {listed(terms)} give the target away: "{name}" is a weighted sum of them. '
+            f'If they are {remedy} --drop "{",".join(terms)}".'
+        )
+        found = {own: how for own, how in found.items() if own not in terms}
+    warnings += [
+        f'Column "{own}" may give the target away: {how} "{name}". If it is {remedy} --drop "{own}".'
+        for own, how in list(found.items())[:5]
+    ]
+    if len(found) > 5:
+        warnings.append(f"So may {listed(list(found)[5:])}.")
+    return warnings
+
+
+def _sampled(target: Target) -> IntArray:
+    """Rows in random order, with enough of a rare class among them."""
+    order = np.random.default_rng(0).permutation(len(target))
+    if not target.classes or len(order) <= MOST_ROWS:
+        return order[:MOST_ROWS]
+    turn = pd.Series(order).groupby(target.values[order]).cumcount().to_numpy()
+    return order[turn < max(2, MOST_ROWS // len(target.classes))]
+
+
+def _tells_class(cells: pd.Series, truth: IntArray) -> str | None:
+    """Guess each row's class from the row next to it in the column's order, and count the misses."""
+    keys = cells.to_numpy() if cells.dtype.kind in "if" else cells.factorize()[0]
+    order = np.argsort(keys, kind="stable")
+    changes = truth[order][1:] != truth[order][:-1]
+    counts = np.bincount(truth)
+    by_chance = len(truth) - (counts**2).sum() / len(truth)
+    classes = np.count_nonzero(counts)
+    if cells.dtype.kind in "if":
+        misses = changes.sum() - (classes - 1)
+    else:
+        # Levels have no order, so the step from one to the next is no miss; but rare levels tell nothing.
+        same_level = keys[order][1:] == keys[order][:-1]
+        if same_level.mean() < 0.7:
+            return None
+        misses = (changes & same_level).sum()
+    is_telling = by_chance - classes >= 8 and misses <= LEFT_OVER_ERRORS * by_chance
+    return "by itself it all but decides" if is_telling or _codes_classes(keys, truth, by_chance) else None
+
+
+def _codes_classes(keys: np.ndarray, truth: IntArray, by_chance: float) -> bool:
+    """Whether each of a few values goes with one class, in whatever order."""
+    codes, levels = pd.factorize(keys, use_na_sentinel=False)
+    if by_chance < 10 or len(levels) > len(keys) / 10:
+        return False
+    counts = np.zeros((len(levels), truth.max() + 1))
+    np.add.at(counts, (codes, truth), 1)
+    return bool(
+        len(truth) - counts.max(axis=1).sum() <= LEFT_OVER_ERRORS * (len(truth) - counts.sum(axis=0).max())
+    )
+
+
+def _tells_quantity(cells: pd.Series, truth: FloatArray) -> str | None:
+    if cells.dtype.kind not in "if":
+        if cells.nunique() > len(cells) / 10:
+            return None
+        cells = pd.Series(truth).groupby(cells.factorize()[0]).transform("mean")
+    values = cells.to_numpy(np.float64)
+    filled = ~np.isnan(values)
+    if filled.sum() < max(FEWEST_ROWS, len(values) / 2):
+        return None
+    # Ranks, so that the logarithm of the target is caught too, and one outlier is not.
+    ranks = pd.DataFrame({"own": values[filled], "truth": truth[filled]}).rank().to_numpy()
+    if not ranks.std(axis=0).all():
+        return None
+    correlation = np.corrcoef(ranks.T)[0, 1]
+    return (
+        f"it has a rank correlation of {correlation:.2f} with"
+        if abs(correlation) >= CLOSE_CORRELATION
+        else None
+    )
+
+
+def _terms(features: pd.DataFrame, truth: FloatArray) -> list[str]:
+    """The columns of which the target is an exact weighted sum, if there are any."""
+    numbers = features.select_dtypes("number")
+    if numbers.shape[1] > MOST_TERMS:
+        return []
+    numbers = numbers.loc[:, numbers.notna().mean() > 0.95]
+    cells = np.column_stack([numbers.to_numpy(np.float64), truth])
+    cells = cells[~np.isnan(cells).any(axis=1)]
+    if len(cells) < 2 * cells.shape[1] + 10:
+        return []
+    cells = cells / np.maximum(np.abs(cells).max(axis=0), 1e-300)
+    cells = (cells - cells.mean(axis=0)) / np.maximum(cells.std(axis=0), 1e-12)
+    weights = np.linalg.lstsq(cells[:, :-1], cells[:, -1])[0]
+    if (cells[:, :-1] @ weights - cells[:, -1]).std() > 1e-3:
+        return []
+    return [str(own) for own in numbers.columns[np.abs(weights) > 1e-3]]

@@ -1,0 +1,180 @@
+"""Read a Python caller's arrays as one table, and hand learners the caller's own kind of container."""
+
+import sys
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.load.grid import Grid, Hints
+from bakeoff.tasks.load.layout import numbered
+from bakeoff.tasks.load.limits import check_shape
+from bakeoff.tasks.load.table import distinct_names, grid_of, table_from_grid
+from bakeoff.tasks.load.target import Outcome
+from bakeoff.tasks.sample import Target
+
+ARGUMENTS = {"target": "y", "group": "groups", "time": "times"}
+
+
+class Passed:
+    """``X`` with ``y``, ``groups`` and ``times`` as further columns, and a spec that names them."""
+
+    def __init__(self, name: str, X: Any, y: Any, spec: DatasetSpec, groups: Any, times: Any) -> None:
+        if y is None and spec.target is None:
+            raise InputError(f"{name} has no target. Pass y, or name a column of X with target.")
+        self._X = _container(name, X)
+        self.matrix = _canonical(self._X) if _is_sparse(self._X) else None
+        self.warnings: list[str] = []
+        grid = self._grid(name)
+        names, columns = distinct_names(grid.names), list(grid.columns)
+        self._position = {own: position for position, own in enumerate(names)}
+        for role, vector in zip(ARGUMENTS, (y, groups, times), strict=True):
+            if vector is None:
+                continue
+            if getattr(spec, role) is not None:
+                raise InputError(f"{name} has both {ARGUMENTS[role]} and a {role} column. Pass one of them.")
+            cells = self._vector(name, ARGUMENTS[role], vector)
+            label = cells.name if isinstance(cells.name, str) and cells.name.strip() else role
+            names.append(distinct_names([*names, label.strip()])[-1])
+            columns.append(cells)
+            # The times are not in X, so they are no feature.
+            spec = spec.model_copy(
+                update={role: names[-1], "drop": (*spec.drop, *names[-1:] * (role == "time"))}
+            )
+        self._columns = dict(zip(names, columns, strict=True))
+        self.spec = spec
+        hints = Hints(date_format=spec.date_format, decimal=spec.decimal)
+        self.table = table_from_grid(name, Grid([*grid.names, *names[len(grid.names) :]], columns), hints)
+
+    def _grid(self, name: str) -> Grid:
+        if self.matrix is not None:
+            return Grid([], [])
+        check_shape(name, *self._X.shape)
+        if isinstance(self._X, pd.DataFrame):
+            return grid_of(self._X)
+        # One pass that lays the columns out one by one is faster than a stride through the rows for each.
+        columns = np.asfortranarray(self._X).T
+        return Grid(numbered(len(columns)), [_series(cells) for cells in columns])
+
+    def _vector(self, name: str, argument: str, vector: Any) -> pd.Series:
+        if isinstance(vector, pd.DataFrame) and vector.shape[1] == 1:
+            vector = vector.iloc[:, 0]
+        if isinstance(vector, pd.Series) and isinstance(self._X, pd.DataFrame):
+            own, other = vector.index, self._X.index
+            if len(own) == len(other) and not own.equals(other) and own.isin(other).all():
+                self.warnings.append(
+                    f"{argument} has the index of X in another order, and rows are matched by position. "
+                    f"To match them by index, pass {argument}.loc[X.index]."
+                )
+        if not isinstance(vector, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+            vector = np.asarray(vector, dtype=None if hasattr(vector, "dtype") else object)
+            if vector.ndim == 0 or vector.shape[1:] not in ((), (1,)):
+                raise InputError(
+                    f"{name}: {argument} has shape {vector.shape}. Pass one value for each row of X."
+                )
+            vector = _series(vector.reshape(-1)).infer_objects()
+        if len(vector) != self._X.shape[0]:
+            raise InputError(
+                f"{name}: X has {self._X.shape[0]:,} rows, but {argument} has {len(vector):,}. "
+                "Pass one value for each row."
+            )
+        return pd.Series(vector).reset_index(drop=True)
+
+    def given(self, features: list[str], rows: IntArray) -> Any:
+        if self.matrix is not None:
+            return self._X[rows]
+        columns = [self._position[own] for own in features]
+        if isinstance(self._X, pd.DataFrame):
+            frame = self._X.iloc[:, columns]
+            return frame if len(rows) == len(frame) else frame.iloc[rows]
+        if (len(rows), len(columns)) != self._X.shape:
+            return self._X[np.ix_(rows, columns)]
+        view = self._X.view()
+        view.flags.writeable = False
+        return view
+
+    def with_own_labels(self, outcome: Outcome) -> Target:
+        """Labels that were text stay the caller's text, which ``class_weight`` and the like refer to."""
+        target = outcome.target
+        if not target.classes:
+            return target
+        first_rows = outcome.rows[np.unique(target.values, return_index=True)[1]]
+        own = self._columns[outcome.name].iloc[first_rows].tolist()
+        return (
+            replace(target, classes=tuple(map(str, own))) if all(isinstance(o, str) for o in own) else target
+        )
+
+    def traits(self, given: Any) -> tuple[Any, ...]:
+        """What a learner can see in ``given`` and not in the features."""
+        if self.matrix is not None:
+            return type(given).__name__, str(given.dtype), pd.Series(given.data[~np.isfinite(given.data)])
+        is_frame = isinstance(given, pd.DataFrame)
+        frame = given if is_frame else pd.DataFrame(given, copy=False)
+        traits: list[Any] = [
+            is_frame,
+            [repr(own) for own in frame.columns],
+            [str(own) for own in frame.dtypes],
+        ]
+        if not frame.index.equals(pd.RangeIndex(len(frame))):
+            traits.append(_exact(frame.index.to_flat_index().to_series()))
+        for _, cells in frame.items():
+            if isinstance(cells.dtype, pd.CategoricalDtype):
+                traits += [cells.cat.ordered, _exact(cells.cat.categories.to_series())]
+            if cells.dtype.kind not in "iuf" or (cells.abs() >= 2**53).any():
+                traits.append(_exact(cells))
+        return tuple(traits)
+
+
+def _exact(cells: pd.Series) -> pd.Series:
+    if isinstance(cells.dtype, pd.StringDtype) or cells.dtype in (np.int64, np.float64):
+        return cells
+    if cells.dtype == object:
+        return pd.Series([repr(c.tolist() if isinstance(c, np.ndarray) else c) for c in cells], dtype=object)
+    return cells.astype("str")
+
+
+def _series(cells: np.ndarray) -> pd.Series:
+    return pd.Series(cells.astype(object) if cells.dtype.kind in "SU" else cells, copy=False)
+
+
+def _is_sparse(X: Any) -> bool:
+    # A caller with a sparse matrix has imported the module, and no other need wait for it.
+    return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(X))
+
+
+def _container(name: str, X: Any) -> Any:
+    if _is_sparse(X) and X.ndim == 2:
+        return X if X.format in ("csr", "csc") else X.tocsr()
+    if isinstance(X, pd.DataFrame):
+        return X
+    if isinstance(X, pd.Series):
+        return X.to_frame()
+    if hasattr(X, "to_pandas"):
+        return X.to_pandas()
+    try:
+        if isinstance(X, dict) or (isinstance(X, list | tuple) and X and isinstance(X[0], dict)):
+            return pd.DataFrame(X)
+        array = X.astype(np.float64).filled(np.nan) if np.ma.isMaskedArray(X) else np.asarray(X)
+    except ValueError:
+        raise InputError(f"{name}: the rows or columns of X differ in length. Give each the same.") from None
+    if array.dtype.names:
+        return pd.DataFrame(array)
+    if array.ndim != 2:
+        raise InputError(
+            f"{name}: X has shape {array.shape}, and must be rows by columns. "
+            "Pass a DataFrame or a 2-D array, such as X.reshape(len(X), -1)."
+        )
+    # NumPy turns the numbers of a list into text if there is text among them.
+    return np.array(X, dtype=object) if array.dtype.kind == "U" and not isinstance(X, np.ndarray) else array
+
+
+def _canonical(X: Any) -> Any:
+    """A copy in which equal rows are stored alike."""
+    matrix = sys.modules["scipy.sparse"].csr_matrix(X, dtype=np.float64, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix

@@ -1,0 +1,110 @@
+"""Choose the rows and columns that a run uses, and run the guards on them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.load import ties
+from bakeoff.tasks.load.dataset import Column, Kind
+from bakeoff.tasks.load.leaks import leak_warnings
+from bakeoff.tasks.load.numbers import narrowed
+from bakeoff.tasks.load.repeats import find_repeats
+from bakeoff.tasks.load.roles import Roles, assign_roles
+from bakeoff.tasks.load.table import Table
+from bakeoff.tasks.load.target import Outcome, read_outcome
+from bakeoff.tasks.load.text import counted, listed
+
+MOST_STRAYS_NAMED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    roles: Roles
+    outcome: Outcome | None
+    features: Any
+    kinds: tuple[Kind, ...]
+    columns: tuple[Column, ...]
+    groups: IntArray | None
+    repeats: IntArray | None
+    times: IntArray | None
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def select(table: Table, spec: DatasetSpec, matrix: Any = None) -> Selection:
+    """``matrix`` is the features, where they are sparse and so no part of the table."""
+    roles = assign_roles(table, spec)
+    outcome = (
+        None if roles.target is None else read_outcome(table, roles.target, spec, roles.target in roles.kept)
+    )
+    rows = outcome.rows if outcome else np.arange(len(table))
+    if matrix is None and outcome and not roles.features:
+        why = "".join(f' "{name}" is dropped ({reason}).' for name, reason in list(roles.dropped.items())[:5])
+        raise InputError(f"{table.name} has no column left to learn from.{why} Add columns, or use --keep.")
+    features, infinite = _features(table, roles.features, rows) if matrix is None else _finite(matrix[rows])
+    repeats, repeated = (
+        find_repeats(features, outcome and outcome.target) if features.shape[1] else (None, ())
+    )
+    warnings = [*(outcome.warnings if outcome else ()), *_of_strays(table, roles.features)]
+    if matrix is None:
+        warnings += leak_warnings(features, outcome.target, outcome.name) if outcome else []
+        warnings += ties.time_warnings(features) if roles.time is None else []
+        warnings += ties.group_warnings(features) if roles.group is None else []
+    return Selection(
+        roles=roles,
+        outcome=outcome,
+        features=features,
+        kinds=tuple(table.kinds[name] for name in roles.features),
+        columns=tuple(_column(table, name, roles, outcome, features) for name in table.cells),
+        groups=None if roles.group is None else ties.read_groups(table, roles.group, rows),
+        repeats=repeats,
+        times=None if roles.time is None else ties.read_times(table, roles.time, rows),
+        notes=(*table.notes, *(outcome.notes if outcome else ()), *roles.notes, *infinite, *repeated),
+        warnings=tuple(warnings),
+    )
+
+
+def _features(table: Table, names: list[str], rows: IntArray) -> tuple[pd.DataFrame, list[str]]:
+    columns, infinite = {}, []
+    for name in names:
+        cells = table.settled(name).values
+        if len(rows) < len(cells):
+            cells = cells.iloc[rows].reset_index(drop=True)
+            cells = narrowed(cells.to_numpy()) if cells.dtype.kind == "f" else cells
+        if cells.dtype.kind == "f" and (is_infinite := np.isinf(cells.to_numpy())).any():
+            cells = cells.mask(is_infinite)
+            infinite.append(name)
+        columns[name] = cells
+    notes = [f"Infinite values in {listed(infinite)} count as missing."] if infinite else []
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(rows))), notes
+
+
+def _finite(matrix: Any) -> tuple[Any, list[str]]:
+    is_infinite = np.isinf(matrix.data)
+    matrix.data[is_infinite] = np.nan
+    return matrix, ["Infinite values count as missing."] if is_infinite.any() else []
+
+
+def _of_strays(table: Table, names: list[str]) -> list[str]:
+    with_strays = [(name, table.cells[name]) for name in names if len(table.cells[name].strays)]
+    warnings = [
+        f'Column "{name}" holds {cells.kind}s, but for {counted(len(cells.strays), "cell")} counted as '
+        f"missing, the first in {table.place(int(cells.strays[0]))}. "
+        f"Correct what should be a {cells.kind}."
+        for name, cells in with_strays[:MOST_STRAYS_NAMED]
+    ]
+    if others := [name for name, _ in with_strays[MOST_STRAYS_NAMED:]]:
+        warnings.append(f"The same goes for {listed(others)}.")
+    return warnings
+
+
+def _column(table: Table, name: str, roles: Roles, outcome: Outcome | None, features: Any) -> Column:
+    if outcome and name == outcome.name:
+        return Column(name, table.kinds[name], len(table) - len(outcome.rows))
+    cells = table.cells[name].values if name in roles.dropped else features[name]
+    return Column(name, table.kinds[name], len(cells) - int(cells.count()), roles.dropped.get(name))

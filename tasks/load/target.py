@@ -1,0 +1,136 @@
+"""Find the rows that have a target, and tell classes from quantities."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.errors import InputError, suggest
+from bakeoff.tasks.load.limits import MOST_CLASSES
+from bakeoff.tasks.load.table import Table
+from bakeoff.tasks.load.text import NA_WORDS, counted, listed, tidy
+from bakeoff.tasks.sample import Target, Task
+
+MOST_NUMBERED_CLASSES = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    name: str
+    target: Target
+    rows: IntArray
+    """The rows of the table that have a target."""
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def read_outcome(table: Table, name: str, spec: DatasetSpec, keep_na: bool) -> Outcome:
+    cells = table.settled(name)
+    about = f'{table.name}: the target "{name}"'
+    if cells.kind == "date" and spec.task != "classification":
+        raise InputError(
+            f"{about} holds dates. Turn them into numbers, or name another column with --target."
+        )
+    task, reason = (spec.task, "as asked") if spec.task else _inferred(table, name)
+    if task == "regression":
+        values = table.numbers(name)
+        labels = pd.Series(np.where(np.isfinite(values), values, np.nan))
+    else:
+        labels = table.labels(name, keep_na)
+        labels = labels.mask(np.isinf(labels)) if labels.dtype.kind == "f" else labels
+    rows = np.flatnonzero(labels.notna())
+    if not len(rows):
+        raise InputError(f"{about} is empty in every row. Name another column with --target.")
+    notes = [f"The task is {task}, {reason}."]
+    if len(rows) < len(table):
+        notes.append(f"Dropped {counted(len(table) - len(rows), 'row')} with no target.")
+    labels = labels.iloc[rows]
+    if (labels == labels.iloc[0]).all():
+        raise InputError(
+            f"{about} has only one {'value' if task == 'regression' else 'class'}, so nothing can be learnt. "
+            "Add rows with another, or name another column with --target."
+        )
+    if task == "regression":
+        if spec.positive is not None:
+            raise InputError(f"{about} is a quantity, so it has no positive class. Leave --positive out.")
+        return Outcome(name, Target(labels.to_numpy(np.float64)), rows, tuple(notes), ())
+    target = _classes(about, labels.astype("str") if cells.kind == "date" else labels, spec)
+    if target.positive is not None and spec.positive is None:
+        notes.append(
+            f'The positive class is "{target.classes[target.positive]}". Name the other with --positive.'
+        )
+    return Outcome(
+        name, target, rows, tuple(notes), (*_of_na(table, name, target), *_of_lone_classes(target))
+    )
+
+
+def _inferred(table: Table, name: str) -> tuple[Task, str]:
+    cells = table.cells[name]
+    if cells.kind != "number":
+        return "classification", f'because "{name}" holds labels'
+    values = cells.values[np.isfinite(cells.values)]
+    distinct = values.unique()
+    are_whole = not (distinct % 1).any()
+    if len(distinct) <= 2 or (are_whole and len(distinct) <= min(MOST_NUMBERED_CLASSES, len(values) / 2)):
+        other = ". If they are quantities, pass --task regression" if len(distinct) > 2 else ""
+        return "classification", f'because "{name}" holds only {len(distinct)} distinct numbers{other}'
+    other = ". If they are classes, pass --task classification" if are_whole else ""
+    return "regression", f'because "{name}" holds {len(distinct):,} distinct numbers{other}'
+
+
+def _classes(about: str, labels: pd.Series, spec: DatasetSpec) -> Target:
+    codes, levels = labels.factorize(sort=True)
+    if len(levels) > MOST_CLASSES or len(levels) > max(MOST_NUMBERED_CLASSES, len(labels) / 2):
+        raise InputError(
+            f"{about} has {len(levels):,} classes in {len(labels):,} rows; the limit is {MOST_CLASSES:,}, "
+            "with two rows a class on average. If it is a quantity, pass --task regression."
+        )
+    classes = tuple(levels.tolist())
+    if len(classes) > 2:
+        if spec.positive is not None:
+            raise InputError(
+                f"{about} has {len(classes)} classes, so none is the positive one. Leave --positive out."
+            )
+        return Target(codes.astype(np.int64), classes)
+    # Of two equally common classes the later is positive, as 1 is beside 0 and yes beside no.
+    rarer = int(codes.mean() <= 0.5)
+    positive = rarer if spec.positive is None else _position(about, classes, tidy(spec.positive))
+    return Target(codes.astype(np.int64), classes, positive)
+
+
+def _position(about: str, classes: tuple[Any, ...], wanted: str) -> int:
+    names = [str(label) for label in classes]
+    number = pd.to_numeric(wanted, errors="coerce")
+    for matches in (
+        [name == wanted for name in names],
+        [name.casefold() == wanted.casefold() for name in names],
+        [label == number for label in classes],
+    ):
+        if any(matches):
+            return matches.index(True)
+    raise InputError(f'{about} has no class "{wanted}". {suggest(wanted, names)} Set it with --positive.')
+
+
+def _of_na(table: Table, name: str, target: Target) -> list[str]:
+    written = table.cells[name].written
+    words = [] if written is None else sorted(written[written.isin(NA_WORDS)].unique())
+    if not words:
+        return []
+    if words[0] in target.classes:
+        return [f'{listed(words)} in "{name}" was read as a class. If it means no target, empty those cells.']
+    return [
+        f'{listed(words)} in "{name}" was read as a missing target. If it is a class, pass --keep "{name}".'
+    ]
+
+
+def _of_lone_classes(target: Target) -> list[str]:
+    lone = [str(target.classes[position])[:40] for position in np.flatnonzero(target.class_counts() == 1)]
+    if not lone:
+        return []
+    return [
+        f"{'Class' if len(lone) == 1 else 'Each of the classes'} {listed(lone)} has only one row, so no "
+        "learner is both trained and tested on it. Correct it if it is a slip, or merge it with another."
+    ]

@@ -1,0 +1,72 @@
+"""Read one sheet of an Excel or OpenDocument workbook."""
+
+import io
+import zipfile
+from typing import Any
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from bakeoff.tasks.errors import InputError, suggest
+from bakeoff.tasks.load.cells import as_text
+from bakeoff.tasks.load.grid import Grid, Hints
+from bakeoff.tasks.load.layout import HEAD_ROWS, find_layout, numbered, without_filler
+from bakeoff.tasks.load.limits import check_shape, check_unpacked
+from bakeoff.tasks.load.source import Source
+from bakeoff.tasks.load.text import listed, tidy
+
+
+def read_workbook(source: Source, hints: Hints) -> Grid:
+    try:
+        if source.data.startswith(b"PK"):
+            parts = zipfile.ZipFile(io.BytesIO(source.data)).infolist()
+            check_unpacked(source.name, len(source.data), sum(part.file_size for part in parts))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        sheet = _chosen(source.name, book, hints.sheet)
+        check_shape(source.name, sheet.height, sheet.width)
+        filled = [(number, row) for number, row in enumerate(sheet.to_python()) if any(c != "" for c in row)]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"{source.name} cannot be read as a workbook: it is cut off, damaged or locked ({error}). "
+            "Save it again."
+        ) from None
+    if not filled:
+        raise InputError(f'{source.name}: sheet "{sheet.name}" is empty. Name another with --sheet.')
+    head = [[tidy(as_text(cell)) for cell in row] for _, row in filled[:HEAD_ROWS]]
+    layout = find_layout(head, hints.header)
+    body = filled[layout.body :]
+    columns = [
+        pd.Series([None if row[position] == "" else row[position] for _, row in body], dtype=object)
+        for position in range(len(head[0]))
+    ]
+    notes = (f'Read sheet "{sheet.name}". Name another with --sheet.',) * (len(book.sheet_names) > 1)
+    grid = Grid(
+        numbered(len(columns)) if layout.header is None else head[layout.header],
+        columns,
+        lambda row: f"row {sheet.start[0] + body[row][0] + 1}",
+        (*notes, *layout.notes),
+        has_nulls=False,
+    )
+    return without_filler(grid)
+
+
+def _chosen(name: str, book: CalamineWorkbook, wanted: str | None) -> Any:
+    if wanted is not None:
+        by_name = dict(zip(numbered(len(book.sheet_names)), book.sheet_names, strict=True))
+        by_name |= {own.strip().casefold(): own for own in book.sheet_names}
+        if wanted.strip().casefold() not in by_name:
+            raise InputError(
+                f'{name} has no sheet "{wanted}". {suggest(wanted, book.sheet_names)} Set it with --sheet.'
+            )
+        return book.get_sheet_by_name(by_name[wanted.strip().casefold()])
+    sheets = [
+        book.get_sheet_by_name(about.name)
+        for about in book.sheets_metadata
+        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
+    ] or [book.get_sheet_by_index(0)]
+    tables = [sheet for sheet in sheets if sheet.width > 1 and sheet.height > 1] or sheets[:1]
+    if any(sheet.width * sheet.height > tables[0].width * tables[0].height for sheet in tables):
+        raise InputError(
+            f"{name} has tables on sheets {listed([s.name for s in tables])}. Name one with --sheet."
+        )
+    return tables[0]
