@@ -1,1 +1,36 @@
-"""Is learner A really better than learner B on your data?"""
+"""Is learner A really better than learner B on your data? A verdict that holds its error rate."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bakeoff.api import compare, compare_predictions, compare_scores, load, run
+    from bakeoff.own import metric
+    from bakeoff.result import Report
+    from bakeoff.tasks.errors import InputError
+
+__all__ = [
+    "InputError",
+    "Report",
+    "compare",
+    "compare_predictions",
+    "compare_scores",
+    "load",
+    "metric",
+    "run",
+]
+
+# Imported on first use, so that workers and `bakeoff --help` pay for none of it.
+_HOMES = {"InputError": "tasks.errors", "Report": "result", "metric": "own"}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version("bakeoff")
+    if name not in __all__:
+        raise AttributeError(f"module 'bakeoff' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"bakeoff.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

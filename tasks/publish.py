@@ -16,12 +16,13 @@ from bakeoff.tasks.store.record import (
     REPORT,
     Record,
     files_in,
+    folder_of_run,
     read_evidence,
     read_manifest,
     read_report,
     write_record,
 )
-from bakeoff.tasks.store.runs import MANIFEST, PREVIOUS, benchmark_folder, drafting, find_run, runs_in
+from bakeoff.tasks.store.runs import PREVIOUS, benchmark_folder, drafting, find_run, runs_in
 
 NO_EARLIER_RUN = "There is no earlier run to compare with. The next run will be compared with this one."
 
@@ -61,18 +62,18 @@ def publish(record: Record, report: Report, store: Path) -> Report:
     return report
 
 
-def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> tuple[Report, Evidence]:
+def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> Report:
     """A stored run's report under its own options, or others."""
-    folder = folder.parent if folder.is_file() and (folder.parent / MANIFEST).is_file() else folder
+    folder = folder_of_run(folder)
     manifest, evidence = read_manifest(folder), read_evidence(folder)
     rules = {"fail_if_worse": False, "fail_unless_as_good": False}
     own = manifest.analysis.model_dump() | (rules if rules.keys() & overrides.keys() else {})
     options = checked(Analysis, own | dict(overrides), place)
-    siblings = {path.name: path for path in runs_in(folder.absolute().parent)}
+    siblings = {path.name: path for path in runs_in(folder.parent)}
     is_earlier_gone = manifest.earlier_run is not None and manifest.earlier_run not in siblings
     if options == manifest.analysis and (manifest.own_metrics or is_earlier_gone):
         # Something that the first analysis used is not at hand, so a second could only be poorer.
-        return read_report(folder), evidence
+        return read_report(folder)
     if "baseline_run" not in overrides:
         if is_earlier_gone:
             raise InputError(
@@ -83,10 +84,10 @@ def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> t
     elif str(options.baseline_run).lower() == PREVIOUS:
         earlier = max((path for run, path in siblings.items() if run < manifest.run), default=None)
     else:
-        earlier = find_run(folder.absolute().parent, str(options.baseline_run))
+        earlier = find_run(folder.parent, str(options.baseline_run))
     compared_with = None if earlier is None else read_evidence(earlier)
     record = Record(manifest.name, evidence, options, manifest.provenance, compared_with, manifest.effort)
-    return statistics(record).model_copy(update={"files": files_in(folder)}), evidence
+    return statistics(record).model_copy(update={"files": files_in(folder)})
 
 
 def exit_code(report: Report) -> int:

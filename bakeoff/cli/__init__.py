@@ -1,1 +1,39 @@
 """The command line."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from bakeoff.cli.parser import parse
+from bakeoff.tasks.errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    command, options = parse(arguments)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:  # As it is under nohup.
+            signal.signal(number, signal.default_int_handler)
+    try:
+        from bakeoff.cli.commands import COMMANDS
+
+        code = COMMANDS[command](options)
+        sys.stdout.flush()
+    except InputError as error:
+        from bakeoff.tasks.redact import redact_text
+        from bakeoff.tasks.report.escape import printable
+
+        print(f"error: {printable(redact_text(str(error)))}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        kept = " Finished fits are kept: the same command goes on from there."
+        print(f"Stopped.{kept if command in {'compare', 'run'} else ''}", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader has seen enough, as `head` does.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    return code

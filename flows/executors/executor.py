@@ -9,6 +9,9 @@ from bakeoff.tasks.fit.values import Order, Outcome
 class SlotLostError(Exception):
     """The slot's machine went away. The learner is not to blame, and the fit should be made elsewhere."""
 
+    def __init__(self, was_fitting: bool) -> None:
+        self.was_fitting = was_fitting
+
 
 class Executor(Protocol):
     def load(self, cargo: IO[bytes], versions: Mapping[str, str]) -> None:

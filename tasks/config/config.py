@@ -4,12 +4,14 @@ from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from bakeoff.tasks.config.options import Analysis, AnyCase, DatasetSpec, Names, Options, Resampling
 
 FORMAT = 1
 DEFAULT_STORE = "bakeoff-results"
+
+Store = Annotated[Path, AfterValidator(lambda path: path.expanduser())]
 
 
 def _none_is_a_word(value: Any) -> Any:
@@ -77,10 +79,12 @@ class Config(Analysis):
 class Execution(Options):
     """Where and how a run happens. None of it changes a score."""
 
-    store: Path = Path(DEFAULT_STORE)
+    store: Store = Path(DEFAULT_STORE)
     workers: int | None = Field(None, ge=1, le=1024)
     cluster: Any = None
     """A Dask scheduler's address, ``local``, or a ``distributed.Client``."""
+    cluster_wait: float = Field(15, gt=0)
+    """The seconds to wait while a cluster has no worker."""
     fresh: bool = False
     progress: bool = False
 

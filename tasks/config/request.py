@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.tasks.config.checks import Keys, Place, as_argument, checked
-from bakeoff.tasks.config.config import Config
+from bakeoff.tasks.config.config import Config, Execution
 from bakeoff.tasks.config.document import read_document
 from bakeoff.tasks.config.options import DatasetSpec, Resampling
 
@@ -31,6 +31,19 @@ def request_from_file(path: Path, overrides: Mapping[str, Any], place: Place) ->
 
     values = _overridden({"name": path.stem} | document.values, overrides)
     return Request(checked(Config, values, either_place), path.parent, either_place)
+
+
+def take_execution(options: Mapping[str, Any], place: Place) -> tuple[Execution, dict[str, Any]]:
+    """Where and how to run, and the other options."""
+    own = {key: value for key, value in options.items() if key in Execution.model_fields}
+    return checked(Execution, own, place), {key: value for key, value in options.items() if key not in own}
+
+
+def execution_and_request(
+    path: Path, options: Mapping[str, Any], place: Place = as_argument
+) -> tuple[Execution, Request]:
+    execution, overrides = take_execution(options, place)
+    return execution, request_from_file(path, overrides, place)
 
 
 def request_from_values(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> Request:

@@ -56,10 +56,21 @@ class Fingerprint:
             self.modules.add(value.__module__)
             return value.__module__, value.__qualname__
         if isinstance(value, FunctionType):
-            used = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
-            return value.__code__, value.__defaults__, value.__kwdefaults__, value.__closure__, vars(value), used
+            used = {
+                name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__
+            }
+            return (
+                value.__code__,
+                value.__defaults__,
+                value.__kwdefaults__,
+                value.__closure__,
+                vars(value),
+                used,
+            )
         if isinstance(value, type):
-            members = {name: item for name, item in sorted(vars(value).items()) if name not in _CLASS_BOOKKEEPING}
+            members = {
+                name: item for name, item in sorted(vars(value).items()) if name not in _CLASS_BOOKKEEPING
+            }
             return value.__qualname__, value.__bases__, members
         return self._pickled_parts(value)
 

@@ -51,7 +51,9 @@ class Bench:
         is_covered = code.sources.keys() == learner.sources.keys() and not code.has_compiled_parts
         return replace(outcome, warnings=tuple(said)[:MOST_WARNINGS], reusable=is_covered)
 
-    def _fit(self, order: Order, learner: Learner, code: UserCode, start_clock: Callable[[], None]) -> Outcome:
+    def _fit(
+        self, order: Order, learner: Learner, code: UserCode, start_clock: Callable[[], None]
+    ) -> Outcome:
         if id(learner) not in self._makers:
             self._makers[id(learner)] = Maker(learner.recipe, code)
         start_clock()

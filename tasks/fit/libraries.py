@@ -12,7 +12,13 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-_CORE = {"bakeoff": "bakeoff", "numpy": "numpy", "scipy": "scipy", "pandas": "pandas", "sklearn": "scikit-learn"}
+_CORE = {
+    "bakeoff": "bakeoff",
+    "numpy": "numpy",
+    "scipy": "scipy",
+    "pandas": "pandas",
+    "sklearn": "scikit-learn",
+}
 _NO_LIBRARY = {*_CORE, *sys.stdlib_module_names, "__main__", "cloudpickle", "pyarrow"}
 
 

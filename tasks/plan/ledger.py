@@ -80,7 +80,9 @@ class Ledger:
     def order(self, job: Job) -> Order:
         contest = self._plan.contests[job.dataset]
         cut, needs = contest.cut(job.split), frozenset(metric.needs for metric in contest.metrics)
-        return Order(*job, cut.split.train, cut.split.test, cut.probe, cut.seed, needs, self._plan.config.timeout)
+        return Order(
+            *job, cut.split.train, cut.split.test, cut.probe, cut.seed, needs, self._plan.config.timeout
+        )
 
     def keep(self, job: Job, outcome: Outcome) -> Result:
         """Store a new fit, before anything else is done with it."""
@@ -147,7 +149,9 @@ class Ledger:
 
     def _result(self, job: Job, outcome: Outcome) -> Result:
         contest, stop_early = self._plan.contests[job.dataset], self._plan.config.stop_early
-        return Result(tuple(scores_of(contest, job.learner, job.split, outcome, stop_early)), outcome.warnings)
+        return Result(
+            tuple(scores_of(contest, job.learner, job.split, outcome, stop_early)), outcome.warnings
+        )
 
     def _rows(self, name: str) -> Rows:
         contest = self._plan.contests[name]

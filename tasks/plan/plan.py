@@ -155,7 +155,10 @@ def _check_plan(plan: Plan, asked: Sequence[Metric]) -> None:
 
 def _tuning_warnings(contest: Contest) -> Iterator[str]:
     sample = contest.dataset.sample
-    for kind, ties, splitter in (("group", sample.groups, "GroupKFold"), ("time", sample.times, "TimeSeriesSplit")):
+    for kind, ties, splitter in (
+        ("group", sample.groups, "GroupKFold"),
+        ("time", sample.times, "TimeSeriesSplit"),
+    ):
         for name, entrant in contest.entrants.items():
             if ties is not None and entrant.learner.inner_splits - {kind}:
                 yield (

@@ -65,5 +65,7 @@ def _learner(spec: LearnerSpec, folder: Path | None) -> dict[str, Any]:
     elif not hasattr(use, "get_params"):
         # Its own repr may hold anything: rows, credentials or an address.
         use = f"{type(use).__module__}.{type(use).__qualname__}"
-    others = {key: value for key, value in spec if key != "use" and value != LearnerSpec(use="").__dict__[key]}
+    others = {
+        key: value for key, value in spec if key != "use" and value != LearnerSpec(use="").__dict__[key]
+    }
     return {"use": use} | others

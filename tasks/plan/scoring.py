@@ -14,9 +14,15 @@ from bakeoff.tasks.plan.contest import Contest
 from bakeoff.tasks.sample import Prediction, Target
 
 
-def scores_of(contest: Contest, learner: str, index: int, outcome: Outcome, stop_early: bool) -> Iterator[Score]:
+def scores_of(
+    contest: Contest, learner: str, index: int, outcome: Outcome, stop_early: bool
+) -> Iterator[Score]:
     """A row for each metric."""
-    cut, target, sweep = contest.cut(index), contest.dataset.sample.target, contest.entrants[learner].entry.sweep
+    cut, target, sweep = (
+        contest.cut(index),
+        contest.dataset.sample.target,
+        contest.entrants[learner].entry.sweep,
+    )
     train, test = cut.split.train, cut.split.test
     row = functools.partial(
         Score,

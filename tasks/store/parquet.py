@@ -20,7 +20,9 @@ from bakeoff.tasks.sample import Prediction, Sample, Target
 from bakeoff.tasks.split.splits import Splits
 from bakeoff.tasks.store.files import FORMAT, check_format
 
-SCORES, ROWS, SPLITS, PREDICTIONS = (f"{name}.parquet" for name in ("scores", "rows", "splits", "predictions"))
+SCORES, ROWS, SPLITS, PREDICTIONS = (
+    f"{name}.parquet" for name in ("scores", "rows", "splits", "predictions")
+)
 
 _NAME, _WHOLE, _REAL = pa.dictionary(pa.int32(), pa.string()), pa.int64(), pa.float64()
 _TIES = {"groups": "group", "repeats": "repeat_of", "times": "time_rank"}

@@ -80,7 +80,9 @@ def write_record(folder: Path, record: Record) -> None:
     )
     texts = {
         MANIFEST: manifest.model_dump_json(indent=2) + "\n",
-        "config.yaml": yaml.safe_dump({"format": FORMAT, **record.config}, sort_keys=False, allow_unicode=True),
+        "config.yaml": yaml.safe_dump(
+            {"format": FORMAT, **record.config}, sort_keys=False, allow_unicode=True
+        ),
         "output.log": record.output,
     }
     for name, text in texts.items():
@@ -88,11 +90,17 @@ def write_record(folder: Path, record: Record) -> None:
             (folder / name).write_text(text, encoding="utf-8")
 
 
+def folder_of_run(path: Path) -> Path:
+    """A run's folder, from its own path or that of a file in it."""
+    folder = path.parent if path.is_file() else path
+    if (folder / MANIFEST).is_file():
+        return folder.resolve()
+    inside = runs_in(folder) or [file.parent for file in folder.glob(f"runs/*/*/{MANIFEST}")]
+    latest = max(inside, key=lambda run: run.name, default="STORE/runs/NAME/RUN")
+    raise InputError(f"{path} is not a run's folder. Give one, such as {latest}.")
+
+
 def read_manifest(folder: Path) -> Manifest:
-    if not (folder / MANIFEST).is_file():
-        inside = runs_in(folder) or sorted(folder.glob(f"runs/*/*/{MANIFEST}"), key=lambda p: p.parent.name)
-        latest = str(inside[-1]).removesuffix(f"/{MANIFEST}") if inside else "STORE/runs/NAME/RUN"
-        raise InputError(f"{folder} is not a run's folder. Give one, such as {latest}.")
     return _read(folder / MANIFEST, Manifest)
 
 

@@ -76,7 +76,10 @@ def clear_drafts(store: Path) -> int:
     """Delete what killed runs left behind, unless a run is being written. Returns the bytes freed."""
     size = 0
     drafts = store / _DRAFTS
-    with contextlib.suppress(FileNotFoundError, BlockingIOError), _locked(drafts, fcntl.LOCK_EX | fcntl.LOCK_NB):
+    with (
+        contextlib.suppress(FileNotFoundError, BlockingIOError),
+        _locked(drafts, fcntl.LOCK_EX | fcntl.LOCK_NB),
+    ):
         for draft in drafts.iterdir():
             size += sum(path.stat().st_size for path in draft.rglob("*"))
             shutil.rmtree(draft, ignore_errors=True)

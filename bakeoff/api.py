@@ -1,0 +1,147 @@
+"""The Python API. Options are the command line's flags, with underscores. Bad input raises InputError."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bakeoff.own import splits_from, take_metrics
+from bakeoff.result import Report
+from bakeoff.tasks import bring
+from bakeoff.tasks.config.checks import as_argument
+from bakeoff.tasks.config.config import table_name
+from bakeoff.tasks.config.options import Resampling
+from bakeoff.tasks.config.request import (
+    request_for_table,
+    request_from_file,
+    request_from_values,
+    take_execution,
+)
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.load.prepare import dataset_from_memory
+from bakeoff.tasks.load.table import table_from_frame
+from bakeoff.tasks.outside.predictions import PredictionsOptions, predictions_from_memory
+from bakeoff.tasks.outside.scores import ScoresOptions, read_scores
+from bakeoff.tasks.plan.plan import Given
+from bakeoff.tasks.publish import analyze_again
+from bakeoff.tasks.store.record import folder_of_run, read_report
+
+_IN_MEMORY = "(in memory)"
+
+
+def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, **options: Any) -> Report:
+    """Compare learners on shared splits of one data set.
+
+    ``learners`` maps names to estimators, classes, factories or anything that a config takes. ``X`` is a
+    DataFrame, an array, a sparse matrix or a table's path, and ``y`` the outcomes or the name of their column.
+    Beyond the flags of ``bakeoff compare``, it takes:
+
+    - ``group`` (or ``groups``) and ``time``: a column's name, or a value for each row
+    - ``metric``: also a function of ``(y_true, y_pred)``, with ``higher_is_better``
+    - ``cv``: a number of folds, a scikit-learn splitter, or pairs of training and test positions
+    - ``cluster``: also a ``distributed.Client``
+    """
+    from bakeoff.flows.launch import launch
+
+    execution, options = take_execution({"progress": True} | _given(options), as_argument)
+    options, own_metrics = take_metrics(options)
+    if "groups" in options:
+        options["group"] = options.pop("groups")
+    if isinstance(y, str):
+        options["target"], y = y, None
+    arrays = {key: options.pop(key) for key in ("group", "time") if not isinstance(options.get(key, ""), str)}
+    cv = _take_cv(options)
+    is_file = isinstance(X, str | os.PathLike)
+    if is_file and (y is not None or arrays):
+        raise InputError("With a table's path, give y, group and time as the names of its columns.")
+    source, name = (os.fspath(X), table_name(os.fspath(X))) if is_file else (_IN_MEMORY, "data")
+    name = str(options.get("name", name))
+    request = request_for_table(source, name, options | {"learners": _by_name(learners)}, as_argument)
+
+    def given() -> Given:
+        if is_file:
+            return Given({}, own_metrics, None if cv is None else splits_from(cv, None))
+        spec = request.config.datasets[name]
+        dataset = dataset_from_memory(name, X, y, spec, groups=arrays.get("group"), times=arrays.get("time"))
+        rows = X.shape[0] if hasattr(X, "shape") else len(X)
+        return Given({name: dataset}, own_metrics, None if cv is None else splits_from(cv, rows))
+
+    return Report(launch(request, execution, given))
+
+
+def run(config: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> Report:
+    """Run a benchmark from a YAML file, or from a dict of the same shape. Options take precedence."""
+    from bakeoff.flows.launch import launch
+
+    execution, options = take_execution({"progress": True} | _given(options), as_argument)
+    if isinstance(config, Mapping):
+        of_config = {"metric": config["metric"]} if "metric" in config else {}
+        options, own_metrics = take_metrics(of_config | options)
+        request = request_from_values(config, options)
+    else:
+        options, own_metrics = take_metrics(options)
+        request = request_from_file(Path(config), options, as_argument)
+    return Report(launch(request, execution, lambda: Given(metrics=own_metrics)))
+
+
+def compare_scores(table: Any, **options: Any) -> Report:
+    """Analyse scores made elsewhere: a DataFrame, a dict of columns such as ``cv_results_``, or a path."""
+    options = _given(options)
+    if isinstance(table, str | os.PathLike):
+        return Report(
+            bring.bring_file("scores", os.fspath(table), ScoresOptions, read_scores, options, as_argument)
+        )
+    try:
+        frame = pd.DataFrame(table)
+    except ValueError as error:
+        raise InputError(f"The scores are no table: {error}. Give each column one value a row.") from None
+    options = {"name": "scores"} | options
+    scores = table_from_frame(frame, str(options["name"]))
+    return Report(
+        bring.bring(
+            "scores", _IN_MEMORY, ScoresOptions, lambda how: read_scores(scores, how), options, as_argument
+        )
+    )
+
+
+def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: Any) -> Report:
+    """Judge trained predictors by their labels, numbers or probabilities for the same held-out rows.
+
+    ``group`` (or ``groups``) takes a value for each row, and ``metric`` also a function, as in ``compare``.
+    """
+    options, own_metrics = take_metrics({"name": "predictions"} | _given(options))
+    groups = options.pop("groups", options.pop("group", None))
+
+    def read(how: PredictionsOptions) -> Any:
+        return predictions_from_memory(y_true, predictions, how, groups=groups, own_metrics=own_metrics)
+
+    return Report(bring.bring("predictions", _IN_MEMORY, PredictionsOptions, read, options, as_argument))
+
+
+def load(run_folder: str | os.PathLike[str], **options: Any) -> Report:
+    """A stored run's report: as it was written or, given ``alpha``, ``margin`` and the like, analysed again."""
+    folder = folder_of_run(Path(run_folder))
+    return Report(analyze_again(folder, _given(options), as_argument) if options else read_report(folder))
+
+
+def _given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that were set. A class may be named by its label, of whatever type."""
+    return {key: str(v) if key == "positive" else v for key, v in options.items() if v is not None}
+
+
+def _by_name(learners: Any) -> Any:
+    if isinstance(learners, str):
+        return learners.split(",")
+    return dict(learners) if isinstance(learners, Mapping) else learners
+
+
+def _take_cv(options: dict[str, Any]) -> Any:
+    cv = options.pop("cv", None)
+    if cv is not None and (others := sorted(options.keys() & Resampling.model_fields.keys() - {"seed"})):
+        raise InputError(f"cv and {others[0]} both say how to split. Leave one out.")
+    if isinstance(cv, int):
+        options |= {"scheme": "kfold", "folds": cv}
+        return None
+    return cv

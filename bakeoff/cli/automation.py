@@ -1,0 +1,108 @@
+"""The commands that hand a config to Prefect for later: ``schedule`` and ``deploy``."""
+
+import contextlib
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+
+from bakeoff.cli.output import show, show_json
+from bakeoff.flows.launch import rehearse
+from bakeoff.flows.session import configured_server, quiet, reporting_to
+from bakeoff.tasks.config.checks import as_flag, checked
+from bakeoff.tasks.config.options import Options
+from bakeoff.tasks.config.request import execution_and_request
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.report.terminal import line
+
+if TYPE_CHECKING:
+    from bakeoff.flows.deployment import Standing
+
+
+class _Orders(Options):
+    source: Path
+    as_json: bool = Field(False, alias="json")
+    cron: str | None = None
+    every: str | None = None
+    timezone: str | None = None
+    port: int = Field(0, ge=0, le=65535)
+    pool: str | None = None
+    worker_config: Path | None = None
+
+
+def schedule(options: dict[str, Any]) -> int:
+    if not options.keys() & {"cron", "every"}:
+        raise InputError('Say when to run, as in --cron "0 2 * * *" or --every 30m.')
+    with contextlib.ExitStack() as stack:
+        orders, standing = _prepare(options, stack)
+        from bakeoff.flows.schedule import serving
+
+        served = stack.enter_context(serving(standing, Path(standing.options["store"]), orders.port))
+        password = served.password_file and str(served.password_file)
+        lines = [f"{standing.name} is on a schedule. Stop it with Ctrl-C.", f"Prefect's UI: {served.ui}"]
+        lines += [f"Its password is in {password}"] if password else []
+        _announce(standing, orders, lines, {"ui": served.ui, "password_file": password})
+        for run in served.ended:
+            when, message = run.end_time and run.end_time.astimezone(), run.state and run.state.message
+            show(line(f"{when:%Y-%m-%d %H:%M:%S} {run.state_name}: {message}"), aside=orders.as_json)
+    return 0
+
+
+def deploy(options: dict[str, Any]) -> int:
+    with contextlib.ExitStack() as stack:
+        orders, standing = _prepare(options, stack)
+        if not configured_server():
+            raise InputError(
+                "A work pool lives on a Prefect server, and none is configured. Set PREFECT_API_URL, or use "
+                "`bakeoff schedule`, which needs none."
+            )
+        from bakeoff import __version__
+        from bakeoff.flows.deployment import register
+
+        stack.enter_context(reporting_to(None))
+        register(standing, orders.pool)
+        lines = [
+            f"{standing.full_name} is deployed on the work pool {orders.pool}. Its workers need:",
+            f"- bakeoff {__version__} and your learners' libraries",
+            f"- the config at {standing.config}, with its data and learner files",
+            f"- a store at {standing.options['store']} that outlasts the run",
+            f"Start one with: prefect worker start --pool {orders.pool}",
+            f"Run it now with: prefect deployment run {standing.full_name}",
+        ]
+        _announce(standing, orders, lines, {"pool": orders.pool, "config": str(standing.config)})
+    return 0
+
+
+def _prepare(options: dict[str, Any], stack: contextlib.ExitStack) -> tuple[_Orders, "Standing"]:
+    """Check now all that a run will check, since nobody may be watching then."""
+    own = {field.alias or name for name, field in _Orders.model_fields.items()}
+    orders = checked(_Orders, {key: value for key, value in options.items() if key in own}, as_flag)
+    for_runs = {key: value for key, value in options.items() if key not in own}
+    execution, request = execution_and_request(orders.source, for_runs, as_flag)
+    if orders.worker_config is None:
+        rehearse(request, execution)
+    stack.enter_context(quiet())
+    from bakeoff.flows.deployment import Standing
+    from bakeoff.flows.timetable import timetable
+
+    for_runs["store"] = str(execution.store.absolute())
+    when = timetable(orders.cron, orders.every, orders.timezone)
+    return orders, Standing(
+        request.config.name, orders.worker_config or orders.source.absolute(), for_runs, when
+    )
+
+
+def _announce(standing: "Standing", orders: _Orders, lines: list[str], facts: dict[str, Any]) -> None:
+    from bakeoff.flows.timetable import next_times
+
+    times = next_times(standing.timetable) if standing.timetable else []
+    if orders.as_json:
+        show_json(
+            {"deployment": standing.full_name, **facts, "next_runs": [time.isoformat() for time in times]}
+        )
+    else:
+        upcoming = ", ".join(f"{time:%Y-%m-%d %H:%M:%S %Z}" for time in times)
+        for text in [*lines, *([f"Next runs: {upcoming}"] if times else [])]:
+            show(line(text))
+    sys.stdout.flush()

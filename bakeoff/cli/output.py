@@ -1,0 +1,59 @@
+"""Results go to standard output, and warnings to standard error."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console, RenderableType
+
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.store.files import write_whole, writing_to
+
+if TYPE_CHECKING:
+    from bakeoff.tasks.report.model import Report
+
+WIDTH_OF_A_PIPE = 120
+
+
+def show(content: RenderableType, *, aside: bool = False) -> None:
+    stream = sys.stderr if aside else sys.stdout
+    if hasattr(stream, "reconfigure"):
+        stream.reconfigure(errors="backslashreplace")
+    console = Console(file=stream, width=None if stream.isatty() else WIDTH_OF_A_PIPE, highlight=False)
+    console.print(content, soft_wrap=True, markup=False, emoji=False)
+
+
+def show_json(values: Any) -> None:
+    print(json.dumps(values, indent=2, allow_nan=False))
+
+
+def show_report(report: "Report", as_json: bool) -> int:
+    """Returns the exit code."""
+    from bakeoff.tasks.publish import exit_code
+    from bakeoff.tasks.report.terminal import line, render_terminal, render_warnings
+
+    if as_json:
+        for warning in report.warnings:
+            show(line(warning, "warning: ", "yellow"), aside=True)
+        show_json(report.model_dump(mode="json"))
+    else:
+        show(render_warnings(report), aside=True)
+        show(render_terminal(report))
+    return exit_code(report)
+
+
+def save(text: str, path: Path) -> None:
+    if any(
+        (folder / "run.json").is_file() and (folder / "scores.parquet").is_file()
+        for folder in path.absolute().parents
+    ):
+        raise InputError(
+            f"{path} is inside a finished run, which is never changed. Give --output another place."
+        )
+    with writing_to(path):
+        if path.exists() and not path.is_file():
+            path.write_text(text, encoding="utf-8")  # A pipe or a device must not be replaced.
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path.resolve(), text.encode())

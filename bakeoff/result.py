@@ -1,0 +1,81 @@
+"""What the Python API returns."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bakeoff.tasks.publish import exit_code
+from bakeoff.tasks.report import formats, model
+from bakeoff.tasks.report.terminal import summary_text
+from bakeoff.tasks.store.parquet import read_scores
+
+_OF_ESTIMATES = [
+    "learner",
+    "mean",
+    "low",
+    "high",
+    "mean_finished",
+    "train_mean",
+    "fit_seconds",
+    "splits",
+    "failed",
+]
+_OF_COMPARISONS = [
+    *("a", "b", "verdict", "difference", "low", "high"),
+    *("p_value", "p_adjusted", "negligible", "splits", "method"),
+]
+
+
+class Report:
+    """A finished run. It prints as the summary, and shows as the page in a notebook."""
+
+    def __init__(self, content: model.Report) -> None:
+        self._content = content
+        self.folder = Path(content.files["folder"])
+        """The run's folder in the store."""
+        self.scores: pd.DataFrame = read_scores(self.folder)
+        """A row for each data set, learner, split and metric."""
+
+    @cached_property
+    def estimates(self) -> pd.DataFrame:
+        """A row for each data set and learner, on the metric that decides."""
+        return self._table("estimates", _OF_ESTIMATES)
+
+    @cached_property
+    def comparisons(self) -> pd.DataFrame:
+        """A row for each data set and pair, on the metric that decides."""
+        return self._table("comparisons", _OF_COMPARISONS)
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._content.warnings)
+
+    @property
+    def exit_code(self) -> int:
+        """As on the command line: 0, or 3 where fits failed, or 4 where the gate failed."""
+        return exit_code(self._content)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of ``report.json``."""
+        return self._content.model_dump(mode="json")
+
+    def render(self, format: str) -> str:
+        """As ``md``, ``latex``, ``csv``, ``html`` or ``json``."""
+        return formats.render(self._content, format)
+
+    def __repr__(self) -> str:
+        return summary_text(self._content)
+
+    def _repr_html_(self) -> str:
+        return formats.notebook_html(self._content)
+
+    def _table(self, part: str, columns: list[str]) -> pd.DataFrame:
+        rows = [
+            {"dataset": result.name, "metric": result.metric, **vars(row)}
+            | dict(zip(("low", "high"), row.interval or (), strict=False))
+            for result in self._content.datasets
+            for row in getattr(result, part)
+        ]
+        return pd.DataFrame(rows, columns=["dataset", "metric", *columns])

@@ -1,0 +1,57 @@
+"""The benchmark as a Prefect flow."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+from prefect import State, flow
+from prefect.futures import wait
+from prefect.states import Completed, Failed
+from prefect.task_runners import ThreadPoolTaskRunner
+
+from bakeoff.flows import steps
+from bakeoff.flows.executors.worker import Worker
+from bakeoff.flows.run import Run, begin
+from bakeoff.tasks.config.request import execution_and_request
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.plan.plan import Given
+from bakeoff.tasks.publish import exit_code
+
+MOST_TASK_THREADS = 64
+
+_FLOW: dict[str, Any] = {"name": "bakeoff", "persist_result": False, "retries": 0}
+
+
+@flow(flow_run_name="{name} · {run}", task_runner=ThreadPoolTaskRunner(MOST_TASK_THREADS), **_FLOW)  # type: ignore[arg-type]
+def benchmark(name: str, run: str) -> State[None]:
+    """Compare learners: a run from the command line or from Python, whose input was checked beforehand."""
+    return _conduct(steps.RUN.get())
+
+
+@flow(task_runner=ThreadPoolTaskRunner(MOST_TASK_THREADS), **_FLOW)  # type: ignore[arg-type]
+def deployed(config: str, options: dict[str, Any]) -> State[None]:
+    """Compare learners: each run reads the config and the data anew."""
+    try:
+        execution, request = execution_and_request(Path(config), options)
+        with contextlib.closing(Worker()) as first, begin(request, execution, Given(), first) as run:
+            steps.RUN.set(run)
+            return _conduct(run)
+    except InputError as error:
+        return Failed(message=str(error))
+
+
+def _conduct(run: Run) -> State[None]:
+    try:
+        wait([steps.fit.submit(*job) for job in run.dispatch.begun()])
+    finally:
+        # Prefect waits for its tasks on the way out, and they wait for their fits.
+        run.dispatch.stop(InterruptedError("the run was stopped"))
+    steps.statistics()
+    steps.report()
+    report = run.report
+    assert report is not None
+    if not exit_code(report):
+        return Completed(message=f"The report is {report.files['html']}")
+    if report.gate is not None and not report.gate.passed:
+        return Failed(message=report.gate.reason)
+    return Failed(message=f"{report.fits.failed} of {report.fits.total} fits failed.")

@@ -1,0 +1,66 @@
+"""Reach a Dask scheduler, or start one."""
+
+import contextlib
+import logging
+from collections.abc import Iterator
+from typing import Any
+
+from distributed import Client, LocalCluster
+
+from bakeoff.flows.executors.local import usable_cores
+from bakeoff.tasks.errors import InputError
+
+CONNECT_SECONDS = 10
+HOST = "127.0.0.1"
+
+
+@contextlib.contextmanager
+def connect(cluster: Any, workers: int | None) -> Iterator[Client]:
+    """A client for an address, a cluster object or ``local``. A client of the user's is left open."""
+    if isinstance(cluster, Client):
+        if cluster.status != "running" or cluster.asynchronous:
+            raise InputError("cluster: this Client is closed or asynchronous. Pass a plain, open one.")
+        yield cluster
+        return
+    with _dask_muted(), contextlib.ExitStack() as stack:
+        if isinstance(cluster, str) and cluster.lower() == "local":
+            cluster = stack.enter_context(_local_cluster(workers or usable_cores()))
+        yield stack.enter_context(contextlib.closing(_client(cluster)))
+
+
+def _local_cluster(threads: int) -> Any:
+    """In this process, so it ends with it. Its throwaway TLS keys keep the machine's other users out."""
+    return LocalCluster(  # type: ignore[no-untyped-call]
+        n_workers=1,
+        threads_per_worker=threads,
+        processes=False,
+        memory_limit=0,
+        host=HOST,
+        protocol="tls://",
+        security=True,
+        dashboard_address=f"{HOST}:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=False,
+    )
+
+
+def _client(cluster: Any) -> Client:
+    try:
+        return Client(cluster, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        cause = str(error).splitlines()[0].rstrip(".") if str(error) else type(error).__name__
+        raise InputError(
+            f"Cannot reach a Dask scheduler at {cluster}: {cause}. Check that it runs, that the address is "
+            "like tcp://HOST:8786, and for tls:// that Dask's TLS settings are there."
+        ) from None
+
+
+@contextlib.contextmanager
+def _dask_muted() -> Iterator[None]:
+    logger = logging.getLogger("distributed")
+    before = logger.handlers, logger.propagate
+    logger.handlers, logger.propagate = [logging.NullHandler()], False
+    try:
+        yield
+    finally:
+        logger.handlers, logger.propagate = before

@@ -1,0 +1,47 @@
+"""Run a benchmark from outside Prefect. Bad input is refused before Prefect is even imported."""
+
+import contextlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from bakeoff.flows.executors.worker import Worker
+from bakeoff.tasks.config.config import Execution
+from bakeoff.tasks.config.request import Request
+
+if TYPE_CHECKING:
+    from bakeoff.tasks.plan.plan import Given
+    from bakeoff.tasks.report.model import Report
+
+
+def launch(request: Request, execution: Execution, given: Callable[[], "Given"] | None = None) -> "Report":
+    with contextlib.closing(Worker()) as first:
+        # The worker imports scikit-learn while this process imports the rest, and loads the data.
+        first.start()
+        from bakeoff.flows.run import begin
+        from bakeoff.flows.session import prefect_session
+        from bakeoff.tasks.plan.plan import Given
+
+        with begin(request, execution, (given or Given)(), first) as run, prefect_session():
+            from bakeoff.flows.benchmark import benchmark
+            from bakeoff.flows.steps import RUN
+
+            token = RUN.set(run)
+            try:
+                state = benchmark(request.config.name, run.id, return_state=True)
+            finally:
+                RUN.reset(token)
+            if run.report is None or not run.report.files:
+                state.result()
+            assert run.report is not None
+            return run.report
+
+
+def rehearse(request: Request, execution: Execution) -> None:
+    """Refuse what a run would refuse, and fit nothing."""
+    with contextlib.closing(Worker()) as worker:
+        worker.start()
+        from bakeoff.tasks.plan.plan import Given, plan_fits
+        from bakeoff.tasks.publish import earlier_evidence
+
+        earlier_evidence(execution.store, request.config.name, request.config, request.folder)
+        plan_fits(request, Given(), worker.describe)

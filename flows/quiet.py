@@ -1,0 +1,61 @@
+"""Use Prefect inside someone else's process: no analytics, no chatter, and nothing left changed."""
+
+import contextlib
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Iterator
+
+_LOGGERS_PREFECT_TAKES = ("", "uvicorn", "fastapi")
+
+
+@contextlib.contextmanager
+def private_environment() -> Iterator[None]:
+    """No analytics, and no proxy between this process and a server on this machine."""
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+    changes = {"DO_NOT_TRACK": "1", "no_proxy": ",".join(filter(None, [direct, "127.0.0.1"]))}
+    before = {name: os.environ.get(name) for name in changes}
+    os.environ.update(changes)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+def import_prefect() -> None:
+    """Prefect's first import configures logging, which closes every handler and takes over the root."""
+    if "prefect.main" in sys.modules:
+        return
+    loggers = [logging.getLogger(name) for name in _LOGGERS_PREFECT_TAKES]
+    before = [(logger.handlers[:], logger.level, logger.propagate) for logger in loggers]
+    # dictConfig closes the handlers that it finds in these two, and there is no public way to spare them.
+    listed, named = vars(logging)["_handlerList"], vars(logging)["_handlers"]
+    spared = listed[:], dict(named)
+    listed.clear()
+    try:
+        importlib.import_module("prefect.main")
+    finally:
+        listed[:0] = spared[0]
+        named.update(spared[1])
+        # The user's own flows, later in this process, still get Prefect's console log.
+        logging.getLogger("prefect").handlers += [] if before[0][0] else logging.root.handlers
+        for logger, (handlers, level, propagate) in zip(loggers, before, strict=True):
+            logger.handlers, logger.propagate = handlers, propagate
+            logger.setLevel(level)
+
+
+@contextlib.contextmanager
+def muted() -> Iterator[None]:
+    """Prefect's logs still reach its server, but not the console."""
+    logger = logging.getLogger("prefect")
+    before = logger.handlers, logger.propagate
+    logger.handlers, logger.propagate = [logging.NullHandler()], False
+    try:
+        yield
+    finally:
+        logger.handlers, logger.propagate = before

@@ -1,0 +1,89 @@
+"""A run under way: its plan, its executor and the fits that have begun."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from bakeoff.flows.dispatch import Dispatch
+from bakeoff.flows.executors.executor import Executor
+from bakeoff.flows.executors.local import LocalExecutor, usable_cores
+from bakeoff.flows.executors.parcel import pack
+from bakeoff.flows.executors.worker import Worker
+from bakeoff.flows.progress import Progress
+from bakeoff.tasks.config.config import Execution
+from bakeoff.tasks.config.request import Request
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.evidence import Evidence
+from bakeoff.tasks.plan.ledger import Ledger
+from bakeoff.tasks.plan.plan import Given, Plan, plan_fits
+from bakeoff.tasks.plan.provenance import provenance, resolved_config
+from bakeoff.tasks.publish import earlier_evidence, now
+from bakeoff.tasks.report.model import Report
+from bakeoff.tasks.store.parquet import Origin
+from bakeoff.tasks.store.record import Record
+from bakeoff.tasks.store.runs import run_id
+
+
+@dataclass(eq=False)
+class Run:
+    id: str
+    started: datetime
+    plan: Plan
+    execution: Execution
+    earlier: Evidence | None
+    ledger: Ledger
+    executor: Executor
+    dispatch: Dispatch
+    record: Record | None = None
+    report: Report | None = None
+
+    def gather(self) -> Record:
+        """Once all fits have ended."""
+        self.executor.close()
+        plan = self.plan
+        return Record(
+            name=plan.config.name,
+            evidence=self.ledger.evidence(plan.contests),
+            analysis=plan.config.analysis,
+            provenance=provenance(plan, self.started),
+            earlier=self.earlier,
+            effort=self.ledger.effort(),
+            config=resolved_config(plan, plan.request.folder.absolute()),
+            origins={name: Origin(c.dataset.source_rows, c.splits) for name, c in plan.contests.items()},
+            output=self.ledger.output(),
+        )
+
+
+@contextlib.contextmanager
+def begin(request: Request, execution: Execution, given: Given, first: Worker) -> Iterator[Run]:
+    """Check the input and start the fits. Leaving the block stops all that was started."""
+    started, config = now(), request.config
+    earlier = earlier_evidence(execution.store, config.name, config, request.folder)
+    plan = plan_fits(request, given, first.describe)
+    run = run_id(started)
+    with (
+        contextlib.closing(_executor(execution, first)) as executor,
+        contextlib.closing(Ledger(plan, run, execution.store, execution.fresh)) as ledger,
+        pack(plan.cargo()) as cargo,
+        Progress(plan.fits, execution.progress) as progress,
+    ):
+        executor.load(cargo, plan.versions)
+        dispatch = Dispatch(plan, ledger, executor, progress)
+        try:
+            dispatch.start()
+            yield Run(run, started, plan, execution, earlier, ledger, executor, dispatch)
+        finally:
+            dispatch.stop(InterruptedError("the run was stopped"))
+            executor.close()
+
+
+def _executor(execution: Execution, first: Worker) -> Executor:
+    if execution.cluster is None:
+        return LocalExecutor(first, execution.workers or usable_cores())
+    first.close()
+    try:
+        from bakeoff.flows.executors.cluster import ClusterExecutor
+    except ModuleNotFoundError:
+        raise InputError("A cluster needs Dask. Install bakeoff with its extra: bakeoff[cluster].") from None
+    return ClusterExecutor(execution.cluster, execution.workers, execution.cluster_wait)

@@ -1,0 +1,116 @@
+"""The Prefect server that a run reports to: the user's own, or else a temporary one for this process."""
+
+import atexit
+import contextlib
+import secrets
+import threading
+from collections.abc import Iterator
+
+from bakeoff.flows.quiet import import_prefect, muted, private_environment
+from bakeoff.flows.server import Server
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.redact import redact_text
+
+MOST_DRAIN_SECONDS = 60
+
+# It shares the user's Prefect database, so it must not fire their automations, nor fill it with events.
+_TEMPORARY = dict.fromkeys(
+    ["PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED", "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED"], "false"
+)
+
+
+class _Shared:
+    """What all calls in this process have in common, even from several threads."""
+
+    lock = threading.Lock()
+    server: Server | None = None
+    users = 0
+    changes = contextlib.ExitStack()
+
+
+def configured_server() -> str | None:
+    with private_environment():
+        from prefect.settings import get_current_settings
+
+    return get_current_settings().api.url
+
+
+@contextlib.contextmanager
+def prefect_session() -> Iterator[None]:
+    """Flows called in this block have a server, and make no noise. Inside a flow of the user's, it is theirs."""
+    with _Shared.lock:
+        url = configured_server()
+        from prefect.context import FlowRunContext, TaskRunContext
+
+        is_nested = bool(FlowRunContext.get() or TaskRunContext.get())
+        server = None if url or is_nested else _temporary_server()
+    if is_nested:
+        yield
+        return
+    with quiet(), reporting_to(server):
+        yield
+
+
+@contextlib.contextmanager
+def reporting_to(server: Server | None) -> Iterator[None]:
+    """A server of our own, or with none the configured one, once it answers."""
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+    from prefect.settings import temporary_settings
+
+    if server is None:
+        _check_configured_server()
+    else:
+        server.wait_until_ready()
+    own = {} if server is None else {"api.url": f"{server.address}/api", "api.auth_string": server.auth}
+    with temporary_settings(own):
+        try:
+            yield
+        finally:
+            # Task runs travel as events, which must be out before the server goes.
+            for worker in (EventsWorker, APILogWorker):
+                worker.drain_all(timeout=MOST_DRAIN_SECONDS)
+
+
+def _temporary_server() -> Server:
+    if _Shared.server is None or not _Shared.server.is_running:
+        _Shared.server = Server("temporary", f"bakeoff:{secrets.token_urlsafe(24)}", _TEMPORARY)
+        atexit.register(_Shared.server.stop)
+    return _Shared.server
+
+
+@contextlib.contextmanager
+def quiet() -> Iterator[None]:
+    with _Shared.lock:
+        if not _Shared.users:
+            _Shared.changes.enter_context(private_environment())
+            import_prefect()
+            _Shared.changes.enter_context(muted())
+        _Shared.users += 1
+    try:
+        yield
+    finally:
+        with _Shared.lock:
+            _Shared.users -= 1
+            if not _Shared.users:
+                _Shared.changes.close()
+
+
+def _check_configured_server() -> None:
+    import httpx
+    from prefect import get_client
+
+    try:
+        with get_client(sync_client=True) as client:
+            client.read_flows(limit=1)
+    except (httpx.HTTPError, RuntimeError, ValueError) as error:
+        refused = isinstance(error, httpx.HTTPStatusError) and error.response.status_code in {401, 403}
+        problem, remedy = (
+            ("refuses this login", "Set PREFECT_API_AUTH_STRING or PREFECT_API_KEY")
+            if refused
+            else ("does not answer", "Start it")
+        )
+        raise InputError(
+            f"The Prefect server at {redact_text(str(configured_server()))} {problem}. {remedy}, or unset "
+            "PREFECT_API_URL (in the environment or the Prefect profile) to use a temporary server."
+        ) from None
