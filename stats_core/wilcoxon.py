@@ -20,14 +20,14 @@ class SignedRankTest:
     exact: bool
 
 
-def wilcoxon(differences: FloatArray, tolerance: float = 0.0) -> SignedRankTest:
+def wilcoxon_test(differences: FloatArray, tolerance: float = 0.0) -> SignedRankTest:
     """Wilcoxon's two-sided signed-rank test, with zeros ranked and split between R+ and R- (Demšar 2006).
 
     The p-value is the share of all sign flips that leave R+ and R- at least as far apart, which is exact
     with ties and zeros too. Past 300 differences other than zero it is that share's normal approximation.
     Sizes within ``tolerance`` of each other tie, and those within it of zero are zero.
 
-    >>> wilcoxon(np.array([0.71, 0.93, 0.46, 0.62]) - np.array([0.74, 0.86, 0.39, 0.69]), 1e-9)
+    >>> wilcoxon_test(np.array([0.71, 0.93, 0.46, 0.62]) - np.array([0.74, 0.86, 0.39, 0.69]), 1e-9)
     SignedRankTest(r_plus=6.0, r_minus=4.0, p_value=1.0, exact=True)
     """
     signed = np.abs(differences) > tolerance

@@ -2,16 +2,16 @@
 
 import itertools
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.ranks import critical_difference, friedman, tied_ranks
-from bakeoff.stats_core.sign import TIE_TOLERANCE, sign_test, smallest_sign_p
+from bakeoff.stats_core.sign import TIE_TOLERANCE, paired_differences, sign_test, smallest_sign_p
 from bakeoff.stats_core.verdict import decide_without_interval
-from bakeoff.stats_core.wilcoxon import holm, wilcoxon
+from bakeoff.stats_core.wilcoxon import holm, wilcoxon_test
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.metrics import known_metric
 from bakeoff.tasks.report.model import DatasetResult, Figures, Friedman, Overall, OverallComparison, Verdict
@@ -33,6 +33,7 @@ def overall(results: Sequence[DatasetResult], options: Analysis) -> Overall | No
     comparable = why_not_comparable(results) is None
     tested = [pair_tests(merits[a], merits[b], comparable) for a, b in pairs]
     p_values = np.array([tests[method].p_value for method, tests in tested])
+    tallies = _tallies(results)
     comparisons = tuple(
         OverallComparison(
             a=a,
@@ -42,7 +43,7 @@ def overall(results: Sequence[DatasetResult], options: Analysis) -> Overall | No
             verdict=pair_verdict(merits[a], merits[b], tests, p_adjusted, options.alpha),
             method=method,
             tests=tests,
-            tally=_tally(results, a, b),
+            tally=dict(tallies[a, b]),
         )
         for (a, b), (method, tests), p_value, p_adjusted in zip(
             pairs, tested, p_values, holm(p_values), strict=True
@@ -85,12 +86,12 @@ def why_not_comparable(results: Sequence[DatasetResult]) -> str | None:
 
 def pair_tests(a: FloatArray, b: FloatArray, comparable: bool) -> tuple[str, dict[str, Figures]]:
     """The name of the deciding test and all that apply, from two learners' merits. Wins and R+ are a's."""
-    leads = np.array([np.diff(_ranks(pair))[0] for pair in np.column_stack([a, b])])
-    sign = sign_test(leads)
+    # An incomplete learner loses to a complete one, and ties with another such.
+    sign = sign_test(np.where(np.isnan(a - b), 1.0 * np.isnan(b) - np.isnan(a), paired_differences(a, b)))
     tests = {"sign": Figures(wins=sign.wins, losses=sign.losses, ties=sign.ties, p_value=sign.p_value)}
     if not comparable or np.isnan(a - b).any():
         return "sign", tests
-    ranked = wilcoxon(a - b, TIE_TOLERANCE * float(np.median(np.maximum(np.abs(a), np.abs(b)))))
+    ranked = wilcoxon_test(a - b, TIE_TOLERANCE * float(np.median(np.maximum(np.abs(a), np.abs(b)))))
     figures = Figures(r_plus=ranked.r_plus, r_minus=ranked.r_minus, p_value=ranked.p_value)
     return "wilcoxon", {"wilcoxon": figures} | tests
 
@@ -130,14 +131,13 @@ def _friedman(ranks: FloatArray) -> Friedman:
     )
 
 
-def _tally(results: Sequence[DatasetResult], a: str, b: str) -> dict[Verdict, int]:
-    verdicts = (
-        each.verdict if each.a == a else _MIRRORED.get(each.verdict, each.verdict)
-        for result in results
-        for each in result.comparisons
-        if {each.a, each.b} == {a, b}
-    )
-    return dict(Counter(verdicts))
+def _tallies(results: Sequence[DatasetResult]) -> dict[tuple[str, str], Counter[Verdict]]:
+    """Each pair's verdicts on the single data sets, with the pair in either order."""
+    tallies: dict[tuple[str, str], Counter[Verdict]] = defaultdict(Counter)
+    for pair in (pair for result in results for pair in result.comparisons):
+        tallies[pair.a, pair.b][pair.verdict] += 1
+        tallies[pair.b, pair.a][_MIRRORED.get(pair.verdict, pair.verdict)] += 1
+    return tallies
 
 
 def datasets_needed(pairs: int, alpha: float) -> int:
