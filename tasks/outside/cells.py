@@ -38,9 +38,9 @@ def as_text(label: object) -> str:
     return f"{label:.0f}" if whole else str(label).strip()
 
 
-def texts(table: Table, column: str) -> pd.Series:
+def texts(table: Table, column: str, keep_na: bool = False) -> pd.Series:
     """A column's cells as text, which is empty where there is none."""
-    codes, labels = pd.factorize(table.labels(column))
+    codes, labels = pd.factorize(table.labels(column, keep_na))
     return pd.Series(np.array([*map(as_text, labels.tolist()), ""], dtype=object)[codes], dtype=object)
 
 

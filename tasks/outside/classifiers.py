@@ -8,14 +8,14 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.errors import InputError, suggest
+from bakeoff.tasks.load.limits import MOST_CLASSES
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.metrics import METRICS, Metric
-from bakeoff.tasks.outside.cells import holds_numbers, quoted, texts
+from bakeoff.tasks.outside.cells import as_text, holds_numbers, quoted, texts
 from bakeoff.tasks.outside.labels import Classes
 from bakeoff.tasks.sample import Prediction, Target
 
 _ROUNDING = 1e-6
-_SUM_TOLERANCE = 0.02
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,11 @@ class ClassReader:
     ) -> None:
         self.table, self.rows, self.predictors = table, rows, predictors
         self.notes: list[str] = []
-        self._cells = {each.own: texts(table, each.own)[rows] for each in predictors.values() if each.own}
+        own = [each.own for each in predictors.values() if each.own]
+        worded = [set(texts(table, name).unique()) for name in own if table.kinds[name] != "number"]
         true_cells = texts(table, truth)[rows]
         commonest_first = true_cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-        self.classes = Classes(commonest_first.index.tolist(), [set(cells) for cells in self._cells.values()])
+        self.classes = Classes(commonest_first.index.tolist(), worded)
         self.warnings = self.classes.warnings
         self._truth = self._codes(true_cells, truth)
         self._named = None if positive is None else self._named_positive(positive)
@@ -56,11 +57,18 @@ class ClassReader:
         self._positive = rarer if self._named is None else self._named
 
     def read(self, metrics: Sequence[Metric]) -> tuple[Target, dict[str, Prediction]]:
+        own = [name for name, columns in self.predictors.items() if columns.own]
         scored = {
-            name: self.table.numbers(name)[self.rows] for name in self._cells if self._is_score(name, metrics)
+            name: self.table.numbers(name)[self.rows]
+            for name in own
+            if not self.predictors[name].by_class and self._is_score(name, metrics)
         }
         scored_class = self._scored_class(scored) if scored else 0
-        labels = {name: self._codes(cells, name) for name, cells in self._cells.items() if name not in scored}
+        labels = {
+            name: self._codes(texts(self.table, name, keep_na=True)[self.rows], name)
+            for name in own
+            if name not in scored
+        }
         for columns in self.predictors.values():
             for label in columns.by_class:
                 self._position(label)
@@ -96,6 +104,11 @@ class ClassReader:
         codes, distinct = pd.factorize(cells, sort=True)
         labels, known = distinct.tolist(), self.classes.true_count
         few = labels if len(labels) <= 10 else []
+        if len(labels) > known + MOST_CLASSES:
+            raise InputError(
+                f'{self.table.name}: "{column}" has {len(labels):,} labels for {known:,} classes. '
+                "Leave it out with --predictors, or give --task regression."
+            )
         positions = np.array([self._position(label, few) for label in labels], dtype=np.int64)
         strange = positions[codes] >= known
         if strange.any():
@@ -116,17 +129,14 @@ class ClassReader:
 
     def _is_score(self, column: str, metrics: Sequence[Metric]) -> bool:
         """Whether a lone column holds a probability or a decision score for one of two classes."""
-        if (
-            self.classes.true_count != 2
-            or self.predictors[column].by_class
-            or not holds_numbers(self.table, column)
-        ):
+        if self.classes.true_count != 2 or not holds_numbers(self.table, column):
             return False
-        labels = self._cells[column].unique()
+        labels = self.table.labels(column).iloc[self.rows]
         ranks = any(metric.needs != "values" for metric in metrics)
-        if len(labels) <= 2 and all(map(self.classes.is_true, labels)):
-            return ranks and set(labels) <= {"0", "1"}
-        if self.table.kinds[column] != "number" and self._cells[column].isin(self.classes.names).mean() > 0.5:
+        if labels.nunique() <= 2 and all(self.classes.is_true(as_text(label)) for label in labels.unique()):
+            return ranks and bool(labels.isin([0, 1]).all())
+        # A word among the labels is another answer; among scores it is a slip, and refused as one.
+        if labels.dtype.kind not in "iuf" and labels.isin(self.classes.names).mean() > 0.5:
             return False
         return ranks or bool((self.table.numbers(column)[self.rows] % 1 != 0).any())
 
@@ -144,7 +154,7 @@ class ClassReader:
         if stated is None and leads[telling] < 0:
             raise InputError(
                 f"{self.table.name} does not say which of {quoted(self.classes.names)} the numbers in "
-                f'"{telling}" speak for. Name that class with --positive, or call the column "{telling}:CLASS".'
+                f'"{telling}" speak for. Name that class with --positive, or call the column NAME:CLASS.'
             )
         self.notes.append(
             f'The numbers in {quoted(scored)} speak for the class "{name}". --positive changes that.'
@@ -168,7 +178,7 @@ class ClassReader:
         if not only_ranked and not (0.05 < (values < 0).mean() < 1 and np.abs(values).max() > 1):
             raise InputError(
                 f"{self.table.name}, {self.table.place(int(self.rows[outside.argmax()]))}: "
-                f'{values[outside.argmax()]:g} in "{column}" is neither a class nor a probability from 0 to 1. '
+                f'{values[outside.argmax()]:g} in "{column}" is neither a class nor a probability. '
                 "Give --metric auc for scores that only rank, or leave the column out with --predictors."
             )
         self.notes.append(f'"{column}" is read as decision scores, which name the class above 0.')
@@ -185,15 +195,15 @@ class ClassReader:
             chances[:, 1 - given[0]] = 1 - chances[:, given[0]]
         totals = chances.sum(axis=1)
         whole = 100 if np.median(totals) > 50 else 1
-        wrong = (np.abs(totals / whole - 1) > max(_SUM_TOLERANCE, 0.005 * len(given)) + _ROUNDING) | (
-            totals <= 0
-        )
+        # Each may have been rounded to two decimals.
+        tolerance = np.clip(0.005 * len(given), 0.02, 0.2) + _ROUNDING
+        wrong = np.abs(totals / whole - 1) > tolerance
         wrong |= chances.min(axis=1) < -_ROUNDING
         if wrong.any():
             lacking = [label for at, label in enumerate(self.classes.names) if at not in given]
             remedy = f"Add a column for {quoted(lacking)}." if lacking and len(given) > 1 else "Mend the row."
             raise InputError(
-                f"{self.table.name}, {self.table.place(int(self.rows[wrong.argmax()]))}: the probabilities of "
+                f"{self.table.name}, {self.table.place(int(self.rows[wrong.argmax()]))}: the chances of "
                 f'"{name}" must lie from 0 to 1 and add up to 1, and are '
                 f"{', '.join(f'{chance:g}' for chance in chances[wrong.argmax(), given[:10]])}. {remedy}"
             )

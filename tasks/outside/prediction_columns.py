@@ -8,17 +8,75 @@ from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.load.identifiers import id_reason
 from bakeoff.tasks.load.table import Table
-from bakeoff.tasks.outside.cells import holds_numbers, texts, words
+from bakeoff.tasks.load.target import MOST_NUMBERED_CLASSES
+from bakeoff.tasks.load.text import NA_WORDS
+from bakeoff.tasks.outside.cells import holds_numbers, quoted, texts, words
 from bakeoff.tasks.outside.classifiers import Columns
 from bakeoff.tasks.outside.labels import Classes
 from bakeoff.tasks.sample import Task
 
-MOST_NUMBERED_CLASSES = 20
+MOST_PREDICTORS = 200
+AN_ID = "an id"
 _ID_WORDS = {"id", "uuid", "index", "idx"}
 _BOOKKEEPING = {"fold", "split", "repeat", "row", "group", "weight", "sample weight"}
 
 
-def predictor_columns(table: Table, truth: str, others: Sequence[str]) -> dict[str, Columns]:
+def predictors_of(
+    table: Table, truth: str, group: str | None, wanted: tuple[str, ...]
+) -> tuple[dict[str, Columns], dict[str, str]]:
+    """The predictors, and why each other column is set aside."""
+    found = _predictor_columns(table, truth, [name for name in table.kinds if name not in (truth, group)])
+    if wanted:
+        chosen = _chosen_predictors(table, found, wanted)
+        aside = {
+            name: AN_ID
+            for name in found
+            if name not in chosen and _is_named_as_id(name) and name in table.kinds
+        }
+    else:
+        lone = (name for name, columns in found.items() if not columns.by_class)
+        aside = {name: why for name in lone if (why := _why_no_predictor(table, truth, name))}
+        chosen = {name: columns for name, columns in found.items() if name not in aside}
+    if not chosen:
+        beside = f" {quoted(aside)} did not look like one; --predictors overrides that." if aside else ""
+        raise InputError(f'{table.name} has no predictor. Give a column for each beside "{truth}".{beside}')
+    if len(chosen) > MOST_PREDICTORS:
+        raise InputError(
+            f"{table.name} has {len(chosen):,} predictors, and at most {MOST_PREDICTORS} can be compared. "
+            "Pick some with --predictors."
+        )
+    return chosen, aside
+
+
+def repeated_ids(table: Table, aside: Mapping[str, str]) -> list[str]:
+    return [
+        f'Values of "{name}" repeat. Rows that share one may not be independent, which makes the intervals '
+        f'too narrow: give --group "{name}".'
+        for name, why in aside.items()
+        if (why == AN_ID or name.casefold() == "group") and table.frame[name].dropna().duplicated().any()
+    ]
+
+
+def gap_in(table: Table, rows: IntArray, truth: str, columns: Columns) -> str | None:
+    """Where predictions are missing. To score the rest would reward a predictor for skipping hard rows."""
+    missing = np.zeros(len(table.frame), dtype=bool)
+    for name in columns.all():
+        cells = table.labels(name, keep_na=True)
+        no_answers: list[object] = [np.inf, -np.inf]
+        if cells.dtype.kind not in "iufb":
+            # These words are a prediction only where the truth has them as a class.
+            classes = {label.casefold() for label in texts(table, truth).unique()}
+            no_answers += [word for word in (*NA_WORDS, "None") if word.casefold() not in classes]
+        missing |= (cells.isna() | cells.isin(no_answers)).to_numpy(bool)
+    lacking = rows[missing[rows]]
+    if not len(lacking):
+        return None
+    return (
+        f"no prediction for {len(lacking):,} of {len(rows):,} rows, first on {table.place(int(lacking[0]))}"
+    )
+
+
+def _predictor_columns(table: Table, truth: str, others: Sequence[str]) -> dict[str, Columns]:
     """The columns by predictor. ``name:class`` columns are gathered where one of them names a true class."""
     parts = {name: [part.strip() for part in name.rsplit(":", 1)] for name in others if ":" in name}
     if parts:
@@ -40,7 +98,7 @@ def predictor_columns(table: Table, truth: str, others: Sequence[str]) -> dict[s
     }
 
 
-def chosen_predictors(
+def _chosen_predictors(
     table: Table, found: Mapping[str, Columns], wanted: Sequence[str]
 ) -> dict[str, Columns]:
     by_folded = {name.casefold(): name for name in found}
@@ -56,17 +114,17 @@ def chosen_predictors(
     return chosen
 
 
-def is_named_as_id(name: str) -> bool:
+def _is_named_as_id(name: str) -> bool:
     return bool(_ID_WORDS & {*words(name)[:1], *words(name)[-1:]})
 
 
-def why_no_predictor(table: Table, truth: str, name: str) -> str | None:
+def _why_no_predictor(table: Table, truth: str, name: str) -> str | None:
     """Why a column is set aside, if it is. One that may be a predictor with odd labels is not."""
     kind = table.kinds[name]
     if " ".join(words(name)) in _BOOKKEEPING:
         return "not a prediction"
-    if is_named_as_id(name):
-        return "an id"
+    if _is_named_as_id(name):
+        return AN_ID
     if holds_numbers(table, name):
         reason = id_reason(name, table.frame[name], kind)
         # A good predictor of a truth that counts up does so too.
@@ -93,7 +151,7 @@ def task_of(table: Table, rows: IntArray, truth: str, predictors: Mapping[str, C
     if not numbered_from_the_start and len(values) > min(MOST_NUMBERED_CLASSES, len(rows) / 2):
         return "regression"
     for name in (name for name in predictors if table.kinds[name] == "number"):
-        named = table.numbers(name)[rows]
+        named = table.frame[name].to_numpy(np.float64)[rows]
         named = named[np.isfinite(named)]
         known = np.isin(named, values)
         if (named[~known] % 1 != 0).any() or known.sum() < 0.75 * len(named):

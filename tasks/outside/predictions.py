@@ -14,21 +14,14 @@ from bakeoff.tasks.evidence import Evidence, Rows, Score, scores_table
 from bakeoff.tasks.load.table import Table, table_from_frame
 from bakeoff.tasks.metrics import Metric, default_metric, find_metric
 from bakeoff.tasks.outside.arrays import frame_of
-from bakeoff.tasks.outside.cells import fingerprint, quoted, refuse_empty, stem, texts
+from bakeoff.tasks.outside.cells import fingerprint, refuse_empty, stem, texts
 from bakeoff.tasks.outside.classifiers import ClassReader, Columns
 from bakeoff.tasks.outside.options import PredictionsOptions
-from bakeoff.tasks.outside.prediction_columns import (
-    chosen_predictors,
-    is_named_as_id,
-    predictor_columns,
-    task_of,
-    why_no_predictor,
-)
+from bakeoff.tasks.outside.prediction_columns import AN_ID, gap_in, predictors_of, repeated_ids, task_of
 from bakeoff.tasks.sample import Prediction, Sample, Target
 
 __all__ = ["PredictionsOptions", "predictions_from_memory", "read_predictions"]
 
-MOST_PREDICTORS = 200
 _OWN: Mapping[str, Metric] = {}
 
 
@@ -56,12 +49,12 @@ def read_predictions(
         raise InputError(f"Name the column of {table.name} that holds the true outcomes with --truth.")
     truth = table.column(options.truth, "--truth")
     group = None if options.group is None else table.column(options.group, "--group")
-    rows = np.flatnonzero(texts(table, truth) != "")
+    rows = np.flatnonzero(table.labels(truth).notna())
     if not len(rows):
         raise InputError(f'{table.name}: column "{truth}" is empty. Name the true outcomes with --truth.')
-    predictors, aside = _predictors(table, truth, group, options.predictors)
+    predictors, aside = predictors_of(table, truth, group, options.predictors)
     metrics = [own_metrics.get(name) or find_metric(name) for name in dict.fromkeys(options.metric)]
-    notes, warnings = list(table.notes), _repeated_ids(table, aside) if group is None else []
+    notes, warnings = list(table.notes), repeated_ids(table, aside) if group is None else []
     if aside:
         notes.append("Set aside: " + ", ".join(f'"{name}" ({why})' for name, why in aside.items()) + ".")
     if unknown := len(table.frame) - len(rows):
@@ -71,10 +64,8 @@ def read_predictions(
     if task is None:
         task = "classification" if options.positive else task_of(table, rows, truth, predictors)
         if table.kinds[truth] == "number":
-            notes.append(
-                f'"{truth}" is read as {"numbers" if task == "regression" else "classes"}. --task changes that.'
-            )
-    gaps = {name: gap for name, columns in predictors.items() if (gap := _gap(table, rows, columns))}
+            notes.append(f'"{truth}" holds numbers, and the task is read as {task}. --task changes that.')
+    gaps = {name: gap for name, columns in predictors.items() if (gap := gap_in(table, rows, truth, columns))}
     whole = {name: columns for name, columns in predictors.items() if name not in gaps}
     if task == "classification":
         reader = ClassReader(table, rows, truth, whole, options.positive)
@@ -87,7 +78,7 @@ def read_predictions(
         notes.append(f'The positive class is "{target.classes[target.positive]}". --positive changes that.')
 
     sample = Sample(target, None if group is None else _groups(table, rows, group))
-    ids = [texts(table, name)[rows].tolist() for name in aside if is_named_as_id(name)]
+    ids = [texts(table, name)[rows].tolist() for name, why in aside.items() if why == AN_ID]
     blank = _blank_score(stem(table), sample, ids)
     scores = [
         replace(
@@ -104,57 +95,6 @@ def read_predictions(
         own_metrics,
         {blank.dataset: tuple(notes)},
         tuple(warnings),
-    )
-
-
-def _predictors(
-    table: Table, truth: str, group: str | None, wanted: tuple[str, ...]
-) -> tuple[dict[str, Columns], dict[str, str]]:
-    """The predictors, and why each other column is set aside."""
-    found = predictor_columns(table, truth, [name for name in table.kinds if name not in (truth, group)])
-    if wanted:
-        chosen = chosen_predictors(table, found, wanted)
-        aside = {
-            name: "an id"
-            for name in found
-            if name not in chosen and is_named_as_id(name) and name in table.kinds
-        }
-    else:
-        lone = (name for name, columns in found.items() if not columns.by_class)
-        aside = {name: why for name in lone if (why := why_no_predictor(table, truth, name))}
-        chosen = {name: columns for name, columns in found.items() if name not in aside}
-    if not chosen:
-        beside = f" {quoted(aside)} did not look like one; --predictors overrides that." if aside else ""
-        raise InputError(f'{table.name} has no predictor. Give a column for each beside "{truth}".{beside}')
-    if len(chosen) > MOST_PREDICTORS:
-        raise InputError(
-            f"{table.name} has {len(chosen):,} predictors, and at most {MOST_PREDICTORS} can be compared. "
-            "Pick some with --predictors."
-        )
-    return chosen, aside
-
-
-def _repeated_ids(table: Table, aside: Mapping[str, str]) -> list[str]:
-    return [
-        f'Values of "{name}" repeat. Rows that share one may not be independent, which makes the intervals '
-        f'too narrow: give --group "{name}".'
-        for name in aside
-        if (is_named_as_id(name) or name.casefold() == "group")
-        and table.frame[name].dropna().duplicated().any()
-    ]
-
-
-def _gap(table: Table, rows: IntArray, columns: Columns) -> str | None:
-    """Where predictions are missing. To score the rest would reward a predictor for skipping hard rows."""
-    missing = np.zeros(len(table.frame), dtype=bool)
-    for name in columns.all():
-        cells = table.labels(name)
-        missing |= cells.isna().to_numpy() | cells.isin([math.inf, -math.inf]).to_numpy()
-    lacking = rows[missing[rows]]
-    if not len(lacking):
-        return None
-    return (
-        f"no prediction for {len(lacking):,} of {len(rows):,} rows, first on {table.place(int(lacking[0]))}"
     )
 
 
@@ -213,7 +153,8 @@ def _scored(
 ) -> Score:
     if metric.task not in (None, target.task):
         raise InputError(
-            f"{metric.name} is a metric for {metric.task}, and this is {target.task}. Change --metric or --task."
+            f"{metric.name} is a metric for {metric.task}, and this is {target.task}. "
+            "Change --metric or --task."
         )
     own = replace(blank, learner=name, metric=metric.name, higher_is_better=metric.higher_is_better)
     if prediction is None:
@@ -229,6 +170,7 @@ def _scored(
         return replace(own, score=score)
     if len(np.unique(target.values)) == 1:
         raise InputError(
-            f"{table.name}: {metric.name} is undefined where every row has the same truth. Pick another --metric."
+            f"{table.name}: {metric.name} is undefined where every row has the same truth. "
+            "Pick another --metric."
         )
     return replace(own, status="error", error=f"{metric.name} is not finite")

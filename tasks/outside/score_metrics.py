@@ -86,7 +86,7 @@ def _named(entries: Entries, asked: str | None) -> tuple[pd.DataFrame, str | Non
 def with_deciding_metric(
     table: Table, frame: pd.DataFrame, wanted: str | None
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The entries with ``decides``, less the data sets that lack the wanted metric, and a warning of those."""
+    """The entries with ``decides``, less the data sets that lack the wanted metric; a warning of those."""
     if wanted is None:
         first = frame.groupby("dataset", sort=False)["metric"].transform("first")
         return frame.assign(decides=frame["metric"] == first), []

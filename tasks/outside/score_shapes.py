@@ -112,7 +112,8 @@ def _score_columns(
     for metric in named.values():
         if len(twins := [name for name in named if named[name] == metric]) > 1:
             raise InputError(
-                f"{table.name} has several columns of {metric}: {quoted(twins)}. Pick one with --score-column."
+                f"{table.name} has several columns of {metric}: {quoted(twins)}. "
+                "Pick one with --score-column."
             )
     return {name: {"metric": named[name]} for name in sorted(named, key=is_no_score)}
 

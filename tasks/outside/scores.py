@@ -26,7 +26,7 @@ _FAILED = {"failed": "error", "fail": "error", "failure": "error", "crashed": "c
 
 
 def read_scores(table: Table, options: ScoresOptions) -> Evidence:
-    """The evidence in a long or wide table of scores, in ``cv_results_``, or in a run's ``scores.parquet``."""
+    """The evidence in a long or wide table of scores, in ``cv_results_``, or in our ``scores.parquet``."""
     if options.independent and options.test_size:
         raise InputError(
             "--test-size is for splits that overlap, --independent for those that do not. Give one."
@@ -112,7 +112,8 @@ def _every_fit(table: Table, frame: pd.DataFrame, splits: dict[str, Splits]) -> 
     if len(designs) * len(learners) > MOST_SCORES:
         raise InputError(
             f"{table.name} has {len(learners)} learners on {len(designs):,} splits, which is more than "
-            f"{MOST_SCORES:,} scores. Check that the learners share their splits, or pick some with --learners."
+            f"{MOST_SCORES:,} scores. Check that the learners share their splits, "
+            "or pick some with --learners."
         )
     keys = ["dataset", "metric", "learner", "number"]
     measures = [name for name in ("row", "score", "train_score", "fit_seconds", "status") if name in frame]

@@ -1,0 +1,97 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from bakeoff.tasks.load.table import table_from_frame
+from bakeoff.tasks.outside.predictions import PredictionsOptions, read_predictions
+from bakeoff.tasks.outside.scores import ScoresOptions, read_scores
+from tests.tasks.analyze.outside_evidence import by_split, summaries
+from tests.tasks.outside.files import report_of
+
+RANDOM = np.random.default_rng(0)
+THEN = RANDOM.uniform(0.6, 0.9, 10)
+NOW = THEN - RANDOM.uniform(0.03, 0.05, 10)
+TRUTH = np.arange(100) % 2
+
+
+def against(now, then, rule="fail_if_worse"):
+    return report_of(now, then and replace(then, run="monday"), baseline_run="previous", **{rule: True})
+
+
+def test_each_learner_is_paired_with_its_earlier_self():
+    report = against(by_split(x={"a": NOW, "b": THEN}), by_split(x={"b": THEN, "a": THEN}))
+    worse, same = report.against_run[0].comparisons
+    assert (worse.a, worse.b, worse.verdict, same.verdict) == ("a", "a", "b_better", "tied")
+    assert worse.p_value == pytest.approx(stats.ttest_rel(NOW, THEN).pvalue)
+    assert [(check.learner, check.baseline) for check in report.gate.failures] == [("a", "run monday")]
+
+
+def test_splits_are_paired_by_their_rows_not_by_their_numbers():
+    (pair,) = (
+        against(by_split(first_split=4, x={"a": NOW[4:]}), by_split(x={"a": THEN})).against_run[0].comparisons
+    )
+    assert (pair.splits, pair.p_value) == (6, pytest.approx(stats.ttest_rel(NOW[4:], THEN[4:]).pvalue))
+
+
+@pytest.mark.parametrize(
+    ("then", "why"),
+    [
+        (by_split(data_key="old", x={"a": THEN}), "data has changed"),
+        (by_split(y={"a": THEN}), "other data"),
+        (by_split(first_split=50, x={"a": THEN}), "none of these splits"),
+        (by_split("auc", x={"a": THEN}), "no scores on accuracy"),
+        (by_split(x={"b": THEN}), "a is not in the earlier run"),
+    ],
+)
+def test_where_no_pairing_is_possible_that_is_said_and_only_the_strict_gate_fails(then, why):
+    report = against(by_split(x={"a": NOW}), then)
+    assert report.against_run[0].comparisons == () and why in report.against_run[0].unpaired
+    assert report.gate.passed and why in report.gate.reason
+    assert against(by_split(x={"a": NOW}), then, "fail_unless_as_good").gate.failures
+
+
+def test_the_first_run_passes_and_says_that_it_is_the_first():
+    gate = against(by_split(x={"a": NOW}), None).gate
+    assert gate.passed and "first" in gate.reason
+
+
+def test_a_fit_that_failed_in_the_earlier_run_makes_the_check_incomplete():
+    gate = against(by_split(x={"a": THEN}), by_split(x={"a": [None, *THEN[1:]]})).gate
+    assert (gate.passed, gate.checks[0].outcome) == (False, "incomplete")
+
+
+def test_one_score_for_each_data_set_is_paired_across_them():
+    assert against(summaries(a=NOW), summaries(a=THEN)).gate.failures[0].p_adjusted == 2 / 1024
+
+
+def outside_scores(name, scores):
+    frame = pd.DataFrame({"fold": range(len(scores)), "a": scores})
+    return read_scores(
+        table_from_frame(frame.sample(frac=1, random_state=len(name)), name), ScoresOptions(metric="auc")
+    )
+
+
+def test_outside_scores_are_paired_by_fold_whatever_the_files_are_called():
+    assert against(outside_scores("tuesday.csv", NOW), outside_scores("monday.csv", THEN)).gate.failures
+    assert against(outside_scores("s.csv", NOW[:5]), outside_scores("s.csv", THEN)).against_run[0].unpaired
+
+
+def outside_predictions(wrong, truth=TRUTH, ids=range(100), odd=None):
+    guess = np.where(np.isin(np.arange(100), wrong), 1 - truth if odd is None else odd, truth)
+    frame = pd.DataFrame({"id": ids, "y": truth, "a": guess})
+    return read_predictions(table_from_frame(frame, "p.csv"), PredictionsOptions(truth="y"))
+
+
+@pytest.mark.parametrize("odd", [None, 7])
+def test_outside_predictions_are_paired_row_by_row(odd):
+    report = against(outside_predictions(range(1, 10), odd=odd), outside_predictions([0]))
+    assert report.gate.failures[0].p_adjusted == pytest.approx(0.021484, abs=5e-7)
+
+
+@pytest.mark.parametrize("change", [{"truth": 1 - TRUTH}, {"ids": range(100, 200)}])
+def test_predictions_of_other_rows_are_not_paired(change):
+    report = against(outside_predictions([1], **change), outside_predictions([0]))
+    assert "data has changed" in report.against_run[0].unpaired

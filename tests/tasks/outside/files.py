@@ -1,0 +1,24 @@
+"""Small tables written as text, and the reports that they give."""
+
+import tempfile
+import textwrap
+from pathlib import Path
+
+from bakeoff.tasks.analyze.analysis import analyze
+from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.load.table import read_table
+
+
+def table_of(text, name="results.csv"):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return read_table(str(path))
+
+
+def csv_of(frame):
+    return table_of(frame.to_csv(index=False))
+
+
+def report_of(evidence, earlier=None, **options):
+    return analyze(evidence, Analysis(**options), name="test", earlier=earlier)
