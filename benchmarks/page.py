@@ -87,9 +87,10 @@ def main() -> int:
             seconds, size, plots, peer = map(statistics.median, zip(*rounds, strict=True))
             met = seconds <= most_seconds and size < most_bytes
             missed |= not met
+            target = f"{most_seconds:g} s, {most_bytes // 1000:,} kB: {'met' if met else 'missed'}"
             print(
                 f"| {' x '.join(map(str, shape))} | {plots:.0f} | {size / 1000:,.0f} | {seconds:.2f} | "
-                f"{seconds / peer:.1f} | {most_seconds:g} s, {most_bytes // 1000:,} kB: {'met' if met else 'missed'} |"
+                f"{seconds / peer:.1f} | {target} |"
             )
     return int(missed)
 

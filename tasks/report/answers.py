@@ -139,7 +139,11 @@ def _field_finding(
         return Finding(
             f"No {noun} is shown to be the best {where}", wording.standing(focus, pairs, named=True)
         )
-    unbeaten = [wording.rival_of(p, focus) for p, v in zip(pairs, verdicts, strict=True) if v != "a_better"]
+    unbeaten = [
+        wording.rival_of(pair, focus)
+        for pair, verdict in zip(pairs, verdicts, strict=True)
+        if verdict not in ("a_better", "incomplete")
+    ]
     rivals = wording.listed(unbeaten, 3, "or")
     return Finding(f"{focus} has {best} {where}, but is not shown to be better than {rivals}", standing)
 

@@ -54,7 +54,10 @@ def _gathered(report: Report, texts_of: Callable[[DatasetResult], Iterable[str]]
             datasets[text.removeprefix(f"{result.name}: ")].append(result.name)
     if len(report.datasets) == 1:
         return list(datasets)
-    return [f"{_where(names)}: {text}" for text, names in datasets.items()]
+    return [
+        f"{'Each data set' if len(names) == len(report.datasets) else _where(names)}: {text}"
+        for text, names in datasets.items()
+    ]
 
 
 def gate_finding(report: Report) -> Finding | None:

@@ -15,8 +15,6 @@ from bakeoff.tasks.report.model import DatasetResult, Report
 from bakeoff.tasks.report.svg import Plot
 from bakeoff.tasks.report.tables import Table
 
-MOST_DATASETS_PLOTTED = 6
-MOST_SWEEPS_PLOTTED = 60
 MOST_PAIRS_WITH_ALL_TESTS = 600
 
 
@@ -90,11 +88,6 @@ def _overall_section(report: Report) -> Section | None:
 
 def _dataset_section(number: int, result: DatasetResult, report: Report) -> Section:
     prefix = f"{number}-{file_stem(result.name) or 'data'}"
-    drawn: list[Plot] = []
-    if len(report.datasets) <= MOST_DATASETS_PLOTTED:
-        drawn += plots.dataset_plots(prefix, result, report)
-    elif len(report.datasets) <= MOST_SWEEPS_PLOTTED:
-        drawn += plots.sweep_plots(prefix, result, report)
     folded = [tables.advice(result)] if len(result.comparisons) > 1 else []
     if sum(len(other.comparisons) for other in report.datasets) <= MOST_PAIRS_WITH_ALL_TESTS:
         folded.append(tables.tests(result.comparisons, report.alpha, result.design.scheme))
@@ -102,7 +95,7 @@ def _dataset_section(number: int, result: DatasetResult, report: Report) -> Sect
     return Section(
         title=result.name,
         tables=outline.main_tables(result, report.alpha),
-        plots=drawn,
+        plots=list(plots.dataset_plots(prefix, result, report)),
         folded=[table for table in folded if table.rows],
         answer=None if told_datasets(report) else dataset_answer(result, report),
     )

@@ -11,17 +11,21 @@ from bakeoff.tasks.report.verdict_plots import Gap
 
 MOST_LEARNERS_DRAWN = 20
 MOST_METRICS_DRAWN = 3
+MOST_DATASETS_IN_FULL = 6
+MOST_DATASETS_WITH_DIFFERENCES = 24
+MOST_DATASETS_WITH_SWEEPS = 60
 
 
 def dataset_plots(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot]:
-    everyone = ranked(result)
-    best = everyone[:MOST_LEARNERS_DRAWN]
-    focus, pairs = leading_pairs([e.learner for e in everyone], result.comparisons, report.baseline)
-    if pairs := [pair for pair in pairs if pair.difference is not None][:MOST_LEARNERS_DRAWN]:
-        # One pair keeps the sign that it has in the table.
-        sides = (pairs[0].a, pairs[0].b) if len(pairs) == 1 else (None, focus)
-        gaps = [Gap.of(wording.rival_of(pair, sides[1]), pair, sides[1], result.margin) for pair in pairs]
-        yield verdict_plots.differences(f"{prefix}-differences", gaps, result, sides, report.alpha)
+    """Every plot that applies or, with many data sets, those that the time allows."""
+    if len(report.datasets) > MOST_DATASETS_IN_FULL:
+        if len(report.datasets) <= MOST_DATASETS_WITH_DIFFERENCES:
+            yield from _differences(prefix, result, report)
+        if len(report.datasets) <= MOST_DATASETS_WITH_SWEEPS:
+            yield from _sweeps(prefix, result, report)
+        return
+    best = ranked(result)[:MOST_LEARNERS_DRAWN]
+    yield from _differences(prefix, result, report)
     if len(result.comparisons) > 1 and report.baseline is None:
         yield verdict_plots.matrix(f"{prefix}-verdicts", [e.learner for e in best], result.comparisons)
     if len(scored := [e for e in best if sum(score is not None for score in e.scores) > 1]) > 1:
@@ -29,12 +33,21 @@ def dataset_plots(prefix: str, result: DatasetResult, report: Report) -> Iterato
     complete = [estimate for estimate in best if estimate.mean is not None]
     if any(estimate.interval or estimate.train_mean is not None for estimate in complete):
         yield score_plots.against_training(f"{prefix}-scores", complete, result, report.alpha)
-    yield from sweep_plots(prefix, result, report)
+    yield from _sweeps(prefix, result, report)
     if len(timed := [estimate for estimate in complete if estimate.fit_seconds]) > 1:
         yield score_plots.against_time(f"{prefix}-time", timed, result)
 
 
-def sweep_plots(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot]:
+def _differences(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot]:
+    focus, pairs = leading_pairs([e.learner for e in ranked(result)], result.comparisons, report.baseline)
+    if pairs := [pair for pair in pairs if pair.difference is not None][:MOST_LEARNERS_DRAWN]:
+        # One pair keeps the sign that it has in the table.
+        sides = (pairs[0].a, pairs[0].b) if len(pairs) == 1 else (None, focus)
+        gaps = [Gap.of(wording.rival_of(pair, sides[1]), pair, sides[1], result.margin) for pair in pairs]
+        yield verdict_plots.differences(f"{prefix}-differences", gaps, result, sides, report.alpha)
+
+
+def _sweeps(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot]:
     sweeps: defaultdict[str, list[Estimate]] = defaultdict(list)
     for estimate in result.estimates:
         if estimate.sweep:

@@ -26,9 +26,8 @@ def what_would_settle(pair: Comparison, advice: Advice, result: DatasetResult) -
         gap = f"a gap of {digits.rough(advice.gap)}" if advice.gap else "this gap"
         parts.append(f"{gap} would take roughly {digits.rough(needed)} {unit}")
     if advice.more_splits_help:
-        parts.append(
-            f"about {advice.splits_needed} splits may do" if advice.splits_needed else "more splits may help"
-        )
+        limit = f", up to about {advice.splits_needed}" if advice.splits_needed else ""
+        parts.append(f"more splits would narrow the interval{limit}")
     elif wording.contestant(result) == "learner":
         parts.append("more splits are unlikely to help")
     estimate = "; ".join(parts) or "it would take more rows"

@@ -168,7 +168,7 @@ def _figures(test: Figures, pair: wording.Pair) -> str:
 
 def advice(result: DatasetResult) -> Table:
     found = [(pair, pair.advice) for pair in result.comparisons if pair.advice]
-    helps = [f"about {a.splits_needed}" if a.splits_needed else "may help" for _, a in found]
+    helps = [f"help, up to {a.splits_needed}" if a.splits_needed else "help" for _, a in found]
     splits = [text if a.more_splits_help else "no help" for text, (_, a) in zip(helps, found, strict=True)]
     columns = [
         Column("Pair", [f"{pair.a} vs {pair.b}" for pair, _ in found], numeric=False),

@@ -8,10 +8,15 @@ from functools import cache
 import pytest
 from playwright.sync_api import sync_playwright
 
+from bakeoff.tasks.analyze.analysis import analyze
+from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.history import history
+from bakeoff.tasks.load.table import read_table
+from bakeoff.tasks.outside.scores import ScoresOptions, read_scores
 from bakeoff.tasks.report.escape import printable
 from bakeoff.tasks.report.formats import render
 from bakeoff.tasks.report.history import history_html
+from tests.shared import shared_file
 from tests.tasks.report.reports import AWKWARD, LONG, example, night, nights
 
 PHONE, TABLET, LAPTOP, A4 = 320, 760, 1000, 673
@@ -32,6 +37,9 @@ def html_of(kind):
     if kind == "awkward history":
         learners = {name: 0.1 + at / 50 for at, name in enumerate(AWKWARD + LONG[:3])}
         return history_html(history(AWKWARD[0], [night(1), night(2, learners=learners)]))
+    if kind == "published":
+        table = read_table(str(shared_file("published/amlb2019_results.csv")))
+        return render(analyze(read_scores(table, ScoresOptions()), Analysis(), name="amlb"), "html")
     return render(example(kind), "html")
 
 
@@ -48,7 +56,7 @@ def browser():
 @pytest.fixture
 def visit(browser, tmp_path):
     """Opens a page from a file. Any console message, dialog or further request fails the test."""
-    page, path, events = browser.new_page(), tmp_path / "page.html", []
+    page, path, events, visits = browser.new_page(), tmp_path / "page.html", [], []
     for event in ("console", "pageerror", "request"):
         page.on(event, lambda found: events.append(getattr(found, "url", found)))
     page.on("dialog", lambda dialog: (events.append(dialog), dialog.dismiss()))
@@ -56,11 +64,12 @@ def visit(browser, tmp_path):
     def opened(kind):
         path.write_text(html_of(kind), encoding="utf-8")
         page.goto(path.as_uri())
+        visits.append(path.as_uri())
         return page
 
     yield opened
     page.close()
-    assert events == [path.as_uri()]
+    assert events == visits
 
 
 def table_of(page, caption):
@@ -90,6 +99,7 @@ def shows(text, *values):
         "awkward",
         "long",
         "large",
+        "published",
         "history",
         "awkward history",
     ],

@@ -12,7 +12,7 @@ from bakeoff.tasks.report.formats import render, render_files
 from bakeoff.tasks.report.labels import labels_for
 from bakeoff.tasks.report.model import OverallComparison
 from bakeoff.tasks.report.verdict_plots import Gap, unseparated
-from tests.tasks.report.reports import LONG, example, report_of, scores
+from tests.tasks.report.reports import LONG, example, many, report_of, scores
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -43,6 +43,11 @@ def texts(svg):
 def test_each_plot_is_drawn_where_it_applies_and_saved(kind, plots):
     assert list(files(kind)) == ["report.md", "report.html", *(f"plots/{name}.svg" for name in plots.split())]
     assert files(kind)["report.html"].count(b"<svg") == len(plots.split())
+
+
+def test_a_dozen_data_sets_get_one_plot_each():
+    paths = [path for path in render_files(report_of(*many(["a", "b"], 12))) if "-table-" in path]
+    assert paths == [f"plots/{number}-table-{number}-differences.svg" for number in range(1, 13)]
 
 
 def test_pages_keep_to_their_sizes():
