@@ -117,7 +117,8 @@ class ClassReader:
                 f'"{column}" has labels that the truth never has, on {strange.sum():,} of {len(cells):,} rows'
             )
             first = f"{unknown}; first on {self.table.place(int(self.rows[strange.argmax()]))}"
-            renamed = len(labels) == known == 2
+            # A class that is never named, beside a common label that is no class, is another coding.
+            renamed = len(labels) <= known and strange.sum() >= max(3, 0.5 * len(cells) / known)
             if (known > 1 and (strange.mean() > 0.5 or renamed)) or strange.all():
                 raise InputError(
                     f"{self.table.name}: {found} ({first}). The classes are "
@@ -191,8 +192,17 @@ class ClassReader:
         if len(set(given)) < len(given):
             raise InputError(f'{self.table.name}: "{name}" has two columns for one class. Keep one of them.')
         chances[:, given] = np.column_stack([self.table.numbers(own)[self.rows] for own in columns.values()])
-        if self.classes.true_count == 2 and given in ([0], [1]):
+        true_classes = self.classes.names[: self.classes.true_count]
+        if len(true_classes) == 2 and given in ([0], [1]):
             chances[:, 1 - given[0]] = 1 - chances[:, given[0]]
+        elif lacking := [label for at, label in enumerate(true_classes) if at not in given]:
+            found = f'"{name}" has no column for the class {quoted(lacking)}'
+            if max(given) >= len(true_classes) or not np.allclose(np.median(chances.sum(axis=1)), 1, 0, 0.02):
+                raise InputError(
+                    f"{self.table.name}: {found}, only for {quoted(columns)}. Give a column NAME:CLASS for "
+                    "each class, spelled as in the truth."
+                )
+            self.warnings.append(f"{found}, and so gives it no chance.")
         totals = chances.sum(axis=1)
         whole = 100 if np.median(totals) > 50 else 1
         # Each may have been rounded to two decimals.
@@ -200,11 +210,9 @@ class ClassReader:
         wrong = np.abs(totals / whole - 1) > tolerance
         wrong |= chances.min(axis=1) < -_ROUNDING
         if wrong.any():
-            lacking = [label for at, label in enumerate(self.classes.names) if at not in given]
-            remedy = f"Add a column for {quoted(lacking)}." if lacking and len(given) > 1 else "Mend the row."
             raise InputError(
                 f"{self.table.name}, {self.table.place(int(self.rows[wrong.argmax()]))}: the chances of "
                 f'"{name}" must lie from 0 to 1 and add up to 1, and are '
-                f"{', '.join(f'{chance:g}' for chance in chances[wrong.argmax(), given[:10]])}. {remedy}"
+                f"{', '.join(f'{chance:g}' for chance in chances[wrong.argmax(), given[:10]])}. Mend the row."
             )
         return np.asarray(chances.clip(0) / totals[:, None])

@@ -18,7 +18,7 @@ from bakeoff.tasks.sample import Task
 MOST_PREDICTORS = 200
 AN_ID = "an id"
 _ID_WORDS = {"id", "uuid", "index", "idx"}
-_BOOKKEEPING = {"fold", "split", "repeat", "row", "group", "weight", "sample weight"}
+_BOOKKEEPING = {"fold", "split", "repeat", "row", "group", "weight", "sample weight", "notes", "remarks"}
 
 
 def predictors_of(
@@ -133,7 +133,8 @@ def _why_no_predictor(table: Table, truth: str, name: str) -> str | None:
     classes = Classes(sorted(true_labels), [])
     if any(map(classes.is_true, labels)):
         return None
-    if kind == "date" or len(labels) > len(true_labels) or len(true_labels) > MOST_NUMBERED_CLASSES:
+    may_be_classes = 1 < len(labels) <= len(true_labels) <= MOST_NUMBERED_CLASSES
+    if kind == "date" or not may_be_classes or table.frame[name].isna().mean() > 0.5:
         return id_reason(name, table.frame[name], kind) or ("dates" if kind == "date" else "text")
     return None
 

@@ -1,6 +1,7 @@
 """What each column of a scores table is for, told from its name."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bakeoff.tasks.errors import InputError
@@ -34,7 +35,7 @@ _SUMMARY = re.compile(
     r"(rank|ranks|score|accuracy)?|rank|wins"
 )
 _NO_SCORES = re.compile(
-    r"id|index|n|size|rows|notes?|comments?|date|time|timestamp|seconds|duration|runtime"
+    r"id|index|n|size|rows|notes?|comments?|remarks?|date|time|timestamp|seconds|duration|runtime"
     r"|(score|predict)(time|seconds)|(n|num)?(samples|instances|features|attributes|classes|rows)"
 )
 
@@ -56,6 +57,8 @@ def roles_of(table: Table, options: ScoresOptions) -> Roles:
     if len(set(chosen.values())) < len(chosen):
         raise InputError(f"One column of {table.name} is named by two --...-column flags. Give each its own.")
     free = {name: plain(name) for name in table.kinds if name not in {*chosen.values(), *options.learners}}
+    # In a wide table, "model" may head the scores of a learner of that name.
+    free = {name: "" if _are_scores(table, name, spelling) else spelling for name, spelling in free.items()}
     for role, names in _NAMES.items():
         spellings = [name + ending for name in names.split() for ending in _ENDINGS]
         found = sorted(
@@ -66,6 +69,13 @@ def roles_of(table: Table, options: ScoresOptions) -> Roles:
         free = {name: spelling for name, spelling in free.items() if name not in found}
     others = [name for name in table.kinds if name in free or name in options.learners]
     return Roles(chosen, others)
+
+
+def _are_scores(table: Table, name: str, spelling: str) -> bool:
+    cells = table.frame[name]
+    if spelling not in _NAMES["learner"].split() or cells.dtype.kind != "f":
+        return False
+    return not any(metric_named(other) for other in table.kinds)
 
 
 def metric_named(name: str) -> str | None:
@@ -105,6 +115,15 @@ def numbered_split(name: str) -> str | None:
 def is_summary(name: str) -> bool:
     """Whether a row or column of this name is worked out from the others."""
     return bool(_SUMMARY.fullmatch(plain(name)))
+
+
+def summaries_among(labels: Iterable[str]) -> list[str]:
+    """
+    >>> summaries_among(["iris", "Mean", "SE"]), summaries_among(["NO", "SE", "DK"])
+    (['Mean', 'SE'], [])
+    """
+    found = [label for label in labels if is_summary(label)]
+    return found if any(len(label) > 3 or plain(label) == "avg" for label in found) else []
 
 
 def is_no_score(name: str) -> bool:

@@ -20,6 +20,7 @@ from bakeoff.tasks.outside.score_columns import (
     metric_named,
     numbered_split,
     roles_of,
+    summaries_among,
 )
 
 _LABELS = ("dataset", "learner", "repeat", "fold", "split", "seed", "metric", "status")
@@ -168,7 +169,7 @@ def _keys(table: Table, columns: Mapping[str, str]) -> tuple[pd.DataFrame, list[
     keys = keys.assign(**{role: table.numbers(columns[role]) for role in _NUMBERS if role in columns})
     notes = []
     for role in (role for role in ("dataset", "repeat", "fold", "split", "seed") if role in keys):
-        if summaries := [label for label in keys[role].unique() if is_summary(label)]:
+        if summaries := summaries_among(keys[role].unique()):
             keys = keys[~keys[role].isin(summaries)]
             notes.append(f"Rows that sum up the others are left out: {quoted(summaries)}.")
     parts = keys["split"].str.casefold() if "split" in keys else pd.Series(dtype=object)

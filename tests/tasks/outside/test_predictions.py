@@ -77,6 +77,7 @@ def test_a_label_that_the_truth_never_has_is_wrong_and_named(labels, odd):
 def test_ids_and_bookkeeping_are_set_aside_and_named():
     columns = {"n": range(40), "customerID": [f"c{n}" for n in range(40)], "fold": np.arange(40) % 2}
     columns["review"] = [f"words about thing {n}" for n in range(40)]
+    columns["state"] = "checked"
     evidence = read({**columns, "y": TRUTH, "m": GUESS})
     assert list(means(evidence)) == ["m"] and all(f'"{name}"' in said(evidence) for name in columns)
 
@@ -189,9 +190,17 @@ REFUSED = {
         "labels that the truth never has",
     ),
     "a shifted coding": ({"y": TRUTH, "m": GUESS + 1}, {}, "labels that the truth never has"),
+    "a coding from 0": ({"y": np.arange(40) % 5 + 1, "m": np.arange(40) % 5}, {}, "truth never has"),
+    "a renamed class": ({"y": THREE, "m": np.char.replace(THREE, "emu", "ox")}, {}, '"ox"; first on line 4'),
+    "a renamed column": (
+        {"y": THREE, "m:cat": CHANCES[:, 0], "m:dog": CHANCES[:, 1], "m:ox": CHANCES[:, 2]},
+        {},
+        'no column for the class "emu"',
+    ),
+    "chances past 1": ({"y": TRUTH, "m:0": CHANCE, "m:1": CHANCE}, {}, "line 2.*add up to 1"),
     "a feature": ({"y": TRUTH, "fare": 30 + NUMBERS}, {}, 'line 2.*"fare".*--predictors'),
     "labels for auc": ({"y": THREE, "m": THREE}, {"metric": "auc"}, "needs probabilities"),
-    "a lost class": ({"y": THREE, "m:cat": CHANCES[:, 0], "m:dog": CHANCES[:, 1]}, {}, 'column for "emu"'),
+    "a lost class": ({"y": THREE, "m:cat": CHANCES[:, 0], "m:dog": CHANCES[:, 1]}, {}, 'class "emu"'),
     "a mistyped number": ({"y": NUMBERS, "m": [*NUMBERS[:39], "1.2.3"]}, {}, "line 41"),
     "no predictor": ({"id": range(40), "y": TRUTH}, {}, "no predictor"),
     "an unknown predictor": (

@@ -231,6 +231,11 @@ def test_what_is_unknown_or_wrong_is_refused_with_its_place_or_flag(case):
         read(frame, **options)
 
 
+def test_a_wide_table_may_call_a_learner_model():
+    found = result(WIDE.rename(columns={"a": "model", "b": "baseline"}), metric="auc")
+    assert [each.learner for each in found.estimates] == ["model", "baseline"]
+
+
 def test_learners_named_like_numbers_or_missing_values_keep_their_names():
     table = table_of("""
         model,fold,auc
