@@ -76,5 +76,6 @@ def _days(days: pd.Series, pattern: str | None) -> list[pd.Series]:
 def _first_fit(days: pd.Series, patterns: tuple[str, ...]) -> pd.Series:
     found = dates_in_format(days, patterns[0])
     for pattern in patterns[1:]:
-        found = found.fillna(dates_in_format(days[found.isna()], pattern))
+        if found.hasnans:
+            found = found.fillna(dates_in_format(days[found.isna()], pattern))
     return found

@@ -5,8 +5,9 @@ from collections import Counter
 from itertools import islice
 
 from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.load.filler import without_filler
 from bakeoff.tasks.load.grid import Grid, Hints
-from bakeoff.tasks.load.layout import HEAD_ROWS, find_layout, numbered, without_filler
+from bakeoff.tasks.load.layout import HEAD_ROWS, find_layout, numbered
 from bakeoff.tasks.load.limits import check_shape
 from bakeoff.tasks.load.records import Record, Records
 from bakeoff.tasks.load.source import Source, as_utf8

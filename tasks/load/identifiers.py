@@ -7,6 +7,7 @@ import pandas as pd
 
 from bakeoff.tasks.load.cells import sample_of
 from bakeoff.tasks.load.dataset import Kind
+from bakeoff.tasks.load.numbers import are_whole
 from bakeoff.tasks.load.text import words_of
 
 ID_WORDS = frozenset(["id", "uuid", "guid", "uid", "identifier", "key", "no", "nr", "number", "#"])
@@ -41,16 +42,13 @@ def id_reason(name: str, cells: pd.Series, kind: Kind) -> str | None:
 
     Distinct values alone make no id: prices and free text have them too.
     """
-    if kind == "date" or (kind == "number" and (cells.to_numpy()[:100] % 1 > 0).any()):
+    if kind == "date" or (kind == "number" and not are_whole(cells.to_numpy())):
         return None
     filled = cells.dropna()
     if len(filled) < max(3, 0.9 * len(cells)) or _distinct_share(filled.iloc[:1000]) < 0.5:
         return None
-    if kind == "number":
-        if not np.isfinite(filled).all() or (filled % 1).any():
-            return None
-        if _counts_rows(name, filled):
-            return "a row counter"
+    if kind == "number" and _counts_rows(name, filled[np.isfinite(filled)]):
+        return "a row counter"
     is_id = is_named_id(name) or (kind != "number" and _are_codes(filled))
     return "an id" if is_id and _distinct_share(filled) >= 0.9 else None
 

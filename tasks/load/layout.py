@@ -1,22 +1,16 @@
-"""Find the table among a file's rows: the header, and the rows around it that hold no data."""
+"""Find the header among a file's first rows, and where the data starts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import median_high
 
-import numpy as np
-import pandas as pd
-
 from bakeoff.tasks.load import text
-from bakeoff.tasks.load.cells import as_text
 from bakeoff.tasks.load.dates import is_date
-from bakeoff.tasks.load.grid import Grid
 from bakeoff.tasks.load.numbers import marks_of
 
 HEAD_ROWS = 200
 MOST_COLUMNS_JUDGED = 200
 MOST_HEADER_ROWS = 3
-TOTALS = frozenset(["total", "totals", "grandtotal", "sum", "summe", "gesamt"])
 
 Row = Sequence[str]
 
@@ -74,14 +68,14 @@ def _below_titles(head: Sequence[Row]) -> int:
 
 
 def _is_title(row: Row, measured: list[int]) -> bool:
-    return _filled(row) == 1 and (row[0].startswith("#") or (0 in measured and _is_word(row[0])))
+    return _filled(row) == 1 and (row[0].startswith("#") or (0 in measured and is_word(row[0])))
 
 
 def _is_measure(cell: str) -> bool:
     return bool(marks_of(cell)) or is_date(cell) or cell.casefold() in ("true", "false")
 
 
-def _is_word(cell: str) -> bool:
+def is_word(cell: str) -> bool:
     return cell.casefold() not in text.NO_NUMBER and not _is_measure(cell)
 
 
@@ -100,26 +94,31 @@ def _measured_columns(rows: Sequence[Row]) -> list[int]:
 
 
 def _is_header(rows: Sequence[Row], measured: list[int]) -> bool:
-    first, below = rows[0], [row for row in rows[1:] if row != rows[0]]
+    first, *below = rows
+    # Files that were joined repeat their header now and then; a row of levels repeats more often.
+    if measured or below.count(first) < len(below) / 20:
+        below = [row for row in below if row != first]
     if not below:
-        return any(map(_is_word, first))
+        return any(map(is_word, first))
     over_measures = [first[position] for position in measured if position < len(first)]
-    words = [p for p in measured if p < len(first) and _is_word(first[p])]
-    if any(first[position] not in _column(below, position) for position in words):
-        return True
-    if _count_up(over_measures) and not any(_count_up([r[p] for p in measured if p < len(r)]) for r in below):
-        return True
+    numbers = [cell for cell in over_measures if _is_measure(cell)]
     # A level of a category comes up again further down, and the category's name does not.
     recurs = [
         name in cells
         for position, name in enumerate(first)
         if name and position not in measured and len(set(cells := _column(below, position))) <= len(cells) / 4
     ]
-    if any(map(_is_measure, over_measures)):
-        are_names = len(set(first)) == len(first) and all(cell.isdigit() for cell in over_measures)
-        over_fractions = any(not cell.isdigit() for p in measured for cell in _column(below[:5], p))
-        return are_names and over_fractions and bool(recurs) and not any(recurs)
-    return not recurs or sum(recurs) < 0.8 * len(recurs)
+    has_levels = bool(recurs) and sum(recurs) >= 0.7 * len(recurs)
+    if any(is_word(first[p]) and first[p] not in _column(below, p) for p in measured if p < len(first)):
+        return not (numbers and has_levels)
+    if not numbers:
+        return not has_levels
+    if _count_up(over_measures):
+        return not any(_count_up([row[p] for p in measured if p < len(row)]) for row in below)
+    # Names such as "species, 2019, 2020" stand over numbers of another shape.
+    are_names = len(set(first)) == len(first) and all(cell.isdigit() for cell in over_measures)
+    over_fractions = not any(cell.isdigit() for p in measured for cell in _column(below[:5], p))
+    return are_names and over_fractions and bool(recurs) and not any(recurs)
 
 
 def _count_up(cells: list[str]) -> bool:
@@ -135,60 +134,5 @@ def _is_caption(row: Row, measured: list[int]) -> bool:
     cells = [row[position] for position in measured if position < len(row)]
     if any(map(_is_measure, cells)):
         return False
-    words = sum(map(_is_word, cells))
+    words = sum(map(is_word, cells))
     return words > max(1, len(cells) / 2) or (words > 0 and _filled(row) == _filled(cells))
-
-
-def without_filler(grid: Grid) -> Grid:
-    """Leave out empty rows, repeats of the header, a last row of totals, and empty columns with no name."""
-    used = [
-        p
-        for p, name in enumerate(grid.names)
-        if name or len(_rows_of(grid.columns[p:][:1], [{""}])) < len(grid.columns[p])
-    ]
-    names, columns = [grid.names[p] for p in used], [grid.columns[p] for p in used]
-    if not columns:
-        return replace(grid, names=names, columns=columns)
-    empty = _rows_of(columns, [{"", "-"}] * len(columns))
-    headers = np.setdiff1d(_rows_of(columns, [{name} for name in names]), empty)
-    # Numbered columns have no header to repeat, and in one column a name may be a level too.
-    if len(columns) == 1 or not any(map(_is_word, names)):
-        headers = headers[:0]
-    kept = np.delete(np.arange(len(columns[0])), np.concatenate([empty, headers]))
-    notes = [f"Skipped {text.counted(len(headers), 'row')} where the header is repeated."] * bool(
-        len(headers)
-    )
-    if len(kept) > 2 and _is_total(columns, kept):
-        notes.append(f"Skipped the totals in {grid.place(int(kept[-1]))}.")
-        kept = kept[:-1]
-    if len(kept) < len(columns[0]):
-        columns = [cells.iloc[kept].reset_index(drop=True) for cells in columns]
-    return replace(
-        grid,
-        names=names,
-        columns=columns,
-        place=lambda row: grid.place(int(kept[row])),
-        notes=(*grid.notes, *notes),
-    )
-
-
-def _rows_of(columns: Sequence[pd.Series], wanted: Sequence[set[str]]) -> np.ndarray:
-    """The rows in which every column has one of its wanted cells."""
-    rows = np.arange(len(columns[0]))
-    for cells, own in zip(columns, wanted, strict=True):
-        some = cells if len(rows) == len(cells) else cells.iloc[rows]
-        rows = rows[some.astype("str").fillna("").str.strip().isin(own)]
-        if not len(rows):
-            break
-    return rows
-
-
-def _is_total(columns: Sequence[pd.Series], rows: np.ndarray) -> bool:
-    last = (
-        (cells, as_text(cells.iloc[rows[-1]]).strip()) for cells in columns if pd.notna(cells.iloc[rows[-1]])
-    )
-    words = [(cells, cell) for cells, cell in last if _is_word(cell)]
-    if len(words) != 1 or text.fold(words[0][1]) not in TOTALS:
-        return False
-    cells, label = words[0]
-    return len(_rows_of([cells], [{label}])) == 1

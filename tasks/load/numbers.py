@@ -99,9 +99,12 @@ def written_numbers(cells: pd.Series, mark: str) -> FloatArray:
     return values[codes]
 
 
+def are_whole(values: FloatArray) -> bool:
+    """Whether no value has a fraction. Missing and infinite ones have none."""
+    return not any((np.floor(part) < part).any() for part in (values[:100], values))
+
+
 def narrowed(values: FloatArray) -> pd.Series:
     """Whole numbers as integers, so that 12 and 12.0 give the same column."""
-    with np.errstate(invalid="ignore"):
-        if all(((part % 1 == 0) & (np.abs(part) <= 2**53)).all() for part in (values[:100], values)):
-            return pd.Series(values.astype(np.int64), copy=False)
-    return pd.Series(values, copy=False)
+    fits = are_whole(values) and (np.abs(values) <= 2**53).all()
+    return pd.Series(values.astype(np.int64) if fits else values, copy=False)

@@ -74,9 +74,8 @@ def respellings(counts: "pd.Series[int]") -> dict[str, str]:
     return {
         level: levels[0]
         for key, levels in alike.items()
-        if (len(key) > 2 or key == "no") and not all(map(_has_mixed_case, levels))
+        if (len(key) > 2 or key == "no") and not any(map(_has_mixed_case, levels))
         for level in levels[1:]
-        if not _has_mixed_case(level)
     }
 
 

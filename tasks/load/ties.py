@@ -6,6 +6,7 @@ import pandas as pd
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load.identifiers import ID_WORDS, is_named_id
+from bakeoff.tasks.load.numbers import are_whole
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.text import counted, listed, words_of
 
@@ -79,7 +80,7 @@ def group_warnings(features: pd.DataFrame) -> list[str]:
         words = set(words_of(str(name)))
         names_subject = bool(words & SUBJECTS) and words <= SUBJECTS | ID_WORDS | {"name", "code"}
         names_id = is_named_id(str(name)) and not words & {"no", "nr", "number", "#", "key"}
-        if (names_subject or names_id) and not (cells.dtype.kind == "f" and (cells % 1 > 0).any()):
+        if (names_subject or names_id) and (cells.dtype.kind != "f" or are_whole(cells.to_numpy())):
             distinct = cells.nunique()
             if FEWEST_SUBJECTS <= distinct < cells.count():
                 warnings.append(

@@ -9,8 +9,9 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.load.cells import as_text
+from bakeoff.tasks.load.filler import without_filler
 from bakeoff.tasks.load.grid import Grid, Hints
-from bakeoff.tasks.load.layout import HEAD_ROWS, find_layout, numbered, without_filler
+from bakeoff.tasks.load.layout import HEAD_ROWS, find_layout, numbered
 from bakeoff.tasks.load.limits import check_shape, check_unpacked
 from bakeoff.tasks.load.source import Source
 from bakeoff.tasks.load.text import listed, tidy
@@ -27,7 +28,7 @@ def read_workbook(source: Source, hints: Hints) -> Grid:
         filled = [(number, row) for number, row in enumerate(sheet.to_python()) if any(c != "" for c in row)]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
-            f"{source.name} cannot be read as a workbook: it is cut off, damaged or locked ({error}). "
+            f"{source.name} cannot be read as a workbook: it is cut off, damaged, locked or too large ({error}). "
             "Save it again."
         ) from None
     if not filled:
@@ -58,15 +59,19 @@ def _chosen(name: str, book: CalamineWorkbook, wanted: str | None) -> Any:
             raise InputError(
                 f'{name} has no sheet "{wanted}". {suggest(wanted, book.sheet_names)} Set it with --sheet.'
             )
-        return book.get_sheet_by_name(by_name[wanted.strip().casefold()])
+        return _sheet(book, by_name[wanted.strip().casefold()])
     sheets = [
-        book.get_sheet_by_name(about.name)
+        _sheet(book, about.name)
         for about in book.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
-    ] or [book.get_sheet_by_index(0)]
+    ] or [_sheet(book, book.sheet_names[0])]
     tables = [sheet for sheet in sheets if sheet.width > 1 and sheet.height > 1] or sheets[:1]
     if any(sheet.width * sheet.height > tables[0].width * tables[0].height for sheet in tables):
         raise InputError(
             f"{name} has tables on sheets {listed([s.name for s in tables])}. Name one with --sheet."
         )
     return tables[0]
+
+
+def _sheet(book: CalamineWorkbook, name: str) -> Any:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
