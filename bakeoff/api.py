@@ -35,7 +35,7 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
     """Compare learners on shared splits of one data set.
 
     ``learners`` maps names to estimators, classes, factories or anything that a config takes. ``X`` is a
-    DataFrame, an array, a sparse matrix or a table's path, and ``y`` the outcomes or the name of their column.
+    DataFrame, an array, a sparse matrix or a table's path, and ``y`` the outcomes or their column's name.
     Beyond the flags of ``bakeoff compare``, it takes:
 
     - ``group`` (or ``groups``) and ``time``: a column's name, or a value for each row
@@ -121,7 +121,7 @@ def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: 
 
 
 def load(run_folder: str | os.PathLike[str], **options: Any) -> Report:
-    """A stored run's report: as it was written or, given ``alpha``, ``margin`` and the like, analysed again."""
+    """A stored run's report: as written or, given ``alpha``, ``margin`` and the like, analysed again."""
     folder = folder_of_run(Path(run_folder))
     return Report(analyze_again(folder, _given(options), as_argument) if options else read_report(folder))
 

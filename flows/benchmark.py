@@ -22,13 +22,13 @@ MOST_TASK_THREADS = 64
 _FLOW: dict[str, Any] = {"name": "bakeoff", "persist_result": False, "retries": 0}
 
 
-@flow(flow_run_name="{name} · {run}", task_runner=ThreadPoolTaskRunner(MOST_TASK_THREADS), **_FLOW)  # type: ignore[arg-type]
+@flow(flow_run_name="{name} · {run}", task_runner=ThreadPoolTaskRunner(MOST_TASK_THREADS), **_FLOW)
 def benchmark(name: str, run: str) -> State[None]:
     """Compare learners: a run from the command line or from Python, whose input was checked beforehand."""
     return _conduct(steps.RUN.get())
 
 
-@flow(task_runner=ThreadPoolTaskRunner(MOST_TASK_THREADS), **_FLOW)  # type: ignore[arg-type]
+@flow(task_runner=ThreadPoolTaskRunner(MOST_TASK_THREADS), **_FLOW)
 def deployed(config: str, options: dict[str, Any]) -> State[None]:
     """Compare learners: each run reads the config and the data anew."""
     try:

@@ -1,7 +1,5 @@
 """A benchmark as a Prefect deployment. There is one for each name, and its runs never overlap."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -12,6 +10,7 @@ from prefect.client.schemas.responses import DeploymentResponse
 from prefect.deployments.runner import RunnerDeployment
 from prefect.exceptions import ObjectNotFound
 from prefect.types.entrypoint import EntrypointType
+from pydantic import BaseModel
 
 from bakeoff.flows.benchmark import deployed
 from bakeoff.flows.timetable import Timetable
@@ -21,13 +20,12 @@ from bakeoff.tasks.store.files import folder_name
 ENVIRONMENT = {"DO_NOT_TRACK": "1", "PYTHONSAFEPATH": "1"}
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(BaseModel, frozen=True):
     """A standing order for runs. Its paths are absolute, since the runs start from anywhere."""
 
     name: str
     config: Path
-    options: Mapping[str, Any]
+    options: dict[str, Any]
     timetable: Timetable | None
 
     @property
@@ -43,9 +41,8 @@ def existing(standing: Standing) -> DeploymentResponse | None:
             return None
 
 
-def register(standing: Standing, pool: str | None = None) -> UUID:
-    """Create the deployment, or bring it up to date. Without a timetable, the one that it has stays."""
-    deployment = RunnerDeployment.from_flow(
+def deployment_for(standing: Standing, pool: str | None = None) -> RunnerDeployment:
+    return RunnerDeployment.from_flow(
         deployed,
         name=folder_name(standing.name),
         schedules=[] if standing.timetable is None else [standing.timetable],
@@ -53,14 +50,18 @@ def register(standing: Standing, pool: str | None = None) -> UUID:
         concurrency_limit=ConcurrencyLimitConfig(
             limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW
         ),
-        parameters={"config": str(standing.config), "options": dict(standing.options)},
+        parameters={"config": str(standing.config), "options": standing.options},
         work_pool_name=pool,
         job_variables={"env": ENVIRONMENT} if pool else None,
         entrypoint_type=EntrypointType.MODULE_PATH,
     )
+
+
+def register(standing: Standing, pool: str | None = None) -> UUID:
+    """Create the deployment, or bring it up to date. Without a timetable, the one that it has stays."""
     if pool is not None:
         _check_pool(pool)
-    identifier = deployment.apply(schedules=[] if standing.timetable is None else None)
+    identifier = deployment_for(standing, pool).apply(schedules=[] if standing.timetable is None else None)
     assert isinstance(identifier, UUID)
     return identifier
 

@@ -28,7 +28,6 @@ from bakeoff.tasks.redact import redact_text
 from bakeoff.tasks.store.files import folder_name, writing_to
 
 POLL_SECONDS = 2
-SHUTDOWN_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -50,11 +49,12 @@ def serving(standing: Standing, store: Path, port: int) -> Iterator[Serving]:
         stack.enter_context(reporting_to(server))
         _clear_leftovers(standing)
         deployment = register(standing)
-        stack.callback(_pause, deployment)
+        stack.callback(_wind_up, standing, deployment)
         log = stack.enter_context((folder / "runner.log").open("wb"))
-        environment = get_current_settings().to_environment_variables(exclude_unset=True) | ENVIRONMENT
-        runner = Tethered("bakeoff.flows.runner_main", [str(deployment)], environment, log)
-        stack.callback(runner.stop, SHUTDOWN_SECONDS)
+        settings = get_current_settings().to_environment_variables(exclude_unset=True)
+        environment = settings | ENVIRONMENT | {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING"}
+        runner = Tethered("bakeoff.flows.runner_main", [standing.model_dump_json()], environment, log)
+        stack.callback(runner.stop)
         yield Serving(
             ui=server.address if server else redact_text(str(get_current_settings().ui_url)),
             password_file=folder / "password" if server else None,
@@ -107,7 +107,7 @@ def _clear_leftovers(standing: Standing) -> None:
         for run in client.read_flow_runs(
             flow_run_filter=_runs(deployment.id, ["PENDING", "RUNNING", "CANCELLING"])
         ):
-            client.set_flow_run_state(run.id, Crashed(message="The schedule was killed."), force=True)
+            client.set_flow_run_state(run.id, Crashed(message="The schedule was stopped."), force=True)
         if limit := deployment.global_concurrency_limit:
             client.request(
                 "PATCH",
@@ -117,9 +117,10 @@ def _clear_leftovers(standing: Standing) -> None:
             )
 
 
-def _pause(deployment: UUID) -> None:
+def _wind_up(standing: Standing, deployment: UUID) -> None:
     with contextlib.suppress(httpx.HTTPError, RuntimeError), get_client(sync_client=True) as client:
         client.pause_deployment(deployment)
+        _clear_leftovers(standing)
 
 
 def _runs(deployment: UUID, states: list[str], **more: object) -> FlowRunFilter:

@@ -5,6 +5,7 @@ import contextlib
 import secrets
 import threading
 from collections.abc import Iterator
+from typing import Any
 
 from bakeoff.flows.quiet import import_prefect, muted, private_environment
 from bakeoff.flows.server import Server
@@ -37,7 +38,7 @@ def configured_server() -> str | None:
 
 @contextlib.contextmanager
 def prefect_session() -> Iterator[None]:
-    """Flows called in this block have a server, and make no noise. Inside a flow of the user's, it is theirs."""
+    """Flows called in this block have a server, and are quiet. Inside the user's flow, all stays as it is."""
     with _Shared.lock:
         url = configured_server()
         from prefect.context import FlowRunContext, TaskRunContext
@@ -62,7 +63,9 @@ def reporting_to(server: Server | None) -> Iterator[None]:
         _check_configured_server()
     else:
         server.wait_until_ready()
-    own = {} if server is None else {"api.url": f"{server.address}/api", "api.auth_string": server.auth}
+    own: dict[Any, str] = (
+        {} if server is None else {"api.url": f"{server.address}/api", "api.auth_string": server.auth}
+    )
     with temporary_settings(own):
         try:
             yield

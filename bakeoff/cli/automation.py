@@ -88,9 +88,8 @@ def _prepare(options: dict[str, Any], stack: contextlib.ExitStack) -> tuple[_Ord
 
     for_runs["store"] = str(execution.store.absolute())
     when = timetable(orders.cron, orders.every, orders.timezone)
-    return orders, Standing(
-        request.config.name, orders.worker_config or orders.source.absolute(), for_runs, when
-    )
+    config = orders.worker_config or orders.source.absolute()
+    return orders, Standing(name=request.config.name, config=config, options=for_runs, timetable=when)
 
 
 def _announce(standing: "Standing", orders: _Orders, lines: list[str], facts: dict[str, Any]) -> None:

@@ -16,6 +16,7 @@ from bakeoff.flows.executors import station
 from bakeoff.flows.executors.connection import connect
 from bakeoff.flows.executors.executor import SlotLostError
 from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.fit.causes import one_line
 from bakeoff.tasks.fit.values import Order, Outcome
 
 PART_BYTES = 64 * 2**20
@@ -129,7 +130,7 @@ class ClusterExecutor:
         time.sleep(station.SECONDS_BEFORE_BLAME)
         if not self._is_closed.is_set() and machine.address in self._client.nthreads():
             raise InputError(
-                f"The Dask worker at {machine.address} cannot take the run ({type(error).__name__}: {error}). "
+                f"The Dask worker at {machine.address} cannot take the run ({one_line(error)}). "
                 "Check that it has the same bakeoff as this machine, and room in its temporary folder."
             ) from None
         machine.is_lost = True
@@ -144,7 +145,7 @@ class ClusterExecutor:
             if release(name, theirs.get(name, "")) != release(name, ours)
         ]:
             raise InputError(
-                f"The Dask worker at {machine.address} has other library versions, so its scores could differ: "
+                f"The Dask worker at {machine.address} has other library versions, so scores could differ: "
                 f"{'; '.join(differences)}. Install the same versions on both."
             )
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 MOST_OUTPUT_BYTES = 4000
 
-# One thread a fit, however many workers there are: cores are not oversubscribed, and sums add up in one order.
+# One thread a fit, with any number of workers: cores are not oversubscribed, and sums add up in one order.
 _ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(
     [
         "OMP_NUM_THREADS",
@@ -65,7 +65,7 @@ class _Process:
 
 
 class Worker:
-    """For one thread at a time, though any may close it. Its process starts on demand, and again if it dies."""
+    """For one thread at a time, though any may close it. Its process starts, and restarts, on demand."""
 
     def __init__(self) -> None:
         self._process: _Process | None = None
@@ -101,7 +101,7 @@ class Worker:
         try:
             process.connection.send(order)
             if not process.has_cargo:
-                send_handle(process.connection, cargo.fileno(), None)  # type: ignore[arg-type]
+                send_handle(process.connection, cargo.fileno(), None)
                 process.has_cargo = True
             # None says that the clock starts.
             outcome: Outcome | None = process.connection.recv()

@@ -78,7 +78,7 @@ class _Reader:
         self._values_read += 1
         if self._values_read > MOST_VALUES or len(keys) > MOST_DEPTH:
             raise InputError(
-                f"{self.name} expands to over {MOST_VALUES:,} values or {MOST_DEPTH} levels. Use fewer aliases."
+                f"{self.name} expands to over {MOST_VALUES:,} values or {MOST_DEPTH} levels. Simplify it."
             )
         if node is None:
             return None
@@ -88,7 +88,7 @@ class _Reader:
             return [self.read(item, (*keys, str(position))) for position, item in enumerate(node.value)]
         if not isinstance(node, yaml.ScalarNode) or node.tag not in {*_TEXT_TAGS, _YAML_TAG + "null"}:
             raise self._refusal(node, f"the tag {node.tag} is not allowed. Write a plain value.")
-        if not _is_parameter(keys) and (node.tag in _TEXT_TAGS or keys[-1:] + (node.value,) in _WORDS):
+        if not _is_parameter(keys) and (node.tag in _TEXT_TAGS or (*keys[-1:], node.value) in _WORDS):
             return node.value.strip()
         try:
             return self.loader.construct_object(node)

@@ -5,7 +5,7 @@ import traceback
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -97,7 +97,7 @@ def _own_copy(matrix: Any, estimator: Any) -> Any:
     if sparse.issparse(matrix):
         known = [part for part in parts_of(estimator) if isinstance(part, BaseEstimator)]
         if not known or not all(get_tags(part).input_tags.sparse for part in known):
-            return matrix.toarray()
+            return cast(Any, matrix).toarray()
     return matrix.copy()
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -23,7 +22,7 @@ MOST_DENSE_CELLS = 50_000_000
 def preprocessed(data: Data, train: IntArray, test: IntArray) -> tuple[Any, Any]:
     """The training and the test rows as matrices of numbers."""
     features = data.features
-    if sparse.issparse(features):
+    if not isinstance(features, pd.DataFrame):
         # Centring would fill in the zeros.
         encoder = make_pipeline(SimpleImputer(strategy="constant", keep_empty_features=True), MaxAbsScaler())
         return encoder.fit_transform(features[train]), encoder.transform(features[test])

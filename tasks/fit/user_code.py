@@ -28,7 +28,7 @@ def is_installed(path: str) -> bool:
     )
 
 
-class UserCode(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):
+class UserCode(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # type: ignore[misc]
     """One learner's own modules. What is not yet in the snapshot is read from disk, and added to it."""
 
     def __init__(self, search_path: Sequence[str], sources: Mapping[str, Source]) -> None:

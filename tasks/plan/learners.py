@@ -94,4 +94,4 @@ def _search_path(use: Any, folder: Path) -> tuple[str, ...]:
     if isinstance(use, str) and use in BUILTIN:
         return ()
     own = (entry for entry in sys.path if not is_installed(entry) and not entry.startswith("__editable__"))
-    return tuple(dict.fromkeys(str(Path(entry).absolute()) for entry in (folder, *own)))
+    return tuple(dict.fromkeys(str(Path(entry).absolute()) for entry in (str(folder), *own)))

@@ -11,7 +11,7 @@ from bakeoff.tasks.config.config import Config, located
 from bakeoff.tasks.config.request import Request
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.fit.libraries import core_versions
-from bakeoff.tasks.fit.values import Cargo, Data
+from bakeoff.tasks.fit.values import Cargo, Data, Learner
 from bakeoff.tasks.load.dataset import Dataset
 from bakeoff.tasks.load.prepare import load_dataset
 from bakeoff.tasks.metrics import Metric, default_metric, find_metric
@@ -58,7 +58,8 @@ class Plan:
         return {**core_versions(), **{name: v for made in learners for name, v in made.versions.items()}}
 
     def cargo(self) -> Cargo:
-        data, learners = {}, {}
+        data: dict[str, Data] = {}
+        learners: dict[tuple[str, str], Learner] = {}
         for name, contest in self.contests.items():
             dataset = contest.dataset
             data[name] = Data(dataset.features, dataset.kinds, dataset.given, dataset.sample)
