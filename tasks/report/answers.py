@@ -145,6 +145,8 @@ def _field_finding(
         if verdict not in ("a_better", "incomplete")
     ]
     rivals = wording.listed(unbeaten, 3, "or")
+    if set(verdicts) == {"inconclusive"}:
+        standing = "each of these comparisons is inconclusive"
     return Finding(f"{focus} has {best} {where}, but is not shown to be better than {rivals}", standing)
 
 

@@ -108,7 +108,7 @@ class Sheet:
         """What each marker means, in a line along the top."""
         x, y = WIDTH - sum(LETTER * 0.9 * len(label) + 20 for label, _ in entries), self.height - 8
         for label, marker in entries:
-            self.figure.add_artist(Line2D([x + 4], [y], transform=self._points, **(marker | {"ls": ""})))
+            self.figure.add_artist(Line2D([x + 4], [y], transform=self._points, ls="", **marker))
             self.write(x + 11, y, label, size=8.5, color=GREY)
             x += LETTER * 0.9 * len(label) + 20
 

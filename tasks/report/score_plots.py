@@ -136,7 +136,7 @@ def over_time(name: str, series: Sequence[tuple[int, PastRun, PastDataset]]) -> 
     marks: list[dict[str, Any]] = [{"color": colour, "marker": marker, "ms": 4} for colour, marker in looks]
     for scores, mark in zip(drawn, marks, strict=False):
         means = plotted([scores[number].mean if number in scores else None for number in numbers])
-        sheet.axes.plot(numbers, means, lw=1.2, **(mark | {"ms": 4 if len(numbers) < 30 else 2}))
+        sheet.axes.plot(numbers, means, lw=1.2, markevery=math.ceil(len(numbers) / 30), **mark)
         if len(numbers) * len(drawn) <= MOST_INTERVALS:
             lines = [[(number, end) for end in e.interval] for number, e in scores.items() if e.interval]
             sheet.segments(lines, color=mark["color"], lw=2.5, alpha=0.25)

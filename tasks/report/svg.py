@@ -37,7 +37,7 @@ class Plot:
         above, below = _wrapped(self.title, 50), _wrapped(self.caption, 70)
         top = LINE * (len(above) + 0.5)
         bottom = top + self.height
-        lines = [
+        lines: list[tuple[float, str, str]] = [
             (LINE * (n + 1), f'font-size="10.5" font-weight="bold" fill="{INK}"', text)
             for n, text in enumerate(above)
         ]

@@ -66,8 +66,8 @@ def estimates(result: MetricResult, alpha: float, noun: str = "learner") -> Tabl
     columns = [
         Column(noun.capitalize(), [e.learner for e in order], numeric=False),
         Column(f"Test {result.metric}", [score_cell(e, places) for e in order]),
-        Column(wording.level(alpha), [digits.span(e and e.interval, own) for e, own in whole]),
-        Column("Training", [digits.number(e and e.train_mean, own) for e, own in whole]),
+        Column(wording.level(alpha), [digits.span(e.interval if e else None, own) for e, own in whole]),
+        Column("Training", [digits.number(e.train_mean if e else None, own) for e, own in whole]),
         Column("Fit seconds", [digits.seconds(e.fit_seconds) for e in order]),
         Column("Splits", [str(e.splits) if e and uneven else ABSENT for e, _ in whole]),
     ]
@@ -99,7 +99,7 @@ def _difference_columns(pairs: Sequence[Comparison], alpha: float) -> list[Colum
         Column("Difference", [digits.number(p.difference, digits.gap_places(p)) for p in pairs]),
         Column(wording.level(alpha), [digits.span(p.interval, digits.gap_places(p)) for p in pairs]),
         Column("Adjusted p" if len(pairs) > 1 else "p", [digits.p_value(p.p_adjusted, alpha) for p in pairs]),
-        Column("Uncorrected p", [digits.p_value(test and test.p_value, alpha) for test in textbook]),
+        Column("Uncorrected p", [digits.p_value(test.p_value if test else None, alpha) for test in textbook]),
         Column("Splits", [str(pair.splits) if varied else ABSENT for pair in pairs]),
     ]
 

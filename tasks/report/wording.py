@@ -143,7 +143,7 @@ def _gap(pair: Comparison, result: DatasetResult, alpha: float, a_leads: bool) -
     sign = 1 if a_leads == result.higher_is_better else -1
     places = digits.gap_places(pair)
     if pair.interval is None:
-        support = f"{adjusted_p(pair, alpha, result.design.scheme)}; no interval"
+        support = adjusted_p(pair, alpha, result.design.scheme)
     else:
         low, high = sorted(sign * end for end in pair.interval)
         support = f"{level(alpha)} {digits.span((low, high), places)}"

@@ -16,6 +16,7 @@ from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.report.escape import file_stem, latex_text, markdown_text, printable
 from bakeoff.tasks.report.formats import FORMATS, notebook_html, render
 from bakeoff.tasks.report.model import Report
+from bakeoff.tasks.report.terminal import summary_text
 from tests.tasks.report.reports import AWKWARD, KINDS, example, many, report_of, scores
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -29,6 +30,39 @@ def test_every_kind_of_report_has_its_learners_and_no_stray_value_in_text_format
         text = render(report, format)
         assert not re.search(r"\b(None|nan|inf)\b", text)
         assert all(e.learner in text for e in report.datasets[0].estimates if e.learner.isalnum())
+
+
+@st.composite
+def ragged_reports(draw):
+    """Data sets that differ in learners, metric, design and failures."""
+    parts, seen = [], []
+    for number in range(draw(st.integers(1, 5))):
+        means = draw(st.dictionaries(st.sampled_from("abcd"), st.sampled_from([0.2, 0.21, 0.4]), min_size=1))
+        scheme, splits = draw(
+            st.sampled_from([("subsample", 6), ("time", 2), ("summary", 1), ("holdout", 1)])
+        )
+        seen += means
+        parts.append(
+            scores(
+                means,
+                dataset=f"table-{number}",
+                metric=draw(st.sampled_from(["error", "auc", "mse"])),
+                scheme=scheme,
+                splits=splits,
+                spread=draw(st.sampled_from([0, 0.01])),
+                failing=draw(st.sets(st.sampled_from("abcd"), max_size=2)),
+            )
+        )
+    baseline = draw(st.none() | st.sampled_from(seen))
+    return report_of(*parts, baseline=baseline, fail_if_worse=baseline is not None)
+
+
+@settings(max_examples=15)
+@given(ragged_reports())
+def test_any_report_renders_in_whole_sentences(report):
+    text = summary_text(report) + render(report, "md")
+    assert not re.search(r"\b(None|nan|inf)\b|: \.|than ( on|:)|by –|\.\.$", text, re.MULTILINE), text
+    assert not re.search(r"\b(None|nan|inf)\b", render(report, "html"))
 
 
 def test_json_is_strict_and_reads_back_as_the_report():
