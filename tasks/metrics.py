@@ -87,7 +87,7 @@ def _by_class(weights: FloatArray, labels: IntArray, target: Target) -> FloatArr
 
 
 def _ratio(top: FloatArray, bottom: FloatArray) -> FloatArray:
-    return np.divide(top, bottom, out=np.full(top.shape, np.nan), where=bottom > 0)
+    return np.asarray(np.divide(top, bottom, out=np.full(top.shape, np.nan), where=bottom > 0))
 
 
 def _macro_average(by_class: FloatArray) -> FloatArray:

@@ -23,6 +23,7 @@ from bakeoff.tasks.analyze.table import ScoreGrid, grids
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.evidence import Evidence
+from bakeoff.tasks.report import digits
 from bakeoff.tasks.report.model import Comparison, DatasetResult, Gate, GateCheck
 
 Outcome = Literal["passed", "failed", "incomplete", "unpaired"]
@@ -166,15 +167,15 @@ def _judge(
         return "unpaired", "nothing was compared, as these scores allow no test."
     if question.datasets and question.datasets < (needed := datasets_needed(family, options.alpha)):
         return "unpaired", f"nothing can be shown with one score a data set on fewer than {needed} data sets."
-    evidence = f"adjusted p {pair.p_adjusted:.2g}"
+    margin, places = digits.rough(question.margin, 3), digits.gap_places(pair)
+    evidence = f"adjusted p {digits.p_value(pair.p_adjusted, options.alpha)}"
     if pair.interval is not None:
-        evidence = (
-            f"difference {pair.difference:.3g}, interval {pair.interval[0]:.3g} to {pair.interval[1]:.3g}"
-        )
+        gap, interval = digits.number(pair.difference, places), digits.span(pair.interval, places)
+        evidence = f"difference {gap}, interval {interval}"
     if pair.verdict == "a_better":
         return "passed", f"it is better ({evidence})."
     if pair.verdict == "b_better" and pair.negligible:
-        return "passed", f"it is worse, but by less than the margin of {question.margin:.3g} ({evidence})."
+        return "passed", f"it is worse, but by less than the margin of {margin} ({evidence})."
     if pair.verdict == "b_better":
         return "failed", f"it is worse ({evidence})."
     if not options.fail_unless_as_good:
@@ -183,8 +184,8 @@ def _judge(
         return "failed", f"there is no interval that could show it to be as good ({evidence})."
     worst = -pair.interval[0] if question.higher_is_better else pair.interval[1]
     if worst < question.margin:
-        return "passed", f"it is not worse by more than the margin of {question.margin:.3g} ({evidence})."
-    return "failed", f"it may be worse by more than the margin of {question.margin:.3g} ({evidence})."
+        return "passed", f"it is not worse by more than the margin of {margin} ({evidence})."
+    return "failed", f"it may be worse by more than the margin of {margin} ({evidence})."
 
 
 def _reason(checks: Sequence[GateCheck], options: Analysis, first_run: bool) -> str:

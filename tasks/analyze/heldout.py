@@ -125,7 +125,7 @@ def _test(rows: HeldOut | None, a: str, b: str, difference: float) -> _Tested:
 def _by_losses(rows: HeldOut, a: str, b: str) -> _Tested:
     ours, theirs = rows.losses(a), rows.losses(b)
     differences, higher = paired_differences(ours, theirs), rows.metric.higher_is_better
-    totals = paired_differences(np.bincount(rows.units, ours), np.bincount(rows.units, theirs))
+    totals = paired_differences(rows.totals(ours), rows.totals(theirs))
     signs, tied = sign_test(totals), not differences.any()
     test = _paired_t(rows, differences, scale=float(max(ours.max(), theirs.max())))
     tests = {"sign": sign_figures(signs, wins_are_positive=higher)}

@@ -39,6 +39,9 @@ class HeldOut:
         assert self.metric.per_row is not None
         return self.metric.per_row(self.target, self.predictions[learner])
 
+    def totals(self, values: FloatArray) -> FloatArray:
+        return np.asarray(np.bincount(self.units, values), dtype=np.float64)
+
     def by_unit(self, values: FloatArray) -> FloatArray:
         return values if self.rows_are_independent else per_group(values, self.units)
 

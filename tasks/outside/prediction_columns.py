@@ -146,7 +146,7 @@ def task_of(table: Table, rows: IntArray, truth: str, predictors: Mapping[str, C
     values = np.unique(table.numbers(truth)[rows]) if table.kinds[truth] == "number" else None
     if values is None:
         return "classification" if texts(table, truth).nunique() <= MOST_NUMBERED_CLASSES else "regression"
-    if len(values) <= 2 and (values % 1 == 0).all():
+    if len(values) <= 2 and (values == values.round()).all():
         return "classification"
     numbered_from_the_start = values[0] in (0, 1) and (np.diff(values) == 1).all()
     if not numbered_from_the_start and len(values) > min(MOST_NUMBERED_CLASSES, len(rows) / 2):

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.errors import InputError
@@ -67,24 +66,17 @@ def entries_of(table: Table, options: ScoresOptions) -> Entries:
     if unused := [name for name in table.kinds if name not in {*columns.values(), *meanings}]:
         notes.append(f"Columns set aside: {quoted(unused)}.")
     keys, left_out = _keys(table, columns)
-    frame = pd.concat(
-        [
-            keys.assign(
-                **{**meaning, **_own_metric(keys, meaning)}, column=name, score=_numbers(table, name, keys)
-            )
-            for name, meaning in meanings.items()
-        ]
-    )
+    frame = pd.concat([_of_column(table, keys, name, meaning) for name, meaning in meanings.items()])
     row_is_split = "learner" not in columns and not {"repeat", "fold", "split", "seed"} & set(keys)
     return Entries(frame.reset_index(names="row"), (*notes, *left_out), row_is_split)
 
 
-def _own_metric(keys: pd.DataFrame, meaning: Mapping[str, str]) -> dict[str, pd.Series]:
-    return {"metric": keys["metric"]} if meaning.get("metric") == UNNAMED_METRIC and "metric" in keys else {}
-
-
-def _numbers(table: Table, column: str, keys: pd.DataFrame) -> np.ndarray:
-    return table.numbers(column)[keys.index]
+def _of_column(table: Table, keys: pd.DataFrame, column: str, meaning: Mapping[str, str]) -> pd.DataFrame:
+    entries = keys.assign(column=column, score=table.numbers(column)[keys.index])
+    for role, label in meaning.items():
+        if (role, label) != ("metric", UNNAMED_METRIC) or role not in keys:
+            entries[role] = label
+    return entries
 
 
 def _is_index(table: Table, name: str) -> bool:

@@ -67,7 +67,8 @@ def read_scores(table: Table, options: ScoresOptions) -> Evidence:
 
 
 def _stored(table: Table, options: ScoresOptions) -> Evidence:
-    frame, warnings = _of_learners(table, stored_entries(table), options.learners), []
+    frame = _of_learners(table, stored_entries(table), options.learners)
+    warnings: list[str] = []
     refuse_repeats(table, frame, ["split"])
     if options.metric or "decides" not in frame:
         frame, warnings = with_deciding_metric(table, frame, options.metric and usual_name(options.metric))
