@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from rich.console import RenderableType
 
@@ -15,6 +17,7 @@ MOST_DATASETS_PRINTED = 3
 MOST_CHANGES_PRINTED = 8
 MOST_LEARNERS_ACROSS = 5
 MOST_DATASETS_PLOTTED = 60
+LONGEST_CELL = 40
 
 Series = list[tuple[int, PastRun, PastDataset]]
 """One data set's results on one metric, each with its run and that run's number."""
@@ -54,9 +57,9 @@ def _paragraphs(history: History) -> Iterator[list[RenderableType]]:
     first = max(len(history.runs) - MOST_RUNS_PRINTED, 0)
     every_series = _series(history, first)
     if history.runs:
-        yield [Grid(_runs_table(history, first))]
+        yield _printed(_runs_table(history, first))
     for table in map(_scores_table, every_series[:MOST_DATASETS_PRINTED]):
-        yield [line(table.title, style="bold"), Grid(table)]
+        yield [line(table.title, style="bold"), *_printed(table)]
     for number, run in enumerate(history.runs[first:], first + 1):
         if changes := notices.at_most(_changes(run), MOST_CHANGES_PRINTED):
             yield [
@@ -65,6 +68,20 @@ def _paragraphs(history: History) -> Iterator[list[RenderableType]]:
             ]
     if first or len(every_series) > MOST_DATASETS_PRINTED:
         yield [line("This is a part. The page and --json have every run and data set.", style="dim")]
+
+
+def _printed(table: Table) -> list[RenderableType]:
+    """The table, with its columns of sentences set under it: a line for each stretch of runs that agree."""
+    runs, *others = table.columns
+    numbers = [cell.partition(":")[0] for cell in runs.cells]
+    wordy = [column for column in others if max(map(len, column.cells)) > LONGEST_CELL]
+    printed: list[RenderableType] = [Grid(Table(table.title, [c for c in table.columns if c not in wordy]))]
+    for column in wordy:
+        for text, stretch in groupby(zip(column.cells, numbers, strict=True), key=itemgetter(0)):
+            start, *rest = (number for _, number in stretch)
+            span = f"runs {start} to {rest[-1]}" if rest else f"run {start}"
+            printed.append(Prose(line(text, f"{column.heading}, {span}: ", "dim")))
+    return printed
 
 
 def _headline(history: History) -> wording.Finding:
@@ -110,7 +127,7 @@ def _series(history: History, first: int) -> list[Series]:
 
 
 def _runs_table(history: History, first: int) -> Table:
-    runs, outcomes = history.runs[first:], {True: "passed", False: "failed", None: digits.ABSENT}
+    runs, outcomes = history.runs[first:], {True: "passed", False: "not passed", None: digits.ABSENT}
     changed = [", ".join(dict.fromkeys(change.kind for change in run.changes)) for run in runs]
     columns = [
         Column("Run", [f"{number}: {run.run}" for number, run in enumerate(runs, first + 1)], numeric=False),

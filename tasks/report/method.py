@@ -60,7 +60,8 @@ def _designs(report: Report) -> Iterator[str]:
     shared = ", the same for all" if any(result.comparisons for result in results) else ""
     yield f"The design was {wording.listed(told, MOST_DESIGNS_TOLD + 1)}{shared}."
     if any(result.design.groups for result in results):
-        yield "No group had rows on both sides of a split, and their number limited the degrees of freedom."
+        count = f"{results[0].design.groups:,} " if len(results) == 1 else ""
+        yield f"Rows came in {count}groups, which no split divided and which limited the degrees of freedom."
     if any(result.design.stop_early for result in results):
         yield "Fitting stopped early for a learner once further splits were unlikely to change its verdicts."
 
@@ -102,6 +103,8 @@ def _pairs(report: Report) -> Iterator[str]:
 
 
 def _test(method: str, result: DatasetResult) -> str:
+    if method == "t" and result.design.scheme == "holdout" and result.design.groups:
+        return "the paired t-test on the losses of whole groups"
     if method in ("t", "t_floor"):
         return _T_TESTS.get(result.design.scheme, _CORRECTED)
     return _OTHER_TESTS.get(method, f"the {wording.name_of_test(method)}")

@@ -63,7 +63,8 @@ def _gathered(report: Report, texts_of: Callable[[DatasetResult], Iterable[str]]
 def gate_finding(report: Report) -> Finding | None:
     if report.gate is None:
         return None
-    return Finding(f"The gate {'passed' if report.gate.passed else 'failed'}", report.gate.reason.rstrip("."))
+    outcome = "passed" if report.gate.passed else "failed" if report.gate.failures else "did not pass"
+    return Finding(f"The gate {outcome}", report.gate.reason.rstrip("."))
 
 
 def gate_failures(report: Report) -> list[str]:

@@ -26,8 +26,8 @@ def what_would_settle(pair: Comparison, advice: Advice, result: DatasetResult) -
         gap = f"a gap of {digits.rough(advice.gap)}" if advice.gap else "this gap"
         parts.append(f"{gap} would take roughly {digits.rough(needed)} {unit}")
     if advice.more_splits_help:
-        limit = f", up to about {advice.splits_needed}" if advice.splits_needed else ""
-        parts.append(f"more splits would narrow the interval{limit}")
+        limit = f" (up to about {advice.splits_needed})" if advice.splits_needed else ""
+        parts.append(f"more splits{limit} would narrow the interval")
     elif wording.contestant(result) == "learner":
         parts.append("more splits are unlikely to help")
     estimate = "; ".join(parts) or "it would take more rows"

@@ -30,7 +30,7 @@ _T_TESTS = {
     "kfold": "corrected t-test",
     "5x2": "corrected t-test",
     "time": "t-test on time blocks",
-    "holdout": "paired t-test on row losses",
+    "holdout": "paired t-test on losses",
 }
 _MIRRORED: dict[Verdict, Verdict] = {"a_better": "b_better", "b_better": "a_better"}
 

@@ -82,6 +82,11 @@ def test_several_pairs_are_summed_up_from_the_best_learners_side():
     )
 
 
+def test_runs_with_the_same_verdicts_share_a_line():
+    text = printed(*[night(1, learners=FIELD)] * 3, night(2))
+    assert re.findall(r"^Verdicts, (.*?):", text, re.MULTILINE) == ["runs 1 to 3", "run 4"]
+
+
 def test_a_long_history_prints_its_end_and_says_so():
     text = printed(*[night(1)] * 25)
     assert re.findall(r"^(\d+): ", text, re.MULTILINE) == [str(number) for number in range(6, 26)]

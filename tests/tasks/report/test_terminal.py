@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from bakeoff.tasks.report.terminal import render_terminal, render_warnings, summary_text
-from tests.tasks.report.reports import AWKWARD, example, many, report_of
+from tests.tasks.report.reports import AWKWARD, example, many, report_of, scores
 
 
 def printed(renderable, **console):
@@ -78,6 +78,11 @@ def test_the_gate_and_the_earlier_run_are_told():
     text = summary_text(example("earlier"))
     assert "forest is worse now, by 0.060" in text
     assert "The gate failed: forest against run 20260101-030405-cd34" in text
+
+
+def test_a_gate_that_lacks_fits_neither_passed_nor_failed():
+    report = report_of(scores({"a": 0.2, "b": 0.2}, failing=["b"]), baseline="a", fail_if_worse=True)
+    assert "The gate did not pass: " in summary_text(report)
 
 
 def test_one_predictor_gets_each_kind_of_interval():
