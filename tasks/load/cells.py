@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.load import dates, numbers, text
 from bakeoff.tasks.load.dataset import Kind
 
-SAMPLED_CELLS = 300
+SAMPLED_RUNS, SAMPLED_RUN = 5, 60
 MOST_CATEGORIES = 100
+DATE_WORDS = ("date", "datetime", "timestamp", "when")
 FEWEST_MEASURES = 10
 """With no more distinct numbers than this, a few words among them are levels, as in 0, 1, 2, 3+."""
 
@@ -22,15 +24,15 @@ class Cells:
     values: pd.Series
     kind: Kind
     written: pd.Series | None = None
-    """The cells as text, where ``values`` lost some of what they say."""
+    """The cells as text, where ``values`` cannot tell them all apart."""
     strays: IntArray = field(default_factory=lambda: np.arange(0))
     """The rows whose cell is not of the column's kind, and is missing in ``values``."""
     doubt: str | None = None
     """Why the column can be read in two ways, and the remedy. Until then it is text."""
     remark: str | None = None
     """What was decided about the column, to follow its name."""
-    uses_na: bool = False
-    """Whether the text ``NA`` stands for a missing number."""
+    with_na: pd.Series | None = None
+    """The cells as text, where ``values`` took a word such as ``NA`` for a missing value."""
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,10 @@ class Spelling:
 
 def sample_of(cells: pd.Series) -> list[str]:
     """Filled cells from all over a text column."""
-    if len(cells) > SAMPLED_CELLS:
-        cells = cells.dropna() if cells.hasnans else cells
-        cells = cells.iloc[:: max(1, len(cells) // SAMPLED_CELLS)]
-    return [cell.strip() for cell in cells.to_numpy(object, na_value="") if cell]
+    filled = pa.array(cells)
+    filled = filled.drop_null() if filled.null_count else filled
+    starts = range(0, len(filled), max(SAMPLED_RUN, len(filled) // SAMPLED_RUNS))
+    return [cell.strip() for start in starts for cell in filled.slice(start, SAMPLED_RUN).to_pylist()]
 
 
 def is_text(cells: pd.Series) -> bool:
@@ -60,17 +62,17 @@ def is_text(cells: pd.Series) -> bool:
 def unboxed(cells: pd.Series) -> pd.Series:
     """The column as numbers, dates, ``str`` or a categorical."""
     if isinstance(cells.dtype, pd.SparseDtype):
-        cells = cells.sparse.to_dense()
+        cells = pd.Series(np.asarray(cells))
     if isinstance(cells.dtype, pd.PeriodDtype):
-        return cells.dt.to_timestamp()
+        return pd.Series(cells.dt.to_timestamp())
     if isinstance(cells.dtype, pd.CategoricalDtype) or cells.dtype.kind in "iuf":
         return cells
     if cells.dtype.kind == "m":
-        return cells.dt.total_seconds()
+        return pd.Series(cells.dt.total_seconds())
     if cells.dtype.kind == "M":
         return pd.to_datetime(cells, utc=True)
     if is_text(cells):
-        return cells.astype("str")
+        return cells if cells.dtype == "str" else cells.astype("str")
     cells = cells.astype(object)
     held = pd.api.types.infer_dtype(cells.dropna())
     if held in ("floating", "mixed-integer-float", "decimal"):
@@ -79,7 +81,7 @@ def unboxed(cells: pd.Series) -> pd.Series:
         return pd.to_datetime(cells, utc=True)
     if held == "timedelta":
         return pd.to_timedelta(cells).dt.total_seconds()
-    return (cells if held == "string" else cells.map(as_text, na_action="ignore")).astype("str")
+    return cells.map(as_text, na_action="ignore").astype("str")
 
 
 def as_text(cell: Any) -> str:
@@ -87,16 +89,15 @@ def as_text(cell: Any) -> str:
         return cell.decode(errors="backslashreplace")
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return str(cell.tolist() if isinstance(cell, np.ndarray) else cell)
+    # JSON can hold half of an emoji, which UTF-8 cannot.
+    return str(cell.tolist() if isinstance(cell, np.ndarray) else cell).encode(errors="replace").decode()
 
 
 def read_cells(name: str, cells: pd.Series, spelling: Spelling) -> Cells:
     """``cells`` are as ``unboxed`` gives them."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         levels = text.tidied(pd.Series([as_text(level) for level in cells.cat.categories], dtype="str"))
-        return _words(
-            pd.Series(levels.array.take(cells.cat.codes.to_numpy(), allow_fill=True)), declared=True
-        )
+        return _words(text.spread(levels, cells.cat.codes.to_numpy()), declared=True)
     if cells.dtype.kind == "M":
         return Cells(dates.naive(cells), "date")
     if is_text(cells):
@@ -111,7 +112,7 @@ def _from_text(cells: pd.Series, spelling: Spelling) -> Cells:
     ):
         cells = text.tidied(cells)
         given = dates.dates_in_format(cells, spelling.date_format)
-        return _dates(cells, [given]) or _words(cells)
+        return _dates(cells, {spelling.date_format: given}) or _words(cells)
     shown = numbers.decimal_mark(sample)
     mark = _mark(shown, sample, spelling)
     if mark and (plain := numbers.plain_numbers(cells, mark)) is not None:
@@ -169,35 +170,43 @@ def _written_numbers(cells: pd.Series, mark: str) -> Cells | None:
     if values is None:
         values = numbers.written_numbers(filled, mark)
     strays = np.flatnonzero(np.isnan(values) & filled.notna())
-    found = replace(_numbers(values, filled), uses_na=bool(cells.isin(text.NA_WORDS).any()))
+    found = replace(_numbers(values, filled), with_na=cells if filled.count() < cells.count() else None)
     if not len(strays):
         return found
-    are_measures = found.values.nunique() > FEWEST_MEASURES
-    if len(strays) > filled.count() * (0.1 if are_measures else 0.01):
-        return None
-    return replace(found, written=filled, strays=strays)
+    odd = filled.iloc[strays].unique()
+    if all(numbers.decimal_mark([cell]) for cell in odd) and numbers.decimal_mark(odd) != mark:
+        other = "," if mark == "." else "."
+        if not (np.isnan(numbers.written_numbers(filled, other)) & filled.notna()).any():
+            # The sampled cells did not show the mark.
+            return _written_numbers(cells, other)
+        doubt = f"has both points and commas as decimal marks, as in {odd[0]}. Write them all one way."
+        return replace(_words(cells), doubt=doubt)
+    most = 0.01
+    if found.values.nunique() > FEWEST_MEASURES:
+        # One or two words, however common, are somebody's own way to say "unknown".
+        most = 0.5 if len(odd) <= 2 else 0.1
+    return replace(found, written=filled, strays=strays) if len(strays) <= most * filled.count() else None
 
 
-def _dates(cells: pd.Series, readings: list[pd.Series]) -> Cells | None:
+def _dates(cells: pd.Series, readings: dict[str, pd.Series]) -> Cells | None:
     filled = _without_gaps(cells)
-    if len(readings) > 1:
-        example = filled[readings[0].ne(readings[1]) & filled.notna()].iloc[0]
-        mark = "/" if "/" in example else "-"
-        year = "%Y" if len(example.split()[0].split(mark)[-1]) > 2 else "%y"
+    values, *others = readings.values()
+    if others:
+        example = filled[values.ne(others[0]) & filled.notna()].iloc[0]
         doubt = (
-            f"has dates such as {example}, and does not show whether the day or the month comes first. "
-            f"Say which with --date-format %d{mark}%m{mark}{year} or --date-format %m{mark}%d{mark}{year}"
+            f"has dates such as {example}, and does not show which part is the day. "
+            f"Say which with {' or '.join(f'--date-format {pattern}' for pattern in readings)}"
         )
         return replace(_words(cells), doubt=doubt)
-    strays = np.flatnonzero(readings[0].isna() & filled.notna())
+    strays = np.flatnonzero(values.isna() & filled.notna())
     if len(strays) > filled.count() * 0.1:
         return None
-    return Cells(readings[0], "date", filled if len(strays) else None, strays)
+    return Cells(values, "date", filled if len(strays) else None, strays)
 
 
 def _serial_dates(name: str, cells: Cells) -> Cells:
     """A spreadsheet counts days from the end of 1899, and exports that count from an unformatted cell."""
-    is_named = any(word in ("date", "datetime") or word.startswith("dte") for word in text.words_of(name))
+    is_named = any(word in DATE_WORDS or word.startswith("dte") for word in text.words_of(name))
     if (
         cells.kind != "number"
         or not is_named
@@ -224,4 +233,4 @@ def _words(cells: pd.Series, declared: bool = False) -> Cells:
     are_phrases = len(counts) > max(20, len(cells) / 2) and _mostly(pd.Series(counts.index).str.contains(" "))
     kind: Kind = "text" if not declared and (len(counts) > MOST_CATEGORIES or are_phrases) else "category"
     values = cells if declared else text.without(cells, text.NA_WORDS)
-    return Cells(values, kind, None if values is cells else cells, remark=remark)
+    return Cells(values, kind, remark=remark, with_na=None if values is cells else cells)

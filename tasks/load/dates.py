@@ -1,12 +1,14 @@
 """Read dates in their common spellings. Times with an offset become UTC."""
 
 import re
+from typing import Final
 
 import pandas as pd
 
 from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.load.text import spread
 
-UNIT = "datetime64[us]"
+UNIT: Final = "datetime64[us]"
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
@@ -34,6 +36,8 @@ def naive(dates: pd.Series) -> pd.Series:
 def dates_in_format(cells: pd.Series, pattern: str) -> pd.Series:
     """Missing where a cell does not fit."""
     try:
+        if pattern != "ISO8601" and "%" not in pattern:
+            raise ValueError("it has no %")
         return naive(pd.to_datetime(cells, format=pattern, errors="coerce", utc=True))
     except (ValueError, re.error) as error:
         raise InputError(
@@ -41,36 +45,45 @@ def dates_in_format(cells: pd.Series, pattern: str) -> pd.Series:
         ) from None
 
 
-def readings(cells: pd.Series, pattern: str | None) -> list[pd.Series]:
-    """The cells as dates: once, or twice where the day and the month cannot be told apart.
+def readings(cells: pd.Series, pattern: str | None) -> dict[str, pd.Series]:
+    """The cells as dates, by the pattern that reads them so: more than one where the order is in doubt.
 
     ``pattern`` is the user's, and may leave out the time of day.
     """
     if cells.dropna().str.match(r"\d{4}-\d\d-\d\d").all():
-        return [dates_in_format(cells, "ISO8601")]
+        return {"ISO8601": dates_in_format(cells.str.replace(r" ?(UTC|GMT)$", "Z", regex=True), "ISO8601")}
     codes, distinct = cells.factorize()
     parts = pd.Series(distinct).str.extract(re.compile(f"^{_DATE.pattern}$", re.IGNORECASE))
     clock = pd.to_datetime(
         "2000-01-01 " + parts["time"].fillna("00:00"), format="mixed", errors="coerce", utc=True
     )
-    days = _days(parts["day"], pattern)
     since_midnight = naive(clock) - pd.Timestamp("2000-01-01")
-    return [pd.Series((day + since_midnight).astype(UNIT).array.take(codes, allow_fill=True)) for day in days]
+    return {
+        own: spread(naive(days + since_midnight), codes) for own, days in _days(parts["day"], pattern).items()
+    }
 
 
-def _days(days: pd.Series, pattern: str | None) -> list[pd.Series]:
+def _days(days: pd.Series, pattern: str | None) -> dict[str, pd.Series]:
     if pattern and (given := dates_in_format(days, pattern)).count() > days.count() / 2:
-        return [given]
+        return {pattern: given}
     spaced = days.str.replace(r"([A-Za-z]{3})[A-Za-z]*", r" \1 ", regex=True)
     spaced = spaced.str.replace(r"[-/., ]+", " ", regex=True).str.strip()
+    year = "%Y" if spaced.str.contains(r"\d{4}").any() else "%y"
+    mark = next((mark for mark in "/-" if days.str.contains(mark).any()), ".")
     day_first, month_first = (_first_fit(spaced, (*own, *_PLAIN)) for own in (_DAY_FIRST, _MONTH_FIRST))
     only_day_first = (day_first.notna() & month_first.isna()).any()
     only_month_first = (month_first.notna() & day_first.isna()).any()
-    if only_day_first != only_month_first:
-        return [day_first if only_day_first else month_first]
+    found = {f"%d %m {year}": day_first, f"%m %d {year}": month_first}
+    if only_month_first and not only_day_first:
+        del found[f"%d %m {year}"]
     # No country writes the month first with points.
-    is_dotted = days.dropna().str.contains(".", regex=False).all()
-    return [day_first] if day_first.equals(month_first) or is_dotted else [day_first, month_first]
+    elif (only_day_first and not only_month_first) or day_first.equals(month_first) or mark == ".":
+        del found[f"%m %d {year}"]
+    # Nearly any 31-01-24 also reads with the year first, but the wrong reading scatters over decades.
+    year_first = dates_in_format(spaced, "%y %m %d")
+    if all(year_first.count() >= own.count() and year_first.std() < own.std() for own in found.values()):
+        found["%y %m %d"] = year_first
+    return {own.replace(" ", mark): dates for own, dates in found.items()}
 
 
 def _first_fit(days: pd.Series, patterns: tuple[str, ...]) -> pd.Series:

@@ -13,10 +13,11 @@ from bakeoff.tasks.load.layout import is_word
 from bakeoff.tasks.load.numbers import marks_of, written_numbers
 
 TOTALS = frozenset(["total", "totals", "grandtotal", "sum", "summe", "gesamt"])
+FOOTNOTE = "Skipped a footnote below the data."
 
 
 def without_filler(grid: Grid) -> Grid:
-    """Without empty rows, repeats of the header, a last row of totals, and empty columns with no name."""
+    """Without empty rows, repeats of the header, totals and footnotes, and empty columns with no name."""
     used = [p for p, name in enumerate(grid.names) if name or (_as_text(grid.columns[p]) != "").any()]
     names, columns = [grid.names[p] for p in used], [grid.columns[p] for p in used]
     if not columns:
@@ -29,6 +30,9 @@ def without_filler(grid: Grid) -> Grid:
     notes = list(grid.notes)
     if len(headers):
         notes.append(f"Skipped {text.counted(len(headers), 'row')} where the header is repeated.")
+    while len(kept) > 2 and _is_footnote(columns, int(kept[-1])):
+        notes += [FOOTNOTE] * (FOOTNOTE not in notes)
+        kept = kept[:-1]
     if len(kept) > 2 and _ends_in_totals(columns, kept):
         notes.append("Skipped the last row, which holds totals.")
         kept = kept[:-1]
@@ -52,6 +56,13 @@ def _rows_of(columns: Sequence[pd.Series], wanted: Sequence[set[str]]) -> IntArr
         if not len(rows):
             break
     return rows
+
+
+def _is_footnote(columns: Sequence[pd.Series], row: int) -> bool:
+    """Whether the row is a lone remark, such as "Source: sales"."""
+    first = str(columns[0].iloc[row])
+    is_remark = ": " in first or first.startswith(("*", "#"))
+    return is_remark and len(columns) > 2 and all(pd.isna(cells.iloc[row]) for cells in columns[1:])
 
 
 def _ends_in_totals(columns: Sequence[pd.Series], rows: IntArray) -> bool:

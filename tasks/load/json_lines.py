@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.load.cells import as_text
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.limits import check_shape
 from bakeoff.tasks.load.source import Source, as_utf8
@@ -15,6 +16,7 @@ from bakeoff.tasks.load.text import tidy
 
 def read_json_lines(source: Source, hints: Hints) -> Grid:
     data, notes = as_utf8(source)
+    records: Iterator[tuple[int, Any]]
     if data.lstrip().startswith(b"["):
         noun, records = "record", enumerate(_parsed(source.name, 1, data), 1)
     else:
@@ -32,7 +34,7 @@ def read_json_lines(source: Source, hints: Hints) -> Grid:
         check_shape(source.name, len(numbers), len(columns))
     rows = range(len(numbers))
     return Grid(
-        [tidy(name) for name in columns],
+        [tidy(as_text(name)) for name in columns],
         [pd.Series([cells.get(row) for row in rows], dtype=object) for cells in columns.values()],
         lambda row: f"{noun} {numbers[row]}",
         notes,

@@ -10,7 +10,7 @@ from bakeoff.tasks.load.numbers import marks_of
 
 HEAD_ROWS = 200
 MOST_COLUMNS_JUDGED = 200
-MOST_HEADER_ROWS = 3
+MOST_HEADER_ROWS = 6
 
 Row = Sequence[str]
 
@@ -28,7 +28,7 @@ def find_layout(head: Sequence[Row], has_header: bool | None) -> Layout:
     """``head`` is the first rows that are not empty, with tidy cells."""
     top = _below_titles(head)
     rows = [row[:MOST_COLUMNS_JUDGED] for row in head[top:]]
-    measured = _measured_columns(rows[1:])
+    measured = _measured_columns(rows[max(1, len(rows) // 2) :])
     if has_header is False or (has_header is None and not _is_header(rows, measured)):
         # With no header to mark the start, a row with few cells may be data.
         while top and len(head[top - 1]) == len(head[top]) and not _is_title(head[top - 1], measured):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.load.text import listed
+from bakeoff.tasks.load.text import flag, listed
 from bakeoff.tasks.sample import Target
 
 FEWEST_ROWS = 20
@@ -32,11 +32,11 @@ def leak_warnings(features: pd.DataFrame, target: Target, name: str) -> list[str
     if len(terms) > 1:
         warnings.append(
             f'The columns {listed(terms)} give the target away: "{name}" is a weighted sum of them. '
-            f'If they are {remedy} --drop "{",".join(terms)}".'
+            f"If they are {remedy} {flag('--drop', *terms)}."
         )
         found = {own: how for own, how in found.items() if own not in terms}
     warnings += [
-        f'Column "{own}" may give the target away: {how} "{name}". If it is {remedy} --drop "{own}".'
+        f'Column "{own}" may give the target away: {how} "{name}". If it is {remedy} {flag("--drop", own)}.'
         for own, how in list(found.items())[:5]
     ]
     if len(found) > 5:

@@ -27,10 +27,17 @@ class Passed:
         if y is None and spec.target is None:
             raise InputError(f"{name} has no target. Pass y, or name a column of X with target.")
         self._X = _container(name, X)
+        # Text pipelines take documents in one dimension, and all others take a column.
+        self._is_documents = False
+        if self._X.ndim == 1:
+            self._is_documents = pd.api.types.infer_dtype(self._X) == "string"
+            self._X = self._X.to_frame() if isinstance(self._X, pd.Series) else self._X[:, None]
         self.matrix = _canonical(self._X) if _is_sparse(self._X) else None
         self.warnings: list[str] = []
-        grid = self._grid(name)
+        grid = self._grid(name, spec)
         names, columns = distinct_names(grid.names), list(grid.columns)
+        if self._is_documents:
+            spec = spec.model_copy(update={"keep": (*spec.keep, *names)})
         self._position = {own: position for position, own in enumerate(names)}
         for role, vector in zip(ARGUMENTS, (y, groups, times), strict=True):
             if vector is None:
@@ -50,8 +57,12 @@ class Passed:
         hints = Hints(date_format=spec.date_format, decimal=spec.decimal)
         self.table = table_from_grid(name, Grid([*grid.names, *names[len(grid.names) :]], columns), hints)
 
-    def _grid(self, name: str) -> Grid:
+    def _grid(self, name: str, spec: DatasetSpec) -> Grid:
         if self.matrix is not None:
+            if spec.target or spec.group or spec.time or spec.drop:
+                raise InputError(
+                    f"{name}: a sparse X has no named columns. Pass y, groups and times as arrays."
+                )
             return Grid([], [])
         check_shape(name, *self._X.shape)
         if isinstance(self._X, pd.DataFrame):
@@ -87,12 +98,14 @@ class Passed:
     def given(self, features: list[str], rows: IntArray) -> Any:
         if self.matrix is not None:
             return self._X[rows]
+        if self._is_documents:
+            return np.asarray(self._X)[rows, 0]
         columns = [self._position[own] for own in features]
         if isinstance(self._X, pd.DataFrame):
             frame = self._X.iloc[:, columns]
             return frame if len(rows) == len(frame) else frame.iloc[rows]
         if (len(rows), len(columns)) != self._X.shape:
-            return self._X[np.ix_(rows, columns)]
+            return self._X[np.ix_(rows, np.array(columns))]
         view = self._X.view()
         view.flags.writeable = False
         return view
@@ -116,6 +129,7 @@ class Passed:
         frame = given if is_frame else pd.DataFrame(given, copy=False)
         traits: list[Any] = [
             is_frame,
+            given.ndim,
             [repr(own) for own in frame.columns],
             [str(own) for own in frame.dtypes],
         ]
@@ -124,7 +138,10 @@ class Passed:
         for _, cells in frame.items():
             if isinstance(cells.dtype, pd.CategoricalDtype):
                 traits += [cells.cat.ordered, _exact(cells.cat.categories.to_series())]
-            if cells.dtype.kind not in "iuf" or (cells.abs() >= 2**53).any():
+            if (
+                cells.dtype.kind not in "iuf"
+                or (np.abs(cells.to_numpy(np.float64, na_value=0)) >= 2**53).any()
+            ):
                 traits.append(_exact(cells))
         return tuple(traits)
 
@@ -133,7 +150,7 @@ def _exact(cells: pd.Series) -> pd.Series:
     if isinstance(cells.dtype, pd.StringDtype) or cells.dtype in (np.int64, np.float64):
         return cells
     if cells.dtype == object:
-        return pd.Series([repr(c.tolist() if isinstance(c, np.ndarray) else c) for c in cells], dtype=object)
+        return pd.Series([ascii(c.tolist() if isinstance(c, np.ndarray) else c) for c in cells], dtype=object)
     return cells.astype("str")
 
 
@@ -149,21 +166,22 @@ def _is_sparse(X: Any) -> bool:
 def _container(name: str, X: Any) -> Any:
     if _is_sparse(X) and X.ndim == 2:
         return X if X.format in ("csr", "csc") else X.tocsr()
-    if isinstance(X, pd.DataFrame):
+    if isinstance(X, pd.DataFrame | pd.Series):
         return X
-    if isinstance(X, pd.Series):
-        return X.to_frame()
     if hasattr(X, "to_pandas"):
         return X.to_pandas()
     try:
         if isinstance(X, dict) or (isinstance(X, list | tuple) and X and isinstance(X[0], dict)):
             return pd.DataFrame(X)
-        array = X.astype(np.float64).filled(np.nan) if np.ma.isMaskedArray(X) else np.asarray(X)
+        # As text of one width, each cell would take the room of the longest.
+        if isinstance(X, list | tuple) and X and isinstance(X[0], str):
+            return np.array(X, dtype=object)
+        array = np.ma.filled(X.astype(np.float64), np.nan) if np.ma.isMaskedArray(X) else np.asarray(X)
     except ValueError:
         raise InputError(f"{name}: the rows or columns of X differ in length. Give each the same.") from None
     if array.dtype.names:
         return pd.DataFrame(array)
-    if array.ndim != 2:
+    if array.ndim not in (1, 2):
         raise InputError(
             f"{name}: X has shape {array.shape}, and must be rows by columns. "
             "Pass a DataFrame or a 2-D array, such as X.reshape(len(X), -1)."

@@ -86,7 +86,7 @@ def written_numbers(cells: pd.Series, mark: str) -> FloatArray:
     codes, distinct = cells.factorize()
     values, units = np.full(len(distinct) + 1, np.nan), np.full(len(distinct) + 1, "", dtype=object)
     to_plain = str.maketrans({".": "", ",": "", " ": "", "'": "", "’": ""} | {mark: "."})
-    for position, cell in enumerate(distinct.tolist()):
+    for position, cell in enumerate(map(str, distinct.tolist())):
         if not _NUMBER[mark].fullmatch(cell):
             cell, units[position] = undressed(cell)
             if not _NUMBER[mark].fullmatch(cell):
@@ -96,7 +96,7 @@ def written_numbers(cells: pd.Series, mark: str) -> FloatArray:
     if has_unit.any():
         usual = pd.Series(units[codes[has_unit[codes]]]).mode()[0]
         values[has_unit & (units != usual)] = np.nan
-    return values[codes]
+    return np.asarray(values[codes])
 
 
 def are_whole(values: FloatArray) -> bool:

@@ -9,7 +9,6 @@ from itertools import islice
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from bakeoff.tasks.errors import InputError
@@ -25,7 +24,7 @@ class Records:
         self._name, self._data, self._separator = name, data, separator
 
     def below(self, line: int, strict: bool = False) -> Iterator[Record]:
-        lines = islice(self._lines(), line, None)
+        lines: Iterator[str] = islice(self._lines(), line, None)
         if self._separator == " ":
             lines = (own.replace("\t", " ").strip() + "\n" for own in lines)
         csv.field_size_limit(max(csv.field_size_limit(), MOST_ROW_BYTES))
@@ -70,18 +69,19 @@ class Records:
     def table(self, line: int, width: int) -> Any:
         """The same rows as ``rows`` gives, as a pyarrow table of text."""
         data, separator = self._data, self._separator
-        check_shape(self._name, max(data.count(b"\n"), data[:MOST_ROW_BYTES].count(b"\r")) - line, width)
-        has_quotes = b'"' in data
+        start = sum(len(own.encode()) for own in islice(self._lines(), line))
+        lines = data.count(b"\n", start) or data.count(b"\r", start)
+        check_shape(self._name, lines, width)
+        has_quotes = data.find(b'"', start) >= 0
         table = None
         # pyarrow cannot pass over the spaces before a cell.
-        if separator != " " and not (has_quotes and re.search(f'[{separator}] +"'.encode(), data)):
-            start = sum(len(own.encode()) for own in islice(self._lines(), line))
+        if separator != " " and not (has_quotes and _pads_quotes(data, separator)):
             with contextlib.suppress(pa.ArrowInvalid):
                 table = _parsed(pa.py_buffer(data)[start:], width, separator, has_quotes)
         if table is None:
             table = self._rewritten(line, width)
         # A quote left open in the last column swallows the rows below it, and still gives the right width.
-        if has_quotes and (data.count(b'"') % 2 or _has_line_breaks(table)):
+        if has_quotes and (len(table) != lines + (data[-1] not in b"\r\n") or data.count(b'"') % 2):
             for _ in self.below(line, strict=True):
                 pass
         return table
@@ -122,5 +122,5 @@ def _parsed(data: Any, width: int, separator: str, has_quotes: bool) -> Any:
     )
 
 
-def _has_line_breaks(table: Any) -> bool:
-    return any(pc.any(pc.match_substring_regex(column, "[\r\n]")).as_py() for column in table.columns)
+def _pads_quotes(data: bytes, separator: str) -> bool:
+    return b' "' in data and re.search(f'[{separator}] +"'.encode(), data) is not None

@@ -33,7 +33,7 @@ def find_repeats(features: Any, target: Target | None) -> tuple[IntArray | None,
 def _refined(keys: IntArray, cells: pd.Series) -> IntArray:
     """Number from 0 the distinct pairs of a key and a cell."""
     codes, levels = cells.factorize(use_na_sentinel=False)
-    return pd.factorize(keys * len(levels) + codes)[0].astype(np.int64, copy=False)
+    return np.asarray(pd.factorize(keys * len(levels) + codes)[0], np.int64)
 
 
 def _distinct(keys: IntArray) -> int:

@@ -43,15 +43,16 @@ def select(table: Table, spec: DatasetSpec, matrix: Any = None) -> Selection:
         None if roles.target is None else read_outcome(table, roles.target, spec, roles.target in roles.kept)
     )
     rows = outcome.rows if outcome else np.arange(len(table))
-    if matrix is None and outcome and not roles.features:
+    if outcome and not (roles.features if matrix is None else matrix.shape[1]):
         why = "".join(f' "{name}" is dropped ({reason}).' for name, reason in list(roles.dropped.items())[:5])
         raise InputError(f"{table.name} has no column left to learn from.{why} Add columns, or use --keep.")
     features, infinite = _features(table, roles.features, rows) if matrix is None else _finite(matrix[rows])
     repeats, repeated = (
-        find_repeats(features, outcome and outcome.target) if features.shape[1] else (None, ())
+        find_repeats(features, outcome.target if outcome else None) if features.shape[1] else (None, ())
     )
     warnings = [*(outcome.warnings if outcome else ()), *_of_strays(table, roles.features)]
     if matrix is None:
+        warnings += _of_lists(features)
         warnings += leak_warnings(features, outcome.target, outcome.name) if outcome else []
         warnings += ties.time_warnings(features) if roles.time is None else []
         warnings += ties.group_warnings(features) if roles.group is None else []
@@ -101,6 +102,16 @@ def _of_strays(table: Table, names: list[str]) -> list[str]:
     if others := [name for name, _ in with_strays[MOST_STRAYS_NAMED:]]:
         warnings.append(f"The same goes for {listed(others)}.")
     return warnings
+
+
+def _of_lists(features: pd.DataFrame) -> list[str]:
+    words: pd.DataFrame = features.select_dtypes("str")
+    lists = [
+        str(name) for name, cells in words.items() if cells[:100].str.fullmatch(r"\[.*,.*\]").mean() > 0.5
+    ]
+    if not lists:
+        return []
+    return [f"Lists in {listed(lists)} are read as words. If they hold numbers, give each a column."]
 
 
 def _column(table: Table, name: str, roles: Roles, outcome: Outcome | None, features: Any) -> Column:

@@ -113,6 +113,11 @@ def _download(url: str, name: str) -> bytes:
 
     # Without block_size=0, HTTP is read by ranges, which many servers do not offer.
     options = {"block_size": 0} if url.startswith(("http://", "https://")) else {}
+    protocol = url.split("::")[0].split("://")[0]
+    if protocol not in fsspec.available_protocols():
+        raise InputError(
+            f"{redact_text(url)} has an unknown protocol. Give a path, or a URL that fsspec reads."
+        )
     try:
         system, path = fsspec.url_to_fs(url)
         with system.open(path, "rb", **options) as stream:

@@ -95,15 +95,16 @@ class Table:
     def labels(self, column: str, keep_na: bool = False) -> pd.Series:
         """The cells as class labels: text, booleans or numbers, and missing where there is none.
 
-        ``None`` is a label. So is ``NA``, if it looks like one or ``keep_na`` says so.
+        Among words, ``None`` is a label, and so is ``NA`` if it looks like one. ``keep_na`` makes both labels
+        wherever they stand.
         """
         cells = self.cells[column]
-        if cells.kind in ("number", "date"):
-            if cells.written is not None:
-                return cells.written
-            return cells.values if cells.kind == "date" else _whole(cells.values)
-        if cells.written is not None and (keep_na or self._na_is_a_class(cells.values, cells.written)):
+        if cells.with_na is not None and (keep_na or self._na_is_a_class(cells, cells.with_na)):
+            return cells.with_na
+        if cells.written is not None:
             return cells.written
+        if cells.kind in ("number", "date"):
+            return _whole(cells.values)
         levels = pd.Series(cells.values.dropna().unique())
         if levels.isin(["True", "False"]).all():
             return (
@@ -116,14 +117,18 @@ class Table:
             return cells.values
         return _whole(cells.values.map(dict(zip(levels, values, strict=True))).astype(np.float64))
 
-    def _na_is_a_class(self, values: pd.Series, written: pd.Series) -> bool:
-        is_na = values.isna() & written.notna()
+    def _na_is_a_class(self, cells: Cells, with_na: pd.Series) -> bool:
+        if cells.kind == "number":
+            return False
+        words = with_na[cells.values.isna()].dropna()
         are_codes = (
-            written.dropna().str.fullmatch("[A-Z]{2,5}").all() and not written.isin(["YES", "NO"]).any()
+            with_na.dropna().str.fullmatch("[A-Z]{2,5}").all() and not with_na.isin(["YES", "NO"]).any()
         )
-        if self.has_nulls or (are_codes and (written[is_na] == "NA").all()):
+        if self.has_nulls or (are_codes and (words == "NA").all()):
             return True
-        return is_na.mean() >= SMALLEST_NA_CLASS and not any(cells.uses_na for cells in self.cells.values())
+        in_numbers = (own.with_na for own in self.cells.values() if own.kind == "number")
+        marks_gaps = any(own is not None and own.isin(words.unique()).any() for own in in_numbers)
+        return len(words) >= SMALLEST_NA_CLASS * len(with_na) and not marks_gaps
 
 
 def _whole(values: pd.Series) -> pd.Series:

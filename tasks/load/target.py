@@ -11,7 +11,7 @@ from bakeoff.tasks.config.options import DatasetSpec
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.load.limits import MOST_CLASSES
 from bakeoff.tasks.load.table import Table
-from bakeoff.tasks.load.text import NA_WORDS, counted, listed, tidy
+from bakeoff.tasks.load.text import NA_WORDS, counted, flag, listed, tidy
 from bakeoff.tasks.sample import Target, Task
 
 MOST_NUMBERED_CLASSES = 20
@@ -88,7 +88,7 @@ def _classes(about: str, labels: pd.Series, spec: DatasetSpec) -> Target:
             f"{about} has {len(levels):,} classes in {len(labels):,} rows; the limit is {MOST_CLASSES:,}, "
             "with two rows a class on average. If it is a quantity, pass --task regression."
         )
-    classes = tuple(levels.tolist())
+    classes: tuple[Any, ...] = tuple(levels.tolist())
     if len(classes) > 2:
         if spec.positive is not None:
             raise InputError(
@@ -115,14 +115,16 @@ def _position(about: str, classes: tuple[Any, ...], wanted: str) -> int:
 
 
 def _of_na(table: Table, name: str, target: Target) -> list[str]:
-    written = table.cells[name].written
-    words = [] if written is None else sorted(written[written.isin(NA_WORDS)].unique())
+    cells = table.cells[name]
+    # Among numbers NA is always a gap, but None may be a grade, as in None, 1, 2.
+    doubtful = {"None", "none"} if cells.kind == "number" else NA_WORDS
+    words = [] if cells.with_na is None else sorted(doubtful.intersection(cells.with_na.unique()))
     if not words:
         return []
     if words[0] in target.classes:
         return [f'{listed(words)} in "{name}" was read as a class. If it means no target, empty those cells.']
     return [
-        f'{listed(words)} in "{name}" was read as a missing target. If it is a class, pass --keep "{name}".'
+        f'{listed(words)} in "{name}" was read as a missing target. If it is a class, pass {flag("--keep", name)}.'
     ]
 
 

@@ -1,10 +1,13 @@
 """Tidy text cells, and tell which of them stand for a missing value."""
 
 import re
+import shlex
 import unicodedata
 from collections import defaultdict
+from typing import Any
 
 import pandas as pd
+from numpy.typing import NDArray
 
 BLANKS = frozenset(["", "?", "\\N", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"])
 """Missing wherever they stand."""
@@ -45,10 +48,13 @@ def tidied(cells: pd.Series) -> pd.Series:
     """The cells without padding, with one spelling of each accent, and with blanks missing."""
     if not cells.str.isascii().where(cells.notna(), True).all():
         codes, distinct = cells.factorize()
-        cells = pd.Series(
-            pd.array([tidy(cell) for cell in distinct.tolist()], "str").take(codes, allow_fill=True)
-        )
+        cells = spread(pd.Series([tidy(str(cell)) for cell in distinct.tolist()], dtype="str"), codes)
     return without(cells.str.strip(PADDING), BLANKS)
+
+
+def spread(levels: pd.Series, codes: NDArray[Any]) -> pd.Series:
+    """The level that each code stands for; missing where it is -1."""
+    return pd.Series(levels.array.take(codes, allow_fill=True))
 
 
 def without(cells: pd.Series, markers: frozenset[str]) -> pd.Series:
@@ -85,6 +91,15 @@ def _has_mixed_case(level: str) -> bool:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def flag(name: str, *columns: str) -> str:
+    """An option that is safe to paste into a shell.
+
+    >>> print(flag("--drop", "a", "$b"))
+    --drop 'a,$b'
+    """
+    return f"{name} {shlex.quote(','.join(columns))}"
 
 
 def listed(names: list[str], most: int = 5) -> str:

@@ -8,7 +8,7 @@ from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load.identifiers import ID_WORDS, is_named_id
 from bakeoff.tasks.load.numbers import are_whole
 from bakeoff.tasks.load.table import Table
-from bakeoff.tasks.load.text import counted, listed, words_of
+from bakeoff.tasks.load.text import counted, flag, listed, words_of
 
 SUBJECTS = {
     "subject", "subj", "patient", "participant", "person", "individual", "user", "customer", "client",
@@ -63,7 +63,7 @@ def time_warnings(features: pd.DataFrame) -> list[str]:
         return []
     return [
         f"{listed(dated)} {'holds' if len(dated) == 1 else 'hold'} dates, and random splits let a learner "
-        f'see the future. If it is to predict later rows from earlier ones, pass --time "{dated[0]}".'
+        f"see the future. If it is to predict later rows from earlier ones, pass {flag('--time', dated[0])}."
     ]
 
 
@@ -86,6 +86,6 @@ def group_warnings(features: pd.DataFrame) -> list[str]:
                 warnings.append(
                     f'Column "{name}" has {distinct:,} values in {len(cells):,} rows, like subjects that '
                     "come up more than once, and random splits reward a learner for recognising them. "
-                    f'If it is to predict for new ones, pass --group "{name}".'
+                    f"If it is to predict for new ones, pass {flag('--group', str(name))}."
                 )
     return warnings[:3]

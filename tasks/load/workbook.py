@@ -28,8 +28,8 @@ def read_workbook(source: Source, hints: Hints) -> Grid:
         filled = [(number, row) for number, row in enumerate(sheet.to_python()) if any(c != "" for c in row)]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
-            f"{source.name} cannot be read as a workbook: it is cut off, damaged, locked or too large ({error}). "
-            "Save it again."
+            f"{source.name} cannot be read as a workbook: it is cut off, damaged, locked or too large "
+            f"({error}). Save it again."
         ) from None
     if not filled:
         raise InputError(f'{source.name}: sheet "{sheet.name}" is empty. Name another with --sheet.')

@@ -42,6 +42,8 @@ SAVED = {
     "empty rows": lambda t: with_line(t, 5, "\n   \n,,,,,"),
     "header again": lambda t: with_line(t, 30, ",".join(t.columns)),
     "totals": lambda t: plain(t) + f"{t.price.sum():.2f},{t.weight.sum()},Total,,,\n",
+    "footnote": lambda t: plain(t) + ",,,,,\nSource: the shop,,,,,\n",
+    "UTC": lambda t: plain(t, date_format="%Y-%m-%d %H:%M:%S UTC"),
     "separator after each line": lambda t: plain(t, lineterminator=",\n"),
     "separator after each row": lambda t: plain(t, lineterminator=",\n").replace(",\n", "\n", 1),
     "separator after the header": lambda t: plain(t).replace("\n", ",\n", 1),

@@ -55,6 +55,17 @@ def test_arrays_and_lists_give_the_same_data_set(rows, y):
     assert data.fingerprint == passed(X, Y).fingerprint
 
 
+@pytest.mark.parametrize("container", [list, np.array, pd.Series])
+def test_documents_are_given_in_one_dimension(container):
+    documents = [f"word{n}" for n in range(30)]
+    data = passed(container(documents), Y)
+    assert (data.given.tolist(), data.features.shape) == (documents, (30, 1))
+
+
+def test_a_column_of_lists_is_warned_of():
+    assert 'Lists in "vector"' in passed(pd.DataFrame({"vector": list(X)}), Y).warnings[0]
+
+
 def test_a_list_may_mix_numbers_and_words():
     data = passed([[1.5, "a"], [2.5, "b"], [None, "a"]], ["p", "q", "p"])
     assert data.kinds == ("number", "category")
@@ -113,7 +124,8 @@ def test_a_target_with_the_index_in_another_order_is_warned_of():
         (X, None, {}, "no target"),
         (X, Y, {"target": "1"}, "both y and a target column"),
         (X, Y, {"groups": [1, 2]}, "groups has 2"),
-        (X[:, 0], Y, {}, "rows by columns"),
+        (X[:, :, None], Y, {}, "rows by columns"),
+        (sparse.csr_array(X), Y, {"drop": ["1"]}, "no named columns"),
         ([[1, 2], [3]], [0, 1], {}, "differ in length"),
         (X[:0], [], {}, "no rows"),
     ],

@@ -75,11 +75,17 @@ def test_a_class_called_none_or_na_is_kept(labels, load):
     assert load(labelled(labels)).sample.target.classes == tuple(sorted(set(labels)))
 
 
+def test_none_among_numbered_classes_is_not_lost_in_silence(load):
+    table = labelled(["None", "1", "2"] * 9)
+    assert "--keep label" in load(table).warnings[0]
+    assert load(table, keep=["label"]).sample.target.classes == ("1", "2", "None")
+
+
 def test_a_rare_na_is_no_class_but_is_not_lost_in_silence(load):
     table = labelled(["NA"] * 2 + ["yes", "no"] * 20)
     data = load(table)
     assert data.sample.target.classes == ("no", "yes")
-    assert '--keep "label"' in data.warnings[0]
+    assert "--keep label" in data.warnings[0]
     assert load(table, keep=["label"]).sample.target.classes == ("NA", "no", "yes")
 
 
@@ -182,7 +188,7 @@ CLASSES, QUANTITY = drawn(0, 1, 2), np.random.default_rng(2).lognormal(size=ROWS
 )
 def test_a_column_that_gives_the_target_away_is_warned_of(label, leak, load):
     (warning,) = load(labelled(label, leak=leak)).warnings
-    assert '--drop "leak"' in warning
+    assert "--drop leak" in warning
 
 
 @pytest.mark.parametrize("label", [SORTED, ["a"] * 197 + ["b"] * 3, QUANTITY])

@@ -57,7 +57,7 @@ def test_repeated_rows_are_tied_together(file, target, repeated):
 
 def test_the_warnings_on_repeated_subjects_and_a_leak_end_with_their_remedies():
     said = " ".join(load("parkinsons_updrs.csv.gz", "total_UPDRS").warnings)
-    assert '--group "subject#"' in said and '--drop "motor_UPDRS"' in said
+    assert "--group 'subject#'" in said and "--drop motor_UPDRS" in said
     data = load("parkinsons_updrs.csv.gz", "total_UPDRS", group="subject#", drop=["motor_UPDRS"])
     assert not data.warnings
     assert data.sample.groups.max() + 1 == 42
@@ -66,7 +66,7 @@ def test_the_warnings_on_repeated_subjects_and_a_leak_end_with_their_remedies():
 
 def test_the_warnings_on_dates_and_a_sum_end_with_their_remedies():
     said = " ".join(load("bike_sharing_day.csv", "cnt").warnings)
-    assert '--time "dteday"' in said and '--drop "casual,registered"' in said
+    assert "--time dteday" in said and "--drop casual,registered" in said
     data = load("bike_sharing_day.csv", "cnt", time="dteday", drop=["casual", "registered"])
     assert not data.warnings
     assert data.sample.times.tolist() == list(range(731))

@@ -59,6 +59,29 @@ def test_dates_that_fit_both_orders_need_the_format_option_unless_dropped(load):
     assert list(load(text, drop=["day"]).features) == ["x"]
 
 
+def test_a_short_year_that_may_come_first_needs_the_format_option(load):
+    text = "day,label\n24-01-15,a\n24-02-20,b\n24-03-28,a\n"
+    with pytest.raises(InputError, match="--date-format %y-%m-%d"):
+        load(text)
+    assert load(text, date_format="%y-%m-%d").features["day"][0] == datetime(2024, 1, 15)
+    assert load(text.replace("24-01-15", "15-01-24").split("24-02")[0] + "20-02-24,b\n").kinds == ("date",)
+    with pytest.raises(InputError, match="Write it like"):
+        load(text, date_format="yy-mm-dd")
+
+
+def test_a_decimal_comma_in_one_cell_of_many_is_found():
+    assert column_of(["7"] * 99 + ["1,5"] + ["8"] * 900).numbers("x")[99] == 1.5
+
+
+def test_a_column_with_both_decimal_marks_is_refused(load):
+    with pytest.raises(InputError, match="both points and commas"):
+        load("x;label\n1.5;a\n2,25;b\n3,5;a\n")
+
+
+def test_a_common_word_for_unknown_leaves_a_number_column_one():
+    assert column_of([*map(str, range(30)), *["unknown"] * 15]).frame["x"].count() == 30
+
+
 def test_a_spreadsheets_day_numbers_are_dates_only_under_a_dates_name(read):
     table = read("order_date,income\n45322,45322\n45323.5,45100\n")
     assert table.frame["order_date"].tolist() == [datetime(2024, 1, 31), datetime(2024, 2, 1, 12)]
@@ -113,6 +136,7 @@ def test_codes_that_differ_in_letter_case_stay_apart(levels):
         (pd.array([True, None], "boolean"), "category", "True"),
         (pd.Categorical([3, None]), "category", "3"),
         (pd.cut([1, 9], [0, 5]), "category", "(0, 5]"),
+        (pd.Series(["a\ud83d", None], dtype=object), "category", "a?"),
         ([b"ab", None], "category", "ab"),
         ([[1, 2], None], "category", "[1, 2]"),
         ([date(2024, 1, 31), None], "date", datetime(2024, 1, 31)),
