@@ -15,6 +15,7 @@ from bakeoff.tasks.load.cells import Cells, Spelling, is_text, read_cells, sampl
 from bakeoff.tasks.load.dataset import Kind
 from bakeoff.tasks.load.formats import read_grid
 from bakeoff.tasks.load.grid import Grid, Hints
+from bakeoff.tasks.load.layout import MOST_COLUMNS_JUDGED
 from bakeoff.tasks.load.limits import check_shape
 
 SMALLEST_NA_CLASS = 0.1
@@ -172,7 +173,8 @@ def table_from_grid(name: str, grid: Grid, hints: Hints) -> Table:
         )
     check_shape(name, len(grid.columns[0]), len(grid.columns))
     columns = [unboxed(cells) for cells in grid.columns]
-    shown = {numbers.decimal_mark(sample_of(cells)) for cells in columns if is_text(cells)} & {".", ","}
+    texts = [cells for cells in columns if is_text(cells)][:MOST_COLUMNS_JUDGED]
+    shown = {numbers.decimal_mark(sample_of(cells)) for cells in texts} & {".", ","}
     spelling = Spelling(
         hints.decimal, shown.pop() if len(shown) == 1 else None, grid.separator, hints.date_format
     )

@@ -124,7 +124,8 @@ def _of_na(table: Table, name: str, target: Target) -> list[str]:
     if words[0] in target.classes:
         return [f'{listed(words)} in "{name}" was read as a class. If it means no target, empty those cells.']
     return [
-        f'{listed(words)} in "{name}" was read as a missing target. If it is a class, pass {flag("--keep", name)}.'
+        f'{listed(words)} in "{name}" was read as a missing target. '
+        f"If it is a class, pass {flag('--keep', name)}."
     ]
 
 
