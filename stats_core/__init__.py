@@ -1,1 +1,112 @@
-"""Statistics for comparing learners."""
+"""Statistics for comparing learners, on NumPy and SciPy alone: arrays in, named results out.
+
+>>> import numpy as np
+>>> from bakeoff.stats_core import corrected_t, decide
+>>> test = corrected_t(np.array([2, 1, 3, 0, 2, -1, 4, 2, 1, 2]) / 100, test_to_train=0.4 / 0.6)
+>>> decide(test, alpha=0.05, margin=0.01, higher_is_better=True).verdict
+'inconclusive'
+"""
+
+import importlib
+import pkgutil
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bakeoff.stats_core.bayes import Posterior, bayesian_t
+    from bakeoff.stats_core.bootstrap import effective_df, paired_bootstrap
+    from bakeoff.stats_core.five_by_two import FTest, five_by_two_f, five_by_two_t
+    from bakeoff.stats_core.floor import carrying_rows, floor_error
+    from bakeoff.stats_core.groups import per_group
+    from bakeoff.stats_core.mcnemar import McNemarTest
+    from bakeoff.stats_core.power import detectable_gap, growth_needed
+    from bakeoff.stats_core.proportion import (
+        exact_interval,
+        wald_interval,
+        wilson_interval,
+        wilson_shaped_interval,
+    )
+    from bakeoff.stats_core.ranks import FriedmanTest, critical_difference, friedman, tied_ranks
+    from bakeoff.stats_core.sequential import plausible_endings
+    from bakeoff.stats_core.sign import SignTest, is_constant, paired_differences, sign_test, smallest_sign_p
+    from bakeoff.stats_core.ttest import (
+        TTest,
+        corrected_t,
+        critical_value,
+        loss_interval,
+        one_sample_t,
+        paired_t,
+        standard_deviation,
+        z_test,
+    )
+    from bakeoff.stats_core.verdict import (
+        Decision,
+        bonferroni,
+        decide,
+        decide_without_interval,
+        default_margin,
+        family_level,
+        interval_verdict,
+    )
+    from bakeoff.stats_core.wilcoxon import SignedRankTest, holm, wilcoxon_test
+
+__all__ = [
+    "Decision",
+    "FTest",
+    "FriedmanTest",
+    "McNemarTest",
+    "Posterior",
+    "SignTest",
+    "SignedRankTest",
+    "TTest",
+    "bayesian_t",
+    "bonferroni",
+    "carrying_rows",
+    "corrected_t",
+    "critical_difference",
+    "critical_value",
+    "decide",
+    "decide_without_interval",
+    "default_margin",
+    "detectable_gap",
+    "effective_df",
+    "exact_interval",
+    "family_level",
+    "five_by_two_f",
+    "five_by_two_t",
+    "floor_error",
+    "friedman",
+    "growth_needed",
+    "holm",
+    "interval_verdict",
+    "is_constant",
+    "loss_interval",
+    "one_sample_t",
+    "paired_bootstrap",
+    "paired_differences",
+    "paired_t",
+    "per_group",
+    "plausible_endings",
+    "sign_test",
+    "smallest_sign_p",
+    "standard_deviation",
+    "tied_ranks",
+    "wald_interval",
+    "wilcoxon_test",
+    "wilson_interval",
+    "wilson_shaped_interval",
+    "z_test",
+]
+
+
+def __getattr__(name: str) -> object:
+    # Found on first use, so that a worker which only needs the array types never imports SciPy.
+    if name in __all__:
+        for module in pkgutil.iter_modules(__path__):
+            members = vars(importlib.import_module(f"{__name__}.{module.name}"))
+            if name in members:
+                return members[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -11,6 +11,8 @@ from bakeoff.stats_core.ttest import SMALLEST_P, TTest
 
 @dataclass(frozen=True)
 class FTest:
+    """A ratio of two variances, tested against the F distribution."""
+
     statistic: float
     df: int
     df_denominator: int

@@ -50,7 +50,8 @@ def wilson_shaped_interval(test: TTest, rows: float, level: float = 0.95) -> tup
     """
     share = min(max(test.mean, 0.0), 1.0)
     variance = share * (1 - share)
-    size = min(rows, variance / test.standard_error**2) if variance and test.standard_error else rows
+    squared_error = test.standard_error**2
+    size = min(rows, variance / squared_error) if variance and squared_error else rows
     return _wilson(share, size, critical_value(level, test.df))
 
 

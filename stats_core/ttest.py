@@ -62,6 +62,20 @@ class TTest:
         return self.mean - reach, self.mean + reach
 
 
+def loss_interval(test: TTest, level: float = 0.95, perfect: float = 0.0) -> tuple[float, float]:
+    """An interval for a mean loss that reaches further on the side away from a ``perfect`` score.
+
+    A sample that lacks the large losses has a small mean and a small standard error together. So the far
+    end takes the standard error scaled up to the plain interval's end. This is the project's own adjustment.
+
+    >>> [round(end, 2) for end in loss_interval(TTest(mean=10.0, standard_error=1.0))]
+    [8.04, 12.34]
+    """
+    reach, loss = critical_value(level, test.df) * test.standard_error, test.mean - perfect
+    further = reach * (1 + reach / abs(loss)) if loss else reach
+    return (test.mean - reach, test.mean + further) if loss > 0 else (test.mean - further, test.mean + reach)
+
+
 def standard_deviation(values: FloatArray) -> float:
     """The sample standard deviation s, also of values too large to square.
 

@@ -13,9 +13,8 @@ from bakeoff.tasks.report.model import Comparison
 
 HEAVY_KURTOSIS = 25
 """Squared errors of normal noise have a kurtosis of 15."""
-LIBERAL_OVERLAP = 0.28
-"""The corrected t-test is too bold where 1/k + n_test/n_train is below this."""
-FEW_GROUPS = 10
+LIBERAL_TEST_SHARE = 0.35
+"""On many overlapping splits that each test less than this, the corrected t-test is too bold."""
 
 
 def cautions(grid: ScoreGrid, comparisons: tuple[Comparison, ...], alpha: float) -> tuple[str, ...]:
@@ -43,7 +42,7 @@ def _liberal_design(grid: ScoreGrid) -> str | None:
     if not rules_of(grid).has_floor or design.splits < 2:
         return None
     repeated = design.scheme == "subsample" or (design.repeats or 1) > 1
-    if repeated and (share or 1 / (design.folds or 1)) < 0.35:
+    if repeated and (share or 1 / (design.folds or 1)) < LIBERAL_TEST_SHARE:
         return (
             "With many splits that each test few of the rows, the corrected t-test names a false winner too "
             "often: about 10% of the time at alpha 0.05 for unstable learners. Random splits that test 40% "
@@ -71,7 +70,7 @@ def _heavy_tails(grid: ScoreGrid) -> str | None:
     for learner in grid.learners:
         used = np.isfinite(grid.of(learner))
         effects = row_effects(grid, used) if used.sum() > 1 else None
-        if effects and not effects.kurtosis[effects.learners.index(learner)] < HEAVY_KURTOSIS:
+        if effects and effects.rows / effects.carrying_rows(learner) >= HEAVY_KURTOSIS:
             heavy.append(learner)
     if not heavy:
         return None

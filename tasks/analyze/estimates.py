@@ -6,6 +6,7 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.proportion import wilson_shaped_interval
+from bakeoff.stats_core.ttest import loss_interval
 from bakeoff.tasks.analyze.designs import HOLDOUT, SUMMARY
 from bakeoff.tasks.analyze.heldout import heldout_estimate
 from bakeoff.tasks.analyze.mean_tests import score_tests
@@ -50,7 +51,9 @@ def _interval(grid: ScoreGrid, learner: str, level: float) -> Interval | None:
     rows = _rows_behind(grid, splits=int(np.isfinite(grid.of(learner)).sum()))
     if metric.is_share and (test.standard_error or math.isfinite(rows)):
         return wilson_shaped_interval(test, rows, level)
-    low, high = test.interval(level)
+    perfect = metric.high if metric.higher_is_better else metric.low
+    is_loss = grid.rows is not None and math.isfinite(perfect)
+    low, high = loss_interval(test, level, perfect) if is_loss else test.interval(level)
     low, high = max(low, metric.low), min(high, metric.high)
     return (low, high) if low < high else None
 

@@ -69,11 +69,32 @@ def _tests(
     corrected = corrected_t(values, ratio, spread)
     if grid.design.groups:
         corrected = replace(corrected, df=min(corrected.df, max(grid.design.groups - 1, 1)))
-    effects = row_effects(grid, used) if rules_of(grid).has_floor else None
-    floored = None
-    if effects is not None:
-        with np.errstate(over="ignore", invalid="ignore"):
-            floor = floor_error(values, *effects.contrast(a, b), ratio)
-        if math.isfinite(floor):
-            floored = replace(corrected, standard_error=max(corrected.standard_error, floor))
+    floored = None if grid.rows is None else _floored(grid, used, values, corrected, a, b)
     return MeanTests(spread, corrected_t(values, 0, spread), corrected, floored)
+
+
+def _floored(
+    grid: ScoreGrid, used: NDArray[np.bool_], values: FloatArray, corrected: TTest, a: str, b: str | None
+) -> TTest | None:
+    ratio, floors, df = overlap(grid, len(values)), [], corrected.df
+    if b is not None and (step := _one_rows_worth(grid)):
+        # Learners that seldom disagree in the sample may still do so on rows that it lacks.
+        floors.append(corrected_t(values, ratio, step).standard_error)
+    if rules_of(grid).has_floor and (effects := row_effects(grid, used)):
+        with np.errstate(over="ignore", invalid="ignore"):
+            floor = floor_error(values, *effects.contrast(a, b), ratio, bounded=grid.metric.is_share)
+        if math.isfinite(floor):
+            floors.append(floor)
+            df = min(df, effects.carrying_rows(a, b) + 1)
+    return TTest(corrected.mean, max(corrected.standard_error, *floors), df) if floors else None
+
+
+def _one_rows_worth(grid: ScoreGrid) -> float | None:
+    """How far one test row moves a score that counts right and wrong labels."""
+    metric, n_test = grid.metric, grid.design.n_test
+    if not (metric.is_share and metric.needs == "values" and n_test and grid.rows):
+        return None
+    target = grid.rows.sample.target
+    if metric.per_row is not None or len(target.classes) != 2:
+        return 1 / n_test
+    return 1 / (2 * max(1.0, n_test * int(target.class_counts().min()) / len(target)))

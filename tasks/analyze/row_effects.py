@@ -1,5 +1,7 @@
 """What the per-row predictions say of the variance, gathered in one pass and kept as a small summary."""
 
+import itertools
+import math
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -7,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.stats_core.floor import carrying_rows
 from bakeoff.tasks.analyze.influence import row_values
 from bakeoff.tasks.analyze.table import ScoreGrid
 from bakeoff.tasks.evidence import Rows
-from bakeoff.tasks.metrics import RowValues
+from bakeoff.tasks.metrics import Metric, RowValues
 from bakeoff.tasks.split.units import unit_of_rows
 
 
@@ -23,12 +26,16 @@ class RowEffects:
     """Learners by learners: the covariance of the means of h, with the units as independent draws."""
     split_means: FloatArray
     """Learners by splits: the mean of h over the split's test rows."""
-    kurtosis: FloatArray
-    """Of each learner's h."""
+    carrying: FloatArray | None
+    """Learners by learners: how many rows carry the variance of a difference in h, or on the diagonal of a
+    learner's own. None for a metric on [0, 1], where no row's loss can be an outlier."""
     rows: int
     """How many rows were tested."""
-    units: float
-    """How many units of equal size those are worth."""
+
+    def carrying_rows(self, a: str, b: str | None = None) -> float:
+        if self.carrying is None:
+            return math.inf
+        return float(self.carrying[self.learners.index(a), self.learners.index(a if b is None else b)])
 
     def contrast(self, a: str, b: str | None = None) -> tuple[FloatArray, float]:
         """The split means and the variance of the mean, for a's h less b's, or for a's alone."""
@@ -58,11 +65,13 @@ def row_effects(grid: ScoreGrid, used: NDArray[np.bool_]) -> RowEffects | None:
     if key not in known:
         # A learner that diverged can overflow a square. Its own figures are then not finite, and go unused.
         with np.errstate(over="ignore", invalid="ignore"):
-            known[key] = _gather(grid.rows, values, learners, grid.splits[used].tolist())
+            known[key] = _gather(grid.rows, grid.metric, values, learners, grid.splits[used].tolist())
     return known[key]
 
 
-def _gather(rows: Rows, values: RowValues, learners: tuple[str, ...], splits: list[int]) -> RowEffects:
+def _gather(
+    rows: Rows, metric: Metric, values: RowValues, learners: tuple[str, ...], splits: list[int]
+) -> RowEffects:
     target = rows.sample.target
     effects, times_tested = np.zeros((len(learners), len(target))), np.zeros(len(target))
     for split in splits:
@@ -76,19 +85,21 @@ def _gather(rows: Rows, values: RowValues, learners: tuple[str, ...], splits: li
     tested = times_tested > 0
     effects = effects[:, tested]
     effects -= effects.mean(axis=1, keepdims=True)
-    covariance, units = _between_units(effects, unit_of_rows(rows.sample)[tested])
-    kurtosis = np.array([_kurtosis(of_learner) for of_learner in effects])
-    return RowEffects(learners, covariance, split_means, kurtosis, int(tested.sum()), units)
+    covariance = _between_units(effects, unit_of_rows(rows.sample)[tested])
+    carrying = None if metric.is_share else _carrying(effects)
+    return RowEffects(learners, covariance, split_means, carrying, int(tested.sum()))
 
 
-def _between_units(effects: FloatArray, unit: IntArray) -> tuple[FloatArray, float]:
+def _between_units(effects: FloatArray, unit: IntArray) -> FloatArray:
     shares = np.bincount(unit) / len(unit)
     totals = np.array([np.bincount(unit, of_learner) for of_learner in effects])
     # A unit pulls the mean toward itself by its share of the rows, which hides that much of its variance.
     totals /= len(unit) * np.sqrt(np.where(shares < 1, 1 - shares, 1))
-    return totals @ totals.T, float(1 / (shares @ shares))
+    return np.asarray(totals @ totals.T)
 
 
-def _kurtosis(centred: FloatArray) -> float:
-    squares = centred**2
-    return float(((squares / squares.mean()) ** 2).mean()) if squares.any() else 0.0
+def _carrying(effects: FloatArray) -> FloatArray:
+    counts = np.diag([carrying_rows(of_learner) for of_learner in effects])
+    for a, b in itertools.combinations(range(len(effects)), 2):
+        counts[a, b] = counts[b, a] = carrying_rows(effects[a] - effects[b])
+    return counts
