@@ -12,7 +12,7 @@ Pair = Comparison | OverallComparison
 
 TEST_NAMES = {
     "t": "paired t-test",
-    "t_floor": "corrected t-test with a variance floor",
+    "t_floor": "paired t-test with a variance floor",
     "t_uncorrected": "uncorrected t-test",
     "sign": "sign test",
     "sign_uncorrected": "uncorrected sign test",
@@ -47,8 +47,12 @@ class Finding:
 
 
 def name_of_test(key: str, scheme: str = "") -> str:
-    if key == "t" and scheme in _T_TESTS:
-        return _T_TESTS[scheme]
+    """
+    >>> name_of_test("t_floor", "kfold"), name_of_test("t", "disjoint")
+    ('corrected t-test with a variance floor', 'paired t-test')
+    """
+    if key in ("t", "t_floor") and scheme in _T_TESTS:
+        return TEST_NAMES[key].replace(TEST_NAMES["t"], _T_TESTS[scheme])
     return TEST_NAMES.get(key, key)
 
 
