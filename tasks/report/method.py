@@ -88,7 +88,7 @@ def _pairs(report: Report) -> Iterator[str]:
     who = "Each pair was compared" if report.baseline is None else f"Each was compared with {report.baseline}"
     yield f"{who}, two-sided at alpha {report.alpha:g}, by {'; or by '.join(tests)}."
     if any("t_floor" in pair.tests for pair, _ in pairs):
-        yield "Where single rows implied a larger standard error or fewer degrees of freedom, these were used."
+        yield "Where single rows implied a larger standard error or fewer degrees of freedom, we used these."
     if (family := max(len(result.comparisons) for result in report.datasets)) > 1:
         yield f"P-values and intervals were adjusted for a data set's {family} pairs (Bonferroni)."
     yield (
