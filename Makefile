@@ -21,7 +21,7 @@ test: $(VENV)/.installed-for-tests
 constraints:
 	$(PYTHON) -m venv --clear build/pins
 	build/pins/bin/python -m pip install --quiet --editable '.[test]'
-	build/pins/bin/python -m pip freeze --exclude-editable > constraints.txt
+	build/pins/bin/python -m pip freeze --all --exclude pip --exclude-editable > constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "bakeoff needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12")'

@@ -1,0 +1,147 @@
+import contextlib
+import json
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from distributed import Client
+from distributed.security import Security
+
+from bakeoff.flows.executors.connection import connect
+from bakeoff.tasks.errors import InputError
+from tests.flows.unruly import fits_begun, unruly
+from tests.running import BIN, Command, eventually, listening_hosts, run_without_prefect, scores_of, write
+
+LOCAL = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+
+
+class Cluster:
+    """A real scheduler and workers, each in a process and a folder of its own."""
+
+    def __init__(self, folder, stack, *flags):
+        self.folder, self.stack, self.flags, self.started = folder, stack, flags, 0
+        file = folder / "scheduler.json"
+        self._start("scheduler", "--port", 0, "--scheduler-file", file)
+        eventually(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+        self.address = json.loads(file.read_text())["address"]
+
+    def add_worker(self, **env):
+        worker = self._start("worker", self.address, "--nthreads", 1, "--no-nanny", env=env)
+        eventually(lambda: "Registered to" in worker.err)
+        return worker
+
+    def _start(self, *arguments, env=None):
+        self.started += 1
+        (home := self.folder / f"machine {self.started}").mkdir()
+        command = Command(*arguments, *LOCAL, *self.flags, program=BIN / "dask", cwd=home, env=env)
+        return self.stack.enter_context(command)
+
+
+@pytest.fixture(scope="module")
+def scheduler(tmp_path_factory):
+    with contextlib.ExitStack() as stack:
+        yield Cluster(tmp_path_factory.mktemp("cluster"), stack)
+
+
+@pytest.fixture
+def cluster(scheduler):
+    """With no worker yet."""
+    with contextlib.ExitStack() as scheduler.stack:
+        yield scheduler
+    with Client(scheduler.address, set_as_default=False) as client:
+        eventually(lambda: not client.nthreads())
+
+
+def on(cluster, **more):
+    return {"cluster": cluster, "workers": None, "cluster_wait": 60} | more
+
+
+def test_scores_equal_local_ones_though_a_worker_is_killed_and_the_learners_file_is_gone(cluster, tmp_path):
+    model = write(
+        tmp_path / "models.py",
+        """
+        from sklearn.ensemble import ExtraTreesClassifier
+
+        def make():
+            from settings import TREES
+            return ExtraTreesClassifier(TREES)
+        """,
+    )
+    settings = write(tmp_path / "settings.py", "TREES = 3")
+    local = run_without_prefect(tmp_path, {"slow": "naive_bayes", "mine": "models.py:make"}, splits=4)
+
+    doomed = cluster.add_worker()
+    learners = {"slow": unruly(tmp_path, "waits", on=[1]), "mine": "models.py:make"}
+    execution = on(cluster.address, fresh=True)
+    with ThreadPoolExecutor() as threads:
+        running = threads.submit(run_without_prefect, tmp_path, learners, splits=4, execution=execution)
+        eventually(lambda: running.done() or len(fits_begun(tmp_path, "waits")) == 2)
+        model.unlink()
+        settings.unlink()
+        joined = cluster.add_worker()
+        eventually(lambda: running.done() or len(fits_begun(tmp_path, "waits")) == 4)
+        doomed.process.kill()
+        remote = running.result()
+
+    assert scores_of(remote).equals(scores_of(local))
+    assert (remote["fits"]["computed"], remote["fits"]["failed"]) == (8, 0)
+    assert len(fits_begun(tmp_path, "waits")) == 5
+    eventually(lambda: not doomed.family() and len(joined.family()) == 1, seconds=20)
+
+
+def test_crashes_timeouts_and_reuse_work_through_a_client_of_the_users(cluster, tmp_path):
+    worker = cluster.add_worker()
+    learners = {act: unruly(tmp_path, act, on=[0]) for act in ("segfaults", "hangs_in_c")}
+    with Client(cluster.address, set_as_default=False) as client:
+        first = run_without_prefect(tmp_path, learners, splits=2, timeout=3, execution=on(client))
+        second = run_without_prefect(tmp_path, learners, splits=2, timeout=3, execution=on(client))
+        assert client.submit(os.getpid).result() == worker.process.pid
+    assert list(scores_of(first).status) == ["crash", "ok", "timeout", "ok"]
+    assert (second["fits"]["computed"], second["fits"]["reused"], second["fits"]["failed"]) == (2, 2, 0)
+
+
+def test_a_cluster_with_no_workers_or_other_versions_is_refused(cluster, tmp_path):
+    with pytest.raises(InputError, match="has had no workers for 1 s"):
+        run_without_prefect(tmp_path, ["linear", "tree"], execution=on(cluster.address, cluster_wait=1))
+
+    write(tmp_path / "old/scikit_learn-0.24.2.dist-info/METADATA", "Name: scikit-learn\nVersion: 0.24.2\n")
+    cluster.add_worker(PYTHONPATH=str(tmp_path / "old"))
+    with pytest.raises(InputError, match=r"other library versions.*scikit-learn 0\.24\.2 there"):
+        run_without_prefect(tmp_path, ["linear", "tree"], execution=on(cluster.address))
+
+
+def test_dasks_tls_settings_are_honoured_and_a_scheduler_out_of_reach_is_named(tmp_path, monkeypatch):
+    import dask
+
+    monkeypatch.setattr("bakeoff.flows.executors.connection.CONNECT_SECONDS", 3)
+    keys = Security.temporary()
+    cert, key = (
+        write(tmp_path / "cert.pem", keys.tls_ca_file),
+        write(tmp_path / "key.pem", keys.tls_client_key),
+    )
+    settings = {"ca-file": str(cert), "client.cert": str(cert), "client.key": str(key)}
+    with contextlib.ExitStack() as stack:
+        flags = "--protocol", "tls", "--tls-ca-file", cert, "--tls-cert", cert, "--tls-key", key
+        address = Cluster(tmp_path, stack, *flags).address
+        with (
+            dask.config.set({f"distributed.comm.tls.{name}": value for name, value in settings.items()}),
+            connect(address, None) as client,
+        ):
+            assert client.scheduler.address == address
+        with pytest.raises(InputError, match="TLS settings"), connect(address, None):
+            pass
+    gone = address.replace("tls:", "tcp:")
+    with pytest.raises(InputError, match=f"Cannot reach a Dask scheduler at {gone}"), connect(gone, None):
+        pass
+
+
+def test_a_local_cluster_listens_on_this_machine_alone(prefect, tmp_path):
+    values = {"datasets": ["sklearn:iris"], "learners": {"a": unruly(tmp_path, "waits"), "b": "tree"}}
+    config = write(tmp_path / "c.yaml", json.dumps(values))
+    with Command("run", config, "--cluster", "local", "--workers", 1, "--splits", 2, "--json") as command:
+        eventually(lambda: fits_begun(tmp_path, "waits"))
+        assert listening_hosts([psutil.Process(command.process.pid)]) == {"127.0.0.1"}
+        (tmp_path / "waits.go").touch()
+        assert command.finish().json["fits"]["computed"] == 4
+        assert not command.family()

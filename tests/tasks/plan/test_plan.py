@@ -1,0 +1,101 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.tree import DecisionTreeClassifier
+
+from bakeoff.tasks.config.checks import as_flag
+from bakeoff.tasks.config.request import request_from_file, request_from_values
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.fit.describe import describe
+from bakeoff.tasks.plan.plan import Given, plan_fits
+from tests.running import write
+
+BASE = {"datasets": {"iris": "sklearn:iris"}, "learners": {"a": "linear", "b": "tree"}}
+
+
+def plan(**values):
+    return plan_fits(request_from_values(BASE | values, {}), Given(), describe)
+
+
+def with_b(learner):
+    return {"learners": {"a": "linear", "b": learner}}
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        (with_b("forrest"), r'line \d+ \(learners.b\): .*Did you mean "forest"'),
+        (with_b("sklearn.svm.SVX"), 'sklearn.svm has no "SVX". Did you mean'),
+        (with_b("xgbost.XGBClassifier"), 'no module "xgbost"'),
+        (with_b("nowhere.py:make"), "cannot read .*nowhere.py"),
+        (with_b("broken.py:make"), r"cannot be built.*ZeroDivisionError.*\(broken.py, line 1\)"),
+        (with_b("sklearn.svm.SVR"), "is for regression"),
+        (with_b("sklearn.preprocessing.StandardScaler"), "no predict method"),
+        (with_b({"use": "tree", "params": {"max_dept": 1}}), 'Did you mean "max_depth"'),
+        (with_b({"use": "tree", "params": {"max_depth": -1}}), "'max_depth' parameter"),
+        (with_b("svm") | {"metric": "log_loss"}, "gives no probabilities"),
+        ({"metric": "acuracy"}, 'Did you mean "accuracy"'),
+        ({"metric": "mse"}, "is for regression, but the task of iris is classification"),
+        ({"metric": ["error", "mse"]}, "the task of no data set"),
+        ({"learners": ["linear"]}, "two learners or more"),
+        ({"baseline": "c"}, "not among the learners"),
+        ({"fail_if_worse": True}, "nothing to compare with"),
+        ({"datasets": {"d": {"path": "absent.csv", "target": "y"}}}, r"\(datasets.d\): .*absent.csv"),
+    ],
+)
+def test_bad_input_is_refused_with_its_place_and_remedy(tmp_path, values, message):
+    write(tmp_path / "broken.py", "1 / 0")
+    config = write(tmp_path / "c.yaml", json.dumps(BASE | values, indent=1))
+    with pytest.raises(InputError, match=message):
+        plan_fits(request_from_file(config, {}, as_flag), Given(), describe)
+
+
+def test_a_sweep_makes_one_learner_a_value():
+    entrants = plan(**with_b({"use": "tree", "sweep": {"max_depth": [1, None]}})).contests["iris"].entrants
+    assert list(entrants) == ["a", "b[max_depth=1]", "b[max_depth=None]"]
+    assert len({entrant.learner.key for entrant in entrants.values()}) == 3
+
+
+def test_each_data_set_takes_the_metrics_of_its_task():
+    contests = plan(datasets=["sklearn:iris", "sklearn:diabetes"], metric=["mae", "auc", "r2"]).contests
+    assert {name: [m.name for m in c.metrics] for name, c in contests.items()} == {
+        "iris": ["auc"],
+        "diabetes": ["mae", "r2"],
+    }
+
+
+def test_inner_tuning_that_ignores_the_groups_is_warned_of(tmp_path):
+    random = np.random.default_rng(0)
+    columns = {
+        "x": random.normal(size=200),
+        "patient": np.arange(200) // 5,
+        "y": random.choice(["a", "b"], 200),
+    }
+    pd.DataFrame(columns).to_csv(tmp_path / "t.csv", index=False)
+    searches = {
+        name: GridSearchCV(DecisionTreeClassifier(), {"max_depth": [1, 2]}, cv=cv)
+        for name, cv in {"careless": 3, "careful": GroupKFold(3)}.items()
+    }
+    table = {"path": str(tmp_path / "t.csv"), "target": "y", "group": "patient"}
+    warned = [w for w in plan(datasets={"t": table}, learners=searches).warnings() if "GroupKFold" in w]
+    assert [warning.split()[0] for warning in warned] == ["careless"]
+
+
+def test_a_fits_key_follows_the_seed_the_split_the_columns_and_the_preprocessing():
+    def key(split=0, **values):
+        contest = plan(**values).contests["iris"]
+        return contest.fit_key("b", contest.cut(split))
+
+    column = plan().contests["iris"].dataset.columns[0].name
+    changed = [
+        key(split=1),
+        key(resampling={"seed": 1}),
+        key(resampling={"test_size": 0.3}),
+        key(datasets={"iris": {"path": "sklearn:iris", "drop": column}}),
+        key(**with_b({"use": "tree", "preprocess": "none"})),
+    ]
+    assert key() == key(resampling={"splits": 7}, alpha=0.2)
+    assert len({key(), *changed}) == 6
