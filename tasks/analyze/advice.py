@@ -22,7 +22,7 @@ def advise(
 ) -> Advice:
     level, test = family_level(alpha, family), means.deciding
     within_reach = detectable_gap(test, level)
-    splits_needed = _splits_needed(grid, means, splits, level) if rules_of(grid).takes_more_splits else None
+    splits_needed = _splits_needed(means, splits, level) if rules_of(grid).takes_more_splits else None
     advice = Advice(
         detectable_gap=within_reach, more_splits_help=splits_needed is not None, splits_needed=splits_needed
     )
@@ -30,7 +30,7 @@ def advise(
     gap = max(abs(test.mean), margin) if margin < within_reach else abs(test.mean)
     if gap * math.sqrt(LARGEST_GROWTH) <= within_reach:
         return advice
-    growth = _growth(test, gap, level, splits, grid.design.groups)
+    growth = _growth(means, gap, level, splits)
     return advice.model_copy(
         update={
             "gap": gap,
@@ -40,13 +40,13 @@ def advise(
     )
 
 
-def _splits_needed(grid: ScoreGrid, means: MeanTests, splits: int, level: float) -> int | None:
+def _splits_needed(means: MeanTests, splits: int, level: float) -> int | None:
     test = means.deciding
     lasting = 1 - (means.spread / test.standard_error) ** 2 / splits
 
     def gap_with(count: float) -> float:
         error = test.standard_error * math.sqrt(lasting + (1 - lasting) * splits / count)
-        return detectable_gap(TTest(0, error, min(count, grid.design.groups or math.inf) - 1), level)
+        return detectable_gap(TTest(0, error, min(count - 1, means.most_df)), level)
 
     good_enough = WORTHWHILE_GAIN * gap_with(math.inf)
     if gap_with(splits) <= good_enough:
@@ -56,11 +56,12 @@ def _splits_needed(grid: ScoreGrid, means: MeanTests, splits: int, level: float)
     )
 
 
-def _growth(test: TTest, gap: float, level: float, splits: int, groups: int | None) -> float:
+def _growth(means: MeanTests, gap: float, level: float, splits: int) -> float:
+    test = means.deciding
     most = growth_needed(test, gap, level)
-    if not groups:
+    if test.df >= splits - 1:
         return most
-    # More groups also bring more degrees of freedom, so try growths from the smallest up.
+    # More groups, or more outliers, also bring more degrees of freedom, so try growths from the smallest up.
     growth = 1.05
     while growth < most:
         df = min(splits - 1, (test.df + 1) * growth - 1)

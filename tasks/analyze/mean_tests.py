@@ -23,6 +23,8 @@ class MeanTests:
     corrected: TTest
     floored: TTest | None
     """The corrected test, made no bolder than the rows allow. Only where there are rows."""
+    most_df: float = math.inf
+    """The limit that few groups, or few outliers, set on the degrees of freedom however many the splits."""
 
     @property
     def deciding(self) -> TTest:
@@ -65,18 +67,11 @@ def score_tests(grid: ScoreGrid, learner: str) -> MeanTests | None:
 def _tests(
     grid: ScoreGrid, used: NDArray[np.bool_], values: FloatArray, spread: float, a: str, b: str | None
 ) -> MeanTests:
-    ratio = overlap(grid, len(values))
+    ratio, groups = overlap(grid, len(values)), grid.design.groups
+    most_df = max(groups - 1, 1) if groups else math.inf
     corrected = corrected_t(values, ratio, spread)
-    if grid.design.groups:
-        corrected = replace(corrected, df=min(corrected.df, max(grid.design.groups - 1, 1)))
-    floored = None if grid.rows is None else _floored(grid, used, values, corrected, a, b)
-    return MeanTests(spread, corrected_t(values, 0, spread), corrected, floored)
-
-
-def _floored(
-    grid: ScoreGrid, used: NDArray[np.bool_], values: FloatArray, corrected: TTest, a: str, b: str | None
-) -> TTest | None:
-    ratio, floors, df = overlap(grid, len(values)), [], corrected.df
+    corrected = replace(corrected, df=min(corrected.df, most_df))
+    floors = []
     if b is not None and (step := _one_rows_worth(grid)):
         # Learners that seldom disagree in the sample may still do so on rows that it lacks.
         floors.append(corrected_t(values, ratio, step).standard_error)
@@ -85,8 +80,9 @@ def _floored(
             floor = floor_error(values, *effects.contrast(a, b), ratio, bounded=grid.metric.is_share)
         if math.isfinite(floor):
             floors.append(floor)
-            df = min(df, effects.carrying_rows(a, b) + 1)
-    return TTest(corrected.mean, max(corrected.standard_error, *floors), df) if floors else None
+            most_df = min(most_df, effects.carrying_rows(a, b) + 1)
+    floored = TTest(corrected.mean, max([corrected.standard_error, *floors]), min(corrected.df, most_df))
+    return MeanTests(spread, corrected_t(values, 0, spread), corrected, floored if floors else None, most_df)
 
 
 def _one_rows_worth(grid: ScoreGrid) -> float | None:

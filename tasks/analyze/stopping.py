@@ -61,7 +61,7 @@ def _is_settled(grid: ScoreGrid, a: str, b: str, options: Analysis, family: int)
         return False
     done, margin = int(used.sum()), margin_of(grid, options) or 0.0
     planned = max(grid.planned or done, done)
-    endings = plausible_endings(tests.deciding, tests.spread, done, planned, RISK / family)
+    endings = plausible_endings(tests.deciding, tests.spread, done, planned, RISK / family, tests.most_df)
     outcomes = {_outcome(grid, test, options, family, margin) for test in (tests.deciding, *endings)}
     return len(outcomes) == 1
 
