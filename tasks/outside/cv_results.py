@@ -45,6 +45,8 @@ def _candidates(table: Table, rows: list[int]) -> list[str]:
     settings: dict[str, list[str]] = {}
     for column in (name for name in table.kinds if name.lower().startswith("param_")):
         name, values = column[len("param_") :], texts(table, column)
+        if table.frame[column].dtype.kind == "f":
+            values = values.mask(table.frame[column] % 1 > 0, table.frame[column].map("{:.5g}".format))
         # An empty cell is either the value None, or a parameter that this candidate does not have.
         settings[name] = [values[row] or ("None" if f"'{name}': None" in listed[row] else "") for row in rows]
     varied = {name: values for name, values in settings.items() if len(set(values)) > 1} or settings

@@ -74,6 +74,12 @@ def test_a_candidate_drawn_twice_stays_two_learners():
     assert result(in_memory(searched().iloc[[0, 0, 1]])).comparisons[0].verdict == "tied"
 
 
+def test_drawn_parameters_are_rounded_in_names():
+    drawn = searched()[:2].assign(param_min_samples_leaf=[1 / 3, 2e-7 / 3])
+    names = [each.learner for each in result(as_a_file(drawn)).estimates]
+    assert names == ["min_samples_leaf=0.33333", "min_samples_leaf=6.6667e-08"]
+
+
 def test_only_the_last_round_of_a_halving_search_is_compared():
     halving = searched().assign(iter=[0, 0, 1, 1], n_resources=[100, 100, 300, 300])
     assert [each.learner for each in result(in_memory(halving)).estimates] == [
