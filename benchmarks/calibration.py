@@ -18,14 +18,16 @@ from threadpoolctl import threadpool_limits
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.calibration_advice import ADVICE_CELLS, measure_advice
-from benchmarks.calibration_cells import CELLS
+from benchmarks.calibration_cells import CELLS, LIBERAL_CELLS
 from benchmarks.calibration_results import Result
 from benchmarks.calibration_stopping import STOPPING_CELLS, measure_stopping
-from benchmarks.calibration_verdicts import measure_verdicts
+from benchmarks.calibration_verdicts import measure_liberal, measure_verdicts
 
+MORE_TRIALS = 4
 SCHEMES = dict.fromkeys(cell.scheme for cell in CELLS)
 PARTS = {
     **{scheme: (measure_verdicts, [cell for cell in CELLS if cell.scheme == scheme]) for scheme in SCHEMES},
+    "liberal": (measure_liberal, LIBERAL_CELLS),
     "stopping": (measure_stopping, STOPPING_CELLS),
     "advice": (measure_advice, ADVICE_CELLS),
 }
@@ -64,6 +66,10 @@ def _result(name, measure, cell, options):
     started = time.process_time()
     with threadpool_limits(1):
         result = measure(cell, options.trials, options.seed)
+        if result.narrowly:
+            # The same trials and more, judged by their smaller error: a real miss only gets plainer.
+            result = measure(cell, MORE_TRIALS * options.trials, options.seed)
+            result.row["Data"] += f" ({MORE_TRIALS * options.trials} trials)"
     print(f"{name} ({time.process_time() - started:.0f} s)", *result.misses, sep="\n  ", file=sys.stderr)
     if kept:
         kept.parent.mkdir(parents=True, exist_ok=True)

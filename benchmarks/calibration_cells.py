@@ -2,7 +2,7 @@
 
 import functools
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -50,6 +50,8 @@ class Cell:
     """How many equally good copies of the learner there are."""
     rival: str | None = None
     """Another learner, to stand in for the second copy."""
+    recipe: tuple[tuple[str, float], ...] = field(default=(), repr=False)
+    """Settings in place of the scheme's defaults."""
 
     @property
     def learners(self):
@@ -58,8 +60,12 @@ class Cell:
         return self.learner if self.copies == 2 else f"{self.copies} x {self.learner}"
 
     @property
+    def design(self):
+        return ", ".join([self.scheme, *(f"{key} {value}" for key, value in self.recipe)])
+
+    @property
     def name(self):
-        return f"{self.scheme} | {self.world} | {self.rows} | {self.learners} | {self.metric}"
+        return f"{self.design} | {self.world} | {self.rows} | {self.learners} | {self.metric}"
 
     @property
     def labels(self):
@@ -77,7 +83,9 @@ class Cell:
         sample, blocks = WORLDS[self.world].draw(rng, self.rows, strengths)
         kinds = [self.learner, self.rival or self.learner] + [self.learner] * (len(blocks) - 2)
         learners = {str(at): (LEARNERS[kinds[at]], block) for at, block in enumerate(blocks)}
-        resampling = Resampling(scheme=scheme or self.scheme, seed=int(rng.integers(2**32)))
+        resampling = Resampling(
+            scheme=scheme or self.scheme, seed=int(rng.integers(2**32)), **dict(self.recipe)
+        )
         if resampling.scheme == "holdout":
             lesson = _lesson(self.world, self.rows, strengths)
             return holdout_grid(sample, learners, METRICS[self.metric], resampling, *lesson)
@@ -171,4 +179,10 @@ CELLS = [
         ("real, skewed", 200, "linear", "mae"),
         ("uneven groups of 10", 300, "linear", "error"),
     ),
+]
+
+# The designs that the report warns of. They have no targets.
+LIBERAL_CELLS = [
+    Cell("kfold", "two classes", 100, "1-NN", "error", recipe=(("repeats", 10),)),
+    Cell("subsample", "two classes", 100, "1-NN", "error", recipe=(("splits", 25), ("test_size", 0.2))),
 ]

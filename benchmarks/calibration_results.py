@@ -14,6 +14,8 @@ ERRORS_ALLOWED = 2
 class Result:
     row: dict[str, str]
     misses: list[str] = field(default_factory=list)
+    narrowly: bool = False
+    """Whether a miss is so narrow that among this many cells it could be chance."""
 
     def add(self, column, events, *, at_most=None, at_least=None):
         """The share of trials with the event. One that has a target is shown with its Monte Carlo error."""
@@ -23,7 +25,9 @@ class Result:
             return
         self.row[column] += f" ±{100 * monte_carlo_error(share, len(events)):.1f}"
         beyond = target - share if at_most is None else share - target
-        if beyond > ERRORS_ALLOWED * monte_carlo_error(target, len(events)):
+        allowed = ERRORS_ALLOWED * monte_carlo_error(target, len(events))
+        if beyond > allowed:
+            self.narrowly |= bool(beyond < 2 * allowed)
             self.miss(column, f"{share:.1%} against a target of {target:.0%}")
 
     def miss(self, column, how):

@@ -42,6 +42,16 @@ def measure_verdicts(cell, trials, seed):
     return result
 
 
+def measure_liberal(cell, trials, seed):
+    grids = (cell.grid((1, 1), seed, trial) for trial in range(trials))
+    pairs = [compare_pair(grid, *grid.learners, alpha=ALPHA, family=1, margin=0) for grid in grids]
+    result = Result({"Design": cell.design} | cell.labels)
+    result.add("False winners", [has_winner(pair) for pair in pairs])
+    for peer, key in PEERS.items():
+        result.add(peer, [pair.tests[key].p_value < ALPHA for pair in pairs])
+    return result
+
+
 def _trial(cell, seed, trial):
     strengths = (1,) * cell.copies + (cell.weak,)
     grid = cell.grid(strengths, seed, trial)

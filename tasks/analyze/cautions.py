@@ -14,7 +14,8 @@ from bakeoff.tasks.report.model import Comparison
 HEAVY_KURTOSIS = 25
 """Squared errors of normal noise have a kurtosis of 15."""
 LIBERAL_TEST_SHARE = 0.35
-"""On many overlapping splits that each test less than this, the corrected t-test is too bold."""
+LIBERAL_TIMES_TESTED = 1.5
+"""The corrected t-test is too bold where each split tests few rows, yet each row is tested repeatedly."""
 
 
 def cautions(grid: ScoreGrid, comparisons: tuple[Comparison, ...], alpha: float) -> tuple[str, ...]:
@@ -38,11 +39,9 @@ def notes(grid: ScoreGrid, comparisons: tuple[Comparison, ...], alpha: float) ->
 
 
 def _liberal_design(grid: ScoreGrid) -> str | None:
-    design, share = grid.design, grid.design.test_share
-    if not rules_of(grid).has_floor or design.splits < 2:
-        return None
-    repeated = design.scheme == "subsample" or (design.repeats or 1) > 1
-    if repeated and (share or 1 / (design.folds or 1)) < LIBERAL_TEST_SHARE:
+    splits = grid.design.splits
+    share = correlation(grid, splits)
+    if rules_of(grid).has_floor and share < LIBERAL_TEST_SHARE and splits * share > LIBERAL_TIMES_TESTED:
         return (
             "With many splits that each test few of the rows, the corrected t-test names a false winner too "
             "often: about 10% of the time at alpha 0.05 for unstable learners. Random splits that test 40% "
@@ -64,20 +63,18 @@ def _verdict_out_of_reach(grid: ScoreGrid, comparisons: tuple[Comparison, ...], 
 
 
 def _heavy_tails(grid: ScoreGrid) -> str | None:
-    if grid.metric.is_share or not rules_of(grid).has_floor:
-        return None
-    heavy = []
-    for learner in grid.learners:
-        used = np.isfinite(grid.of(learner))
-        effects = row_effects(grid, used) if used.sum() > 1 else None
-        if effects and effects.rows / effects.carrying_rows(learner) >= HEAVY_KURTOSIS:
-            heavy.append(learner)
-    if not heavy:
+    if grid.metric.is_share or not any(_kurtosis(grid, name) >= HEAVY_KURTOSIS for name in grid.learners):
         return None
     return (
         f"The losses have heavy tails: a few rows carry much of the {grid.metric.name}, so a learner's own "
         "interval may be too narrow. The comparisons allow for it."
     )
+
+
+def _kurtosis(grid: ScoreGrid, learner: str) -> float:
+    used = np.isfinite(grid.of(learner))
+    effects = row_effects(grid, used) if used.sum() > 1 else None
+    return effects.rows / effects.carrying_rows(learner) if effects else 0.0
 
 
 def _stopped_early(grid: ScoreGrid, comparisons: tuple[Comparison, ...]) -> str | None:

@@ -1,0 +1,106 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from bakeoff.tasks.evidence import Evidence
+from bakeoff.tasks.metrics import default_metric
+from bakeoff.tasks.sample import Prediction, Sample, Target
+from tests.tasks.analyze.score_tables import from_learners, pair_of, report_of, result_of
+
+
+def always(values):
+    """A learner that training does not change."""
+    return lambda split: Prediction(values[split.test])
+
+
+def echoing(losses):
+    """A learner whose loss on a zero target also grows with the losses of the rows that it trains on."""
+    return lambda split: Prediction(losses[split.test] + losses[split.train].mean())
+
+
+def zeros(rows, **ties):
+    return Sample(Target(np.zeros(rows)), **ties)
+
+
+def test_rows_that_count_in_training_too_raise_the_standard_error_to_the_true_one():
+    a, b = np.random.default_rng(0).random((2, 2000))
+    evidence = from_learners(zeros(2000), {"a": echoing(a), "b": echoing(b)}, "mae")
+    pair, plain = pair_of(evidence), pair_of(Evidence(evidence.scores))
+    assert (pair.method, plain.method) == ("t_floor", "t")
+    assert pair.tests["t"] == plain.tests["t"]
+    assert pair.tests["t_floor"].standard_error == pytest.approx(2 * stats.sem(a - b), rel=0.05)
+    assert pair.p_value == pair.tests["t_floor"].p_value
+
+
+@pytest.mark.parametrize("kind", ["groups", "repeats"])
+def test_rows_that_are_copies_count_once(kind):
+    a, b = np.random.default_rng(0).random((2, 100))
+    copies = np.repeat(np.arange(100), 5)
+    evidence = from_learners(
+        zeros(500, **{kind: copies}), {"a": echoing(a[copies]), "b": echoing(b[copies])}, "mae", test_size=0.4
+    )
+    assert pair_of(evidence).tests["t_floor"].standard_error == pytest.approx(2 * stats.sem(a - b), rel=0.1)
+
+
+def test_an_outlier_costs_degrees_of_freedom_and_is_warned_of():
+    a, b = np.random.default_rng(0).random((2, 300))
+    assert not report_of(from_learners(zeros(300), {"a": always(a), "b": always(b)}, "mae")).warnings
+    a[0] = 1000
+    report = report_of(from_learners(zeros(300), {"a": always(a), "b": always(b)}, "mae"))
+    assert report.datasets[0].comparisons[0].tests["t_floor"].df == pytest.approx(2, abs=0.1)
+    assert "heavy tails" in report.warnings[0]
+
+
+def test_a_learner_that_diverges_leaves_the_other_pairs_as_they_were():
+    a, b = np.random.default_rng(0).random((2, 300))
+    learners = {"a": always(a), "b": always(2 * b)}
+    alone = pair_of(from_learners(zeros(300), learners, "mse"))
+    beside = pair_of(from_learners(zeros(300), learners | {"wild": always(a * 1e150)}, "mse"))
+    assert beside.p_value == pytest.approx(alone.p_value, abs=0)
+
+
+def test_learners_that_disagree_on_one_of_100_rows_are_not_shown_to_be_equivalent():
+    labels = np.arange(100) % 2
+    a = np.where(np.arange(100) < 30, 1 - labels, labels)
+    sample = Sample(Target(labels, (0, 1), 1))
+    evidence = from_learners(sample, {"a": always(a), "b": always(np.r_[1 - a[0], a[1:]])})
+    assert pair_of(evidence).interval[1] > stats.binomtest(1, 100).proportion_ci().high * 0.95
+
+
+@pytest.mark.parametrize("found", [0, 1, 10])
+def test_with_half_a_percent_positives_a_learner_is_never_equivalent_to_dummy(found):
+    target = Target((np.arange(20_000) < 100).astype(int), (0, 1), 1)
+    learners = {
+        "useful": always((np.arange(20_000) < found).astype(int)),
+        "dummy": always(np.zeros(20_000, int)),
+    }
+    pair = pair_of(from_learners(Sample(target), learners, default_metric(target).name))
+    assert pair.verdict == {0: "tied", 1: "inconclusive", 10: "a_better"}[found]
+
+
+@given(st.integers(0, 1000), st.sampled_from(["subsample", "kfold", "5x2"]))
+def test_the_floor_is_never_bolder_and_is_the_same_for_swapped_learners_and_accuracy(seed, scheme):
+    labels, a, b = np.random.default_rng(seed).integers(2, size=(3, 60))
+    sample, learners = Sample(Target(labels, (0, 1), 1)), {"a": always(a), "b": always(b)}
+    pair = pair_of(from_learners(sample, learners, scheme=scheme))
+    turned = pair_of(from_learners(sample, dict(reversed(learners.items())), "accuracy", scheme=scheme))
+    assert pair.p_value >= pair.tests["t"].p_value
+    assert (turned.p_value, *turned.interval) == pytest.approx((pair.p_value, *pair.interval))
+
+
+def test_memory_does_not_grow_with_the_number_of_splits():
+    a, b = np.random.default_rng(0).random((2, 30_000))
+
+    def peak(splits):
+        evidence = from_learners(zeros(30_000), {"a": always(a), "b": always(b)}, "mae", splits=splits)
+        tracemalloc.start()
+        result_of(evidence)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(60) < 1.2 * peak(5)
