@@ -97,6 +97,9 @@ def compare_scores(table: Any, **options: Any) -> Report:
         frame = pd.DataFrame(table)
     except ValueError as error:
         raise InputError(f"The scores are no table: {error}. Give each column one value a row.") from None
+    # A pivot table keeps its data sets or folds in the index.
+    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        frame = frame.reset_index()
     options = {"name": "scores"} | options
     scores = table_from_frame(frame, str(options["name"]))
     return Report(

@@ -50,9 +50,9 @@ def import_prefect() -> None:
 
 
 @contextlib.contextmanager
-def muted() -> Iterator[None]:
-    """Prefect's logs still reach its server, but not the console."""
-    logger = logging.getLogger("prefect")
+def muted(name: str) -> Iterator[None]:
+    """Keep a library's log off the console, and out of the user's own log."""
+    logger = logging.getLogger(name)
     before = logger.handlers, logger.propagate
     logger.handlers, logger.propagate = [logging.NullHandler()], False
     try:

@@ -88,7 +88,8 @@ def quiet() -> Iterator[None]:
         if not _Shared.users:
             _Shared.changes.enter_context(private_environment())
             import_prefect()
-            _Shared.changes.enter_context(muted())
+            for library in ("prefect", "httpx"):
+                _Shared.changes.enter_context(muted(library))
         _Shared.users += 1
     try:
         yield

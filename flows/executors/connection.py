@@ -1,13 +1,13 @@
 """Reach a Dask scheduler, or start one."""
 
 import contextlib
-import logging
 from collections.abc import Iterator
 from typing import Any
 
 from distributed import Client, LocalCluster
 
 from bakeoff.flows.executors.local import usable_cores
+from bakeoff.flows.quiet import muted
 from bakeoff.tasks.errors import InputError
 
 CONNECT_SECONDS = 10
@@ -22,7 +22,7 @@ def connect(cluster: Any, workers: int | None) -> Iterator[Client]:
             raise InputError("cluster: this Client is closed or asynchronous. Pass a plain, open one.")
         yield cluster
         return
-    with _dask_muted(), contextlib.ExitStack() as stack:
+    with muted("distributed"), contextlib.ExitStack() as stack:
         if isinstance(cluster, str) and cluster.lower() == "local":
             cluster = stack.enter_context(_local_cluster(workers or usable_cores()))
         yield stack.enter_context(contextlib.closing(_client(cluster)))
@@ -53,14 +53,3 @@ def _client(cluster: Any) -> Client:
             f"Cannot reach a Dask scheduler at {cluster}: {cause}. Check that it runs, that the address is "
             "like tcp://HOST:8786, and for tls:// that Dask's TLS settings are there."
         ) from None
-
-
-@contextlib.contextmanager
-def _dask_muted() -> Iterator[None]:
-    logger = logging.getLogger("distributed")
-    before = logger.handlers, logger.propagate
-    logger.handlers, logger.propagate = [logging.NullHandler()], False
-    try:
-        yield
-    finally:
-        logger.handlers, logger.propagate = before

@@ -9,6 +9,7 @@ from bakeoff.tasks.config.checks import Keys, Place, as_argument, checked
 from bakeoff.tasks.config.config import Config, Execution
 from bakeoff.tasks.config.document import read_document
 from bakeoff.tasks.config.options import DatasetSpec, Resampling
+from bakeoff.tasks.errors import InputError, suggest
 
 _DATASET_OPTIONS = frozenset(DatasetSpec.model_fields) - {"path"}
 
@@ -62,6 +63,10 @@ def request_for_table(source: str, name: str, options: Mapping[str, Any], place:
 
 
 def _overridden(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    known = [*Config.model_fields, *Resampling.model_fields]
+    for key in overrides.keys() - set(known):
+        offered = [*known, *sorted(_DATASET_OPTIONS - {key}), *Execution.model_fields]
+        raise InputError(f'There is no option "{key}" here. {suggest(key, offered)}')
     of_resampling = {key: value for key, value in overrides.items() if key in Resampling.model_fields}
     merged = {**values, **{key: value for key, value in overrides.items() if key not in of_resampling}}
     resampling = merged.get("resampling") or {}

@@ -1,5 +1,6 @@
 """Fit a fresh learner on one split. A failure is an outcome, not an exception."""
 
+import functools
 import time
 import traceback
 import warnings
@@ -15,7 +16,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.fit.causes import cause_of, one_line
+from bakeoff.tasks.fit.causes import cause_of, one_line, without_cells
 from bakeoff.tasks.fit.maker import Maker, parts_of
 from bakeoff.tasks.fit.preprocess import preprocessed
 from bakeoff.tasks.fit.train import train
@@ -41,15 +42,17 @@ class Bench:
         if id(learner) not in self._codes:
             self._codes[id(learner)] = UserCode(learner.recipe.search_path, learner.sources)
         code = self._codes[id(learner)]
+        mask = functools.partial(without_cells, data=self._cargo.data[order.dataset])
         with code.importable(), warnings.catch_warnings(record=True) as caught:
             try:
                 outcome = self._fit(order, learner, code, start_clock)
             except BaseException as error:
                 traceback.print_exc()
-                outcome = Outcome("error", error=cause_of(error, code.sources))
-        said = dict.fromkeys(one_line(w.message) for w in caught if isinstance(w.message, Warning))
+                outcome = Outcome("error", error=cause_of(error, code.sources, mask))
+        distinct = {str(w.message): w.message for w in caught if isinstance(w.message, Warning)}
+        said = dict.fromkeys(one_line(warning, mask) for warning in list(distinct.values())[:MOST_WARNINGS])
         is_covered = code.sources.keys() == learner.sources.keys() and not code.has_compiled_parts
-        return replace(outcome, warnings=tuple(said)[:MOST_WARNINGS], reusable=is_covered)
+        return replace(outcome, warnings=tuple(said), reusable=is_covered)
 
     def _fit(
         self, order: Order, learner: Learner, code: UserCode, start_clock: Callable[[], None]

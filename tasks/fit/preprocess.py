@@ -64,7 +64,7 @@ def _date_parts(dates: pd.DataFrame) -> FloatArray:
     parts = []
     for _, column in dates.items():
         elapsed = (column - pd.Timestamp(0)) / pd.Timedelta(days=1)
-        parts += [elapsed, column.dt.month, column.dt.day, column.dt.dayofweek, column.dt.hour]
+        parts += [elapsed, column.dt.month, column.dt.day, column.dt.day_of_week, column.dt.hour]
     return np.column_stack([part.to_numpy(np.float64, na_value=np.nan) for part in parts])
 
 

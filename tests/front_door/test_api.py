@@ -97,12 +97,13 @@ def test_a_script_with_no_guard_starts_one_server_and_keeps_its_logging_and_envi
             pass
 
         def state():
-            return dict(os.environ), logging.root.level, logging.root.handlers[:], signal.getsignal(signal.SIGTERM)
+            root = logging.root
+            return dict(os.environ), root.level, root.handlers[:], signal.getsignal(signal.SIGTERM)
 
         def children():
             return sorted(child.pid for child in psutil.Process().children(recursive=True))
 
-        logging.basicConfig(filename="own.log", filemode="w", level=logging.INFO, format="%(name)s %(message)s")
+        logging.basicConfig(filename="own.log", filemode="w", level="INFO", format="%(name)s %(message)s")
         before = state()
         first = bakeoff.compare({"own": Own(), "tree": "tree"}, "sklearn:iris", splits=2, workers=1)
         server = children()
@@ -127,7 +128,7 @@ def test_predictions_and_search_results_are_taken_from_memory(tmp_path):
     assert bakeoff.load(judged.folder, alpha=0.05).to_dict() == judged.to_dict()
 
     search = GridSearchCV(GaussianNB(), {"var_smoothing": [1e-9, 1]}, cv=5).fit(X, Y)
-    compared = bakeoff.compare_scores(search.cv_results_, metric="accuracy", store=tmp_path)
+    compared = bakeoff.compare_scores(search.cv_results_, metric="accuracy", test_size=0.2, store=tmp_path)
     assert list(compared.estimates["mean"]) == pytest.approx(search.cv_results_["mean_test_score"])
 
 

@@ -1,0 +1,210 @@
+"""Time whole processes of bakeoff, from cold, beside scikit-learn's cross_validate.
+
+    python benchmarks/speed.py [--rounds N] [long] [added] [tiny] [many] [large]
+
+The two take turns, and the median of each counts. Exits 1 if a target is missed.
+"""
+
+import argparse
+import contextlib
+import json
+import math
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import psutil
+from sklearn.datasets import make_classification
+
+from bakeoff.flows.server import Server
+
+LINEAR = {"use": "sklearn.linear_model.LogisticRegression", "params": {"max_iter": 1000}}
+DUMMY = {"use": "sklearn.dummy.DummyClassifier", "params": {}}
+TREE = {"use": "sklearn.tree.DecisionTreeClassifier", "params": {"random_state": 0, "max_depth": 3}}
+
+
+def forest(seed: int, trees: int = 100) -> dict[str, Any]:
+    params = {"random_state": seed, "n_estimators": trees}
+    return {"use": "sklearn.ensemble.RandomForestClassifier", "params": params}
+
+
+@dataclass(frozen=True)
+class Timed:
+    seconds: float
+    gigabytes: float
+    printed: Any
+
+
+@dataclass(frozen=True)
+class Line:
+    work: str
+    ours: str
+    peer: str
+    figure: float
+    unit: str
+    target: float
+
+
+class Bench:
+    def __init__(self, folder: Path, rounds: int) -> None:
+        self.folder, self.rounds = folder, rounds
+        own = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
+        self.environment = own | {"PREFECT_HOME": str(folder / "prefect")}
+
+    def config(self, rows: int, learners: Mapping[str, Any], splits: int = 30) -> Path:
+        table = self.folder / f"{rows}.parquet"
+        if not table.exists():
+            X, y = make_classification(rows, 20, n_informative=10, n_clusters_per_class=4, random_state=0)
+            pd.DataFrame(X).add_prefix("x").assign(y=y).to_parquet(table)
+        datasets = {"data": {"path": str(table), "target": "y"}}
+        path = self.folder / f"{rows}-{len(learners)}-{splits}.yaml"
+        path.write_text(
+            json.dumps({"datasets": datasets, "learners": learners, "resampling": {"splits": splits}})
+        )
+        return path
+
+    def ours(self, config: Path, *flags: str, earlier: Path | None = None, **how: Any) -> Timed:
+        """On an empty store, or on a copy of an earlier one."""
+        shutil.rmtree(self.folder / "store", ignore_errors=True)
+        if earlier is not None:
+            shutil.copytree(earlier, self.folder / "store")
+        return self.time(["-m", "bakeoff", "run", str(config), "--store", "store", "--json", *flags], **how)
+
+    def peer(self, config: Path, ours: Timed, **how: Any) -> Timed:
+        """On the splits of our last run, whose scores it must reproduce."""
+        splits = Path(ours.printed["files"]["folder"], "splits.parquet")
+        peer = self.time(
+            [str(Path(__file__).with_name("speed_peer.py").absolute()), str(config), str(splits)], **how
+        )
+        for estimate in ours.printed["datasets"][0]["estimates"]:
+            assert math.isclose(estimate["mean"], peer.printed[estimate["learner"]], abs_tol=1e-4), estimate
+        return peer
+
+    def both(self, config: Path, **how: Any) -> tuple[float, float]:
+        turns = []
+        for _ in range(self.rounds):
+            ours = self.ours(config, **how)
+            turns.append((ours.seconds, self.peer(config, ours).seconds))
+        print(f"  {config.stem}: {[(round(a, 1), round(b, 1)) for a, b in turns]}", file=sys.stderr)
+        return statistics.median(a for a, _ in turns), statistics.median(b for _, b in turns)
+
+    def time(self, arguments: list[str], env: Mapping[str, str] | None = None, memory: bool = False) -> Timed:
+        peak = 0
+        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
+            started = time.perf_counter()
+            environment = self.environment | dict(env or {})
+            process = subprocess.Popen(
+                [sys.executable, *arguments], cwd=self.folder, env=environment, stdout=out, stderr=errors
+            )
+            while memory and process.poll() is None:
+                # The proportional size counts a shared page once in all.
+                with contextlib.suppress(psutil.Error):
+                    family = [root := psutil.Process(process.pid), *root.children(recursive=True)]
+                    peak = max(peak, sum(member.memory_full_info().pss for member in family))
+                time.sleep(0.1)
+            code = process.wait()
+            seconds = time.perf_counter() - started
+            out.seek(0)
+            errors.seek(0)
+            assert code == 0, errors.read().decode()
+            return Timed(seconds, peak / 1e9, json.load(out))
+
+
+def ratio(work: str, ours: float, peer: float, target: float) -> Line:
+    return Line(work, f"{ours:.1f} s", f"{peer:.1f} s", ours / peer, "x", target)
+
+
+def long(bench: Bench) -> Iterator[Line]:
+    config = bench.config(30_000, {"linear": LINEAR, "forest": forest(0)})
+    ours, peer = bench.both(config)
+    yield ratio("A long job", ours, peer, 1.08)
+    early = statistics.median(bench.ours(config, "--stop-early").seconds for _ in range(bench.rounds))
+    yield ratio("The same with `--stop-early`", early, peer, 0.5)
+
+
+def added(bench: Bench) -> Iterator[Line]:
+    five = {f"forest {seed}": forest(seed, trees=20) for seed in range(5)}
+    bench.ours(bench.config(30_000, dict(list(five.items())[:4])))
+    earlier = (bench.folder / "store").rename(bench.folder / "four")
+    yield ratio(
+        "A fifth learner added to four", *bench.both(bench.config(30_000, five), earlier=earlier), 0.3
+    )
+
+
+def tiny(bench: Bench) -> Iterator[Line]:
+    config = bench.config(300, {"linear": LINEAR, "tree": TREE})
+    ours, peer = bench.both(config)
+    yield Line("A tiny job", f"{ours:.1f} s", f"{peer:.1f} s", ours - peer, "s more", 8)
+    server = Server("lasting", "speed:speed", {"PREFECT_HOME": str(bench.folder / "running")})
+    try:
+        server.wait_until_ready()
+        reach = {"PREFECT_API_URL": f"{server.address}/api", "PREFECT_API_AUTH_STRING": server.auth}
+        ours, peer = bench.both(config, env=reach)
+    finally:
+        server.stop()
+    yield Line("The same with a server running", f"{ours:.1f} s", f"{peer:.1f} s", ours - peer, "s more", 3)
+
+
+def many(bench: Bench) -> Iterator[Line]:
+    times = {
+        fits: bench.both(bench.config(300, {"linear": LINEAR, "tree": TREE}, fits // 2))
+        for fits in (300, 3000)
+    }
+    each = {fits: (ours - peer) / fits * 1000 for fits, (ours, peer) in times.items()}
+    for fits, target in {300: math.inf, 3000: min(10, each[300])}.items():
+        ours, peer = times[fits]
+        yield Line(
+            f"{fits:,} tiny fits", f"{ours:.1f} s", f"{peer:.1f} s", each[fits], "ms more a fit", target
+        )
+
+
+def large(bench: Bench) -> Iterator[Line]:
+    learners = {"linear": LINEAR, "dummy": DUMMY}
+    config = bench.config(1_000_000, learners)
+    (small, _), (big, peer) = bench.both(bench.config(100_000, learners)), bench.both(config)
+    yield Line(
+        "1,000,000 rows", f"{big:.1f} s", f"{peer:.1f} s", big / small, f"x our {small:.1f} s for 100,000", 12
+    )
+    ours = bench.ours(config, memory=True)
+    used, peers = ours.gigabytes, bench.peer(config, ours, memory=True).gigabytes
+    yield Line("Their peak memory", f"{used:.2f} GB", f"{peers:.2f} GB", used - peers, "GB more", 1)
+    thrice = bench.ours(bench.config(1_000_000, learners, splits=90), memory=True).gigabytes
+    yield Line("The same with 90 splits", f"{thrice:.2f} GB", "", thrice / used, "x ours with 30", 1.1)
+
+
+CASES: dict[str, Callable[[Bench], Iterator[Line]]] = {
+    case.__name__: case for case in (long, added, tiny, many, large)
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", help=", ".join(CASES))
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    missed = False
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), arguments.rounds)
+        first = bench.ours(bench.config(300, {"linear": LINEAR, "tree": TREE}))
+        print(f"The first run on a machine, which builds Prefect's database: {first.seconds:.1f} s\n")
+        print("| Work | bakeoff | Peer | Result | Target |\n| --- | --- | --- | --- | --- |")
+        for name in arguments.cases or CASES:
+            for line in CASES[name](bench):
+                missed |= line.figure > line.target
+                verdict = f"{line.target:.3g}: {'met' if line.figure <= line.target else 'missed'}"
+                cells = line.work, line.ours, line.peer, f"{line.figure:.2f} {line.unit}"
+                print(f"| {' | '.join(cells)} | {verdict if line.target < math.inf else ''} |", flush=True)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
