@@ -2,7 +2,7 @@
 
     python benchmarks/cluster.py
 
-The peer is the same cluster fed by a bare ``Client.map``. Exits 1 if 2-second fits fill under 90% of the time.
+The peer is the same cluster under ``Client.map``. Exits 1 if 2-second fits fill under 90% of the time.
 """
 
 import os
@@ -69,7 +69,7 @@ def measure(slots: int, seconds: float, fits: int, folder: Path) -> tuple[float,
 
 def main() -> int:
     print(
-        "| Slots | Seconds a fit | Busy | Fits a second | Busy under Client.map |\n| --- | --- | --- | --- | --- |"
+        "| Slots | Seconds a fit | Busy | Fits a second | Busy under `Client.map` |\n" + "| --- " * 5 + "|"
     )
     missed = False
     for slots, seconds, fits in CASES:
