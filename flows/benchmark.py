@@ -22,8 +22,13 @@ MOST_TASK_THREADS = 64
 _FLOW: dict[str, Any] = {"name": "bakeoff", "persist_result": False, "retries": 0}
 
 
-@flow(flow_run_name="{name} · {run}", task_runner=ThreadPoolTaskRunner(MOST_TASK_THREADS), **_FLOW)
-def benchmark(name: str, run: str) -> State[None]:
+def _run_name() -> str:
+    run = steps.RUN.get()
+    return f"{run.plan.config.name} · {run.id}"
+
+
+@flow(flow_run_name=_run_name, task_runner=ThreadPoolTaskRunner(MOST_TASK_THREADS), **_FLOW)
+def benchmark() -> State[None]:
     """Compare learners: a run from the command line or from Python, whose input was checked beforehand."""
     return _conduct(steps.RUN.get())
 
@@ -42,7 +47,14 @@ def deployed(config: str, options: dict[str, Any]) -> State[None]:
 
 def _conduct(run: Run) -> State[None]:
     try:
-        wait([steps.fit.submit(*job) for job in run.dispatch.begun()])
+        waiting = []
+        for job in run.dispatch.begun():
+            # A quick fit ends before its task begins, and a thread would only compete for the interpreter.
+            if run.dispatch.has_ended(job):
+                steps.fit(*job, return_state=True)
+            else:
+                waiting.append(steps.fit.submit(*job))
+        wait(waiting)
     finally:
         # Prefect waits for its tasks on the way out, and they wait for their fits.
         run.dispatch.stop(InterruptedError("the run was stopped"))

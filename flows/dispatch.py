@@ -50,6 +50,9 @@ class Dispatch:
         if self._error is not None:
             raise self._error
 
+    def has_ended(self, job: Job) -> bool:
+        return self._futures[job].done()
+
     def result(self, job: Job) -> Result:
         """Wait for a fit that has begun."""
         return self._futures[job].result()

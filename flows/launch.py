@@ -27,7 +27,7 @@ def launch(request: Request, execution: Execution, given: Callable[[], "Given"] 
 
             token = RUN.set(run)
             try:
-                state = benchmark(request.config.name, run.id, return_state=True)
+                state = benchmark(return_state=True)
             finally:
                 RUN.reset(token)
             if run.report is None or not run.report.files:

@@ -53,9 +53,11 @@ def import_prefect() -> None:
 def muted(name: str) -> Iterator[None]:
     """Keep a library's log off the console, and out of the user's own log."""
     logger = logging.getLogger(name)
-    before = logger.handlers, logger.propagate
+    handlers, propagate, level = logger.handlers, logger.propagate, logger.level
     logger.handlers, logger.propagate = [logging.NullHandler()], False
+    logger.setLevel(logging.WARNING)
     try:
         yield
     finally:
-        logger.handlers, logger.propagate = before
+        logger.handlers, logger.propagate = handlers, propagate
+        logger.setLevel(level)

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from bakeoff.flows.dispatch import Dispatch
 from bakeoff.flows.executors.executor import Executor
-from bakeoff.flows.executors.local import LocalExecutor, usable_cores
+from bakeoff.flows.executors.local import LocalExecutor
 from bakeoff.flows.executors.parcel import pack
 from bakeoff.flows.executors.worker import Worker
 from bakeoff.flows.progress import Progress
@@ -15,10 +15,12 @@ from bakeoff.tasks.config.config import Execution
 from bakeoff.tasks.config.request import Request
 from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.evidence import Evidence
+from bakeoff.tasks.fit.values import Learner, Recipe
 from bakeoff.tasks.plan.ledger import Ledger
 from bakeoff.tasks.plan.plan import Given, Plan, plan_fits
 from bakeoff.tasks.plan.provenance import provenance, resolved_config
 from bakeoff.tasks.publish import earlier_evidence, now
+from bakeoff.tasks.report.formats import warm_up
 from bakeoff.tasks.report.model import Report
 from bakeoff.tasks.store.parquet import Origin
 from bakeoff.tasks.store.record import Record
@@ -50,7 +52,7 @@ class Run:
             earlier=self.earlier,
             effort=self.ledger.effort(),
             config=resolved_config(plan, plan.request.folder.absolute()),
-            origins={name: Origin(c.dataset.source_rows, c.splits) for name, c in plan.contests.items()},
+            origins={name: Origin(c.dataset.source_rows, c.trained) for name, c in plan.contests.items()},
             output=self.ledger.output(),
         )
 
@@ -60,7 +62,12 @@ def begin(request: Request, execution: Execution, given: Given, first: Worker) -
     """Check the input and start the fits. Leaving the block stops all that was started."""
     started, config = now(), request.config
     earlier = earlier_evidence(execution.store, config.name, config, request.folder)
-    plan = plan_fits(request, given, first.describe)
+
+    def describe(recipe: Recipe) -> Learner:
+        warm_up()  # The worker is still importing scikit-learn, so the page's imports cost nothing now.
+        return first.describe(recipe)
+
+    plan = plan_fits(request, given, describe)
     run = run_id(started)
     with (
         contextlib.closing(_executor(execution, first)) as executor,
@@ -80,7 +87,7 @@ def begin(request: Request, execution: Execution, given: Given, first: Worker) -
 
 def _executor(execution: Execution, first: Worker) -> Executor:
     if execution.cluster is None:
-        return LocalExecutor(first, execution.workers or usable_cores())
+        return LocalExecutor(first, execution.workers)
     first.close()
     try:
         from bakeoff.flows.executors.cluster import ClusterExecutor

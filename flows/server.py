@@ -38,7 +38,7 @@ class Server:
                 self._log,
                 [listener.fileno()],
             )
-        self._is_ready = False
+        self.is_ready = False
 
     @property
     def is_running(self) -> bool:
@@ -54,7 +54,7 @@ class Server:
             raise self.failure("did not start") from None
         finally:
             connection.close()
-        self._is_ready = True
+        self.is_ready = True
 
     def failure(self, what: str) -> InputError:
         self._process.stop()
@@ -68,5 +68,5 @@ class Server:
 
     def stop(self) -> None:
         # Time to write down the last task runs, if there can be any.
-        self._process.stop(SHUTDOWN_SECONDS if self._is_ready else 0)
+        self._process.stop(SHUTDOWN_SECONDS if self.is_ready else 0)
         self._log.close()

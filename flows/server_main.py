@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import os
+import select
 import socket
 import sqlite3
 import sys
@@ -17,6 +18,8 @@ def serve(is_temporary: bool, listener: socket.socket) -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
+    # It may have been started on a guess: touch no database until someone asks for it.
+    select.select([listener], [], [])
     _create_database()
     app = create_app(ephemeral=is_temporary, final=True)
     gc.freeze()

@@ -2,7 +2,9 @@
 
 import atexit
 import contextlib
+import os
 import secrets
+import sys
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -40,11 +42,16 @@ def configured_server() -> str | None:
 def prefect_session() -> Iterator[None]:
     """Flows called in this block have a server, and are quiet. Inside the user's flow, all stays as it is."""
     with _Shared.lock:
+        if "prefect" not in sys.modules and not os.environ.get("PREFECT_API_URL"):
+            # Only Prefect knows its profiles, and it takes a second to import: start on the likely answer.
+            _temporary_server()
         url = configured_server()
         from prefect.context import FlowRunContext, TaskRunContext
 
         is_nested = bool(FlowRunContext.get() or TaskRunContext.get())
         server = None if url or is_nested else _temporary_server()
+        if url and _Shared.server is not None and not _Shared.server.is_ready:
+            _Shared.server.stop()
     if is_nested:
         yield
         return

@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import os
 import signal
 import sys
@@ -10,6 +11,15 @@ from bakeoff.tasks.errors import InputError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+
+
+def script() -> int:
+    """The ``bakeoff`` program. Imports make no garbage, and looking for it takes a fifth of their time."""
+    gc.set_threshold(200_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

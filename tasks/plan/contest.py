@@ -16,6 +16,7 @@ from bakeoff.tasks.store.files import FORMAT
 
 MOST_PROBED_ROWS = 1000
 """The training error is taken on at most this many training rows."""
+MOST_KEPT_ROWS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +39,8 @@ class Contest:
 
     @functools.cached_property
     def cut(self) -> Callable[[int], Cut]:
-        """By split. The last few are kept, since a split's learners come one after another."""
-        return functools.lru_cache(maxsize=4)(self._cut)
+        """By split. A split is asked for several times, so the latest are kept."""
+        return functools.lru_cache(max(2, MOST_KEPT_ROWS // len(self.dataset.source_rows)))(self._cut)
 
     @functools.cached_property
     def groups(self) -> int | None:
@@ -51,6 +52,12 @@ class Contest:
         """The rows of the rarest class."""
         target = self.dataset.sample.target
         return int(target.class_counts().min()) if target.classes else None
+
+    def trained(self, split: int) -> IntArray:
+        return self.cut(split).split.train
+
+    def tested(self, split: int) -> IntArray:
+        return self.cut(split).split.test
 
     def fit_key(self, learner: str, cut: Cut) -> str:
         """A hash of all that decides a fit's result."""

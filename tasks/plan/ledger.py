@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.evidence import Evidence, Rows, Score, scores_table
 from bakeoff.tasks.fit.values import Order, Outcome
 from bakeoff.tasks.plan.plan import Plan
@@ -156,9 +155,6 @@ class Ledger:
     def _rows(self, name: str) -> Rows:
         contest = self._plan.contests[name]
 
-        def tested(split: int) -> IntArray:
-            return contest.cut(split).split.test
-
         def predicted(learner: str, split: int) -> Prediction:
             result = self._results[Job(name, learner, split)]
             assert result.span is not None
@@ -166,7 +162,7 @@ class Ledger:
             assert prediction is not None
             return prediction.take(slice(result.scores[0].n_test))
 
-        return Rows(contest.dataset.sample, tested, predicted)
+        return Rows(contest.dataset.sample, contest.tested, predicted)
 
 
 def _gathered_warnings(results: dict[Job, Result]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,6 @@ from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.evidence import SCORES_SCHEMA, Evidence, Rows
 from bakeoff.tasks.sample import Prediction, Sample, Target
-from bakeoff.tasks.split.splits import Splits
 from bakeoff.tasks.store.files import FORMAT, check_format
 
 SCORES, ROWS, SPLITS, PREDICTIONS = (
@@ -41,7 +40,8 @@ class Origin:
     """What only a run that made its own fits knows of a data set."""
 
     source_rows: IntArray
-    splits: Splits
+    trained: Callable[[int], IntArray]
+    """A split's training rows, as positions in the sample."""
 
 
 def write_scores(folder: Path, name: str, evidence: Evidence) -> None:
@@ -67,7 +67,7 @@ def write_rows(folder: Path, evidence: Evidence, origins: Mapping[str, Origin]) 
         return {"row": numbers[name], "truth": truth, "label": _labels(truth, targets[name])} | ties
 
     def of_split(name: str, split: int) -> dict[str, Any]:
-        train = numbers[name][origins[name].splits[split].train][None] if name in origins else None
+        train = numbers[name][origins[name].trained(split)][None] if name in origins else None
         return {"test": numbers[name][evidence.rows[name].tested(split)][None], "train": train}
 
     def of_fit(name: str, split: int, learner: str) -> dict[str, Any]:
