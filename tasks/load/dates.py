@@ -4,6 +4,7 @@ import re
 from typing import Final
 
 import pandas as pd
+import pyarrow as pa
 
 from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load.text import spread
@@ -52,14 +53,14 @@ def readings(cells: pd.Series, pattern: str | None) -> dict[str, pd.Series]:
     """
     if cells.dropna().str.match(r"\d{4}-\d\d-\d\d").all():
         return {"ISO8601": dates_in_format(cells.str.replace(r" ?(UTC|GMT)$", "Z", regex=True), "ISO8601")}
-    codes, distinct = cells.factorize()
-    parts = pd.Series(distinct).str.extract(re.compile(f"^{_DATE.pattern}$", re.IGNORECASE))
-    clock = pd.to_datetime(
-        "2000-01-01 " + parts["time"].fillna("00:00"), format="mixed", errors="coerce", utc=True
-    )
-    since_midnight = naive(clock) - pd.Timestamp("2000-01-01")
+    parts = cells.astype(pd.ArrowDtype(pa.string())).str.extract(f"(?i)^{_DATE.pattern}$").astype("str")
+    day_codes, days = parts["day"].factorize()
+    time_codes, times = parts["time"].replace("", "00:00").factorize()
+    clock = pd.to_datetime("2000-01-01 " + pd.Series(times), format="mixed", errors="coerce", utc=True)
+    since_midnight = spread(naive(clock) - pd.Timestamp("2000-01-01"), time_codes)
     return {
-        own: spread(naive(days + since_midnight), codes) for own, days in _days(parts["day"], pattern).items()
+        own: naive(spread(dates, day_codes) + since_midnight)
+        for own, dates in _days(pd.Series(days), pattern).items()
     }
 
 

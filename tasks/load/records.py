@@ -24,7 +24,9 @@ class Records:
         self._name, self._data, self._separator = name, data, separator
 
     def below(self, line: int, strict: bool = False) -> Iterator[Record]:
-        lines: Iterator[str] = islice(self._lines(), line, None)
+        return self._parsed_lines(islice(self._lines(), line, None), line, strict)
+
+    def _parsed_lines(self, lines: Iterator[str], line: int, strict: bool = False) -> Iterator[Record]:
         if self._separator == " ":
             lines = (own.replace("\t", " ").strip() + "\n" for own in lines)
         csv.field_size_limit(max(csv.field_size_limit(), MOST_ROW_BYTES))
@@ -47,7 +49,10 @@ class Records:
 
     def rows(self, line: int, width: int) -> Iterator[tuple[int, list[str]]]:
         """The rows of a table below ``line``, each with its own line. A row of another width is refused."""
-        for first, last, cells in self.below(line):
+        return self._of_width(self.below(line), width)
+
+    def _of_width(self, records: Iterator[Record], width: int) -> Iterator[tuple[int, list[str]]]:
+        for first, last, cells in records:
             if len(cells) == width or (len(cells) > width and not "".join(cells[width:]).strip()):
                 yield first, cells[:width]
             elif "".join(cells).strip(f"{PADDING}\x1a\xa0") and not cells[0].startswith(("# ", "```")):
@@ -73,6 +78,10 @@ class Records:
         lines = data.count(b"\n", start) or data.count(b"\r", start)
         check_shape(self._name, lines, width)
         has_quotes = data.find(b'"', start) >= 0
+        # A file that was cut off shows it in its last line, with no need to read up to there.
+        last = data[data.rfind(b"\n") + 1 :]
+        if not has_quotes and len(last) < MOST_ROW_BYTES and b"\r" not in last:
+            next(self._of_width(self._parsed_lines(iter([last.decode()]), line + lines), width), None)
         table = None
         # pyarrow cannot pass over the spaces before a cell.
         if separator != " " and not (has_quotes and _pads_quotes(data, separator)):

@@ -5,13 +5,14 @@ import codecs
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import pyarrow as pa
 
@@ -47,7 +48,7 @@ class Source:
 
 def fetch(location: str) -> Source:
     if "://" in location:
-        name = PurePosixPath(unquote(urlsplit(redact_text(location)).path)).name or redact_text(location)
+        name = unquote(re.split("[?#]", redact_text(location))[0].rstrip("/").rsplit("/", 1)[-1])
         data = _download(location, name)
     else:
         name, data = Path(location).name, _read_file(Path(location).expanduser())
