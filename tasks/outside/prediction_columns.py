@@ -9,7 +9,7 @@ from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.load.identifiers import id_reason
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.target import MOST_NUMBERED_CLASSES
-from bakeoff.tasks.load.text import NA_WORDS
+from bakeoff.tasks.load.text import NO_NUMBER
 from bakeoff.tasks.outside.cells import holds_numbers, quoted, texts, words
 from bakeoff.tasks.outside.classifiers import Columns
 from bakeoff.tasks.outside.labels import Classes
@@ -65,8 +65,8 @@ def gap_in(table: Table, rows: IntArray, truth: str, columns: Columns) -> str | 
         no_answers: list[object] = [np.inf, -np.inf]
         if cells.dtype.kind not in "iufb":
             # These words are a prediction only where the truth has them as a class.
-            classes = {label.casefold() for label in texts(table, truth).unique()}
-            no_answers += [word for word in (*NA_WORDS, "None") if word.casefold() not in classes]
+            nothing = NO_NUMBER - {label.casefold() for label in texts(table, truth).unique()}
+            no_answers += [word for word in cells.dropna().unique() if str(word).casefold() in nothing]
         missing |= (cells.isna() | cells.isin(no_answers)).to_numpy(bool)
     lacking = rows[missing[rows]]
     if not len(lacking):

@@ -156,7 +156,10 @@ def _role_of_first_words(table: Table, columns: Mapping[str, str], name: str) ->
 
 def _keys(table: Table, columns: Mapping[str, str]) -> tuple[pd.DataFrame, list[str]]:
     """What each row says of its scores, less the rows that hold no held-out scores of their own."""
-    keys = pd.DataFrame({role: texts(table, columns[role]) for role in _LABELS if role in columns})
+    # A learner may be named for a setting such as None.
+    keys = pd.DataFrame(
+        {role: texts(table, columns[role], role == "learner") for role in _LABELS if role in columns}
+    )
     keys = keys.reindex(table.frame.index)
     keys = keys.assign(**{role: table.numbers(columns[role]) for role in _NUMBERS if role in columns})
     notes = []

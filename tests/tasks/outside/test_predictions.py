@@ -161,6 +161,12 @@ def test_a_word_for_nothing_is_a_missing_prediction_unless_it_is_a_class(word):
     assert means(predictions_from_memory(truth, {"m": guess}, PredictionsOptions())) == {"m": 13 / 40}
 
 
+@pytest.mark.parametrize("word", ["NA", "-", "none"])
+def test_a_word_for_nothing_among_numbers_is_a_missing_prediction(word):
+    evidence = read({"y": NUMBERS, "m": [word, *NUMBERS[1:]]})
+    assert evidence.scores["error"].tolist() == ["no prediction for 1 of 40 rows, first on line 2"]
+
+
 def test_a_word_among_numbered_labels_is_a_wrong_answer():
     truth = np.arange(300) % 3
     assert means(read({"y": truth, "m": ["unsure"] * 3 + truth[3:].tolist()})) == {"m": 0.01}
