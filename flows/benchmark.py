@@ -60,7 +60,7 @@ def _conduct(run: Run) -> State[None]:
         run.dispatch.stop(InterruptedError("the run was stopped"))
     steps.statistics()
     steps.report()
-    report = run.report
+    report = run.published
     assert report is not None
     if not exit_code(report):
         return Completed(message=f"The report is {report.files['html']}")

@@ -5,10 +5,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from bakeoff.flows.executors.worker import Worker
+from bakeoff.flows.session import ServerLostError, prefect_session
 from bakeoff.tasks.config.config import Execution
 from bakeoff.tasks.config.request import Request
+from bakeoff.tasks.errors import InputError
 
 if TYPE_CHECKING:
+    from bakeoff.flows.run import Run
     from bakeoff.tasks.plan.plan import Given
     from bakeoff.tasks.report.model import Report
 
@@ -18,10 +21,15 @@ def launch(request: Request, execution: Execution, given: Callable[[], "Given"] 
         # The worker imports scikit-learn while this process imports the rest, and loads the data.
         first.start()
         from bakeoff.flows.run import begin
-        from bakeoff.flows.session import prefect_session
         from bakeoff.tasks.plan.plan import Given
 
-        with begin(request, execution, (given or Given)(), first) as run, prefect_session():
+        with begin(request, execution, (given or Given)(), first) as run:
+            return _as_flow(run)
+
+
+def _as_flow(run: "Run") -> "Report":
+    try:
+        with prefect_session():
             from bakeoff.flows.benchmark import benchmark
             from bakeoff.flows.steps import RUN
 
@@ -30,10 +38,15 @@ def launch(request: Request, execution: Execution, given: Callable[[], "Given"] 
                 state = benchmark(return_state=True)
             finally:
                 RUN.reset(token)
-            if run.report is None or not run.report.files:
+            if run.published is None:
                 state.result()
-            assert run.report is not None
-            return run.report
+    except ServerLostError as loss:
+        if run.published is None:
+            raise InputError(f"{loss} Finished fits are kept: run the same command again.") from None
+        warning = f"{loss} The run is stored whole, but Prefect's record of it is not."
+        return run.published.model_copy(update={"warnings": (*run.published.warnings, warning)})
+    assert run.published is not None
+    return run.published
 
 
 def rehearse(request: Request, execution: Execution) -> None:

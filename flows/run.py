@@ -39,6 +39,8 @@ class Run:
     dispatch: Dispatch
     record: Record | None = None
     report: Report | None = None
+    published: Report | None = None
+    """The report once it is stored, with its files."""
 
     def gather(self) -> Record:
         """Once all fits have ended."""

@@ -7,6 +7,7 @@ import secrets
 import sys
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from bakeoff.flows.quiet import import_prefect, muted, private_environment
@@ -15,11 +16,16 @@ from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.redact import redact_text
 
 MOST_DRAIN_SECONDS = 60
+MOST_RETRIES = 2
 
 # It shares the user's Prefect database, so it must not fire their automations, nor fill it with events.
 _TEMPORARY = dict.fromkeys(
     ["PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED", "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED"], "false"
 )
+
+
+class ServerLostError(InputError):
+    """The server answered at first, and later did not."""
 
 
 class _Shared:
@@ -62,6 +68,7 @@ def prefect_session() -> Iterator[None]:
 @contextlib.contextmanager
 def reporting_to(server: Server | None) -> Iterator[None]:
     """A server of our own, or with none the configured one, once it answers."""
+    import httpx
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
     from prefect.settings import temporary_settings
@@ -73,13 +80,20 @@ def reporting_to(server: Server | None) -> Iterator[None]:
     own: dict[Any, str] = (
         {} if server is None else {"api.url": f"{server.address}/api", "api.auth_string": server.auth}
     )
-    with temporary_settings(own):
+    with temporary_settings(own, set_defaults={"client.max_retries": MOST_RETRIES}):
         try:
             yield
+        except httpx.HTTPError as error:
+            # Prefect would try each unsent event for seconds on end, also on the way out of the process.
+            for service in list(EventsWorker._instances.values()):
+                service._queue.queue.clear()
+            raise ServerLostError(f"The Prefect server failed on the way ({type(error).__name__}).") from None
         finally:
-            # Task runs travel as events, which must be out before the server goes.
-            for worker in (EventsWorker, APILogWorker):
-                worker.drain_all(timeout=MOST_DRAIN_SECONDS)
+            # Task runs travel as events, which must be out before the server goes. In a thread, because
+            # under a notebook's event loop this would only return a coroutine.
+            with ThreadPoolExecutor() as threads:
+                for kind in (EventsWorker, APILogWorker):
+                    threads.submit(kind.drain_all, MOST_DRAIN_SECONDS)
 
 
 def _temporary_server() -> Server:
@@ -95,7 +109,7 @@ def quiet() -> Iterator[None]:
         if not _Shared.users:
             _Shared.changes.enter_context(private_environment())
             import_prefect()
-            for library in ("prefect", "httpx"):
+            for library in ("prefect", "prefect._internal", "httpx"):
                 _Shared.changes.enter_context(muted(library))
         _Shared.users += 1
     try:

@@ -39,5 +39,5 @@ def statistics() -> None:
 def report() -> None:
     run = RUN.get()
     assert run.record is not None and run.report is not None
-    run.report = publish.publish(run.record, run.report, run.execution.store)
-    create_markdown_artifact(render(run.report, "md"), key="bakeoff-summary", description="The verdict")
+    run.published = publish.publish(run.record, run.report, run.execution.store)
+    create_markdown_artifact(render(run.published, "md"), key="bakeoff-summary", description="The verdict")

@@ -14,7 +14,8 @@ _SECRET_NAME = re.compile(rf"(?:{_SECRET_WORD}|^key)$|secret|password", re.IGNOR
 _SECRET_ASSIGNMENT = re.compile(
     rf"""({_SECRET_WORD}['"]?\s*(?:=|(?<=['"]):)\s*)('[^']*'|"[^"]*"|[^\s,;)&]+)""", re.IGNORECASE
 )
-_URL_USER = re.compile(r"(?<=://)[^/\s]*@")
+# A password may hold a slash, as AWS's do, even though a URL may not.
+_URL_USER = re.compile(r"(?<=://)(?:[^/\s:]*:\S*|[^/\s]*)@")
 _URL_QUERY = re.compile(r"""(://[^\s?"']*\?)[^\s"']+""")
 
 

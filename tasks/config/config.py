@@ -2,11 +2,11 @@
 
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from bakeoff.tasks.config.options import Analysis, AnyCase, DatasetSpec, Names, Options, Resampling
+from bakeoff.tasks.redact import HIDDEN, redact_text
 
 FORMAT = 1
 DEFAULT_STORE = "bakeoff-results"
@@ -95,8 +95,8 @@ def table_name(source: str) -> str:
     >>> table_name("data/churn.csv.gz"), table_name("sklearn:iris")
     ('churn', 'iris')
     """
-    path = urlsplit(source).path if "://" in source else source.removeprefix("sklearn:")
-    file = PurePosixPath(path)
+    path = redact_text(source).partition("?")[0] if "://" in source else source.removeprefix("sklearn:")
+    file = PurePosixPath(path.replace(f"{HIDDEN}@", ""))
     if file.suffix.lower() in {".gz", ".bz2", ".xz", ".zip", ".zst"}:
         file = file.with_suffix("")
     return file.stem or "table"

@@ -50,10 +50,12 @@ def read_document(path: Path) -> Document:
         values = reader.read(reader.loader.get_single_node(), ())
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(
-            f"{path}{line}: not valid YAML: {error.problem}. Indent with spaces, close each bracket, "
-            "and put quotes around text that holds a colon or a bracket."
-        ) from None
+        remedy = (
+            "It holds non-breaking spaces, as text from a web page does: replace them with plain ones."
+            if "\N{NO-BREAK SPACE}".encode() in content
+            else "Indent with spaces, close each bracket, and quote text that holds a colon or a bracket."
+        )
+        raise InputError(f"{path}{line}: not valid YAML: {error.problem}. {remedy}") from None
     except yaml.YAMLError:
         raise InputError(f"{path} is not UTF-8 text. Save the config as UTF-8.") from None
     except RecursionError:
@@ -62,7 +64,7 @@ def read_document(path: Path) -> Document:
         raise InputError(
             f"{path} is no config: it needs `datasets:` and `learners:`. For a table, use `bakeoff compare`."
         )
-    return Document(str(path), values, reader.lines)
+    return Document(str(path), {key: v for key, v in values.items() if v is not None}, reader.lines)
 
 
 class _Reader:

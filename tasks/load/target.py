@@ -58,10 +58,6 @@ def read_outcome(table: Table, name: str, spec: DatasetSpec, keep_na: bool) -> O
             raise InputError(f"{about} is a quantity, so it has no positive class. Leave --positive out.")
         return Outcome(name, Target(labels.to_numpy(np.float64)), rows, tuple(notes), ())
     target = _classes(about, labels.astype("str") if cells.kind == "date" else labels, spec)
-    if target.positive is not None and spec.positive is None:
-        notes.append(
-            f'The positive class is "{target.classes[target.positive]}". Name the other with --positive.'
-        )
     return Outcome(
         name, target, rows, tuple(notes), (*_of_na(table, name, target), *_of_lone_classes(target))
     )

@@ -53,6 +53,17 @@ class Contest:
         target = self.dataset.sample.target
         return int(target.class_counts().min()) if target.classes else None
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        target, notes = self.dataset.sample.target, (*self.dataset.notes, *self.splits.notes)
+        takes_sides = any(m.name == "f1" or (m.needs != "values" and not m.per_row) for m in self.metrics)
+        if target.positive is None or not takes_sides:
+            return notes
+        return (
+            *notes,
+            f'The positive class is "{target.classes[target.positive]}". --positive changes that.',
+        )
+
     def trained(self, split: int) -> IntArray:
         return self.cut(split).split.train
 

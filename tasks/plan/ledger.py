@@ -127,7 +127,7 @@ class Ledger:
             scores_table(score for result in entered.values() for score in result.scores),
             {name: self._rows(name) for name in contests},
             self._plan.given.metrics,
-            {name: (*contest.dataset.notes, *contest.splits.notes) for name, contest in contests.items()},
+            {name: contest.notes for name, contest in contests.items()},
             (*self._plan.warnings(), *_gathered_warnings(entered)),
             self._run,
         )

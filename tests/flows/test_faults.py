@@ -1,6 +1,9 @@
+import contextlib
 import json
+import os
 import resource
 import signal
+import sqlite3
 from pathlib import Path
 
 import pandas as pd
@@ -126,3 +129,23 @@ def test_a_disk_that_fills_up_gives_a_clear_error_and_no_damaged_run(prefect, tm
     assert "Free some space" in failed.err
     assert not [*tmp_path.glob("bakeoff-results/runs/*/*"), *tmp_path.glob("bakeoff-results/.drafts/*")]
     assert Command(*arguments).finish().json["fits"]["reused"] == 4
+
+
+def test_a_server_that_dies_in_mid_run_costs_a_warning_and_not_the_report(tmp_path):
+    config = config_that_waits(tmp_path, on=[1])
+    database = Path(os.environ["PREFECT_HOME"], "prefect.db")
+
+    def has_begun():
+        with contextlib.suppress(sqlite3.OperationalError):
+            runs = sqlite3.connect(f"file:{database}?mode=ro", uri=True).execute("SELECT name FROM task_run")
+            return any("slow · iris · split 1" in name for (name,) in runs)
+
+    with Command("run", config, "--json", "--workers", 1, cwd=tmp_path) as command:
+        eventually(has_begun)
+        for process in command.family():
+            if process.cmdline()[1] == "-P" and "bakeoff.flows.server_main" in process.cmdline():
+                process.kill()
+        (tmp_path / "waits.go").touch()
+        report = command.finish().json
+    assert set(scores_of(report).status) == {"ok"}
+    assert "The Prefect server failed on the way" in command.err

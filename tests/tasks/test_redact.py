@@ -8,6 +8,7 @@ from bakeoff.tasks.redact import redact
     [
         "https://ann:s3cret@example.org/t.csv",
         "https://example.org/t.csv?signature=s3cret",
+        "s3://key:s3cret/s3cret@bucket/t.csv",
         "simplecache::s3://key:s3cret@bucket/t.csv",
         "Client(api_key='s3cret', retries=2)",
         {"nested": [{"Password": "s3cret"}]},

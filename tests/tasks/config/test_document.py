@@ -37,6 +37,7 @@ def test_names_stay_text_and_parameters_get_their_types(tmp_path):
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.replace("\n", "\r\n"),
+        CLEAN + "name:\nalpha:\n",
         CLEAN.replace("\n", "  \n\n"),
         "# A title\n---\n" + CLEAN.replace("learners", "Learners").replace("target", "TARGET"),
     ],
@@ -55,12 +56,13 @@ def test_a_config_saved_another_way_is_the_same(tmp_path, content):
         (CLEAN + "format: 2", "not format 2. Upgrade"),
         (CLEAN + "name: !!python/object/apply:os.getcwd []", "line 7: the tag .* is not allowed"),
         (CLEAN.replace("  tree", "\ttree"), "line 5: not valid YAML"),
+        (CLEAN.replace("learners:", "learners:\xa0"), "non-breaking spaces"),
         ("datasets: [t.csv]", '"learners" is required'),
         ("a,b\n1,2\n", "is no config"),
         ("", "is no config"),
         (BOMB, "expands to over"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_config_is_refused_with_its_line(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
