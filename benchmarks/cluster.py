@@ -68,9 +68,7 @@ def measure(slots: int, seconds: float, fits: int, folder: Path) -> tuple[float,
 
 
 def main() -> int:
-    print(
-        "| Slots | Seconds a fit | Busy | Fits a second | Busy under `Client.map` |\n" + "| --- " * 5 + "|"
-    )
+    print("| Slots | Seconds a fit | Busy | Fits a second | Busy under `Client.map` |\n" + "| --- " * 5 + "|")
     missed = False
     for slots, seconds, fits in CASES:
         with tempfile.TemporaryDirectory() as folder:
