@@ -24,7 +24,8 @@ def cautions(grid: ScoreGrid, comparisons: tuple[Comparison, ...], alpha: float)
     if grid.design.scheme == SUMMARY:
         return ()
     found = (
-        _liberal_design(grid) if comparisons else None,
+        _liberal_design(grid, comparisons) if comparisons else None,
+        _groups_without_rows(grid, comparisons),
         _verdict_out_of_reach(grid, comparisons, alpha),
         _heavy_tails(grid),
     )
@@ -38,16 +39,28 @@ def notes(grid: ScoreGrid, comparisons: tuple[Comparison, ...], alpha: float) ->
     return tuple(note for note in found if note)
 
 
-def _liberal_design(grid: ScoreGrid) -> str | None:
+def _liberal_design(grid: ScoreGrid, comparisons: tuple[Comparison, ...]) -> str | None:
     splits = grid.design.splits
     share = correlation(grid, splits)
-    if rules_of(grid).has_floor and share < LIBERAL_TEST_SHARE and splits * share > LIBERAL_TIMES_TESTED:
-        return (
-            "With many splits that each test few of the rows, the corrected t-test names a false winner too "
-            "often: about 10% of the time at alpha 0.05 for unstable learners. Random splits that test 40% "
-            "hold the rate."
-        )
-    return None
+    if not rules_of(grid).has_floor or share >= LIBERAL_TEST_SHARE or splits * share <= LIBERAL_TIMES_TESTED:
+        return None
+    floored = any("t_floor" in pair.tests for pair in comparisons)
+    return (
+        "With many splits that each test few of the rows, the corrected t-test names a false winner too "
+        "often: about 10% of the time at alpha 0.05 for unstable learners. "
+        + ("The variance floor offsets that in the few cases measured. " if floored else "")
+        + "Random splits that test 40% are safer."
+    )
+
+
+def _groups_without_rows(grid: ScoreGrid, comparisons: tuple[Comparison, ...]) -> str | None:
+    unfloored = any(pair.interval and "t_floor" not in pair.tests for pair in comparisons)
+    if not (grid.design.groups and rules_of(grid).has_floor and unfloored):
+        return None
+    return (
+        "The rows come in groups, and there are no per-row losses to check the variance with. The corrected "
+        "t-test alone then names a false winner up to about 10% of the time at alpha 0.05."
+    )
 
 
 def _verdict_out_of_reach(grid: ScoreGrid, comparisons: tuple[Comparison, ...], alpha: float) -> str | None:

@@ -76,8 +76,10 @@ def _tests(
         # Learners that seldom disagree in the sample may still do so on rows that it lacks.
         floors.append(corrected_t(values, ratio, step).standard_error)
     if rules_of(grid).has_floor and (effects := row_effects(grid, used)):
+        # One group can wreck a fit, whatever the loss.
+        bounded = grid.metric.is_share and not groups
         with np.errstate(over="ignore", invalid="ignore"):
-            floor = floor_error(values, *effects.contrast(a, b), ratio, bounded=grid.metric.is_share)
+            floor = floor_error(values, *effects.contrast(a, b), ratio, bounded)
         if math.isfinite(floor):
             floors.append(floor)
             most_df = min(most_df, effects.carrying_rows(a, b) + 1)

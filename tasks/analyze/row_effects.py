@@ -58,8 +58,7 @@ def row_effects(grid: ScoreGrid, used: NDArray[np.bool_]) -> RowEffects | None:
     values = row_values(grid.metric)
     if grid.rows is None or values is None:
         return None
-    finished = np.isfinite(grid.scores[:, used]).all(axis=1)
-    learners = tuple(learner for learner, done in zip(grid.learners, finished, strict=True) if done)
+    learners = tuple(learner for learner in grid.learners if np.isfinite(grid.of(learner)[used]).all())
     known = _gathered.setdefault(grid.rows, {})
     key = (grid.metric.name, learners, grid.splits[used].tobytes())
     if key not in known:
@@ -92,7 +91,7 @@ def _gather(
 
 def _between_units(effects: FloatArray, unit: IntArray) -> FloatArray:
     shares = np.bincount(unit) / len(unit)
-    totals = np.array([np.bincount(unit, of_learner) for of_learner in effects])
+    totals = np.array([np.bincount(unit, of_learner) for of_learner in effects], dtype=np.float64)
     # A unit pulls the mean toward itself by its share of the rows, which hides that much of its variance.
     totals /= len(unit) * np.sqrt(np.where(shares < 1, 1 - shares, 1))
     return np.asarray(totals @ totals.T)

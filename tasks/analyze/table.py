@@ -73,7 +73,7 @@ def grids(evidence: Evidence) -> list[ScoreGrid]:
 def _as_array(column: "pd.Series[Any]") -> NDArray[Any]:
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy(dtype=np.float64, na_value=np.nan)
-    return column.to_numpy(dtype=object, na_value=None)
+    return np.where(column.isna(), np.array(None), column.to_numpy(dtype=object))
 
 
 def _positions_by(values: NDArray[Any]) -> list[IntArray]:

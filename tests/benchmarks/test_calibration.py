@@ -35,7 +35,7 @@ def test_the_study_fails_with_the_correction_taken_out(monkeypatch, capsys):
 
 
 def test_the_study_fails_with_the_floor_taken_out(monkeypatch):
-    monkeypatch.setattr(mean_tests, "floor_error", lambda *arguments, bounded: math.nan)
+    monkeypatch.setattr(mean_tests, "floor_error", lambda *arguments: math.nan)
     assert "False winners" in measure_verdicts(OUTLIERS, trials=40, seed=0).misses[0]
 
 

@@ -77,6 +77,7 @@ def test_one_score_a_data_set_is_judged_across_data_sets_only():
     ("splits", "design", "warned"),
     [
         (30, {}, False),
+        (30, {"n_groups": 10}, True),
         (10, {"scheme": "kfold", "folds": 10, "n_train": 900, "n_test": 100}, False),
         (30, {"scheme": "kfold", "folds": 10, "n_train": 900, "n_test": 100}, True),
         (25, {"n_train": 800, "n_test": 200}, True),
