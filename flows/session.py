@@ -86,7 +86,7 @@ def reporting_to(server: Server | None) -> Iterator[None]:
         except httpx.HTTPError as error:
             # Prefect would try each unsent event for seconds on end, also on the way out of the process.
             for service in list(EventsWorker._instances.values()):
-                service._queue.queue.clear()
+                vars(service._queue)["queue"].clear()
             raise ServerLostError(f"The Prefect server failed on the way ({type(error).__name__}).") from None
         finally:
             # Task runs travel as events, which must be out before the server goes. In a thread, because

@@ -1,5 +1,6 @@
 """All that the analysis reads: the scores table and, where there are any, per-row predictions."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -12,6 +13,11 @@ from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.sample import Prediction, Sample
 
 Status = Literal["ok", "error", "timeout", "crash", "skipped"]
+
+
+def likeness(message: str) -> str:
+    """What a learner's errors or warnings share, if they differ only in their numbers."""
+    return re.sub(r"0x[0-9a-f]+|\d[\d.e+-]*", "#", message)
 
 
 @dataclass(frozen=True, kw_only=True)

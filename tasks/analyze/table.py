@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.evidence import Evidence, Rows
+from bakeoff.tasks.evidence import Evidence, Rows, likeness
 from bakeoff.tasks.metrics import Metric, known_metric
 from bakeoff.tasks.report.model import Design, Failure, Sweep
 from bakeoff.tasks.sample import Prediction, Target
@@ -164,8 +164,10 @@ def _failures(
     part: Columns, own: NDArray[np.bool_], finished: NDArray[np.bool_], split_at: IntArray, design: Design
 ) -> tuple[Failure, ...]:
     counts: dict[tuple[str, str], int] = {}
+    first_wording: dict[str, str] = {}
     for status, error in zip(part["status"][own & ~finished], part["error"][own & ~finished], strict=True):
-        kind = ("error" if status == "ok" else status, _text(error) or "no score")
+        cause = _text(error) or "no score"
+        kind = ("error" if status == "ok" else status, first_wording.setdefault(likeness(cause), cause))
         counts[kind] = counts.get(kind, 0) + 1
     # A learner that stopped early owes no splits after its last.
     owed = int(split_at[own].max()) + 1 if design.stop_early else design.splits

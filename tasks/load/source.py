@@ -1,10 +1,10 @@
 """Fetch a file's bytes by path or URL, unpack them, and decode them."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
+import math
 import re
 import zipfile
 import zlib
@@ -15,6 +15,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
+from charset_normalizer import CharsetMatch, from_bytes
 
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.load.limits import check_bytes, check_unpacked
@@ -32,7 +33,7 @@ DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.B
 
 # What Windows saves text as. A wider choice only adds look-alikes that garble accents.
 ENCODINGS = [
-    *("utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
     *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"),
 ]
 
@@ -63,28 +64,25 @@ def fetch(location: str) -> Source:
 
 def as_utf8(source: Source) -> tuple[bytes, tuple[str, ...]]:
     """The text in UTF-8, and a note if it was in another encoding."""
-    data = source.data.removeprefix(codecs.BOM_UTF8)
-    if _is_utf8(data):
-        return data, ()
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(data, cp_isolation=ENCODINGS)
-    # A few accents fit several code pages equally well; the Western one is the commonest.
-    best = min(matches, key=lambda m: (m.chaos, "cp1252" not in m.could_be_from_charset), default=None)
-    if best is None or _is_binary(data := str(best).encode()):
+    # A table's digits and marks look like chaos beside prose, so none is ruled out for that alone.
+    matches = from_bytes(source.data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    best = min(matches, key=_unlikeliness, default=None)
+    data = b"" if best is None else str(best).encode()
+    if best is None or _is_binary(data):
         raise InputError(
             f"{source.name} is binary, or text in an unknown encoding. "
             "Save it as CSV in UTF-8, or as Parquet."
         )
+    if best.encoding in ("ascii", "utf_8"):
+        return data, ()
     encoding = "cp1252" if "cp1252" in best.could_be_from_charset else best.encoding
     return data, (f"The text is not UTF-8, and was read as {encoding}.",)
 
 
-def _is_utf8(data: bytes) -> bool:
-    try:
-        return not _is_binary(data) and (data.isascii() or bool(data.decode()))
-    except UnicodeDecodeError:
-        return False
+def _unlikeliness(match: CharsetMatch) -> tuple[bool, bool, float, bool]:
+    """A few accents fit several code pages equally well; the Western one is the commonest."""
+    fits = match.could_be_from_charset
+    return _is_binary(str(match)[:100].encode()), "utf_8" not in fits, match.chaos, "cp1252" not in fits
 
 
 def _is_binary(data: bytes) -> bool:

@@ -89,8 +89,8 @@ class Contest:
 
     @functools.cached_property
     def _data_key(self) -> str:
-        """Beyond the values, learners can see the container, its types, and the groups that they tune by."""
-        given, groups = self.dataset.given, self.dataset.sample.groups
-        types = [repr(kind) for kind in given.dtypes] if hasattr(given, "dtypes") else str(given.dtype)
-        seen = self.dataset.fingerprint, self.dataset.kinds, type(given).__name__, types
-        return hashlib.sha256(repr(seen).encode() + (b"" if groups is None else groups.tobytes())).hexdigest()
+        """A learner that tunes itself by group sees the groups too."""
+        groups = self.dataset.sample.groups
+        return self.dataset.fingerprint + (
+            "" if groups is None else hashlib.sha256(groups.tobytes()).hexdigest()
+        )

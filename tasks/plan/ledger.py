@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import re
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -10,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from bakeoff.tasks.evidence import Evidence, Rows, Score, scores_table
+from bakeoff.tasks.evidence import Evidence, Rows, Score, likeness, scores_table
 from bakeoff.tasks.fit.values import Order, Outcome
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.plan.scoring import scores_of
@@ -42,11 +41,6 @@ class Result:
     def failure(self) -> str | None:
         """By the metric that decides."""
         return None if self.scores[0].status == "ok" else f"{self.scores[0].status}: {self.scores[0].error}"
-
-
-def likeness(message: str) -> str:
-    """What messages share that differ only in their numbers."""
-    return re.sub(r"0x[0-9a-f]+|\d[\d.e+-]*", "#", message)
 
 
 class Ledger:

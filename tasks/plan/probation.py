@@ -1,6 +1,7 @@
 """Give up on a learner that fails in one way on its first splits."""
 
-from bakeoff.tasks.plan.ledger import Job, Result, likeness
+from bakeoff.tasks.evidence import likeness
+from bakeoff.tasks.plan.ledger import Job, Result
 
 FIRST_SPLITS = 5
 REASON = f"given up after the first {FIRST_SPLITS} splits failed in the same way"

@@ -29,7 +29,7 @@ class Unruly:
         return self.model.predict(X)
 
     def raises(self):
-        raise ValueError(f"no luck with {self.token}")
+        raise ValueError(f"no luck with {self.token} at {time.time()}")
 
     def exits(self):
         sys.exit(7)

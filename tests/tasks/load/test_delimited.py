@@ -28,6 +28,7 @@ SAVED = {
     "a line that names the separator": lambda t: "sep=;\n" + plain(t, sep=";"),
     "byte-order mark": lambda t: plain(t).encode("utf-8-sig"),
     "Windows code page": lambda t: plain(t, lineterminator="\r\n").encode("cp1252"),
+    "UTF-16 with no mark": lambda t: plain(t).encode("utf-16-le"),
     "UTF-16": lambda t: plain(t, sep="\t").encode("utf-16"),
     "old Mac line ends": lambda t: plain(t, lineterminator="\r"),
     "all in quotes": lambda t: plain(t, quoting=csv.QUOTE_ALL),
