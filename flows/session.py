@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, cast
 
 from bakeoff.flows.quiet import import_prefect, muted, private_environment
 from bakeoff.flows.server import Server
@@ -85,8 +85,8 @@ def reporting_to(server: Server | None) -> Iterator[None]:
             yield
         except httpx.HTTPError as error:
             # Prefect would try each unsent event for seconds on end, also on the way out of the process.
-            for service in list(EventsWorker._instances.values()):
-                vars(service._queue)["queue"].clear()
+            for service in list(cast(Any, EventsWorker)._instances.values()):
+                service._queue.queue.clear()
             raise ServerLostError(f"The Prefect server failed on the way ({type(error).__name__}).") from None
         finally:
             # Task runs travel as events, which must be out before the server goes. In a thread, because
