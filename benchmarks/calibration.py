@@ -10,22 +10,28 @@ import hashlib
 import json
 import sys
 import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.calibration_advice import ADVICE_CELLS, measure_advice
-from benchmarks.calibration_cells import CELLS, LIBERAL_CELLS
+from benchmarks.calibration_cells import CELLS, LIBERAL_CELLS, Cell
 from benchmarks.calibration_results import Result
-from benchmarks.calibration_stopping import STOPPING_CELLS, measure_stopping
+from benchmarks.calibration_stopping import STOPPING_CELLS, StoppingCell, measure_stopping
 from benchmarks.calibration_verdicts import measure_liberal, measure_verdicts
+
+AnyCell = TypeVar("AnyCell", bound=Cell | StoppingCell)
+Part = tuple[Callable[[AnyCell, int, int], Result], Sequence[AnyCell]]
+"""A way to measure, and the cells of the kind that it takes."""
 
 MORE_TRIALS = 4
 SCHEMES = dict.fromkeys(cell.scheme for cell in CELLS)
-PARTS = {
+PARTS: dict[str, Part[Any]] = {
     **{scheme: (measure_verdicts, [cell for cell in CELLS if cell.scheme == scheme]) for scheme in SCHEMES},
     "liberal": (measure_liberal, LIBERAL_CELLS),
     "stopping": (measure_stopping, STOPPING_CELLS),
@@ -33,7 +39,7 @@ PARTS = {
 }
 
 
-def main(arguments=None):
+def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--trials", type=int, default=1000, help="trials a cell")
     parser.add_argument("--seed", type=int, default=0)
@@ -58,7 +64,9 @@ def main(arguments=None):
     return 1 if misses else 0
 
 
-def _result(name, measure, cell, options):
+def _result(
+    name: str, measure: Callable[[AnyCell, int, int], Result], cell: AnyCell, options: argparse.Namespace
+) -> Result:
     key = hashlib.sha256(repr((name, cell, options.trials, options.seed)).encode()).hexdigest()[:16]
     kept = options.cache and options.cache / f"{name.partition(':')[0]}-{key}.json"
     if kept and kept.exists():
@@ -77,7 +85,7 @@ def _result(name, measure, cell, options):
     return result
 
 
-def _table(rows):
+def _table(rows: Sequence[Mapping[str, str]]) -> str:
     columns = list(dict.fromkeys(column for row in rows for column in row))
     lines = [columns, ["---"] * len(columns), *([row.get(column, "") for column in columns] for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from bakeoff.tasks.analyze.pairs import compare_pair
+from bakeoff.tasks.analyze.table import ScoreGrid
+from bakeoff.tasks.report.model import Comparison
 from benchmarks.calibration_cells import Cell
-from benchmarks.calibration_results import ALPHA, Result
+from benchmarks.calibration_results import ALPHA, Result, known
 
 LEAST_POWER, MOST_POWER = 0.7, 0.95
 """The advice aims at 80%, and is worded as an estimate."""
@@ -24,17 +26,17 @@ SMALL_GAP = 1
 """The rung of the ladder whose gap the rows are asked for."""
 
 
-def measure_advice(cell, trials, seed):
+def measure_advice(cell: Cell, trials: int, seed: int) -> Result:
     pilots = [
         [cell.grid((1, strength), seed, trial) for trial in range(round(PILOT_SHARE * trials))]
         for strength in LADDER
     ]
     gaps = np.abs([np.mean([grid.of("0") - grid.of("1") for grid in grids]) for grids in pilots])
     # With the true gap as the margin, the advice is about that gap unless a larger one was seen.
-    advised = [_compare(grid, margin=gaps[SMALL_GAP]).advice for grid in pilots[SMALL_GAP]]
-    advised = [advice for advice in advised if advice and advice.gap == gaps[SMALL_GAP]]
-    within_reach = np.median([advice.detectable_gap for advice in advised])
-    rows = round(np.median([advice.rows_needed for advice in advised]))
+    offered = [_compare(grid, margin=gaps[SMALL_GAP]).advice for grid in pilots[SMALL_GAP]]
+    advised = [advice for advice in offered if advice and advice.gap == gaps[SMALL_GAP]]
+    within_reach = np.median([known(advice.detectable_gap) for advice in advised])
+    rows = round(np.median([known(advice.rows_needed) for advice in advised]))
 
     result = Result({"Scheme": cell.scheme} | cell.labels | {"Detectable gap": f"{within_reach:.2g}"})
     strengths = (1, float(np.interp(within_reach, gaps, LADDER)))
@@ -44,11 +46,13 @@ def measure_advice(cell, trials, seed):
     return result
 
 
-def _compare(grid, margin=0):
+def _compare(grid: ScoreGrid, margin: float = 0) -> Comparison:
     return compare_pair(grid, "0", "1", alpha=ALPHA, family=1, margin=margin)
 
 
-def _follow(result, column, cell, strengths, trials, seed):
+def _follow(
+    result: Result, column: str, cell: Cell, strengths: tuple[float, ...], trials: int, seed: int
+) -> None:
     found = [_compare(cell.grid(strengths, seed + 1, trial)).verdict == "a_better" for trial in range(trials)]
     result.add(column, found, at_least=LEAST_POWER)
     if np.mean(found) > MOST_POWER:

@@ -6,15 +6,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from bakeoff.stats_core.arrays import FloatArray
+from bakeoff.tasks.analyze.table import ScoreGrid
 from bakeoff.tasks.config.options import Resampling
 from bakeoff.tasks.metrics import METRICS
+from bakeoff.tasks.sample import Target
 from benchmarks.calibration_grids import holdout_grid, resampled_grid
 from benchmarks.calibration_learners import dummy, linear, nearest, tree
-from benchmarks.calibration_worlds import Classes, Numbers, RealTable, Ties
+from benchmarks.calibration_worlds import Classes, Numbers, RealTable, Ties, World
 
 LEARNERS = {"linear": linear, "1-NN": nearest, "tree": tree, "dummy": dummy}
 
-WORLDS = {
+WORLDS: dict[str, World] = {
     "two classes": Classes(),
     "three classes": Classes((0.5, 0.3, 0.2), shift=1.0),
     "10% minority": Classes((0.9, 0.1), shift=0.9),
@@ -54,30 +57,32 @@ class Cell:
     """Settings in place of the scheme's defaults."""
 
     @property
-    def learners(self):
+    def learners(self) -> str:
         if self.rival:
             return f"{self.learner} vs {self.rival}"
         return self.learner if self.copies == 2 else f"{self.copies} x {self.learner}"
 
     @property
-    def design(self):
+    def design(self) -> str:
         return ", ".join([self.scheme, *(f"{key} {value}" for key, value in self.recipe)])
 
     @property
-    def name(self):
+    def name(self) -> str:
         return f"{self.design} | {self.world} | {self.rows} | {self.learners} | {self.metric}"
 
     @property
-    def labels(self):
+    def labels(self) -> dict[str, str]:
         return {"Data": self.world, "Rows": str(self.rows), "Learners": self.learners, "Metric": self.metric}
 
     @property
-    def weak(self):
+    def weak(self) -> float:
         """The strength of a worse learner's features: nearer 1 with more rows, so that power is mid-range."""
         units = 3 * WORLDS[self.world].ties.groups(self.rows) or self.rows
-        return max(0.2, 1 - (7 if self.learner == "linear" else 10) / units**0.5)
+        return max(0.2, 1 - (7 if self.learner == "linear" else 10) / float(units**0.5))
 
-    def grid(self, strengths, seed, trial, scheme=None):
+    def grid(
+        self, strengths: tuple[float, ...], seed: int, trial: int, scheme: str | None = None
+    ) -> ScoreGrid:
         """One trial, with a learner named 0, 1, ... for each of the ``strengths``."""
         rng = np.random.default_rng([seed, trial, zlib.crc32(self.name.encode())])
         sample, blocks = WORLDS[self.world].draw(rng, self.rows, strengths)
@@ -93,13 +98,16 @@ class Cell:
 
 
 @functools.cache
-def _lesson(world, rows, strengths):
+def _lesson(world: str, rows: int, strengths: tuple[float, ...]) -> tuple[Target, dict[str, FloatArray]]:
     """Training rows for a holdout. Equal learners share theirs, which makes their predictors equal too."""
     sample, blocks = WORLDS[world].draw(np.random.default_rng(0), rows, strengths)
     return sample.target, {str(at): blocks[strengths.index(each)] for at, each in enumerate(strengths)}
 
 
-def _cells(scheme, *rows):
+def _cells(
+    scheme: str,
+    *rows: tuple[str, int, str, str] | tuple[str, int, str, str, int] | tuple[str, int, str, str, int, str],
+) -> list[Cell]:
     return [Cell(scheme, *row) for row in rows]
 
 

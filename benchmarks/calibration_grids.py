@@ -1,19 +1,27 @@
 """A simulated run: the product's own splits, fitted by the quick learners, as the grid that it analyses."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.analyze.table import ScoreGrid
+from bakeoff.tasks.config.options import Resampling
 from bakeoff.tasks.evidence import Rows
+from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.report.model import Design
-from bakeoff.tasks.sample import Prediction
+from bakeoff.tasks.sample import Prediction, Sample, Target
 from bakeoff.tasks.split.draw import draw_splits
+from bakeoff.tasks.split.splits import Split, Splits
+from benchmarks.calibration_learners import Learner, Mask
 
 WEIGHS_CLASSES = ("balanced_accuracy", "f1")
 
 
-def resampled_grid(sample, learners, metric, resampling):
+def resampled_grid(
+    sample: Sample, learners: Mapping[str, tuple[Learner, FloatArray]], metric: Metric, resampling: Resampling
+) -> ScoreGrid:
     """The grid of a run. ``learners`` holds, by name, a learner and the features that it sees."""
     if resampling.scheme == "time":
         sample = replace(sample, times=np.arange(len(sample.target)))
@@ -29,7 +37,14 @@ def resampled_grid(sample, learners, metric, resampling):
     return _as_grid(sample, drawn, splits, predictions, metric)
 
 
-def holdout_grid(sample, learners, metric, resampling, taught, lesson):
+def holdout_grid(
+    sample: Sample,
+    learners: Mapping[str, tuple[Learner, FloatArray]],
+    metric: Metric,
+    resampling: Resampling,
+    taught: Target,
+    lesson: Mapping[str, FloatArray],
+) -> ScoreGrid:
     """A holdout judges predictors, so every trial has the same: trained on ``lesson`` for ``taught``."""
     drawn = draw_splits(sample, resampling, metric)
     split = drawn[0]
@@ -42,7 +57,9 @@ def holdout_grid(sample, learners, metric, resampling, taught, lesson):
     return _as_grid(sample, drawn, [split], predictions, metric)
 
 
-def _fit(learner, features, target, trained, metric):
+def _fit(
+    learner: Learner, features: FloatArray, target: Target, trained: Mask, metric: Metric
+) -> Callable[[int, IntArray], Prediction]:
     """A function from a split and some rows to the prediction."""
     if not target.classes:
         outputs = learner(features, target.values, trained)
@@ -58,7 +75,13 @@ def _fit(learner, features, target, trained, metric):
     return lambda split, rows: Prediction(labels[split][rows])
 
 
-def _as_grid(sample, drawn, splits, predictions, metric):
+def _as_grid(
+    sample: Sample,
+    drawn: Splits,
+    splits: Sequence[Split],
+    predictions: Mapping[str, Sequence[Prediction]],
+    metric: Metric,
+) -> ScoreGrid:
     target = sample.target
     truths = [target.take(split.test) for split in splits]
     n_train = sum(len(split.train) for split in splits) / len(splits)

@@ -5,10 +5,17 @@ for every split and row. Only the outputs for rows outside the training rows mea
 """
 
 import functools
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
+
+from bakeoff.stats_core.arrays import FloatArray, IntArray
+
+Mask = NDArray[np.bool_]
+Learner = Callable[[FloatArray, FloatArray, Mask], FloatArray]
 
 RIDGE = 1e-6
 NEIGHBOURS = 8
@@ -16,20 +23,21 @@ TREE_DEPTH = 5
 TREE_BINS = 16
 
 
-def dummy(features, target, trained):
+def dummy(features: FloatArray, target: FloatArray, trained: Mask) -> FloatArray:
     return np.repeat((trained @ target / trained.sum(axis=1))[:, None], len(target), axis=1)
 
 
-def linear(features, target, trained):
+def linear(features: FloatArray, target: FloatArray, trained: Mask) -> FloatArray:
     """Least squares."""
     design = np.column_stack([np.ones(len(target)), features])
     width, weights = design.shape[1], trained.astype(float)
     squares = (design[:, :, None] * design[:, None, :]).reshape(len(target), -1)
     gram = (weights @ squares).reshape(-1, width, width) + RIDGE * np.eye(width)
-    return np.linalg.solve(gram, (weights @ (design * target[:, None]))[:, :, None])[:, :, 0] @ design.T
+    slopes = np.linalg.solve(gram, (weights @ (design * target[:, None]))[:, :, None])[:, :, 0]
+    return np.asarray(slopes @ design.T)
 
 
-def nearest(features, target, trained):
+def nearest(features: FloatArray, target: FloatArray, trained: Mask) -> FloatArray:
     """1-NN. Each row's neighbours are found once; a split searches anew only where it trains on none."""
     outputs, found = np.zeros(trained.shape), trained.copy()
     for column in _neighbours(features.tobytes(), features.shape) if len(trained) > 1 else ():
@@ -45,13 +53,13 @@ def nearest(features, target, trained):
 
 
 @functools.lru_cache(maxsize=8)
-def _neighbours(content, shape):
+def _neighbours(content: bytes, shape: tuple[int, ...]) -> IntArray:
     """Each row's nearest other row, then its second nearest, and so on. A trial's schemes share them."""
     features = np.frombuffer(content).reshape(shape)
-    return KDTree(features).query(features, k=NEIGHBOURS + 1)[1][:, 1:].T
+    return np.asarray(KDTree(features).query(features, k=NEIGHBOURS + 1)[1])[:, 1:].T
 
 
-def tree(features, target, trained):
+def tree(features: FloatArray, target: FloatArray, trained: Mask) -> FloatArray:
     """A greedy least-squares tree on binned features, grown level by level with no pruning."""
     (splits, rows), width = trained.shape, features.shape[1]
     bins = features.argsort(axis=0).argsort(axis=0) * TREE_BINS // rows
@@ -68,7 +76,7 @@ def tree(features, target, trained):
     return (np.bincount(leaves, target[row_of], size) / np.maximum(np.bincount(leaves, None, size), 1))[node]
 
 
-def _best_cuts(at, values, shape):
+def _best_cuts(at: IntArray, values: FloatArray, shape: tuple[int, int, int]) -> tuple[IntArray, IntArray]:
     counts = np.bincount(at, None, np.prod(shape)).reshape(shape).astype(np.float32)
     sums = np.bincount(at, values, np.prod(shape)).reshape(shape).astype(np.float32)
     for step in range(1, TREE_BINS):

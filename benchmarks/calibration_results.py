@@ -1,9 +1,13 @@
 """What a cell of the study gives: a row of figures, and the targets that it missed."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
+
+from bakeoff.tasks.report.model import Comparison
 
 ALPHA = 0.05
 ERRORS_ALLOWED = 2
@@ -17,9 +21,16 @@ class Result:
     narrowly: bool = False
     """Whether a miss is so narrow that among this many cells it could be chance."""
 
-    def add(self, column, events, *, at_most=None, at_least=None):
+    def add(
+        self,
+        column: str,
+        events: Sequence[bool] | NDArray[np.bool_],
+        *,
+        at_most: float | None = None,
+        at_least: float | None = None,
+    ) -> None:
         """The share of trials with the event. One that has a target is shown with its Monte Carlo error."""
-        share, target = np.mean(events), at_least if at_most is None else at_most
+        share, target = float(np.mean(events)), at_least if at_most is None else at_most
         self.row[column] = f"{100 * share:.1f}"
         if target is None:
             return
@@ -30,14 +41,20 @@ class Result:
             self.narrowly |= bool(beyond < 2 * allowed)
             self.miss(column, f"{share:.1%} against a target of {target:.0%}")
 
-    def miss(self, column, how):
+    def miss(self, column: str, how: str) -> None:
         self.row[column] = f"**{self.row[column]}**"
         self.misses.append(f"{column}: {how}")
 
 
-def monte_carlo_error(share, trials):
+def monte_carlo_error(share: float, trials: int) -> float:
     return math.sqrt(share * (1 - share) / trials)
 
 
-def has_winner(comparison):
+def has_winner(comparison: Comparison) -> bool:
     return comparison.verdict in ("a_better", "b_better")
+
+
+def known(figure: float | None) -> float:
+    """A figure that a report may leave out, but that the study cannot do without."""
+    assert figure is not None
+    return figure

@@ -7,10 +7,12 @@ import numpy as np
 from bakeoff.tasks.analyze.pairs import compare_pair, pairs_of
 from bakeoff.tasks.analyze.results import margin_of
 from bakeoff.tasks.analyze.stopping import looks, unsettled_in
+from bakeoff.tasks.analyze.table import ScoreGrid
 from bakeoff.tasks.config.options import Analysis, Resampling
+from bakeoff.tasks.report.model import Comparison
 from bakeoff.tasks.split.draw import draw_splits
 from benchmarks.calibration_cells import Cell
-from benchmarks.calibration_results import ALPHA, Result, has_winner
+from benchmarks.calibration_results import ALPHA, Result, has_winner, known
 
 SAME_VERDICTS = 0.99
 CLEAR_SPLITS, CLEAR_STOPS = 10, 0.95
@@ -24,11 +26,13 @@ class StoppingCell:
     margin: float | None = None
 
     @property
-    def name(self):
+    def name(self) -> str:
         return f"{self.cell.name} | {self.gap}"
 
 
-def _cell(world, rows, learner, metric, gap, copies=2, margin=None):
+def _cell(
+    world: str, rows: int, learner: str, metric: str, gap: str, copies: int = 2, margin: float | None = None
+) -> StoppingCell:
     cell = Cell("subsample", world, rows, learner, metric, copies)
     weakest = {"none": 1, "borderline": cell.weak, "clear": 0}[gap]
     return StoppingCell(cell, gap, tuple(np.linspace(1, weakest, copies).tolist()), margin)
@@ -53,7 +57,7 @@ STOPPING_CELLS = [
 ]
 
 
-def measure_stopping(stopping, trials, seed):
+def measure_stopping(stopping: StoppingCell, trials: int, seed: int) -> Result:
     options = Analysis(alpha=ALPHA, margin=stopping.margin)
     same, winners, splits = [], [], []
     for trial in range(trials):
@@ -77,8 +81,9 @@ def measure_stopping(stopping, trials, seed):
     return result
 
 
-def stop_early(full, options):
+def stop_early(full: ScoreGrid, options: Analysis) -> ScoreGrid:
     """The grid that a run would have left, had it stopped each learner when the product says so."""
+    assert full.rows is not None
     design, scores = full.design.model_copy(update={"stop_early": True}), full.scores.copy()
     for done in looks(draw_splits(full.rows.sample, Resampling(), full.metric)):
         so_far = replace(full, design=design, splits=full.splits[:done], scores=scores[:, :done])
@@ -89,6 +94,6 @@ def stop_early(full, options):
     return replace(full, design=design, scores=scores)
 
 
-def _comparisons(grid, options):
-    pairs, margin = pairs_of(grid.learners, None), margin_of(grid, options)
+def _comparisons(grid: ScoreGrid, options: Analysis) -> list[Comparison]:
+    pairs, margin = pairs_of(grid.learners, None), known(margin_of(grid, options))
     return [compare_pair(grid, a, b, alpha=ALPHA, family=len(pairs), margin=margin) for a, b in pairs]

@@ -2,24 +2,30 @@
 
 import itertools
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bakeoff.stats_core import paired_differences
+from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.analyze.designs import RULES
 from bakeoff.tasks.analyze.estimates import estimate
 from bakeoff.tasks.analyze.pairs import compare_pair
 from bakeoff.tasks.config.options import Analysis
-from benchmarks.calibration_cells import HEAVY_TAILED
-from benchmarks.calibration_results import ALPHA, ERRORS_ALLOWED, Result, has_winner
+from bakeoff.tasks.report.model import Figures, Interval
+from benchmarks.calibration_cells import HEAVY_TAILED, Cell
+from benchmarks.calibration_results import ALPHA, ERRORS_ALLOWED, Result, has_winner, known
 
 DIFFERENCE_COVERED, SCORE_COVERED = 0.93, 0.90
 DEFAULT_SCHEME = "subsample"
 PEERS = {"Corrected t": "t", "Textbook t": "t_uncorrected", "Textbook sign": "sign_uncorrected"}
 PEERS_5X2 = {"5x2 t": "t_5x2", "5x2 F": "f_5x2"}
 
+WithEnds = tuple[float | None, float, float]
 
-def measure_verdicts(cell, trials, seed):
+
+def measure_verdicts(cell: Cell, trials: int, seed: int) -> Result:
     seen = defaultdict(list)
     for trial in range(trials):
         for key, value in _trial(cell, seed, trial).items():
@@ -42,17 +48,17 @@ def measure_verdicts(cell, trials, seed):
     return result
 
 
-def measure_liberal(cell, trials, seed):
+def measure_liberal(cell: Cell, trials: int, seed: int) -> Result:
     grids = (cell.grid((1, 1), seed, trial) for trial in range(trials))
     pairs = [compare_pair(grid, *grid.learners, alpha=ALPHA, family=1, margin=0) for grid in grids]
     result = Result({"Design": cell.design} | cell.labels)
     result.add("False winners", [has_winner(pair) for pair in pairs])
     for peer, key in PEERS.items():
-        result.add(peer, [pair.tests[key].p_value < ALPHA for pair in pairs])
+        result.add(peer, [known(pair.tests[key].p_value) < ALPHA for pair in pairs])
     return result
 
 
-def _trial(cell, seed, trial):
+def _trial(cell: Cell, seed: int, trial: int) -> dict[str, float | WithEnds]:
     strengths = (1,) * cell.copies + (cell.weak,)
     grid = cell.grid(strengths, seed, trial)
     *equals, worse = grid.learners
@@ -62,7 +68,7 @@ def _trial(cell, seed, trial):
         for a, b in [*pairs, (equals[0], worse)]
     )
     own = estimate(grid, equals[0], Analysis(alpha=ALPHA))
-    found = {
+    found: dict[str, float | WithEnds] = {
         "false": any(map(has_winner, nulls)),
         "found": gap.verdict == "a_better",
         "equal": _with_ends(nulls[0].difference, nulls[0].interval),
@@ -78,27 +84,31 @@ def _trial(cell, seed, trial):
             for pair in (*nulls, gap)
         )
         found |= {peer: _smallest_p(of_nulls, key) for peer, key in PEERS_5X2.items()}
-        right_way = "t_5x2" in of_gap and (of_gap["t_5x2"].statistic > 0) == grid.metric.higher_is_better
-        found["5x2 t on the gap"] = of_gap["t_5x2"].p_value * len(pairs) if right_way else np.inf
+        right_way = (
+            "t_5x2" in of_gap and (known(of_gap["t_5x2"].statistic) > 0) == grid.metric.higher_is_better
+        )
+        found["5x2 t on the gap"] = known(of_gap["t_5x2"].p_value) * len(pairs) if right_way else np.inf
     return found
 
 
-def _smallest_p(tests_by_pair, key):
+def _smallest_p(tests_by_pair: Sequence[Mapping[str, Figures]], key: str) -> float:
     """With Bonferroni's allowance, as the product's own verdicts have."""
-    return len(tests_by_pair) * min(tests[key].p_value if key in tests else 1 for tests in tests_by_pair)
+    return len(tests_by_pair) * min(
+        known(tests[key].p_value) if key in tests else 1 for tests in tests_by_pair
+    )
 
 
-def _with_ends(value, interval):
+def _with_ends(value: float | None, interval: Interval | None) -> WithEnds:
     return value, *(interval or (np.nan, np.nan))
 
 
-def _covers(intervals):
+def _covers(intervals: FloatArray) -> NDArray[np.bool_]:
     """The true value is the mean over all trials. A trial with no interval does not cover it."""
     values, low, high = intervals.T
-    return (low <= values.mean()) & (values.mean() <= high)
+    return np.asarray((low <= values.mean()) & (values.mean() <= high))
 
 
-def _against_5x2(result, found):
+def _against_5x2(result: Result, found: Mapping[str, NDArray[np.bool_ | np.float64]]) -> None:
     theirs = found["5x2 t on the gap"] < ALPHA
     result.add("5x2 t power", theirs)
     lead = found["found"].astype(float) - theirs

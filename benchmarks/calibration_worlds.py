@@ -6,16 +6,23 @@ exchangeable, so copies of a learner that each see their own block are exactly e
 
 import functools
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from scipy.signal import lfilter
 from scipy.special import ndtri
 from sklearn.datasets import load_breast_cancer
 
+from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.sample import Sample, Target
 
 WIDTH = 4
+
+
+class Noise(Protocol):
+    def __call__(self, *shape: int) -> FloatArray: ...
 
 
 @dataclass(frozen=True)
@@ -27,10 +34,10 @@ class Ties:
     memory: float = 0.0
     """The correlation between one row's noise and the next row's."""
 
-    def groups(self, rows):
+    def groups(self, rows: int) -> int:
         return rows // self.group_size if self.group_size else 0
 
-    def draw(self, rng, rows):
+    def draw(self, rng: np.random.Generator, rows: int) -> tuple[IntArray | None, Noise]:
         """Each row's group, if any, and a function that gives standard normal noise with these ties."""
         if self.memory:
             return None, lambda *shape: self._remembering(rng.normal(size=(rows, *shape)))
@@ -40,14 +47,23 @@ class Ties:
         sizes = 2 + rng.multinomial(rows - 2 * count, shares / shares.sum())
         groups = np.repeat(np.arange(count), sizes)
 
-        def noise(*shape):
+        def noise(*shape: int) -> FloatArray:
             return (rng.normal(size=(count, *shape))[groups] + rng.normal(size=(rows, *shape))) / 2**0.5
 
         return groups, noise
 
-    def _remembering(self, shocks):
+    def _remembering(self, shocks: FloatArray) -> FloatArray:
         shocks[1:] *= (1 - self.memory**2) ** 0.5
         return lfilter([1], [1, -self.memory], shocks, axis=0)
+
+
+class World(Protocol):
+    @property
+    def ties(self) -> Ties: ...
+
+    def draw(
+        self, rng: np.random.Generator, rows: int, strengths: Sequence[float]
+    ) -> tuple[Sample, list[FloatArray]]: ...
 
 
 @dataclass(frozen=True)
@@ -58,7 +74,9 @@ class Classes:
     shift: float = 0.7
     ties: Ties = Ties()
 
-    def draw(self, rng, rows, strengths):
+    def draw(
+        self, rng: np.random.Generator, rows: int, strengths: Sequence[float]
+    ) -> tuple[Sample, list[FloatArray]]:
         groups, noise = self.ties.draw(rng, rows)
         cuts = ndtri(np.cumsum(self.shares)[:-1])
         labels = np.searchsorted(cuts, noise())
@@ -78,7 +96,9 @@ class Numbers:
     drift: float = 0.0
     """How far each feature's weight wanders over the whole period, as a share of where it starts."""
 
-    def draw(self, rng, rows, strengths):
+    def draw(
+        self, rng: np.random.Generator, rows: int, strengths: Sequence[float]
+    ) -> tuple[Sample, list[FloatArray]]:
         groups, noise = self.ties.draw(rng, rows)
         blocks = [noise(WIDTH) for _ in strengths]
         weights = 1 + self.drift * np.linspace(-1, 1, rows)[:, None] * (-1) ** np.arange(WIDTH)
@@ -103,11 +123,13 @@ class RealTable:
     ties = Ties()
 
     @functools.cached_property
-    def columns(self):
+    def columns(self) -> FloatArray:
         table = load_breast_cancer(as_frame=True).data[[self.target, *self.first, *self.second]]
-        return ((table - table.median()) / table.std()).to_numpy()
+        return np.asarray((table - table.median()) / table.std())
 
-    def draw(self, rng, rows, strengths):
+    def draw(
+        self, rng: np.random.Generator, rows: int, strengths: Sequence[float]
+    ) -> tuple[Sample, list[FloatArray]]:
         chosen = self.columns[rng.integers(len(self.columns), size=rows)]
         first, second = np.split(chosen[:, 1:], 2, axis=1)
         swapped = rng.random((rows, 1)) < 0.5

@@ -9,6 +9,7 @@ import os
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -56,9 +57,12 @@ def busy(diary: Path, slots: int) -> tuple[float, float]:
 def measure(slots: int, seconds: float, fits: int, folder: Path) -> tuple[float, float, float]:
     threads, ours, peers = min(slots, THREADS_A_WORKER), folder / "ours", folder / "peer"
     shape = {"n_workers": slots // threads, "threads_per_worker": threads, "memory_limit": 0}
+    # Dask leaves these constructors unannotated.
+    new_cluster: Callable[..., LocalCluster] = LocalCluster
+    new_client: Callable[[LocalCluster], Client] = Client
     with (
-        LocalCluster(**shape, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
-        Client(cluster) as client,
+        new_cluster(**shape, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+        new_client(cluster) as client,
     ):
         learners = {name: Sleeper(seconds, str(ours)) for name in "ab"}
         options = {"splits": fits // 2, "store": folder / "store", "progress": False}
