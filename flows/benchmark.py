@@ -1,10 +1,12 @@
 """The benchmark as a Prefect flow."""
 
 import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from prefect import State, flow
+from prefect.exceptions import TerminationSignal
 from prefect.futures import wait
 from prefect.states import Completed, Failed
 from prefect.task_runners import ThreadPoolTaskRunner
@@ -45,6 +47,21 @@ def deployed(config: str, options: dict[str, Any]) -> State[None]:
         return Failed(message=str(error))
 
 
+@contextlib.contextmanager
+def _signals_unmasked() -> Iterator[None]:
+    """A signal that lands while Prefect creates a task run comes out of it as "Task run is not set"."""
+    try:
+        yield
+    except ValueError as error:
+        cause = error.__context__
+        while isinstance(cause, ValueError):
+            cause = cause.__context__
+        if isinstance(cause, KeyboardInterrupt | TerminationSignal):
+            raise cause from None
+        raise
+
+
+@_signals_unmasked()
 def _conduct(run: Run) -> State[None]:
     try:
         waiting = []

@@ -109,7 +109,7 @@ def quiet() -> Iterator[None]:
         if not _Shared.users:
             _Shared.changes.enter_context(private_environment())
             import_prefect()
-            for library in ("prefect", "prefect._internal", "httpx"):
+            for library in ("prefect", "prefect._internal", "EventsWorker", "APILogWorker", "httpx"):
                 _Shared.changes.enter_context(muted(library))
         _Shared.users += 1
     try:

@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import sqlite3
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -101,6 +102,27 @@ def test_a_stopped_run_leaves_no_process_and_goes_on_where_it_was(prefect, tmp_p
     assert (resumed["fits"]["reused"], resumed["fits"]["computed"]) == (kept, 12 - kept)
     whole = run_without_prefect(tmp_path, {"slow": "naive_bayes", "tree": "tree"}, splits=6)
     assert scores_of(resumed).score.equals(scores_of(whole).score)
+
+
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM"])
+def test_a_signal_while_prefect_creates_a_task_run_stops_the_run_like_any_other(prefect, tmp_path, stop):
+    program = f"""
+        import signal, sys, threading
+        from bakeoff.cli import main
+        from prefect import task_engine
+
+        create = task_engine._create_task_run_locally
+
+        def create_under_fire(**arguments):
+            if threading.current_thread() is threading.main_thread():
+                signal.raise_signal(signal.{stop})
+            return create(**arguments)
+
+        task_engine._create_task_run_locally = create_under_fire
+        sys.exit(main(["compare", "sklearn:iris", "--learners", "dummy,tree", "--splits", "2"]))
+    """
+    command = Command(write(tmp_path / "stopped.py", program), program=sys.executable).finish(130)
+    assert command.err.splitlines()[-1].startswith("Stopped. Finished fits are kept")
 
 
 def test_two_runs_share_a_store_while_it_is_cleaned(prefect, tmp_path):
