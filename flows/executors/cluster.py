@@ -1,12 +1,13 @@
 """Fits on the workers of a Dask cluster, which need no disk in common and no route to Prefect."""
 
+import asyncio
 import contextlib
 import os
 import secrets
 import threading
 import time
 from collections.abc import Hashable, Mapping, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from dataclasses import dataclass, field
 from typing import IO, Any
 
@@ -88,13 +89,16 @@ class ClusterExecutor:
         future = self._client.submit(
             station.fit, self._run, thread, order, workers=[machine.address], pure=False, retries=0
         )
-        outcome: Outcome | None = None
+        # Not result(timeout): that cancels a transfer under way, which other slots' results may share.
+        arrival = asyncio.run_coroutine_threadsafe(
+            self._client.gather(future, asynchronous=True), self._client.loop.asyncio_loop
+        )
         # A task that is pinned to a worker which has gone would wait for ever.
-        with contextlib.suppress(KilledWorker, CancelledError):
-            while not (machine.is_lost or self._is_closed.is_set()):
-                with contextlib.suppress(TimeoutError):
-                    outcome = future.result(POLL_SECONDS)
-                    break
+        while not (arrival.done() or machine.is_lost or self._is_closed.is_set()):
+            wait([arrival], POLL_SECONDS)
+        outcome: Outcome | None = None
+        with contextlib.suppress(KilledWorker, CancelledError, OSError):
+            outcome = arrival.result(0)
         future.release()
         if outcome is None:
             machine.is_lost = True

@@ -1,3 +1,4 @@
+import asyncio
 import contextlib
 import json
 import os
@@ -26,8 +27,8 @@ class Cluster:
         eventually(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
 
-    def add_worker(self, **env):
-        worker = self._start("worker", self.address, "--nthreads", 1, "--no-nanny", env=env)
+    def add_worker(self, threads=1, **env):
+        worker = self._start("worker", self.address, "--nthreads", threads, "--no-nanny", env=env)
         eventually(lambda: "Registered to" in worker.err)
         return worker
 
@@ -99,6 +100,25 @@ def test_crashes_timeouts_and_reuse_work_through_a_client_of_the_users(cluster, 
         assert client.submit(os.getpid).result() == worker.process.pid
     assert list(scores_of(first).status) == ["crash", "ok", "timeout", "ok"]
     assert (second["fits"]["computed"], second["fits"]["reused"], second["fits"]["failed"]) == (2, 2, 0)
+
+
+def test_results_that_are_slow_to_arrive_all_arrive(tmp_path):
+    async def slow_down(dask_scheduler):
+        gather = dask_scheduler.handlers["gather"]
+
+        async def slowly(keys, **_):
+            await asyncio.sleep(1.2)
+            return await gather(keys)
+
+        dask_scheduler.handlers["gather"] = slowly
+
+    with contextlib.ExitStack() as stack:
+        cluster = Cluster(tmp_path, stack)
+        cluster.add_worker(threads=4)
+        client = stack.enter_context(Client(cluster.address, set_as_default=False))
+        client.run_on_scheduler(slow_down)
+        report = run_without_prefect(tmp_path, ["dummy", "tree"], splits=4, execution=on(client))
+    assert (report["fits"]["computed"], report["fits"]["failed"]) == (8, 0)
 
 
 def test_a_cluster_with_no_workers_or_other_versions_is_refused(cluster, tmp_path):
