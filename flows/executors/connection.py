@@ -22,7 +22,10 @@ def connect(cluster: Any, workers: int | None) -> Iterator[Client]:
             raise InputError("cluster: this Client is closed or asynchronous. Pass a plain, open one.")
         yield cluster
         return
-    with muted("distributed"), contextlib.ExitStack() as stack:
+    with contextlib.ExitStack() as stack:
+        # Dask gives each of these a handler of its own.
+        for logger in ("distributed", "distributed.client", "distributed.gc", "tornado.application"):
+            stack.enter_context(muted(logger))
         if isinstance(cluster, str) and cluster.lower() == "local":
             cluster = stack.enter_context(_local_cluster(workers or usable_cores()))
         yield stack.enter_context(contextlib.closing(_client(cluster)))

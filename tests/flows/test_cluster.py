@@ -23,7 +23,7 @@ class Cluster:
     def __init__(self, folder, stack, *flags):
         self.folder, self.stack, self.flags, self.started = folder, stack, flags, 0
         file = folder / "scheduler.json"
-        self._start("scheduler", "--port", 0, "--scheduler-file", file)
+        self.scheduler = self._start("scheduler", "--port", 0, "--scheduler-file", file)
         eventually(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
 
@@ -119,6 +119,18 @@ def test_results_that_are_slow_to_arrive_all_arrive(tmp_path):
         client.run_on_scheduler(slow_down)
         report = run_without_prefect(tmp_path, ["dummy", "tree"], splits=4, execution=on(client))
     assert (report["fits"]["computed"], report["fits"]["failed"]) == (8, 0)
+
+
+def test_a_scheduler_that_dies_gives_one_clear_error(prefect, tmp_path):
+    values = {"datasets": ["sklearn:iris"], "learners": {"a": unruly(tmp_path, "waits"), "b": "tree"}}
+    config = write(tmp_path / "c.yaml", json.dumps(values))
+    with contextlib.ExitStack() as stack:
+        cluster = Cluster(tmp_path, stack)
+        cluster.add_worker()
+        command = stack.enter_context(Command("run", config, "--cluster", cluster.address, "--splits", 2))
+        eventually(lambda: fits_begun(tmp_path, "waits"))
+        cluster.scheduler.process.kill()
+        assert "error: The Dask scheduler no longer answers" in command.finish(2).err
 
 
 def test_a_cluster_with_no_workers_or_other_versions_is_refused(cluster, tmp_path):
