@@ -1,7 +1,6 @@
 """The benchmark as a Prefect flow."""
 
 import contextlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from prefect.task_runners import ThreadPoolTaskRunner
 
 from bakeoff.flows import steps
 from bakeoff.flows.executors.worker import Worker
+from bakeoff.flows.interrupts import unmasked
 from bakeoff.flows.run import Run, begin
 from bakeoff.tasks.config.request import execution_and_request
 from bakeoff.tasks.errors import InputError
@@ -47,21 +47,8 @@ def deployed(config: str, options: dict[str, Any]) -> State[None]:
         return Failed(message=str(error))
 
 
-@contextlib.contextmanager
-def _signals_unmasked() -> Iterator[None]:
-    """A signal that lands while Prefect creates a task run comes out of it as "Task run is not set"."""
-    try:
-        yield
-    except ValueError as error:
-        cause = error.__context__
-        while isinstance(cause, ValueError):
-            cause = cause.__context__
-        if isinstance(cause, KeyboardInterrupt | TerminationSignal):
-            raise cause from None
-        raise
-
-
-@_signals_unmasked()
+# A signal that lands while Prefect creates a task run comes out of it as "Task run is not set".
+@unmasked(KeyboardInterrupt, TerminationSignal)
 def _conduct(run: Run) -> State[None]:
     try:
         waiting = []

@@ -7,6 +7,8 @@ import os
 import sys
 from collections.abc import Iterator
 
+from bakeoff.flows.interrupts import held_back
+
 _LOGGERS_PREFECT_TAKES = ("", "uvicorn", "fastapi")
 
 
@@ -38,7 +40,8 @@ def import_prefect() -> None:
     spared = listed[:], dict(named)
     listed.clear()
     try:
-        importlib.import_module("prefect.main")
+        with held_back():
+            importlib.import_module("prefect.main")
     finally:
         listed[:0] = spared[0]
         named.update(spared[1])

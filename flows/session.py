@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, cast
 
+from bakeoff.flows.interrupts import held_back
 from bakeoff.flows.quiet import import_prefect, muted, private_environment
 from bakeoff.flows.server import Server
 from bakeoff.tasks.errors import InputError
@@ -38,7 +39,8 @@ class _Shared:
 
 
 def configured_server() -> str | None:
-    with private_environment():
+    # Prefect's import takes an interrupt for a broken plugin, and goes on.
+    with private_environment(), held_back():
         from prefect.settings import get_current_settings
 
     return get_current_settings().api.url

@@ -4,9 +4,11 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from types import FrameType
 
 from bakeoff.cli.parser import parse
+from bakeoff.flows.interrupts import SIGNALS, unmasked
 from bakeoff.tasks.errors import InputError
 
 BAD_INPUT = 2
@@ -19,18 +21,19 @@ def script() -> int:
     try:
         return main()
     finally:
+        # All that is left is to end, which a signal may hasten: children end with this process anyway.
+        _on_signals(signal.SIG_DFL)
         gc.freeze()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     command, options = parse(arguments)
-    is_under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-    for number in [signal.SIGINT, signal.SIGTERM] + ([] if is_under_nohup else [signal.SIGHUP]):
-        signal.signal(number, signal.default_int_handler)
+    _on_signals(signal.default_int_handler)
     try:
-        from bakeoff.cli.commands import COMMANDS
+        with unmasked(KeyboardInterrupt):
+            from bakeoff.cli.commands import COMMANDS
 
-        code = COMMANDS[command](options)
+            code = COMMANDS[command](options)
         sys.stdout.flush()
     except InputError as error:
         from bakeoff.tasks.redact import redact_text
@@ -47,3 +50,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     return code
+
+
+def _on_signals(handler: Callable[[int, FrameType | None], object] | signal.Handlers) -> None:
+    for number in SIGNALS:
+        is_under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
+        if not is_under_nohup:
+            signal.signal(number, handler)
