@@ -14,6 +14,10 @@ def plain(frame, **options):
     return frame.to_csv(index=False, **options)
 
 
+def with_closing_separators(frame):
+    return plain(frame, lineterminator="\x1e").replace("\x1e", ",\n")
+
+
 def with_line(frame, position, line):
     lines = plain(frame).splitlines()
     return "\n".join([*lines[:position], line, *lines[position:]]) + "\n"
@@ -45,8 +49,8 @@ SAVED = {
     "totals": lambda t: plain(t) + f"{t.price.sum():.2f},{t.weight.sum()},Total,,,\n",
     "footnote": lambda t: plain(t) + ",,,,,\nSource: the shop,,,,,\n",
     "UTC": lambda t: plain(t, date_format="%Y-%m-%d %H:%M:%S UTC"),
-    "separator after each line": lambda t: plain(t, lineterminator=",\n"),
-    "separator after each row": lambda t: plain(t, lineterminator=",\n").replace(",\n", "\n", 1),
+    "separator after each line": lambda t: with_closing_separators(t),
+    "separator after each row": lambda t: with_closing_separators(t).replace(",\n", "\n", 1),
     "separator after the header": lambda t: plain(t).replace("\n", ",\n", 1),
     "pandas' index": lambda t: t.to_csv(),
     "R's row names": lambda t: t.to_csv(index_label=False),
