@@ -5,7 +5,7 @@ import importlib
 import logging
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from bakeoff.flows.interrupts import held_back
 
@@ -33,34 +33,39 @@ def import_prefect() -> None:
     """Prefect's first import configures logging, which closes every handler and takes over the root."""
     if "prefect.main" in sys.modules:
         return
-    loggers = [logging.getLogger(name) for name in _LOGGERS_PREFECT_TAKES]
-    before = [(logger.handlers[:], logger.level, logger.propagate) for logger in loggers]
+    has_own_log = bool(logging.root.handlers)
     # dictConfig closes the handlers that it finds in these two, and there is no public way to spare them.
     listed, named = vars(logging)["_handlerList"], vars(logging)["_handlers"]
     spared = listed[:], dict(named)
     listed.clear()
-    try:
-        with held_back():
-            importlib.import_module("prefect.main")
-    finally:
-        listed[:0] = spared[0]
-        named.update(spared[1])
-        # The user's own flows, later in this process, still get Prefect's console log.
-        logging.getLogger("prefect").handlers += [] if before[0][0] else logging.root.handlers
-        for logger, (handlers, level, propagate) in zip(loggers, before, strict=True):
-            logger.handlers, logger.propagate = handlers, propagate
-            logger.setLevel(level)
+    with _restored(map(logging.getLogger, _LOGGERS_PREFECT_TAKES)):
+        try:
+            with held_back():
+                importlib.import_module("prefect.main")
+        finally:
+            listed[:0] = spared[0]
+            named.update(spared[1])
+            # The user's own flows, later in this process, still get Prefect's console log.
+            logging.getLogger("prefect").handlers += [] if has_own_log else logging.root.handlers
 
 
 @contextlib.contextmanager
-def muted(name: str) -> Iterator[None]:
-    """Keep a library's log off the console, and out of the user's own log."""
-    logger = logging.getLogger(name)
-    handlers, propagate, level = logger.handlers, logger.propagate, logger.level
-    logger.handlers, logger.propagate = [logging.NullHandler()], False
-    logger.setLevel(logging.WARNING)
+def muted(*names: str) -> Iterator[None]:
+    """Keep these loggers off the console, and out of the user's own log."""
+    loggers = [logging.getLogger(name) for name in names]
+    with _restored(loggers):
+        for logger in loggers:
+            logger.handlers, logger.propagate = [logging.NullHandler()], False
+            logger.setLevel(logging.WARNING)
+        yield
+
+
+@contextlib.contextmanager
+def _restored(loggers: Iterable[logging.Logger]) -> Iterator[None]:
+    before = [(logger, logger.handlers[:], logger.propagate, logger.level) for logger in loggers]
     try:
         yield
     finally:
-        logger.handlers, logger.propagate = handlers, propagate
-        logger.setLevel(level)
+        for logger, handlers, propagate, level in before:
+            logger.handlers, logger.propagate = handlers, propagate
+            logger.setLevel(level)

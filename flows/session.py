@@ -19,6 +19,8 @@ from bakeoff.tasks.redact import redact_text
 MOST_DRAIN_SECONDS = 60
 MOST_RETRIES = 2
 
+_LOGGERS = ("prefect", "prefect._internal", "EventsWorker", "APILogWorker", "httpx")
+
 # It shares the user's Prefect database, so it must not fire their automations, nor fill it with events.
 _TEMPORARY = dict.fromkeys(
     ["PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED", "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED"], "false"
@@ -111,8 +113,7 @@ def quiet() -> Iterator[None]:
         if not _Shared.users:
             _Shared.changes.enter_context(private_environment())
             import_prefect()
-            for library in ("prefect", "prefect._internal", "EventsWorker", "APILogWorker", "httpx"):
-                _Shared.changes.enter_context(muted(library))
+            _Shared.changes.enter_context(muted(*_LOGGERS))
         _Shared.users += 1
     try:
         yield

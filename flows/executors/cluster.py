@@ -97,7 +97,7 @@ class ClusterExecutor:
         while not (arrival.done() or machine.is_lost or self._is_closed.is_set()):
             wait([arrival], POLL_SECONDS)
         outcome: Outcome | None = None
-        with contextlib.suppress(KilledWorker, CancelledError, OSError):
+        with contextlib.suppress(KilledWorker, CancelledError, TimeoutError, OSError):
             outcome = arrival.result(0)
         future.release()
         if outcome is None:

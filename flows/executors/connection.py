@@ -13,6 +13,9 @@ from bakeoff.tasks.errors import InputError
 CONNECT_SECONDS = 10
 HOST = "127.0.0.1"
 
+# Dask gives each of these a handler of its own.
+_LOGGERS = ("distributed", "distributed.client", "distributed.gc", "tornado.application")
+
 
 @contextlib.contextmanager
 def connect(cluster: Any, workers: int | None) -> Iterator[Client]:
@@ -22,10 +25,7 @@ def connect(cluster: Any, workers: int | None) -> Iterator[Client]:
             raise InputError("cluster: this Client is closed or asynchronous. Pass a plain, open one.")
         yield cluster
         return
-    with contextlib.ExitStack() as stack:
-        # Dask gives each of these a handler of its own.
-        for logger in ("distributed", "distributed.client", "distributed.gc", "tornado.application"):
-            stack.enter_context(muted(logger))
+    with muted(*_LOGGERS), contextlib.ExitStack() as stack:
         if isinstance(cluster, str) and cluster.lower() == "local":
             cluster = stack.enter_context(_local_cluster(workers or usable_cores()))
         yield stack.enter_context(contextlib.closing(_client(cluster)))

@@ -58,6 +58,11 @@ def on(cluster, **more):
     return {"cluster": cluster, "workers": None, "cluster_wait": 60} | more
 
 
+def config_that_waits(folder):
+    values = {"datasets": ["sklearn:iris"], "learners": {"a": unruly(folder, "waits"), "b": "tree"}}
+    return write(folder / "c.yaml", json.dumps(values))
+
+
 def test_scores_equal_local_ones_though_a_worker_is_killed_and_the_learners_file_is_gone(cluster, tmp_path):
     model = write(
         tmp_path / "models.py",
@@ -122,8 +127,7 @@ def test_results_that_are_slow_to_arrive_all_arrive(tmp_path):
 
 
 def test_a_scheduler_that_dies_gives_one_clear_error(prefect, tmp_path):
-    values = {"datasets": ["sklearn:iris"], "learners": {"a": unruly(tmp_path, "waits"), "b": "tree"}}
-    config = write(tmp_path / "c.yaml", json.dumps(values))
+    config = config_that_waits(tmp_path)
     with contextlib.ExitStack() as stack:
         cluster = Cluster(tmp_path, stack)
         cluster.add_worker()
@@ -169,8 +173,7 @@ def test_dasks_tls_settings_are_honoured_and_a_scheduler_out_of_reach_is_named(t
 
 
 def test_a_local_cluster_listens_on_this_machine_alone(prefect, tmp_path):
-    values = {"datasets": ["sklearn:iris"], "learners": {"a": unruly(tmp_path, "waits"), "b": "tree"}}
-    config = write(tmp_path / "c.yaml", json.dumps(values))
+    config = config_that_waits(tmp_path)
     with Command("run", config, "--cluster", "local", "--workers", 1, "--splits", 2, "--json") as command:
         eventually(lambda: fits_begun(tmp_path, "waits"))
         assert listening_hosts([psutil.Process(command.process.pid)]) == {"127.0.0.1"}

@@ -49,7 +49,7 @@ SAVED = {
     "totals": lambda t: plain(t) + f"{t.price.sum():.2f},{t.weight.sum()},Total,,,\n",
     "footnote": lambda t: plain(t) + ",,,,,\nSource: the shop,,,,,\n",
     "UTC": lambda t: plain(t, date_format="%Y-%m-%d %H:%M:%S UTC"),
-    "separator after each line": lambda t: with_closing_separators(t),
+    "separator after each line": with_closing_separators,
     "separator after each row": lambda t: with_closing_separators(t).replace(",\n", "\n", 1),
     "separator after the header": lambda t: plain(t).replace("\n", ",\n", 1),
     "pandas' index": lambda t: t.to_csv(),
