@@ -47,6 +47,10 @@ class Sample:
     times: IntArray | None = None
     """The rank from 0 of each row's timestamp, where the user named a time column. Ties share a rank."""
 
+    def take(self, rows: IntArray) -> "Sample":
+        ties = (None if own is None else own[rows] for own in (self.groups, self.repeats, self.times))
+        return Sample(self.target.take(rows), *ties)
+
 
 @dataclass(frozen=True, eq=False)
 class Prediction:

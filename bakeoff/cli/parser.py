@@ -26,6 +26,7 @@ _COLUMNS: Flags = {
     "--drop COL,...": "columns that are no features",
     "--keep COL,...": "columns to use although they look like ids",
     "--time COL": "train on the past and test on the future, by this column",
+    "--independent-rows": "split the rows at random, even if they look grouped or ordered in time",
 } | _MEANING
 _FITS: Flags = {
     "--metric M,...": "the first decides: error, accuracy, balanced_accuracy, f1, auc, log_loss, brier, "

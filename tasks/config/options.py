@@ -35,6 +35,7 @@ class DatasetSpec(Options):
     task: Annotated[Task | None, AnyCase] = None
     group: str | None = None
     time: str | None = None
+    independent_rows: bool = False
     positive: str | None = None
     sheet: str | None = None
     header: bool | None = None

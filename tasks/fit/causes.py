@@ -2,7 +2,8 @@
 
 import re
 import traceback
-from collections.abc import Callable, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from bakeoff.tasks.fit.values import Data, Source
 
 LONGEST = 300
+MOST_WARNINGS = 5
 
 _QUOTED = re.compile(r"""(?<!\w)b?(['"])((?:\\.|(?!\1).|(?<=\w)'(?=\w))*)(?:\1(?!\w)|$)""")
 _NAME_IN_CODE = re.compile(r"[A-Za-z_/][\w./-]*")
@@ -35,6 +37,18 @@ def cause_of(error: BaseException, sources: Mapping[str, Source], mask: Mask = s
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in own_files]
     where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
     return one_line(error, mask) + where
+
+
+def public_cause(error: BaseException, sources: Mapping[str, Source], data: Data) -> str:
+    """What a report may say of a learner's error."""
+    return cause_of(error, sources, lambda text: without_cells(text, data))
+
+
+def public_warnings(caught: Iterable[warnings.WarningMessage], data: Data) -> tuple[str, ...]:
+    """What a report may say of a fit's first few distinct warnings."""
+    distinct = {str(w.message): w.message for w in caught if isinstance(w.message, Warning)}
+    first = list(distinct.values())[:MOST_WARNINGS]
+    return tuple(dict.fromkeys(one_line(each, lambda text: without_cells(text, data)) for each in first))
 
 
 def without_cells(text: str, data: Data) -> str:

@@ -2,10 +2,9 @@
 
 import hashlib
 import inspect
-from typing import Any, Literal
+from typing import Any
 
 from sklearn.base import BaseEstimator
-from sklearn.model_selection import TimeSeriesSplit
 from sklearn.utils import get_tags
 
 from bakeoff.tasks.errors import InputError, suggest
@@ -13,7 +12,6 @@ from bakeoff.tasks.fit.causes import cause_of
 from bakeoff.tasks.fit.fingerprint import Fingerprint
 from bakeoff.tasks.fit.libraries import installed_versions, libraries_key, libraries_of
 from bakeoff.tasks.fit.maker import Maker, parts_of
-from bakeoff.tasks.fit.train import splits_by_group
 from bakeoff.tasks.fit.user_code import UserCode
 from bakeoff.tasks.fit.values import Learner, Recipe
 from bakeoff.tasks.metrics import Needs
@@ -49,7 +47,6 @@ def describe(recipe: Recipe) -> Learner:
             versions=installed_versions(libraries),
             sources=code.sources,
             gives=_gives(estimator),
-            inner_splits=frozenset(_split_kind(part.cv) for part in parts_of(estimator) if _tunes(part)),
             description=f"{type(estimator).__module__}.{type(estimator).__qualname__}",
         )
 
@@ -94,13 +91,3 @@ def _gives(estimator: Any) -> frozenset[Needs]:
     if hasattr(estimator, "predict_proba") or _appears_on_fitting(estimator, "predict_proba"):
         return frozenset({"values", "ranking", "probabilities"})
     return frozenset({"values", "ranking"} if hasattr(estimator, "decision_function") else {"values"})
-
-
-def _tunes(part: Any) -> bool:
-    return hasattr(part, "fit") and hasattr(part, "cv")
-
-
-def _split_kind(splitter: Any) -> Literal["group", "time", "random"]:
-    if splits_by_group(splitter):
-        return "group"
-    return "time" if isinstance(splitter, TimeSeriesSplit) else "random"

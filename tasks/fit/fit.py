@@ -1,6 +1,5 @@
 """Fit a fresh learner on one split. A failure is an outcome, not an exception."""
 
-import functools
 import time
 import traceback
 import warnings
@@ -16,15 +15,13 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.fit.causes import cause_of, one_line, without_cells
+from bakeoff.tasks.fit.causes import public_cause, public_warnings
 from bakeoff.tasks.fit.maker import Maker, parts_of
 from bakeoff.tasks.fit.preprocess import preprocessed
 from bakeoff.tasks.fit.train import train
 from bakeoff.tasks.fit.user_code import UserCode
 from bakeoff.tasks.fit.values import Cargo, Learner, Order, Outcome
 from bakeoff.tasks.sample import Prediction
-
-MOST_WARNINGS = 5
 
 
 class Bench:
@@ -42,17 +39,15 @@ class Bench:
         if id(learner) not in self._codes:
             self._codes[id(learner)] = UserCode(learner.recipe.search_path, learner.sources)
         code = self._codes[id(learner)]
-        mask = functools.partial(without_cells, data=self._cargo.data[order.dataset])
+        data = self._cargo.data[order.dataset]
         with code.importable(), warnings.catch_warnings(record=True) as caught:
             try:
                 outcome = self._fit(order, learner, code, start_clock)
             except BaseException as error:
                 traceback.print_exc()
-                outcome = Outcome("error", error=cause_of(error, code.sources, mask))
-        distinct = {str(w.message): w.message for w in caught if isinstance(w.message, Warning)}
-        said = dict.fromkeys(one_line(warning, mask) for warning in list(distinct.values())[:MOST_WARNINGS])
+                outcome = Outcome("error", error=public_cause(error, code.sources, data))
         is_covered = code.sources.keys() == learner.sources.keys() and not code.has_compiled_parts
-        return replace(outcome, warnings=tuple(said), reusable=is_covered)
+        return replace(outcome, warnings=public_warnings(caught, data), reusable=is_covered)
 
     def _fit(
         self, order: Order, learner: Learner, code: UserCode, start_clock: Callable[[], None]
@@ -68,11 +63,10 @@ class Bench:
         else:
             on_train, on_test = _take(data.given, order.train), _take(data.given, order.test)
         probed = _take(on_train, order.probe)
-        groups = None if data.sample.groups is None else data.sample.groups[order.train]
-        target = data.sample.target.take(order.train)
+        sample = data.sample.take(order.train)
 
         started = time.perf_counter()
-        model = train(estimator, on_train, target, groups)
+        model = train(estimator, on_train, sample)
         trained = time.perf_counter()
         tested = model.predict(on_test, order.needs)
         predicted = time.perf_counter()

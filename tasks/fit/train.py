@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.fit.maker import parts_of
 from bakeoff.tasks.metrics import Needs
-from bakeoff.tasks.sample import Prediction, Target
+from bakeoff.tasks.sample import Prediction, Sample, Target
 
 # These predict their likeliest class, so one pass over the rows gives the labels too.
 _PREDICT_THEIR_LIKELIEST = {
@@ -87,7 +87,8 @@ class Model:
         return self.taught[found]
 
 
-def train(estimator: Any, features: Any, target: Target, groups: IntArray | None) -> Model:
+def train(estimator: Any, features: Any, sample: Sample) -> Model:
+    target, groups = sample.target, sample.groups
     by_group = groups is not None and splits_by_group(getattr(estimator, "cv", None))
     extras = {"groups": groups} if by_group else {}
     if not target.classes:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.evidence import Status
@@ -43,8 +43,6 @@ class Learner:
     versions: Mapping[str, str]
     sources: Mapping[str, Source]
     gives: frozenset[Needs]
-    inner_splits: frozenset[Literal["group", "time", "random"]]
-    """The kinds of splits that it tunes itself on."""
     description: str
 
 

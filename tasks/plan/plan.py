@@ -69,7 +69,7 @@ class Plan:
     def warnings(self) -> Iterator[str]:
         for name, contest in self.contests.items():
             about = f"{name}: " if len(self.contests) > 1 else ""
-            said = (*contest.dataset.warnings, *contest.splits.warnings, *_tuning_warnings(contest))
+            said = (*contest.dataset.warnings, *contest.splits.warnings)
             yield from (about + warning for warning in said)
 
 
@@ -152,17 +152,3 @@ def _check_plan(plan: Plan, asked: Sequence[Metric]) -> None:
             raise refusal(plan.request.place(("metric",)), problem)
     if plan.fits > MOST_FITS:
         raise InputError(f"{plan.fits:,} fits are past the limit of {MOST_FITS:,} a run. Use fewer splits.")
-
-
-def _tuning_warnings(contest: Contest) -> Iterator[str]:
-    sample = contest.dataset.sample
-    for kind, ties, splitter in (
-        ("group", sample.groups, "GroupKFold"),
-        ("time", sample.times, "TimeSeriesSplit"),
-    ):
-        for name, entrant in contest.entrants.items():
-            if ties is not None and entrant.learner.inner_splits - {kind}:
-                yield (
-                    f"{name} tunes itself on inner splits that ignore the {kind} column, so it may choose "
-                    f"settings that overfit. Give it cv={splitter}()."
-                )
