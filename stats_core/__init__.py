@@ -38,6 +38,7 @@ if TYPE_CHECKING:
         standard_deviation,
         z_test,
     )
+    from bakeoff.stats_core.unpaired import UnpairedTest, unpaired_test
     from bakeoff.stats_core.verdict import (
         Decision,
         bonferroni,
@@ -58,6 +59,7 @@ __all__ = [
     "SignTest",
     "SignedRankTest",
     "TTest",
+    "UnpairedTest",
     "bayesian_t",
     "bonferroni",
     "carrying_rows",
@@ -90,6 +92,7 @@ __all__ = [
     "smallest_sign_p",
     "standard_deviation",
     "tied_ranks",
+    "unpaired_test",
     "wald_interval",
     "wilcoxon_test",
     "wilson_interval",

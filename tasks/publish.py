@@ -12,8 +12,10 @@ from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.evidence import Evidence
 from bakeoff.tasks.report.formats import render, render_files
 from bakeoff.tasks.report.model import Report
+from bakeoff.tasks.store.baseline import choose_baseline, read_baseline
 from bakeoff.tasks.store.record import (
     REPORT,
+    Manifest,
     Record,
     files_in,
     folder_of_run,
@@ -32,10 +34,23 @@ def now() -> datetime:
 
 
 def earlier_evidence(store: Path, name: str, options: Analysis, folder: Path = Path()) -> Evidence | None:
+    return _named_by(options, benchmark_folder(store, name), folder)
+
+
+def _named_by(options: Analysis, benchmark: Path, folder: Path, before: str | None = None) -> Evidence | None:
+    """What ``baseline_run`` means for the next run, or for the stored run ``before``."""
     if options.baseline_run is None:
         return None
-    found = find_run(benchmark_folder(store, name), options.baseline_run, folder)
-    return None if found is None else read_evidence(found)
+    if options.baseline_run.lower() != PREVIOUS:
+        return read_evidence(find_run(benchmark, options.baseline_run, folder))
+    if _has_gate(options):
+        return choose_baseline(benchmark, before)
+    runs = [run for run in runs_in(benchmark) if before is None or run.name < before]
+    return read_evidence(runs[-1]) if runs else None
+
+
+def _has_gate(options: Analysis) -> bool:
+    return options.fail_if_worse or options.fail_unless_as_good
 
 
 def statistics(record: Record) -> Report:
@@ -69,29 +84,36 @@ def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> R
     rules = {"fail_if_worse": False, "fail_unless_as_good": False}
     own = manifest.analysis.model_dump() | (rules if rules.keys() & overrides.keys() else {})
     options = checked(Analysis, own | dict(overrides), place)
-    siblings = {path.name: path for path in runs_in(folder.parent)}
-    is_earlier_gone = manifest.earlier_run is not None and manifest.earlier_run not in siblings
-    if options == manifest.analysis and (manifest.own_metrics or is_earlier_gone):
-        # Something that the first analysis used is not at hand, so a second could only be poorer.
+    if options == manifest.analysis and (manifest.own_metrics or manifest.earlier_run or _has_gate(options)):
+        # The gate's result is final, and the earlier runs or a metric's code may no longer be there.
         return read_report(folder)
-    if "baseline_run" not in overrides:
-        if is_earlier_gone:
-            raise InputError(
-                f"{folder} was compared with the run {manifest.earlier_run}, which is not beside it. "
-                "Give that run's folder with --baseline-run."
-            )
-        earlier = siblings.get(manifest.earlier_run or "")
-    elif str(options.baseline_run).lower() == PREVIOUS:
-        earlier = max((path for run, path in siblings.items() if run < manifest.run), default=None)
+    is_previous = str(options.baseline_run).lower() == PREVIOUS
+    if "baseline_run" in overrides or (
+        is_previous and _has_gate(options) and not _has_gate(manifest.analysis)
+    ):
+        compared_with = _named_by(options, folder.parent, Path(), before=manifest.run)
     else:
-        earlier = find_run(folder.parent, str(options.baseline_run))
-    compared_with = None if earlier is None else read_evidence(earlier)
+        compared_with = _compared_with(folder, manifest)
     record = Record(manifest.name, evidence, options, manifest.provenance, compared_with, manifest.effort)
     return statistics(record).model_copy(update={"files": files_in(folder)})
 
 
+def _compared_with(folder: Path, manifest: Manifest) -> Evidence | None:
+    if manifest.earlier_run is None:
+        return None
+    references = manifest.standard.references if manifest.standard else ()
+    needed = {manifest.earlier_run, *(reference.run for reference in references)}
+    if missing := needed - {run.name for run in runs_in(folder.parent)}:
+        raise InputError(
+            f"{folder} was compared with the run {min(missing)}, which is not beside it. "
+            "Give that run's folder with --baseline-run."
+        )
+    earlier = folder.parent / manifest.earlier_run
+    return read_baseline(earlier, manifest.standard) if manifest.standard else read_evidence(earlier)
+
+
 def exit_code(report: Report) -> int:
-    """4 where the gate failed, or else 3 where fits failed or a comparison is incomplete."""
+    """4 where the gate failed, or else 3 where fits failed or something could not be compared."""
     if report.gate is not None and report.gate.failures:
         return 4
     is_incomplete = any(c.verdict == "incomplete" for result in report.datasets for c in result.comparisons)

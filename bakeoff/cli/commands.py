@@ -102,6 +102,21 @@ def report(options: Options) -> int:
     return exit_code(again)
 
 
+def accept(options: Options) -> int:
+    from bakeoff.tasks.report.terminal import line
+    from bakeoff.tasks.store.baseline import accept as accept_run
+
+    accepted = accept_run(Path(options["source"]).expanduser())
+    if accepted.fits.failed:
+        warning = "Fits failed in this run, so the gate cannot check those learners against it."
+        show(line(warning, "warning: ", "yellow"), aside=True)
+    if options.get("json"):
+        show_json({"name": accepted.name, "run": accepted.run})
+    else:
+        show(line(f"Run {accepted.run} is now the baseline of {accepted.name}, for --baseline-run previous."))
+    return 0
+
+
 def history(options: Options) -> int:
     from bakeoff.tasks.history import history as history_of
     from bakeoff.tasks.report.history import history_html, render_history
@@ -131,11 +146,11 @@ def history(options: Options) -> int:
 def clean(options: Options) -> int:
     from rich.filesize import decimal
 
-    from bakeoff.tasks.store.fits import FitStore
+    from bakeoff.tasks.store.cleaning import clear_fits
     from bakeoff.tasks.store.runs import clear_drafts
 
     store = _store(options)
-    fits, size = FitStore(store).clear()
+    fits, size = clear_fits(store)
     size += clear_drafts(store)
     if options.get("json"):
         show_json({"fits": fits, "bytes": size})
@@ -162,5 +177,17 @@ def deploy(options: Options) -> int:
 
 COMMANDS: dict[str, Callable[[Options], int]] = {
     command.__name__: command
-    for command in (compare, run, scores, predictions, inspect, report, history, schedule, deploy, clean)
+    for command in (
+        compare,
+        run,
+        scores,
+        predictions,
+        inspect,
+        report,
+        accept,
+        history,
+        schedule,
+        deploy,
+        clean,
+    )
 }

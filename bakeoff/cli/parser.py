@@ -44,7 +44,8 @@ _VERDICT: Flags = {
     "--alpha A": "the accepted chance of a false winner (default 0.05)",
     "--margin M": "differences smaller than this do not matter",
     "--baseline NAME": "compare the others with this one only",
-    "--baseline-run RUN": "compare each learner with itself in this run: an id, a folder, or previous",
+    "--baseline-run RUN": "compare each learner with itself in this run: an id, a folder, or previous "
+    "(with a gate: the accepted run and the last that passed)",
     "--fail-if-worse": "exit 4 if a learner is shown to be worse than the baseline",
     "--fail-unless-as-good": "exit 4 unless being worse by more than the margin is ruled out",
     "--sigma S": "on held-out rows: the known standard deviation of a row's loss",
@@ -121,6 +122,7 @@ _COMMANDS: dict[str, tuple[str, str, dict[str, Flags]]] = {
             "verdict": _VERDICT,
         },
     ),
+    "accept": ("make a stored run the baseline of the gate", "RUN_FOLDER", {"output": _JSON}),
     "history": (
         "list a benchmark's runs, and what changed between them",
         "NAME",

@@ -1,4 +1,4 @@
-"""Each learner against its own earlier self, paired on the same data and splits."""
+"""Each learner against its own earlier self: paired where the splits are the same, and else unpaired."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,92 +7,148 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
+from bakeoff.stats_core.unpaired import unpaired_test
+from bakeoff.stats_core.verdict import bonferroni, family_level, interval_verdict
+from bakeoff.tasks.analyze.counterparts import comparable_grid, match_datasets, match_names
 from bakeoff.tasks.analyze.designs import SUMMARY
+from bakeoff.tasks.analyze.estimates import estimate
 from bakeoff.tasks.analyze.pairs import compare_pair
 from bakeoff.tasks.analyze.results import margin_of
 from bakeoff.tasks.analyze.table import ScoreGrid, grids
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.evidence import Evidence, Rows
-from bakeoff.tasks.report.model import AgainstRun, Comparison
+from bakeoff.tasks.report.model import AgainstRun, Comparison, Figures, Reference
 from bakeoff.tasks.sample import Prediction
 
 NOW, THEN = "now", "then"
+UNPAIRED = "unpaired"
 
 
 @dataclass(frozen=True)
-class Pairing:
-    """One data set's learners, each beside its earlier self."""
+class Match:
+    """A learner's scores on a data set, and its earlier scores."""
 
-    dataset: str
+    learner: str
+    reference: Reference
+    now: ScoreGrid
+    then: ScoreGrid
     margin: float
-    grids: dict[str, ScoreGrid] = field(default_factory=dict)
-    """By learner: a grid of the two learners ``NOW`` and ``THEN`` on the splits that both runs have."""
-    unpaired: dict[str, str] = field(default_factory=dict)
-    """By learner: why there is no such grid."""
 
-    def compare(self, learner: str, *, alpha: float, family: int) -> Comparison:
-        pair = compare_pair(self.grids[learner], NOW, THEN, alpha=alpha, family=family, margin=self.margin)
-        return pair.model_copy(update={"a": learner, "b": learner})
+    def compare(self, *, alpha: float, family: int) -> Comparison:
+        if not _can_pair(self.now, self.then):
+            return self._unpaired(alpha, family)
+        grid = _side_by_side(self)
+        pair = compare_pair(grid, NOW, THEN, alpha=alpha, family=family, margin=self.margin)
+        return pair.model_copy(update={"a": self.learner, "b": self.reference.learner})
+
+    def _unpaired(self, alpha: float, family: int) -> Comparison:
+        options = Analysis(alpha=alpha / family)
+        a = estimate(self.now, self.learner, options)
+        # A stored run does not hold the code of a user's metric.
+        b = estimate(replace(self.then, metric=self.now.metric), self.reference.learner, options)
+        untested = Comparison(
+            a=a.learner,
+            b=b.learner,
+            difference=None,
+            interval=None,
+            p_value=None,
+            p_adjusted=None,
+            splits=a.splits,
+            verdict="incomplete" if a.mean is None or b.mean is None else "inconclusive",
+            method="none",
+        )
+        if a.mean is None or b.mean is None or a.interval is None or b.interval is None:
+            return untested
+        test = unpaired_test(a.mean, a.interval, b.mean, b.interval, family_level(alpha, family))
+        verdict, negligible = interval_verdict(test.interval, self.margin, self.now.metric.higher_is_better)
+        return untested.model_copy(
+            update={
+                "difference": test.difference,
+                "interval": test.interval,
+                "p_value": test.p_value,
+                "p_adjusted": bonferroni(test.p_value, family),
+                "negligible": negligible,
+                "verdict": verdict,
+                "method": UNPAIRED,
+                "tests": {UNPAIRED: Figures(p_value=test.p_value)},
+            }
+        )
+
+
+@dataclass(frozen=True)
+class DatasetMatches:
+    dataset: str
+    matches: tuple[Match, ...] = ()
+    unmatched: dict[str, str] = field(default_factory=dict)
+    """By learner of either run: why it cannot be compared."""
 
 
 def against_run(evidence: Evidence, earlier: Evidence, options: Analysis) -> tuple[AgainstRun, ...]:
     """The verdict on each learner against the earlier run. A data set's learners are one family."""
     return tuple(
         AgainstRun(
-            dataset=pairing.dataset,
+            dataset=found.dataset,
             run=earlier.run,
             comparisons=tuple(
-                pairing.compare(learner, alpha=options.alpha, family=len(pairing.grids))
-                for learner in pairing.grids
+                match.compare(alpha=options.alpha, family=len(found.matches)) for match in found.matches
             ),
-            unpaired=" ".join(dict.fromkeys(pairing.unpaired.values())) or None,
+            unpaired=" ".join(dict.fromkeys(found.unmatched.values())) or None,
         )
-        for pairing in pairings(evidence, earlier, options)
+        for found in match_runs(evidence, earlier, options)
     )
 
 
-def pairings(evidence: Evidence, earlier: Evidence, options: Analysis) -> list[Pairing]:
-    """A pairing for each data set of ``evidence``, on the metric that decides it."""
-    earlier_grids = grids(earlier)
-    return [_pairing(grid, earlier_grids, options) for grid in grids(evidence) if grid.decides]
-
-
-def _pairing(now: ScoreGrid, earlier: Sequence[ScoreGrid], options: Analysis) -> Pairing:
-    margin, then = margin_of(now, options) or 0.0, _counterpart(now, earlier)
-    if isinstance(then, str):
-        return Pairing(
-            now.dataset, margin, unpaired=dict.fromkeys(now.learners, f"{then}, so no pairing is possible.")
-        )
-    return Pairing(
-        now.dataset,
-        margin,
-        {name: _side_by_side(now, then, name) for name in now.learners if name in then.learners},
-        {name: f"{name} is not in the earlier run." for name in now.learners if name not in then.learners},
-    )
-
-
-def _counterpart(now: ScoreGrid, earlier: Sequence[ScoreGrid]) -> ScoreGrid | str:
-    """The earlier scores that these can be paired with, or why there are none."""
-    named = [grid for grid in earlier if grid.dataset == now.dataset]
-    # A data set that is named after its file may be the same under another name.
-    same_data = [
-        grid for grid in named or earlier if grid.data_key == now.data_key and (named or now.data_key)
+def match_runs(evidence: Evidence, earlier: Evidence, options: Analysis) -> list[DatasetMatches]:
+    """Each data set of ``evidence`` on the metric that decides it, and then those that are gone."""
+    current, before = [grid for grid in grids(evidence) if grid.decides], grids(earlier)
+    names = match_datasets(current, [grid for grid in before if grid.decides])
+    found = [
+        _match_learners(now, [g for g in before if g.dataset == names.get(now.dataset)], earlier.run, options)
+        for now in current
     ]
-    if not same_data:
-        return "The data has changed since the earlier run" if named else "The earlier run was on other data"
-    judged_by = now.metric.name, now.metric.higher_is_better
-    then = next(
-        (grid for grid in same_data if (grid.metric.name, grid.metric.higher_is_better) == judged_by), None
+    return found + [
+        DatasetMatches(
+            then.dataset, unmatched=dict.fromkeys(then.learners, f"The data set {then.dataset} is gone.")
+        )
+        for then in before
+        if then.decides and then.dataset not in names.values()
+    ]
+
+
+def _match_learners(
+    now: ScoreGrid, earlier: Sequence[ScoreGrid], run: str, options: Analysis
+) -> DatasetMatches:
+    then = comparable_grid(now, earlier)
+    if isinstance(then, str):
+        return DatasetMatches(now.dataset, unmatched=dict.fromkeys(now.learners, then))
+    names, margin = match_names(now.learners, then.learners), margin_of(now, options) or 0.0
+    matches = (
+        Match(name, Reference(run=run, dataset=then.dataset, learner=names[name]), now, then, margin)
+        for name in now.learners
+        if name in names
     )
-    if then is None:
-        return f"The earlier run has no scores on {now.metric.name}"
-    if now.metric.name == "f1" and now.rows and then.rows:
-        positives = {rows.sample.target.positive for rows in (now.rows, then.rows)}
-        if len(positives) > 1:
-            return "The earlier run had another positive class"
-    if then.design.scheme != now.design.scheme or not len(_common_splits(now, then)[0]):
-        return "The earlier run has none of these splits"
-    return then
+    new = {name: f"{name} is not in the earlier run." for name in now.learners if name not in names}
+    gone = {name: f"The learner {name} is gone." for name in then.learners if name not in names.values()}
+    return DatasetMatches(now.dataset, tuple(matches), new | gone)
+
+
+def _can_pair(now: ScoreGrid, then: ScoreGrid) -> bool:
+    """Whether the runs tested the same rows, on at least half the splits of the shorter run."""
+    if now.design.scheme != then.design.scheme:
+        return False
+    if now.design.scheme == SUMMARY:
+        return True
+    shared, available = len(_common_splits(now, then)[0]), min(len(now.splits), len(then.splits))
+    is_enough = shared >= max(min(2, available), available / 2)
+    return is_enough and (now.data_key == then.data_key or _have_same_targets(now.rows, then.rows))
+
+
+def _have_same_targets(now: Rows | None, then: Rows | None) -> bool:
+    """As they have where only the features changed."""
+    if now is None or then is None:
+        return False
+    ours, theirs = now.sample.target, then.sample.target
+    return ours.classes == theirs.classes and np.array_equal(ours.values, theirs.values)
 
 
 def _common_splits(now: ScoreGrid, then: ScoreGrid) -> tuple[IntArray, IntArray]:
@@ -117,32 +173,32 @@ def _columns_by_key(grid: ScoreGrid) -> dict[tuple[str, int], int]:
     return columns
 
 
-def _side_by_side(now: ScoreGrid, then: ScoreGrid, learner: str) -> ScoreGrid:
+def _side_by_side(match: Match) -> ScoreGrid:
+    """A grid of the two learners ``NOW`` and ``THEN``, on the splits that both runs have."""
+    now, then, learner, before = match.now, match.then, match.learner, match.reference.learner
     ours, theirs = _common_splits(now, then)
     earlier_split = dict(zip(now.splits[ours].tolist(), then.splits[theirs].tolist(), strict=True))
-    sides = {NOW: now, THEN: then}
+    sides = {NOW: (now, learner), THEN: (then, before)}
     return ScoreGrid(
         dataset=now.dataset,
         metric=now.metric,
         learners=(NOW, THEN),
         splits=now.splits[ours],
-        scores=np.array([now.of(learner)[ours], then.of(learner)[theirs]]),
+        scores=np.array([now.of(learner)[ours], then.of(before)[theirs]]),
         design=now.design.model_copy(update={"splits": len(ours), "stop_early": False}),
-        rows=now.rows and then.rows and _both_rows(now.rows, then.rows, learner, earlier_split),
+        rows=now.rows and then.rows and _both_rows(now.rows, then.rows, learner, before, earlier_split),
         n_rows=now.n_rows,
         n_rarest=now.n_rarest,
-        failures={side: grid.failures[learner] for side, grid in sides.items() if grid.failed(learner)},
+        failures={side: grid.failures[name] for side, (grid, name) in sides.items() if grid.failed(name)},
     )
 
 
-def _both_rows(now: Rows, then: Rows, learner: str, earlier_split: dict[int, int]) -> Rows:
+def _both_rows(now: Rows, then: Rows, learner: str, before: str, earlier_split: dict[int, int]) -> Rows:
     # Predictions made elsewhere may name labels that the truth lacks, which come last among the classes.
     sample = max(now.sample, then.sample, key=lambda each: len(each.target.classes))
 
     def predicted(side: str, split: int) -> Prediction:
-        found = (
-            now.predicted(learner, split) if side == NOW else then.predicted(learner, earlier_split[split])
-        )
+        found = now.predicted(learner, split) if side == NOW else then.predicted(before, earlier_split[split])
         if found.probabilities is None:
             return found
         lacking = len(sample.target.classes) - found.probabilities.shape[1]

@@ -1,7 +1,7 @@
 """The regression gate: is any learner worse than its baseline? All of its checks are one family."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -10,7 +10,7 @@ import numpy as np
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.verdict import bonferroni
 from bakeoff.tasks.analyze.designs import SUMMARY
-from bakeoff.tasks.analyze.earlier import NOW, THEN, Pairing, pairings
+from bakeoff.tasks.analyze.earlier import UNPAIRED, DatasetMatches, Match, match_runs
 from bakeoff.tasks.analyze.overall import (
     datasets_needed,
     merits_of,
@@ -20,13 +20,16 @@ from bakeoff.tasks.analyze.overall import (
 )
 from bakeoff.tasks.analyze.pairs import compare_pair
 from bakeoff.tasks.analyze.table import ScoreGrid, grids
+from bakeoff.tasks.baseline import Baseline, Standard
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.evidence import Evidence
 from bakeoff.tasks.report import digits
-from bakeoff.tasks.report.model import Comparison, DatasetResult, Gate, GateCheck
+from bakeoff.tasks.report.model import Comparison, DatasetResult, Gate, GateCheck, Reference
 
 Outcome = Literal["passed", "failed", "incomplete", "unpaired"]
+
+HOW_TO_ACCEPT = "If the change is intended, give this run's folder to `bakeoff accept`."
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,9 @@ class _Question:
     higher_is_better: bool = True
     datasets: int | None = None
     """How many data sets the test is across, where each has one score a learner."""
+    references: tuple[Reference, ...] = ()
+    regression: float | None = None
+    """The difference with which an earlier run failed this check, if no run has passed since."""
 
 
 def gate(
@@ -60,13 +66,12 @@ def gate(
     if options.baseline is not None:
         questions += _against_learner(evidence, results, options.baseline, options.alpha)
     if earlier is not None:
-        name = f"run {earlier.run}" if earlier.run else "the earlier run"
-        questions += _against_run(pairings(evidence, earlier, options), results, name, options.alpha)
+        questions += _against_runs(evidence, results, earlier, options)
     family = sum(question.test is not None for question in questions)
     checks = tuple(_check(question, family, options) for question in questions)
     first_run = options.baseline_run is not None and earlier is None
     return Gate(
-        passed=all(check.outcome in ("passed", "unpaired") for check in checks),
+        passed=all(check.outcome == "passed" for check in checks) and (first_run or bool(checks)),
         rule="fail_unless_as_good" if options.fail_unless_as_good else "fail_if_worse",
         reason=_reason(checks, options, first_run),
         failures=tuple(check for check in checks if check.outcome == "failed"),
@@ -91,22 +96,75 @@ def _against_learner(
             yield _across(summaries, learner, baseline, *merits, alpha)
 
 
-def _against_run(
-    paired: Sequence[Pairing], results: Sequence[DatasetResult], run: str, alpha: float
+def _against_runs(
+    evidence: Evidence, results: Sequence[DatasetResult], earlier: Evidence, options: Analysis
 ) -> Iterator[_Question]:
-    summaries: dict[str, list[tuple[DatasetResult, ScoreGrid]]] = {}
-    for pairing, result in zip(paired, results, strict=True):
-        for learner, why in pairing.unpaired.items():
-            yield _Question(result.name, learner, run, untestable=why)
-        for learner, grid in pairing.grids.items():
-            if grid.design.scheme == SUMMARY:
-                summaries.setdefault(learner, []).append((result, grid))
-            else:
-                test = partial(_on_one_dataset, grid, NOW, THEN, alpha, pairing.margin)
-                yield _Question(result.name, learner, run, test, "", pairing.margin, result.higher_is_better)
-    for learner, found in summaries.items():
-        now, then = np.array([grid.scores[:, 0] * (1 if r.higher_is_better else -1) for r, grid in found]).T
-        yield _across([result for result, _ in found], learner, run, now, then, alpha)
+    """Every learner against ``earlier`` and, where that is a baseline, against its older reference."""
+    standard, older = (earlier.standard, earlier.older) if isinstance(earlier, Baseline) else (Standard(), {})
+    found = {earlier.run: match_runs(evidence, earlier, options)}
+    for run, older_evidence in older.items():
+        references = [reference for reference in standard.references if reference.run == run]
+        found[run] = _only(references, match_runs(evidence, older_evidence, options))
+    regressions = {regression.reference: regression.difference for regression in standard.regressions}
+    for run, datasets in found.items():
+        for question in _against_run(datasets, results, run, options.alpha):
+            first = question.references[0] if question.references else None
+            yield replace(question, regression=first and regressions.get(first))
+
+
+def _only(references: Sequence[Reference], datasets: Sequence[DatasetMatches]) -> list[DatasetMatches]:
+    """The matches with these references. A reference that has none is unmatched."""
+    matches = [match for found in datasets for match in found.matches if match.reference in references]
+    matched = {match.reference for match in matches}
+    reasons = {(found.dataset, name): why for found in datasets for name, why in found.unmatched.items()}
+    return [DatasetMatches(match.now.dataset, (match,)) for match in matches] + [
+        DatasetMatches(
+            each.dataset,
+            unmatched={
+                each.learner: reasons.get((each.dataset, each.learner), "It has no match in this run.")
+            },
+        )
+        for each in references
+        if each not in matched
+    ]
+
+
+def _against_run(
+    datasets: Sequence[DatasetMatches], results: Sequence[DatasetResult], run: str, alpha: float
+) -> Iterator[_Question]:
+    name = f"run {run}" if run else "the earlier run"
+
+    def baseline_of(match: Match) -> str:
+        return name if match.reference.learner == match.learner else f"{match.reference.learner} in {name}"
+
+    summaries: dict[str, list[Match]] = {}
+    for found in datasets:
+        for learner, why in found.unmatched.items():
+            yield _Question(found.dataset, learner, name, untestable=why)
+        for match in found.matches:
+            if match.now.design.scheme == SUMMARY:
+                summaries.setdefault(match.learner, []).append(match)
+                continue
+            yield _Question(
+                found.dataset,
+                match.learner,
+                baseline_of(match),
+                partial(_against_earlier_self, match, alpha),
+                margin=match.margin,
+                higher_is_better=match.now.metric.higher_is_better,
+                references=(match.reference,),
+            )
+    by_name = {result.name: result for result in results}
+    for learner, matches in summaries.items():
+        across = [by_name[match.now.dataset] for match in matches]
+        signs = [1 if result.higher_is_better else -1 for result in across]
+        then = np.array([match.then.of(match.reference.learner)[0] for match in matches]) * signs
+        question = _across(across, learner, baseline_of(matches[0]), merits_of(across, learner), then, alpha)
+        yield replace(question, references=tuple(match.reference for match in matches))
+
+
+def _against_earlier_self(match: Match, alpha: float, family: int) -> Comparison:
+    return match.compare(alpha=alpha, family=family)
 
 
 def _on_one_dataset(grid: ScoreGrid, a: str, b: str, alpha: float, margin: float, family: int) -> Comparison:
@@ -140,6 +198,10 @@ def _across(
 def _check(question: _Question, family: int, options: Analysis) -> GateCheck:
     pair = question.test(family) if question.test else None
     outcome, finding = _judge(question, pair, family, options)
+    if pair and outcome == "passed" and _is_still_worse(question, pair):
+        outcome = "failed"
+        then, now = digits.rough(question.regression, 3), digits.rough(pair.difference, 3)
+        finding = f"it is still worse (difference {now}, unpaired; a paired test found {then} earlier)."
     if options.fail_unless_as_good and outcome == "unpaired":
         outcome = "failed"
     return GateCheck(
@@ -151,7 +213,17 @@ def _check(question: _Question, family: int, options: Analysis) -> GateCheck:
         difference=pair.difference if pair else None,
         interval=pair.interval if pair else None,
         p_adjusted=pair.p_adjusted if pair else None,
+        verdict=pair.verdict if pair else None,
+        paired=pair.method != UNPAIRED if pair and pair.p_value is not None else None,
+        references=question.references,
     )
+
+
+def _is_still_worse(question: _Question, pair: Comparison) -> bool:
+    """An unpaired test is weaker, so a change of data could hide a regression that a paired test found."""
+    if pair.method != UNPAIRED or pair.difference is None or not question.regression:
+        return False
+    return pair.difference / question.regression > 0.5
 
 
 def _judge(
@@ -160,7 +232,8 @@ def _judge(
     if question.untestable:
         return "unpaired", f"nothing was compared. {question.untestable}"
     if pair is None or pair.verdict == "incomplete":
-        return "incomplete", "fits failed or are missing."
+        where = ", in this run or in that one" if question.references else ""
+        return "incomplete", f"fits failed or are missing{where}."
     if pair.verdict == "tied":
         return "passed", "the scores are the same."
     if pair.p_adjusted is None:
@@ -171,13 +244,15 @@ def _judge(
     evidence = f"adjusted p {digits.p_value(pair.p_adjusted, options.alpha)}"
     if pair.interval is not None:
         gap, interval = digits.number(pair.difference, places), digits.span(pair.interval, places)
-        evidence = f"difference {gap}, interval {interval}"
+        evidence = f"difference {gap}, interval {interval}{', unpaired' if pair.method == UNPAIRED else ''}"
     if pair.verdict == "a_better":
         return "passed", f"it is better ({evidence})."
     if pair.verdict == "b_better" and pair.negligible:
         return "passed", f"it is worse, but by less than the margin of {margin} ({evidence})."
     if pair.verdict == "b_better":
         return "failed", f"it is worse ({evidence})."
+    if pair.interval is None and pair.difference and (pair.difference < 0) == question.higher_is_better:
+        return "unpaired", f"its score is worse, and no interval shows by how much ({evidence})."
     if not options.fail_unless_as_good:
         return "passed", f"it is not shown to be worse ({evidence})."
     if pair.interval is None:
@@ -201,7 +276,7 @@ def _reason(checks: Sequence[GateCheck], options: Analysis, first_run: bool) -> 
         parts.append(first_of(having("failed"), "failed"))
     elif having("incomplete"):
         parts.append(first_of(having("incomplete"), "are incomplete"))
-    elif passed := having("passed"):
+    elif (passed := having("passed")) and not having("unpaired"):
         claim = (
             "Every learner compared is as good as"
             if options.fail_unless_as_good
@@ -211,6 +286,11 @@ def _reason(checks: Sequence[GateCheck], options: Analysis, first_run: bool) -> 
         parts.append(f"{claim} its baseline, margin allowed ({counted}, at alpha {options.alpha:g}).")
     if having("unpaired"):
         parts.append(first_of(having("unpaired"), "compared nothing"))
+    is_previous = str(options.baseline_run).lower() == "previous"
+    if is_previous and any(
+        check.outcome != "passed" and check.baseline != options.baseline for check in checks
+    ):
+        parts.append(HOW_TO_ACCEPT)
     if first_run:
         parts.append("There is no earlier run to compare with: this is the first.")
     return " ".join(parts) or "Nothing was compared: the baseline is the only learner."

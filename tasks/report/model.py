@@ -165,6 +165,14 @@ class Overall(Part):
     notes: tuple[str, ...] = ()
 
 
+class Reference(Part):
+    """One learner's scores on one data set in an earlier run, under the names that they had there."""
+
+    run: str
+    dataset: str
+    learner: str
+
+
 class GateCheck(Part):
     """One learner against its baseline on one data set, at the gate's family-wise level."""
 
@@ -173,10 +181,17 @@ class GateCheck(Part):
     baseline: str
     """A learner, or the earlier run."""
     outcome: Literal["passed", "failed", "incomplete", "unpaired"]
+    """``unpaired``: nothing could be compared, with or without pairing."""
     reason: str
     difference: float | None = None
     interval: Interval | None = None
     p_adjusted: float | None = None
+    verdict: Verdict | None = None
+    """The learner is ``a``, and its baseline is ``b``."""
+    paired: bool | None = None
+    """Whether both were scored on the same splits. Null where no test was made."""
+    references: tuple[Reference, ...] = ()
+    """The earlier scores, where the baseline is a run."""
 
 
 class Gate(Part):
@@ -194,7 +209,7 @@ class AgainstRun(Part):
     run: str
     comparisons: tuple[Comparison, ...] = ()
     unpaired: str | None = None
-    """Why some or all of the learners could not be paired."""
+    """Why some or all of the learners could not be compared."""
 
 
 class Fits(Part):

@@ -88,7 +88,9 @@ def against_run(report: Report) -> list[str]:
             word = words.get(pair.verdict, pair.verdict)
             if wording.has_winner(pair.verdict):
                 word += f", by {digits.number(abs(pair.difference or 0), digits.gap_places(pair))}"
-            learners[word + (" (too little to matter)" if pair.negligible else "")].append(pair.a)
+            word += " (too little to matter)" if pair.negligible else ""
+            word += ", in an unpaired comparison" if pair.method == "unpaired" else ""
+            learners[word].append(pair.a if pair.a == pair.b else f"{pair.a} (in place of {pair.b})")
         parts = [
             f"{wording.listed(n)} {'is' if len(n) == 1 else 'are'} {word}" for word, n in learners.items()
         ]

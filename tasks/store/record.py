@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel
 
+from bakeoff.tasks.baseline import Baseline, Standard
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.evidence import Evidence
@@ -39,6 +40,8 @@ class Manifest(BaseModel, frozen=True):
     analysis: Analysis
     earlier_run: str | None = None
     """The run that ``baseline_run`` named when this one began."""
+    standard: Standard | None = None
+    """What else the gate compared this run with."""
     effort: Effort
     provenance: Provenance
     notes: dict[str, tuple[str, ...]]
@@ -71,6 +74,7 @@ def write_record(folder: Path, record: Record) -> None:
         run=evidence.run,
         analysis=record.analysis,
         earlier_run=record.earlier.run if record.earlier else None,
+        standard=record.earlier.standard if isinstance(record.earlier, Baseline) else None,
         effort=record.effort,
         provenance=record.provenance,
         notes=dict(evidence.notes),
@@ -101,7 +105,7 @@ def folder_of_run(path: Path) -> Path:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    return _read(folder / MANIFEST, Manifest)
+    return read_json(folder / MANIFEST, Manifest)
 
 
 def read_evidence(folder: Path) -> Evidence:
@@ -112,7 +116,7 @@ def read_evidence(folder: Path) -> Evidence:
 
 def read_report(folder: Path) -> Report:
     """The report as it was written, with its files where they are now."""
-    return _read(folder / REPORT, Report).model_copy(update={"files": files_in(folder)})
+    return read_json(folder / REPORT, Report).model_copy(update={"files": files_in(folder)})
 
 
 def files_in(folder: Path) -> dict[str, str]:
@@ -120,7 +124,7 @@ def files_in(folder: Path) -> dict[str, str]:
     return {kind: str(folder.absolute() / name) for kind, name in names.items()}
 
 
-def _read(path: Path, model: type[Stored]) -> Stored:
+def read_json(path: Path, model: type[Stored]) -> Stored:
     try:
         values = json.loads(path.read_bytes())
         check_format(path, values["format"])

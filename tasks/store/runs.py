@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -15,11 +16,20 @@ from bakeoff.tasks.store.files import folder_name, writing_to
 PREVIOUS = "previous"
 MANIFEST = "run.json"
 _DRAFTS = ".drafts"
+_RUN_ID = re.compile(r"\d{8}-\d{6}-\d{3}[0-9a-f]{4}")
 
 
 def run_id(started: datetime) -> str:
     """Sorts by time."""
     return f"{started:%Y%m%d-%H%M%S}-{started.microsecond // 1000:03d}{secrets.token_hex(2)}"
+
+
+def create_store(path: Path) -> None:
+    """Make the store's folder. Git ignores a new or empty one, unless it is the working directory."""
+    with writing_to(path):
+        path.mkdir(parents=True, exist_ok=True)
+        if not any(path.iterdir()) and not path.samefile("."):
+            (path / ".gitignore").write_text("# Written by bakeoff: runs hold values from your data.\n*\n")
 
 
 def benchmark_folder(store: Path, name: str) -> Path:
@@ -40,11 +50,9 @@ def runs_of(store: Path, name: str) -> list[Path]:
     raise InputError(f'{store} holds no run of "{name}". {remedy}')
 
 
-def find_run(benchmark: Path, run: str, folder: Path = Path()) -> Path | None:
-    """A run by its id, by its path from ``folder``, or as ``previous``, which the first run does not have."""
+def find_run(benchmark: Path, run: str, folder: Path = Path()) -> Path:
+    """A run by its id, or by its path from ``folder``."""
     runs = {path.name: path for path in runs_in(benchmark)}
-    if run.lower() == PREVIOUS:
-        return max(runs.values(), default=None)
     for found in (runs.get(run), folder / Path(run).expanduser()):
         if found is not None and (found / MANIFEST).is_file():
             return found
@@ -58,8 +66,9 @@ def find_run(benchmark: Path, run: str, folder: Path = Path()) -> Path | None:
 def drafting(store: Path, final: Path) -> Iterator[Path]:
     """A folder to fill, which becomes ``final`` unless the block raises."""
     draft = store / _DRAFTS / final.name
+    create_store(store)
     with writing_to(store):
-        draft.parent.mkdir(parents=True, exist_ok=True)
+        draft.parent.mkdir(exist_ok=True)
         with _locked(draft.parent, fcntl.LOCK_SH):
             try:
                 draft.mkdir()
@@ -76,11 +85,15 @@ def clear_drafts(store: Path) -> int:
     """Delete what killed runs left behind, unless a run is being written. Returns the bytes freed."""
     size = 0
     drafts = store / _DRAFTS
+    if not drafts.is_dir():
+        return 0
     with (
         contextlib.suppress(FileNotFoundError, BlockingIOError),
         _locked(drafts, fcntl.LOCK_EX | fcntl.LOCK_NB),
     ):
         for draft in drafts.iterdir():
+            if not _RUN_ID.fullmatch(draft.name) or draft.is_symlink():
+                continue
             size += sum(path.stat().st_size for path in draft.rglob("*"))
             shutil.rmtree(draft, ignore_errors=True)
     return size

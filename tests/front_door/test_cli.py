@@ -102,6 +102,25 @@ def test_a_missing_score_exits_3_and_a_failed_gate_outranks_it(call):
     assert [call(line)[0], call(f"{line} --baseline old --fail-if-worse")[0]] == [3, 4]
 
 
+def test_a_regression_fails_until_it_is_accepted_and_no_run_changes(call):
+    def night(wrong, rows):
+        lines = [f"{n % 2},{(n + (n < wrong)) % 2}" for n in range(rows)]
+        Path(f"{rows}.csv").write_text("\n".join(["y,model", *lines]))
+        gate = "--name nightly --baseline-run previous --fail-if-worse"
+        code, out, _ = call(f"predictions {rows}.csv --truth y {gate} --json")
+        return code, Path(json.loads(out)["files"]["folder"])
+
+    codes, folders = zip(night(5, 100), night(40, 101), night(40, 101), strict=True)
+    assert codes == (0, 4, 4)
+    before = {file: file.read_bytes() for folder in folders for file in folder.rglob("*.*")}
+    assert "is now the baseline of nightly" in call(f"accept {folders[2]}")[1]
+    assert night(40, 102)[0] == 0
+    for flags in ("", "--alpha 0.01", "--baseline-run previous --alpha 0.01"):
+        assert tuple(call(f"report {folder} {flags}")[0] for folder in folders) == codes
+    assert {file: file.read_bytes() for folder in folders for file in folder.rglob("*.*")} == before
+    assert call("accept s.csv")[0] == 2
+
+
 def test_history_lists_runs_oldest_first_and_writes_a_page(call):
     line = "scores s.csv --metric error --independent --name ../x --json"
     runs = [json.loads(call(f"{line} --alpha {alpha}")[1])["run"] for alpha in (0.05, 0.1)]

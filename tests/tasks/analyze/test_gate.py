@@ -84,7 +84,13 @@ def test_one_score_for_each_data_set_is_gated_across_them():
     assert gate(summaries(old=BASE, new=BASE + 0.1), fail_unless_as_good=True).passed
     few = summaries(old=BASE[:5], new=BASE[:5] - 0.1)
     assert "fewer than 6 data sets" in gate(few, fail_if_worse=True).reason
+    assert not gate(few, fail_if_worse=True).passed
     assert not gate(few, fail_unless_as_good=True).passed
+
+
+def test_a_gate_with_nothing_to_check_does_not_pass():
+    found = gate(by_split(x={"old": BASE}), fail_if_worse=True)
+    assert (found.passed, found.failures) == (False, ())
 
 
 def test_equal_learners_trip_the_gate_no_more_often_than_alpha_over_a_family_of_twelve():

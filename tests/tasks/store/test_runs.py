@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+from datetime import datetime
 from pathlib import Path
 
 import duckdb
@@ -12,10 +14,11 @@ from hypothesis import strategies as st
 
 import bakeoff
 from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.store.cleaning import clear_fits
 from bakeoff.tasks.store.files import folder_name
 from bakeoff.tasks.store.fits import FitStore
-from bakeoff.tasks.store.runs import clear_drafts, drafting
-from tests.running import run_without_prefect, scores_of
+from bakeoff.tasks.store.runs import clear_drafts, create_store, drafting, run_id
+from tests.running import run_without_prefect, scores_of, write
 
 
 @pytest.fixture(scope="module")
@@ -82,18 +85,46 @@ def test_a_newer_format_and_a_damaged_file_are_refused_by_name(copy, name):
 
 
 def test_cleaning_spares_the_users_files_and_a_run_that_is_being_written(tmp_path):
-    fits = FitStore(tmp_path)
-    fits.put("ab" * 32, b"12345")
-    (theirs := tmp_path / "fits/ab/notes.txt").write_text("mine")
-    with drafting(tmp_path, tmp_path / "runs/n/r") as draft:
+    FitStore(tmp_path).put("ab" * 32, b"12345")
+    names = [
+        "fits/ab/notes.txt",
+        "fits/01/ride.fit",
+        "fits/ab/.my.draft",
+        ".drafts/post/a.md",
+        ".drafts/b.md",
+    ]
+    theirs = [write(tmp_path / name, "mine") for name in names]
+    (empty := tmp_path / "fits/02").mkdir()
+    run = run_id(datetime(2027, 1, 1))
+    with drafting(tmp_path, tmp_path / "runs/n" / run) as draft:
         (draft / "part").write_text("half")
-        assert (fits.clear(), clear_drafts(tmp_path)) == ((1, 5), 0)
-    assert theirs.exists()
-    assert (tmp_path / "runs/n/r/part").exists()
-    (tmp_path / ".drafts/killed").mkdir()
-    (tmp_path / ".drafts/killed/part").write_text("half")
+        assert (clear_fits(tmp_path), clear_drafts(tmp_path)) == ((1, 5), 0)
+    assert (tmp_path / "runs/n" / run / "part").exists()
+    killed = write(tmp_path / ".drafts" / run / "part", "half")
     assert clear_drafts(tmp_path) == 4
-    assert not list((tmp_path / ".drafts").iterdir())
+    assert not killed.parent.exists()
+    assert all(path.exists() for path in [*theirs, empty])
+
+
+def test_cleaning_removes_the_fits_folder_only_if_it_held_just_fits(tmp_path):
+    (tmp_path / "fits").mkdir()
+    assert clear_fits(tmp_path) == (0, 0) and (tmp_path / "fits").exists()
+    for key in ("ab" * 32, "cd" * 32):
+        FitStore(tmp_path).put(key, b"1")
+    assert clear_fits(tmp_path) == (2, 2) and not (tmp_path / "fits").exists()
+
+
+def test_git_ignores_a_new_store_but_never_the_users_files(tmp_path, monkeypatch):
+    project = tmp_path / "project"
+    project.mkdir()
+    monkeypatch.chdir(project)
+    create_store(Path())
+    subprocess.run(["git", "init", "-q"], check=True)
+    write(project / "data/mine.csv", "x")
+    create_store(Path("data"))
+    with drafting(Path("new/store"), Path("new/store/runs/n/r")) as draft:
+        (draft / "rows").write_text("cells")
+    assert subprocess.check_output(["git", "status", "-s", "-uall"], text=True) == "?? data/mine.csv\n"
 
 
 @given(st.text(min_size=1) | st.sampled_from(["..", ".", "../x", "/", "é" * 300, "-rf"]))

@@ -1,0 +1,94 @@
+"""Choose the gate's baseline from a benchmark's stored runs, and record which run the user accepted."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from bakeoff.tasks.baseline import Baseline, Standard, has_passed, standard_after
+from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.report.model import Report
+from bakeoff.tasks.store.files import FORMAT, write_whole, writing_to
+from bakeoff.tasks.store.record import folder_of_run, read_evidence, read_json, read_manifest, read_report
+from bakeoff.tasks.store.runs import runs_in
+
+ACCEPTED = "accepted.json"
+
+
+class Acceptance(BaseModel, frozen=True):
+    run: str
+    after: str
+    """The latest run at that time. The acceptance holds for the runs that start after it."""
+
+
+class Acceptances(BaseModel, frozen=True):
+    """``accepted.json``, oldest first."""
+
+    format: int = FORMAT
+    accepted: tuple[Acceptance, ...] = ()
+
+
+def accept(path: Path) -> Report:
+    """Make a stored run the baseline of its benchmark's later runs. Returns its report."""
+    folder = folder_of_run(path)
+    report, benchmark = read_report(folder), folder.parent
+    if benchmark.parent.name != "runs" or folder.name != report.run:
+        raise InputError(
+            f"{path} is not in a store, so no later run would find it. Move it to "
+            f"STORE/runs/NAME/{report.run}, or give it to --baseline-run."
+        )
+    read_evidence(folder)  # A damaged run must not become the baseline.
+    latest = Acceptance(run=folder.name, after=runs_in(benchmark)[-1].name)
+    content = Acceptances(accepted=(*_acceptances(benchmark), latest)).model_dump_json(indent=2)
+    with writing_to(benchmark):
+        write_whole(benchmark / ACCEPTED, f"{content}\n".encode())
+    return report
+
+
+def choose_baseline(benchmark: Path, before: str | None = None) -> Baseline | None:
+    """The baseline of the next run, or of the stored run ``before``. The first run has none."""
+    runs = [run for run in runs_in(benchmark) if before is None or run.name < before]
+    acceptances = [each for each in _acceptances(benchmark) if before is None or each.after < before]
+    if not runs and not acceptances:
+        return None
+    try:
+        if acceptances:
+            start, after = benchmark / acceptances[-1].run, acceptances[-1].after
+        else:
+            start = _first_baseline(runs)
+            after = start.name
+        later = (read_report(run) for run in runs if run.name > after and _is_gated(run))
+        last_passed, standard = standard_after(read_report(start), later)
+        return read_baseline(benchmark / last_passed, standard)
+    except InputError as error:
+        raise InputError(
+            f"The gate cannot read its baseline. {error} To start from another run, use `bakeoff accept`."
+        ) from None
+
+
+def read_baseline(last_passed: Path, standard: Standard) -> Baseline:
+    runs = sorted({reference.run for reference in standard.references} - {last_passed.name})
+    older = {run: read_evidence(last_passed.parent / run) for run in runs}
+    return Baseline(**vars(read_evidence(last_passed)), standard=standard, older=older)
+
+
+def _acceptances(benchmark: Path) -> tuple[Acceptance, ...]:
+    path = benchmark / ACCEPTED
+    return read_json(path, Acceptances).accepted if path.exists() else ()
+
+
+def _is_gated(run: Path) -> bool:
+    options = read_manifest(run).analysis
+    return options.baseline_run is not None and (options.fail_if_worse or options.fail_unless_as_good)
+
+
+def _first_baseline(runs: Sequence[Path]) -> Path:
+    """Where no run was accepted: the last run before the gate was turned on, or else the first run."""
+    first_gated = next((at for at, run in enumerate(runs) if _is_gated(run)), len(runs))
+    if first_gated > 0:
+        return runs[first_gated - 1]
+    # The first runs may have been deleted. A run that did not pass cannot take their place.
+    for run in filter(_is_gated, runs):
+        if read_manifest(run).earlier_run is None or has_passed(read_report(run)):
+            return run
+    raise InputError(f"No run in {runs[0].parent} has passed.")
