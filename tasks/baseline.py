@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from bakeoff.tasks.evidence import Evidence
 from bakeoff.tasks.report.model import GateCheck, Part, Reference, Report
 
+PREVIOUS = "previous"
+
 
 class Regression(Part):
     """A failure that a paired test found, and that no later run has fixed."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.tasks.analyze.analysis import analyze
+from bakeoff.tasks.baseline import PREVIOUS
 from bakeoff.tasks.config.checks import Place, checked
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.errors import InputError
@@ -24,7 +25,7 @@ from bakeoff.tasks.store.record import (
     read_report,
     write_record,
 )
-from bakeoff.tasks.store.runs import PREVIOUS, benchmark_folder, drafting, find_run, runs_in
+from bakeoff.tasks.store.runs import benchmark_folder, drafting, find_run, runs_in
 
 NO_EARLIER_RUN = "There is no earlier run to compare with. The next run will be compared with this one."
 

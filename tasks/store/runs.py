@@ -13,7 +13,6 @@ from pathlib import Path
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.store.files import folder_name, writing_to
 
-PREVIOUS = "previous"
 MANIFEST = "run.json"
 _DRAFTS = ".drafts"
 _RUN_ID = re.compile(r"\d{8}-\d{6}-\d{3}[0-9a-f]{4}")
