@@ -48,9 +48,7 @@ class Maker:
             estimator = clone(source, safe=False)
             if params:
                 estimator.set_params(**params)
-        for part in parts_of(estimator):
-            if getattr(part, "random_state", 0) is None:
-                part.random_state = seed
+        _seed_parts(estimator, seed)
         return estimator
 
     def _find(self, use: str, code: UserCode) -> Any:
@@ -75,13 +73,38 @@ class Maker:
 
 
 def parts_of(estimator: Any) -> Iterator[Any]:
-    """An estimator and all that is nested in it: steps, inner estimators and splitters."""
+    """An estimator and all that is nested in it: steps, inner estimators, splitters, search candidates."""
     yield estimator
     if hasattr(estimator, "get_params"):
         takes_deep = "deep" in inspect.signature(estimator.get_params).parameters
-        for value in (estimator.get_params(deep=True) if takes_deep else estimator.get_params()).values():
-            if not isinstance(value, type) and (hasattr(value, "fit") or hasattr(value, "get_n_splits")):
+        params = estimator.get_params(deep=True) if takes_deep else estimator.get_params()
+        for name, value in params.items():
+            if _is_part(value):
                 yield value
+            elif name.endswith(("param_grid", "param_distributions")):
+                yield from _candidate_parts(value)
+
+
+def _is_part(value: Any) -> bool:
+    # SciPy's distributions have a fit method too.
+    is_estimator = hasattr(value, "fit") and not hasattr(value, "rvs")
+    return not isinstance(value, type) and (is_estimator or hasattr(value, "get_n_splits"))
+
+
+def _candidate_parts(grid: Any) -> Iterator[Any]:
+    if _is_part(grid):
+        yield from parts_of(grid)
+    elif isinstance(grid, dict | list | tuple):
+        for item in grid.values() if isinstance(grid, dict) else grid:
+            yield from _candidate_parts(item)
+
+
+def _seed_parts(estimator: Any, seed: int) -> None:
+    """The first part with no seed gets the fit's seed, and each later one a seed derived from it."""
+    unseeded = [part for part in parts_of(estimator) if getattr(part, "random_state", 0) is None]
+    derived = np.random.SeedSequence(seed).generate_state(len(unseeded)) >> 1
+    for position, part in enumerate(unseeded):
+        part.random_state = int(derived[position]) if position else seed
 
 
 def _user_file(code: UserCode, folder: Path, file: str) -> Any:

@@ -1,14 +1,19 @@
 """Train one estimator, and get its predictions in the form that metrics take."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.utils import _safe_indexing
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.tasks.fit.early_stopping import set_boosting_rounds
+from bakeoff.tasks.fit.inner_cv import rows_are_dependent, set_inner_splitters
 from bakeoff.tasks.fit.maker import parts_of
+from bakeoff.tasks.fit.margins import from_pairs, pairwise_sign
 from bakeoff.tasks.metrics import Needs
 from bakeoff.tasks.sample import Prediction, Sample, Target
 
@@ -19,10 +24,7 @@ _PREDICT_THEIR_LIKELIEST = {
     "KNeighborsClassifier",
     "RandomForestClassifier",
 }
-
-
-def splits_by_group(splitter: Any) -> bool:
-    return "Group" in type(splitter).__name__
+MAX_EXAMPLES_PER_CLASS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,8 @@ class Model:
     """The positions of the classes that the training rows had."""
     labels: NDArray[Any]
     """What the estimator knows those classes as."""
+    examples: Any = None
+    """Some training rows of each class, which show what the columns of ``decision_function`` mean."""
 
     def predict(self, features: Any, needs: frozenset[Needs]) -> Prediction:
         rows = features.shape[0]
@@ -62,15 +66,34 @@ class Model:
                 raise ValueError("predict_proba gave rows that are not probabilities adding up to 1")
             return self._by_class(chances, features.shape[0], absent=0), None
         if hasattr(self.estimator, "decision_function"):
-            margins = np.asarray(self.estimator.decision_function(features), dtype=np.float64)
-            if margins.ndim == 1:
-                margins = np.column_stack([-margins, margins])
+            margins = self._margins(features)
             return None, self._by_class(margins, features.shape[0], absent=np.finfo(np.float64).min)
         return None, None
 
+    def _margins(self, features: Any) -> FloatArray:
+        margins, classes = (
+            np.asarray(self.estimator.decision_function(features), np.float64),
+            len(self.taught),
+        )
+        if margins.shape[1:] in ((), (1,)):
+            return np.column_stack([-margins, margins])
+        if margins.shape[1] == classes * (classes - 1) // 2 and self._pairwise_sign:
+            return from_pairs(self._pairwise_sign * margins, classes)
+        return margins
+
+    @cached_property
+    def _pairwise_sign(self) -> int:
+        scores = np.asarray(self.estimator.decision_function(self.examples), np.float64)
+        predicted = self._positions(_column(self.estimator.predict(self.examples), len(scores)))
+        return pairwise_sign(scores, (predicted[:, None] == self._columns()).argmax(axis=1), len(self.taught))
+
+    def _columns(self) -> IntArray:
+        """The class that each of the estimator's columns is for."""
+        return self._positions(np.asarray(getattr(self.estimator, "classes_", self.labels)))
+
     def _by_class(self, scores: FloatArray, rows: int, absent: Any) -> FloatArray:
         """A column for every class, also for those that the training rows lacked."""
-        columns = self._positions(np.asarray(getattr(self.estimator, "classes_", self.labels)))
+        columns = self._columns()
         if scores.shape != (rows, len(columns)):
             raise ValueError(f"class scores have shape {scores.shape}, not {(rows, len(columns))}")
         full = np.full((rows, self.classes), absent, dtype=np.float64)
@@ -88,16 +111,23 @@ class Model:
 
 
 def train(estimator: Any, features: Any, sample: Sample) -> Model:
-    target, groups = sample.target, sample.groups
-    by_group = groups is not None and splits_by_group(getattr(estimator, "cv", None))
-    extras = {"groups": groups} if by_group else {}
+    target = sample.target
     if not target.classes:
-        estimator.fit(features, target.values, **extras)
+        _fit(estimator, features, target.values, sample)
         return Model(estimator, 0, np.arange(0), np.arange(0))
     taught = np.flatnonzero(target.class_counts())
     labels = _labels(estimator, target, taught)
-    estimator.fit(features, labels[np.searchsorted(taught, target.values)], **extras)
-    return Model(estimator, len(target.classes), taught, labels)
+    rows = np.concatenate([np.flatnonzero(target.values == own)[:MAX_EXAMPLES_PER_CLASS] for own in taught])
+    examples = _safe_indexing(features, rows) if len(taught) > 2 else None
+    _fit(estimator, features, labels[np.searchsorted(taught, target.values)], sample)
+    return Model(estimator, len(target.classes), taught, labels, examples)
+
+
+def _fit(estimator: Any, features: Any, y: NDArray[Any], sample: Sample) -> None:
+    if rows_are_dependent(sample):
+        set_boosting_rounds(estimator, features, y, sample)
+        set_inner_splitters(estimator, sample)
+    estimator.fit(features, y)
 
 
 def _labels(estimator: Any, target: Target, taught: IntArray) -> NDArray[Any]:

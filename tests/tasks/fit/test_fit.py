@@ -3,8 +3,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.datasets import load_iris
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.datasets import load_iris, make_blobs
+from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -16,7 +16,9 @@ from bakeoff.tasks.config.options import DatasetSpec
 from bakeoff.tasks.fit.builtin import BUILTIN
 from bakeoff.tasks.fit.describe import describe
 from bakeoff.tasks.fit.fit import Bench
+from bakeoff.tasks.fit.maker import Maker, parts_of
 from bakeoff.tasks.fit.preprocess import preprocessed
+from bakeoff.tasks.fit.user_code import UserCode
 from bakeoff.tasks.fit.values import Cargo, Data, Order, Recipe
 from bakeoff.tasks.load.prepare import dataset_from_memory
 
@@ -138,3 +140,42 @@ def test_a_sparse_matrix_serves_learners_that_need_a_dense_one_too(name):
     y = np.arange(120) // 2 % 2
     X = sparse.hstack([sparse.random(120, 30, 0.1, random_state=0), sparse.csr_array(y[:, None] * 1.0)])
     assert (fit(name, data_of(X, y)).values == y[TEST]).mean() > 0.9
+
+
+def test_nested_estimators_get_seeds_of_their_own_and_a_lone_one_gets_the_fits_seed():
+    def seeds(learner):
+        maker = Maker(Recipe(cloudpickle.dumps((learner, {})), "classification", True, ()), UserCode((), {}))
+        return [part.random_state for part in parts_of(maker.make(7)) if hasattr(part, "random_state")]
+
+    tree = DecisionTreeClassifier()
+    voting = VotingClassifier([(name, tree) for name in "abc"])
+    assert seeds(tree) == seeds(make_pipeline(StandardScaler(), tree)) == [7]
+    assert len(set(seeds(voting))) == 3
+    assert seeds(voting) == seeds(voting)
+
+
+class HidesItsSVC:
+    def fit(self, X, y):
+        self.inner = SVC(decision_function_shape="ovo").fit(X, y)
+
+    def predict(self, X):
+        return self.inner.predict(X)
+
+    def decision_function(self, X):
+        return self.inner.decision_function(X)
+
+
+@pytest.mark.parametrize("classes", [3, 4])
+@pytest.mark.parametrize(
+    "learner",
+    [
+        SVC(),
+        SVC(decision_function_shape="ovo"),
+        GridSearchCV(make_pipeline(SVC()), {"svc__decision_function_shape": ["ovo"]}, cv=2),
+        HidesItsSVC(),
+    ],
+)
+def test_scores_for_pairs_of_classes_become_one_column_a_class(learner, classes):
+    X, y = make_blobs(120, centers=classes, cluster_std=2, random_state=0)
+    margins = fit(learner, data_of(X, y), preprocess=False).margins
+    np.testing.assert_allclose(margins, SVC().fit(X[TRAIN], y[TRAIN]).decision_function(X[TEST]))

@@ -1,0 +1,74 @@
+"""Folds of the training rows that keep each group on one side and follow the order of time."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.sample import Sample
+
+Folds = list[tuple[IntArray, IntArray]]
+
+MAX_STRATIFIED_GROUPS = 2000
+"""With more groups, stratifying is slow, and chance spreads the classes well enough."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Each row's group and time, as ranks from 0. Without groups, each row is a group of its own."""
+
+    groups: IntArray
+    times: IntArray | None
+
+    @staticmethod
+    def of(sample: Sample) -> "Layout":
+        groups = sample.repeats if sample.groups is None else sample.groups
+        rows = np.arange(len(sample.target))
+        return Layout(rows if groups is None else groups, sample.times).take(rows)
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def take(self, rows: IntArray) -> "Layout":
+        return Layout(_ranks(self.groups[rows]), None if self.times is None else _ranks(self.times[rows]))
+
+    def equals(self, other: "Layout") -> bool:
+        same_times = self.times is None or other.times is None or np.array_equal(self.times, other.times)
+        return same_times and np.array_equal(self.groups, other.groups)
+
+    def group_folds(self, count: int, labels: Any = None) -> Folds:
+        """Folds that test each row once, stratified if there are labels. One group gives no folds."""
+        groups = int(self.groups.max()) + 1
+        if groups < 2:
+            return []
+        stratify = labels is not None and groups <= MAX_STRATIFIED_GROUPS
+        splitter = (StratifiedGroupKFold if stratify else GroupKFold)(min(count, groups))
+        return [fold for fold in splitter.split(self.groups, labels, self.groups) if len(fold[1])]
+
+    def forward_folds(self, count: int) -> Folds:
+        """Each block of time but the first is tested, after training on the blocks before it."""
+        block = self._blocks(count + 1)
+        folds = (self._fold(block < at, block == at) for at in range(1, block.max() + 1))
+        return [fold for fold in folds if len(fold[0])]
+
+    def block_folds(self, count: int) -> Folds:
+        """Each block of time is tested, after training on all the others. No folds if one cannot be."""
+        block = self._blocks(count)
+        folds = [self._fold(block != at, block == at) for at in range(block.max() + 1)]
+        return folds if all(len(train) for train, _ in folds) else []
+
+    def _blocks(self, count: int) -> IntArray:
+        """Each row's block of time. Rows with the same time share a block."""
+        assert self.times is not None
+        earlier_rows = np.searchsorted(np.sort(self.times), self.times)
+        return _ranks(earlier_rows * count // len(self))
+
+    def _fold(self, may_train: Any, is_tested: Any) -> tuple[IntArray, IntArray]:
+        in_tested_group = np.isin(self.groups, self.groups[is_tested])
+        return np.flatnonzero(may_train & ~in_tested_group), np.flatnonzero(is_tested)
+
+
+def _ranks(values: IntArray) -> IntArray:
+    return np.unique(values, return_inverse=True)[1]
