@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -12,11 +13,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, StandardScaler
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.tasks.fit.effects import effects
 from bakeoff.tasks.fit.values import Data
+from bakeoff.tasks.load.dataset import Kind
 
-MOST_CATEGORIES = 100
-MOST_WORDS = 200
-MOST_DENSE_CELLS = 50_000_000
+MAX_CATEGORIES = 100
+MAX_WORDS = 200
+MAX_DENSE_CELLS = 50_000_000
+MIN_SHARE = 0.01
+"""In a wide column, a level or word gets a column of its own only if this share of the rows has it."""
 
 
 def preprocessed(data: Data, train: IntArray, test: IntArray) -> tuple[Any, Any]:
@@ -30,8 +35,48 @@ def preprocessed(data: Data, train: IntArray, test: IntArray) -> tuple[Any, Any]
         on_train, on_test = (features.iloc[rows].to_numpy(np.float64) for rows in (train, test))
         encoder = _for_numbers(has_gaps=bool(np.isnan(on_train).any() or np.isnan(on_test).any()))
         return encoder.fit_transform(on_train), encoder.transform(on_test)
-    encoder = _for_columns(data)
-    return encoder.fit_transform(features.iloc[train]), encoder.transform(features.iloc[test])
+    train_rows, test_rows = features.iloc[train], features.iloc[test]
+    wide = {
+        position: matrices
+        for position, kind in enumerate(data.kinds)
+        if (matrices := _if_wide(train_rows.iloc[:, position], test_rows.iloc[:, position], kind))
+    }
+    encoder = _for_columns(data, set(wide))
+    on_train, on_test = encoder.fit_transform(train_rows), encoder.transform(test_rows)
+    if not wide:
+        return on_train, on_test
+    train_effects, test_effects = effects(list(wide.values()), on_train, data.sample.take(train))
+    return _beside(on_train, train_effects), _beside(on_test, test_effects)
+
+
+def _if_wide(train: pd.Series, test: pd.Series, kind: Kind) -> tuple[Any, Any] | None:
+    """Sparse matrices of all the levels and words, if there are too many to give each a dense column."""
+    if kind not in ("category", "text"):
+        return None
+    encoders = []
+    counts = train.value_counts(dropna=False)
+    # Codes with many levels are read as text, so whole cells count there too, if they repeat.
+    if (len(counts) if kind == "category" else (counts > 1).sum()) > MAX_CATEGORIES:
+        levels = make_pipeline(FunctionTransformer(pd.DataFrame), OneHotEncoder(handle_unknown="ignore"))
+        encoders.append(levels.fit(train))
+    if kind == "text":
+        words = _Words(max_words=None).fit(train)
+        if encoders or len(words.vectorizer_.vocabulary_) > MAX_WORDS:
+            encoders.append(words)
+    if not encoders:
+        return None
+    on_train, on_test = (
+        sparse.hstack([encoder.transform(cells) for encoder in encoders], format="csr")
+        for cells in (train, test)
+    )
+    return on_train, on_test
+
+
+def _beside(matrix: Any, columns: FloatArray) -> Any:
+    if sparse.issparse(matrix):
+        blocks: list[Any] = [matrix, sparse.csr_matrix(columns)]
+        return sparse.hstack(blocks, format="csr")
+    return np.hstack([matrix, columns])
 
 
 def _for_numbers(has_gaps: bool = True) -> Any:
@@ -40,20 +85,22 @@ def _for_numbers(has_gaps: bool = True) -> Any:
     return make_pipeline(*imputers, StandardScaler())
 
 
-def _for_columns(data: Data) -> Any:
+def _for_columns(data: Data, wide: set[int]) -> Any:
     numbers, categories, dates, texts = (
         [position for position, own in enumerate(data.kinds) if own == kind]
         for kind in ("number", "category", "date", "text")
     )
-    one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=MOST_CATEGORIES)
-    levels = data.features.iloc[:, categories].nunique().clip(upper=MOST_CATEGORIES).sum()
-    fits_densely = len(data.features) * (levels + MOST_WORDS * len(texts)) <= MOST_DENSE_CELLS
+    one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=MAX_CATEGORIES)
+    common = OneHotEncoder(handle_unknown="ignore", max_categories=MAX_CATEGORIES, min_frequency=MIN_SHARE)
+    levels = data.features.iloc[:, categories].nunique().clip(upper=MAX_CATEGORIES).sum()
+    fits_densely = len(data.features) * (levels + MAX_WORDS * len(texts)) <= MAX_DENSE_CELLS
     return ColumnTransformer(
         [
             ("numbers", _for_numbers(), numbers),
-            ("categories", one_hot, categories),
+            ("categories", one_hot, [at for at in categories if at not in wide]),
+            ("wide categories", common, [at for at in categories if at in wide]),
             ("dates", make_pipeline(FunctionTransformer(_date_parts), _for_numbers()), dates),
-            *((f"text {position}", _Words(), position) for position in texts),
+            *((f"text {at}", _Words(min_share=MIN_SHARE if at in wide else 0), at) for at in texts),
         ],
         sparse_threshold=0 if fits_densely else 1,
     )
@@ -71,11 +118,17 @@ def _date_parts(dates: pd.DataFrame) -> FloatArray:
 class _Words(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """The commonest words of a text column. Unlike the vectorizer, it accepts a column with none."""
 
+    def __init__(self, max_words: int | None = MAX_WORDS, min_share: float = 0) -> None:
+        self.max_words, self.min_share = max_words, min_share
+
     def fit(self, column: pd.Series, y: None = None) -> "_Words":
-        self.vectorizer_ = TfidfVectorizer(max_features=MOST_WORDS, token_pattern=r"\w+")
+        self.vectorizer_ = TfidfVectorizer(max_features=self.max_words, token_pattern=r"\w+")
         texts = column.fillna("")
-        self.vectorizer_.fit(texts if texts.str.contains(r"[^\W_]").any() else ["none"])
+        has_words = texts.str.contains(r"[^\W_]").any()
+        matrix = self.vectorizer_.fit_transform(texts if has_words else ["none"])
+        rows = matrix.getnnz(axis=0)
+        self.kept_ = np.union1d(np.flatnonzero(rows >= self.min_share * len(texts)), [rows.argmax()])
         return self
 
     def transform(self, column: pd.Series) -> Any:
-        return self.vectorizer_.transform(column.fillna(""))
+        return self.vectorizer_.transform(column.fillna(""))[:, self.kept_]
