@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from bakeoff.own import splits_from, take_metrics
+from bakeoff.alignment import aligned
+from bakeoff.own import splits_from, take_metrics, with_positive
 from bakeoff.result import Report
 from bakeoff.tasks import bring
 from bakeoff.tasks.config.checks import as_argument
@@ -56,9 +57,12 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
     is_file = isinstance(X, str | os.PathLike)
     if is_file and (y is not None or arrays):
         raise InputError("With a table's path, give y, group and time as the names of its columns.")
+    X, y, *ties = aligned([("X", X), ("y", y), *arrays.items()])
+    arrays = dict(zip(arrays, ties, strict=True))
     source, name = (os.fspath(X), table_name(os.fspath(X))) if is_file else (_IN_MEMORY, "data")
     name = str(options.get("name", name))
     request = request_for_table(source, name, options | {"learners": _by_name(learners)}, as_argument)
+    own_metrics = with_positive(own_metrics, request.config.datasets[name].positive is not None)
 
     def given() -> Given:
         if is_file:
@@ -83,6 +87,8 @@ def run(config: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> R
     else:
         options, own_metrics = take_metrics(options)
         request = request_from_file(Path(config), options, as_argument)
+    is_named = any(spec.positive is not None for spec in request.config.datasets.values())
+    own_metrics = with_positive(own_metrics, is_named)
     return Report(launch(request, execution, lambda: Given(metrics=own_metrics)))
 
 
@@ -116,6 +122,15 @@ def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: 
     """
     options, own_metrics = take_metrics({"name": "predictions"} | _given(options))
     groups = options.pop("groups", options.pop("group", None))
+    own_metrics = with_positive(own_metrics, "positive" in options)
+    if isinstance(predictions, Mapping):
+        outputs = [(f'"{name}"', output) for name, output in predictions.items()]
+        y_true, groups, *in_order = aligned([("y_true", y_true), ("groups", groups), *outputs])
+        predictions = dict(zip(predictions, in_order, strict=True))
+    else:
+        y_true, groups, predictions = aligned(
+            [("y_true", y_true), ("groups", groups), ("predictions", predictions)]
+        )
 
     def read(how: PredictionsOptions) -> Any:
         return predictions_from_memory(y_true, predictions, how, groups=groups, own_metrics=own_metrics)

@@ -1,6 +1,9 @@
 """The user's own metric and splitter, in the forms that the steps take."""
 
+import functools
+import inspect
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -21,8 +24,9 @@ def metric(
 ) -> Metric:
     """A metric of your own, to pass as ``metric=``, alone or in a list.
 
-    ``function(y_true, y_pred)`` gets your own labels or numbers. With ``probabilities``, its second argument
-    is the positive class's probability or, with more classes, a column for each class in sorted order.
+    ``function(y_true, y_pred)`` gets what scikit-learn's ``make_scorer`` would give it: your own labels or
+    numbers. With ``probabilities``, its second argument has a column for each class in sorted order. With
+    two classes it is the probability of the function's ``pos_label``, or else of the later class.
     """
     called = name or getattr(function, "__name__", "").strip("<>") or "own"
     if name is None and known_metric(called) is not None:
@@ -30,21 +34,64 @@ def metric(
     elif known_metric(called) is not None:
         raise InputError(f'"{name}" is the name of a metric that bakeoff knows. Give yours another.')
 
-    def score(target: Target, prediction: Prediction) -> float:
-        if not target.classes:
-            return function(target.values, prediction.values)
-        labels = np.asarray(target.classes)
-        if not probabilities:
-            return function(labels[target.values], labels[prediction.values])
-        assert prediction.probabilities is not None
-        judged = slice(None) if target.positive is None else target.positive
-        return function(labels[target.values], prediction.probabilities[:, judged])
-
+    score = _OwnScore(function, probabilities)
     if probabilities:
         return Metric(
             called, higher_is_better, score, "classification", needs="probabilities", has_units=True
         )
     return Metric(called, higher_is_better, score, has_units=True)
+
+
+@dataclass(frozen=True)
+class _OwnScore:
+    function: Callable[..., float]
+    probabilities: bool
+    positive_is_named: bool = False
+
+    def __call__(self, target: Target, prediction: Prediction) -> float:
+        if not target.classes:
+            return self.function(target.values, prediction.values)
+        # Without this, NumPy would turn numbers into text where a predictor also answers with a word.
+        is_mixed = len({isinstance(label, str) for label in target.classes}) > 1
+        labels = np.asarray(target.classes, dtype=object if is_mixed else None)
+        keywords = self._keywords(target)
+        if not self.probabilities:
+            return self.function(labels[target.values], labels[prediction.values], **keywords)
+        assert prediction.probabilities is not None
+        columns: Any
+        if target.positive is None:
+            columns = np.argsort(labels)
+        else:
+            columns = target.classes.index(keywords.get("pos_label", max(labels[:2])))
+        return self.function(labels[target.values], prediction.probabilities[:, columns], **keywords)
+
+    def _keywords(self, target: Target) -> dict[str, Any]:
+        """The ``pos_label`` for a function that takes one, so that it matches the probabilities."""
+        if target.positive is None or self._pos_label is None:
+            return {}
+        default, positive = self._pos_label.default, target.classes[target.positive]
+        if "pos_label" in getattr(self.function, "keywords", {}):
+            return {"pos_label": default} if default is not None else {}
+        if self.positive_is_named:
+            return {"pos_label": positive}
+        if default is None:
+            return {"pos_label": max(target.classes[:2])}
+        # A default of 1 is no class among words, where scikit-learn would raise an error.
+        return {"pos_label": default if default in target.classes[:2] else positive}
+
+    @functools.cached_property
+    def _pos_label(self) -> inspect.Parameter | None:
+        return inspect.signature(self.function).parameters.get("pos_label")
+
+
+def with_positive(metrics: Mapping[str, Metric], is_named: bool) -> dict[str, Metric]:
+    """The user's metrics, told whether the user named the positive class or bakeoff chose it."""
+    return {
+        name: replace(own, score=replace(own.score, positive_is_named=is_named))
+        if isinstance(own.score, _OwnScore)
+        else own
+        for name, own in metrics.items()
+    }
 
 
 def take_metrics(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Metric]]:
@@ -80,11 +127,11 @@ def splits_from(cv: Any, rows_given: int | None) -> Callable[[Dataset], list[tup
     def pairs(dataset: Dataset) -> list[tuple[IntArray, IntArray]]:
         sample = dataset.sample
         if hasattr(cv, "split") and not isinstance(cv, str):
-            takes_groups = sample.groups is not None and "groups" in _requested(cv)
+            from bakeoff.tasks.fit.inner_cv import takes_groups
+
+            groups = sample.groups if takes_groups(cv) else None
             try:
-                return list(
-                    cv.split(dataset.given, sample.target.values, sample.groups if takes_groups else None)
-                )
+                return list(cv.split(dataset.given, sample.target.values, groups))
             except ValueError as error:
                 raise InputError(f"cv cannot split these rows: {error}") from None
         if isinstance(cv, str) or not isinstance(cv, Iterable):
@@ -94,9 +141,3 @@ def splits_from(cv: Any, rows_given: int | None) -> Callable[[Dataset], list[tup
         return list(cv)
 
     return pairs
-
-
-def _requested(cv: Any) -> Iterable[str]:
-    """scikit-learn's other splitters warn when they are given groups."""
-    is_scikit_learns = type(cv).__module__.startswith("sklearn.")
-    return cv.get_metadata_routing().split.requests if is_scikit_learns else ["groups"]

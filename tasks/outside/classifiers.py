@@ -152,6 +152,14 @@ class ClassReader:
             for column, values in scored.items()
         }
         telling = max(leads, key=lambda column: abs(leads[column]))
+        # Three standard errors of the AUC of scores that know nothing.
+        chance = 3 * np.sqrt((len(target) + 1) / (12 * target.class_counts().prod()))
+        if stated is not None and leads[telling] < -chance and max(leads.values()) < chance:
+            raise InputError(
+                f'{self.table.name}: the numbers in "{telling}" are lower for the class "{name}", so they '
+                "seem to be for the other class. Call each column NAME:CLASS, with the class that it is for. "
+                "In Python, pass both columns of predict_proba."
+            )
         if stated is None and leads[telling] < 0:
             raise InputError(
                 f"{self.table.name} does not say which of {quoted(self.classes.names)} the numbers in "

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.errors import InputError, suggest
@@ -16,8 +17,10 @@ from bakeoff.tasks.outside.labels import Classes
 from bakeoff.tasks.sample import Task
 
 MOST_PREDICTORS = 200
+MIN_GROUPS = 10
 AN_ID = "an id"
 _ID_WORDS = {"id", "uuid", "index", "idx"}
+_SPLIT_WORDS = {"fold", "split", "repeat"}
 _BOOKKEEPING = {"fold", "split", "repeat", "row", "group", "weight", "sample weight", "notes", "remarks"}
 
 
@@ -50,11 +53,28 @@ def predictors_of(
 
 def repeated_ids(table: Table, aside: Mapping[str, str]) -> list[str]:
     return [
-        f'Values of "{name}" repeat. Rows that share one may not be independent, which makes the intervals '
-        f'too narrow: give --group "{name}".'
+        name
         for name, why in aside.items()
         if (why == AN_ID or name.casefold() == "group") and table.frame[name].dropna().duplicated().any()
     ]
+
+
+def group_among(table: Table, rows: IntArray, truth: str, ids: Sequence[str]) -> str | None:
+    """The repeated id with the fewest values, of those that look like subjects and not folds or classes."""
+    cells = {name: texts(table, name)[rows] for name in ids}
+    true_cells = texts(table, truth)[rows]
+
+    def names_subjects(own: pd.Series) -> bool:
+        numbers_the_classes = np.array_equal(own.factorize()[0], true_cells.factorize()[0])
+        is_class_code = numbers_the_classes and (
+            table.kinds[truth] != "number" or true_cells.str.isdigit().all()
+        )
+        return own.nunique() >= MIN_GROUPS and bool((own != "").all()) and not is_class_code
+
+    usable = [
+        name for name, own in cells.items() if names_subjects(own) and not _SPLIT_WORDS & {*words(name)}
+    ]
+    return min(usable, key=lambda name: cells[name].nunique(), default=None)
 
 
 def gap_in(table: Table, rows: IntArray, truth: str, columns: Columns) -> str | None:

@@ -17,7 +17,14 @@ from bakeoff.tasks.outside.arrays import frame_of
 from bakeoff.tasks.outside.cells import fingerprint, refuse_empty, stem, texts
 from bakeoff.tasks.outside.classifiers import ClassReader, Columns
 from bakeoff.tasks.outside.options import PredictionsOptions
-from bakeoff.tasks.outside.prediction_columns import AN_ID, gap_in, predictors_of, repeated_ids, task_of
+from bakeoff.tasks.outside.prediction_columns import (
+    AN_ID,
+    gap_in,
+    group_among,
+    predictors_of,
+    repeated_ids,
+    task_of,
+)
 from bakeoff.tasks.sample import Prediction, Sample, Target
 
 __all__ = ["PredictionsOptions", "predictions_from_memory", "read_predictions"]
@@ -36,9 +43,27 @@ def predictions_from_memory(
     """``predictions`` holds labels, numbers or probabilities by name. Rows are matched by position."""
     frame, truth, group, predictors = frame_of(y_true, predictions, groups)
     update = {"truth": truth, "group": group, "predictors": options.predictors or predictors}
-    return read_predictions(
-        table_from_frame(frame, "predictions"), options.model_copy(update=update), own_metrics
-    )
+    table = table_from_frame(frame, "predictions")
+    first_rows = texts(table, truth).drop_duplicates()
+    labels = dict(zip(first_rows, frame[truth].iloc[first_rows.index].tolist(), strict=True))
+    metrics = {name: _with_labels(metric, labels) for name, metric in own_metrics.items()}
+    return read_predictions(table, options.model_copy(update=update), metrics)
+
+
+def _with_labels(metric: Metric, labels: Mapping[str, Any]) -> Metric:
+    """Classes are matched as text, but a user's metric must get the labels that the user gave."""
+    are_words = any(isinstance(label, str) for label in labels.values())
+
+    def own_label(name: Any) -> Any:
+        if name in labels or are_words:
+            return labels.get(name, name)
+        number = pd.to_numeric(name, errors="coerce")
+        return name if pd.isna(number) else number
+
+    def score(target: Target, prediction: Prediction) -> float:
+        return metric.score(replace(target, classes=tuple(map(own_label, target.classes))), prediction)
+
+    return replace(metric, score=score)
 
 
 def read_predictions(
@@ -54,7 +79,16 @@ def read_predictions(
         raise InputError(f'{table.name}: column "{truth}" is empty. Name the true outcomes with --truth.')
     predictors, aside = predictors_of(table, truth, group, options.predictors)
     metrics = [own_metrics.get(name) or find_metric(name) for name in dict.fromkeys(options.metric)]
-    notes, warnings = list(table.notes), repeated_ids(table, aside) if group is None else []
+    notes = list(table.notes)
+    repeated = repeated_ids(table, aside) if group is None else []
+    if found := group_among(table, rows, truth, repeated):
+        group, repeated = found, []
+        notes.append(f'Values of "{group}" repeat, so rows that share one are a group. --group changes that.')
+    warnings = [
+        f'Values of "{name}" repeat. Rows that share one may not be independent, which makes the intervals '
+        f'too narrow: give --group "{name}".'
+        for name in repeated
+    ]
     if aside:
         notes.append("Set aside: " + ", ".join(f'"{name}" ({why})' for name, why in aside.items()) + ".")
     if unknown := len(table.frame) - len(rows):

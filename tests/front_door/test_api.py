@@ -7,8 +7,14 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score, fbeta_score, make_scorer
-from sklearn.model_selection import GridSearchCV, RepeatedKFold, cross_val_predict, cross_val_score
+from sklearn.metrics import average_precision_score, fbeta_score, make_scorer, roc_auc_score
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    RepeatedKFold,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -68,6 +74,20 @@ def test_a_search_a_splitter_and_own_metrics_give_what_scikit_learn_gives(prefec
     assert (design["scheme"], design["folds"], design["repeats"]) == ("kfold", 3, 2)
     assert (
         bakeoff.load(report.folder, alpha=0.2).comparisons.p_value.item() == report.comparisons.p_value.item()
+    )
+
+
+def test_a_shuffled_series_and_a_rare_first_class_do_not_let_dummy_win(prefect):
+    frame = pd.DataFrame(X[:, :4], index=np.arange(len(Y)) + 1000)
+    y = pd.Series(Y, index=frame.index).sample(frac=1, random_state=0)
+    groups = pd.Series(np.arange(len(Y)) // 4, index=frame.index)[::-1]
+    tuned = make_pipeline(StandardScaler(), GridSearchCV(LogisticRegression(), {"C": [1]}, cv=GroupKFold(2)))
+    auc = bakeoff.metric(roc_auc_score, higher_is_better=True, probabilities=True)
+    report = bakeoff.compare(
+        {"a": tuned, "b": "dummy"}, frame, y, group=groups, metric=auc, splits=3, workers=1
+    )
+    assert report.estimates.set_index("learner")["mean"].to_dict() == pytest.approx(
+        {"a": 1, "b": 0.5}, abs=0.05
     )
 
 

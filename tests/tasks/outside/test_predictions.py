@@ -82,8 +82,8 @@ def test_ids_and_bookkeeping_are_set_aside_and_named():
     assert list(means(evidence)) == ["m"] and all(f'"{name}"' in said(evidence) for name in columns)
 
 
-def test_an_id_that_repeats_is_no_predictor_of_numbers_and_suggests_a_group():
-    evidence = read({"patient_id": np.arange(40) // 4, "y": NUMBERS, "m": NUMBERS + 1})
+def test_an_id_that_repeats_is_no_predictor_of_numbers_and_suggests_a_group_if_it_has_few_values():
+    evidence = read({"patient_id": np.arange(40) // 8, "y": NUMBERS, "m": NUMBERS + 1})
     assert list(means(evidence)) == ["m"] and '--group "patient_id"' in evidence.warnings[0]
 
 
@@ -181,6 +181,15 @@ def test_groups_are_the_unit():
     columns = {"y": TRUTH, "a": GUESS, "b": TRUTH, "site": np.repeat(list("vwxyz"), 8)}
     found = report_of(read(columns, group="site")).datasets[0]
     assert (found.design.groups, found.comparisons[0].tests["t"].df) == (5, 4)
+
+
+@pytest.mark.parametrize(("name", "groups"), [("patient_id", 10), ("fold_id", None)])
+def test_rows_that_share_an_id_are_a_group(name, groups):
+    columns = {name: np.arange(40) // 4, "y": TRUTH, "a": GUESS, "b": TRUTH}
+    found = report_of(read(columns)).datasets[0]
+    assert found.design.groups == groups
+    # All the errors of "a" are on three patients, which is too few to name a winner.
+    assert found.comparisons[0].verdict == ("inconclusive" if groups else "b_better")
 
 
 def test_predictors_are_compared_in_the_order_asked_for():
