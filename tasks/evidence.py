@@ -14,6 +14,9 @@ from bakeoff.tasks.sample import Prediction, Sample
 
 Status = Literal["ok", "error", "timeout", "crash", "skipped"]
 
+GIVE_AWAY = "give the target away"
+"""The words in each warning about a column that leaks the target. Reports put those warnings first."""
+
 
 def likeness(message: str) -> str:
     """What a learner's errors or warnings share, if they differ only in their numbers."""

@@ -19,6 +19,15 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
+class Stop:
+    """Why the rows cannot be split until the user says how."""
+
+    problem: str
+    subjects: IntArray | None = None
+    """A number that the rows of one subject share. The user's own splits are fine if they keep each whole."""
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     name: str
     features: Any
@@ -42,3 +51,8 @@ class Dataset:
     """What was decided for the user: the task, dropped rows and columns, repeated rows."""
     warnings: tuple[str, ...] = ()
     """What only the user can judge, each with its remedy."""
+    found_time: str | None = None
+    """The column that ``sample.times`` comes from, where a guard found it and the user did not name it."""
+    stop: Stop | None = None
+    could_be_classes: bool = False
+    """Whether the target is a few whole numbers that were judged to be counts or ratings."""

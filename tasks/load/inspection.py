@@ -30,6 +30,8 @@ class Inspection(BaseModel):
     columns: tuple[Column, ...]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    stop: str | None
+    """Why a run would stop, with the remedy."""
 
 
 def inspect_table(spec: DatasetSpec) -> Inspection:
@@ -44,9 +46,10 @@ def inspect_table(spec: DatasetSpec) -> Inspection:
         task=target.task if target else None,
         target=selection.roles.target,
         group=selection.roles.group,
-        time=selection.roles.time,
+        time=selection.roles.time or selection.dependence.found_time,
         classes=tuple(ClassCount(label=label, rows=int(rows)) for label, rows in counts),
         columns=selection.columns,
         notes=selection.notes,
         warnings=selection.warnings,
+        stop=selection.dependence.stop.problem if selection.dependence.stop else None,
     )

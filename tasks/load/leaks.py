@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.tasks.evidence import GIVE_AWAY
 from bakeoff.tasks.load.text import flag, listed
 from bakeoff.tasks.sample import Target
 
@@ -13,6 +14,9 @@ MOST_TERMS = 100
 CLOSE_CORRELATION = 0.94
 LEFT_OVER_ERRORS = 0.03
 """The share of a constant guess's errors that a column which gives the classes away may leave."""
+MIN_SHARE_OF_CLASS = 0.25
+MIN_SHARE_OF_ROWS = 0.1
+MAX_CHANCE = 1e-6
 
 
 def leak_warnings(features: pd.DataFrame, target: Target, name: str) -> list[str]:
@@ -21,26 +25,21 @@ def leak_warnings(features: pd.DataFrame, target: Target, name: str) -> list[str
     rows = _sampled(target)
     features, truth = features.iloc[rows], target.values[rows]
     remedy = "not known when a prediction is due, pass"
-    found = {}
-    for own, cells in features.items():
-        if cells.dtype.kind != "M" and (
-            how := (_tells_class if target.classes else _tells_quantity)(cells, truth)
-        ):
-            found[str(own)] = how
+    found = {str(own): how for own, cells in features.items() if (how := _gives_away(cells, truth, target))}
     terms = [] if target.classes else _terms(features, truth)
     warnings = []
     if len(terms) > 1:
         warnings.append(
-            f'The columns {listed(terms)} give the target away: "{name}" is a weighted sum of them. '
+            f'The columns {listed(terms)} {GIVE_AWAY}: "{name}" is a weighted sum of them. '
             f"If they are {remedy} {flag('--drop', *terms)}."
         )
         found = {own: how for own, how in found.items() if own not in terms}
     warnings += [
-        f'Column "{own}" may give the target away: {how} "{name}". If it is {remedy} {flag("--drop", own)}.'
+        f'Column "{own}" may {GIVE_AWAY}: {how} "{name}". If it is {remedy} {flag("--drop", own)}.'
         for own, how in list(found.items())[:5]
     ]
     if len(found) > 5:
-        warnings.append(f"So may {listed(list(found)[5:])}.")
+        warnings.append(f"{listed(list(found)[5:], 20)} may {GIVE_AWAY} too.")
     return warnings
 
 
@@ -51,6 +50,43 @@ def _sampled(target: Target) -> IntArray:
         return order[:MOST_ROWS]
     turn = pd.Series(order).groupby(target.values[order]).cumcount().to_numpy()
     return order[turn < max(2, MOST_ROWS // len(target.classes))]
+
+
+def _gives_away(cells: pd.Series, truth: np.ndarray, target: Target) -> str | None:
+    """How the column gives the target away, as words that lead up to the target's name."""
+    if how := _tells_by_gaps(cells.notna().to_numpy(), truth, bool(target.classes)):
+        return how
+    if cells.dtype.kind == "M":
+        # A quantity that rises with the date has a trend, which is no leak.
+        return _tells_class(cells.rank(), truth) if target.classes else None
+    return (_tells_class if target.classes else _tells_quantity)(cells, truth)
+
+
+def _tells_by_gaps(filled: np.ndarray, truth: np.ndarray, has_classes: bool) -> str | None:
+    """Whether a cell is filled in, or left empty, for one class only, as the date of a cancellation is."""
+    if filled.all() or not filled.any():
+        return None
+    if not has_classes:
+        # An amount that is 0 unless something happened is like two classes.
+        truth = (truth == pd.Series(truth).mode()[0]).astype(np.int64)
+    for marked, state in ((filled, "filled in"), (~filled, "empty")):
+        is_member = truth == np.bincount(truth[marked]).argmax()
+        share, hits = is_member.mean(), int((marked & is_member).sum())
+        if (
+            marked[~is_member].sum() <= LEFT_OVER_ERRORS * (1 - share) * marked.sum()
+            # A rare one of many classes may just have been recorded differently.
+            and (marked is filled or truth.max() == 1 or share >= MIN_SHARE_OF_ROWS)
+            and hits >= MIN_SHARE_OF_CLASS * is_member.sum()
+            and _chance_of_one_class(len(truth), int(is_member.sum()), hits) < MAX_CHANCE
+        ):
+            return f"it is {state} only for {'one class' if has_classes else 'certain values'} of"
+    return None
+
+
+def _chance_of_one_class(rows: int, members: int, drawn: int) -> float:
+    """The chance that so many rows, drawn at random, are all members of the class."""
+    before = np.arange(drawn)
+    return float(np.prod((members - before) / (rows - before)))
 
 
 def _tells_class(cells: pd.Series, truth: IntArray) -> str | None:

@@ -33,7 +33,6 @@ class Passed:
             self._is_documents = pd.api.types.infer_dtype(self._X) == "string"
             self._X = self._X.to_frame() if isinstance(self._X, pd.Series) else self._X[:, None]
         self.matrix = _canonical(self._X) if _is_sparse(self._X) else None
-        self.warnings: list[str] = []
         grid = self._grid(name, spec)
         names, columns = distinct_names(grid.names), list(grid.columns)
         if self._is_documents:
@@ -52,6 +51,12 @@ class Passed:
             spec = spec.model_copy(
                 update={role: names[-1], "drop": (*spec.drop, *names[-1:] * (role == "time"))}
             )
+        index = self._X.index if isinstance(self._X, pd.DataFrame) else None
+        if isinstance(index, pd.DatetimeIndex) and spec.time is None and index.name not in names:
+            # The index is no feature, but the target may run in its order.
+            names.append(distinct_names([*names, str(index.name or "index")])[-1])
+            columns.append(pd.Series(index))
+            spec = spec.model_copy(update={"drop": (*spec.drop, names[-1])})
         self._columns = dict(zip(names, columns, strict=True))
         self.spec = spec
         hints = Hints(date_format=spec.date_format, decimal=spec.decimal)
@@ -77,9 +82,9 @@ class Passed:
         if isinstance(vector, pd.Series) and isinstance(self._X, pd.DataFrame):
             own, other = vector.index, self._X.index
             if len(own) == len(other) and not own.equals(other) and own.isin(other).all():
-                self.warnings.append(
-                    f"{argument} has the index of X in another order, and rows are matched by position. "
-                    f"To match them by index, pass {argument}.loc[X.index]."
+                raise InputError(
+                    f"{name}: {argument} has the index of X in another order. To match the rows by index, "
+                    f"pass {argument}.loc[X.index]; to match them by position, {argument}.to_numpy()."
                 )
         if not isinstance(vector, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
             vector = np.asarray(vector, dtype=None if hasattr(vector, "dtype") else object)

@@ -1,7 +1,10 @@
 """Make a data set of a file, or of a Python caller's arrays."""
 
+import hashlib
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from bakeoff.tasks.config.options import DatasetSpec
 from bakeoff.tasks.errors import InputError
@@ -12,7 +15,7 @@ from bakeoff.tasks.load.selection import Selection, select
 from bakeoff.tasks.load.table import Table, read_table
 from bakeoff.tasks.load.target import Outcome
 from bakeoff.tasks.load.text import listed
-from bakeoff.tasks.sample import Sample
+from bakeoff.tasks.sample import Sample, Target
 
 
 def read_source(spec: DatasetSpec) -> Table:
@@ -44,8 +47,20 @@ def dataset_from_memory(
     outcome = _outcome(name, selection)
     given = passed.given(selection.roles.features, outcome.rows)
     outcome = replace(outcome, target=passed.with_own_labels(outcome))
-    selection = replace(selection, warnings=(*passed.warnings, *selection.warnings))
     return _dataset(name, selection, outcome, given, passed.traits(given))
+
+
+def with_classes(dataset: Dataset) -> Dataset:
+    """The data set with its counts or ratings as classes, for metrics or learners that need classes."""
+    classes, codes = np.unique(dataset.sample.target.values.astype(np.int64), return_inverse=True)
+    note = "The task is classification, because the metrics or the learners are for classes."
+    return replace(
+        dataset,
+        sample=replace(dataset.sample, target=Target(codes, tuple(classes.tolist()))),
+        fingerprint=hashlib.sha256(f"classes of {dataset.fingerprint}".encode()).hexdigest(),
+        notes=tuple(note if own.startswith("The task is") else own for own in dataset.notes),
+        could_be_classes=False,
+    )
 
 
 def _outcome(name: str, selection: Selection) -> Outcome:
@@ -57,16 +72,20 @@ def _outcome(name: str, selection: Selection) -> Outcome:
 def _dataset(
     name: str, selection: Selection, outcome: Outcome, given: Any, traits: tuple[Any, ...]
 ) -> Dataset:
+    ties = selection.dependence
     return Dataset(
         name=name,
         features=selection.features,
         kinds=selection.kinds,
         given=given,
-        sample=Sample(outcome.target, selection.groups, selection.repeats, selection.times),
+        sample=Sample(outcome.target, ties.groups, ties.repeats, ties.times),
         source_rows=outcome.rows,
         target_name=outcome.name,
         columns=selection.columns,
         fingerprint=fingerprint(selection.features, selection.kinds, outcome.target, traits),
         notes=selection.notes,
         warnings=selection.warnings,
+        found_time=ties.found_time,
+        stop=ties.stop,
+        could_be_classes=outcome.could_be_classes,
     )

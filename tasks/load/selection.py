@@ -9,11 +9,10 @@ import pandas as pd
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.options import DatasetSpec
 from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.load import ties
 from bakeoff.tasks.load.dataset import Column, Kind
+from bakeoff.tasks.load.dependence import Dependence, find_dependence
 from bakeoff.tasks.load.leaks import leak_warnings
 from bakeoff.tasks.load.numbers import narrowed
-from bakeoff.tasks.load.repeats import find_repeats
 from bakeoff.tasks.load.roles import Roles, assign_roles
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.target import Outcome, read_outcome
@@ -29,9 +28,7 @@ class Selection:
     features: Any
     kinds: tuple[Kind, ...]
     columns: tuple[Column, ...]
-    groups: IntArray | None
-    repeats: IntArray | None
-    times: IntArray | None
+    dependence: Dependence
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
 
@@ -39,34 +36,30 @@ class Selection:
 def select(table: Table, spec: DatasetSpec, matrix: Any = None) -> Selection:
     """``matrix`` is the features, where they are sparse and so no part of the table."""
     roles = assign_roles(table, spec)
-    outcome = (
-        None if roles.target is None else read_outcome(table, roles.target, spec, roles.target in roles.kept)
-    )
+    outcome = None
+    if roles.target is not None:
+        columns = {name: table.cells[name].values for name in roles.features}
+        as_read = pd.DataFrame(columns, pd.RangeIndex(len(table)), copy=False) if matrix is None else matrix
+        outcome = read_outcome(table, roles.target, spec, roles.target in roles.kept, as_read)
     rows = outcome.rows if outcome else np.arange(len(table))
     if outcome and not (roles.features if matrix is None else matrix.shape[1]):
         why = "".join(f' "{name}" is dropped ({reason}).' for name, reason in list(roles.dropped.items())[:5])
         raise InputError(f"{table.name} has no column left to learn from.{why} Add columns, or use --keep.")
     features, infinite = _features(table, roles.features, rows) if matrix is None else _finite(matrix[rows])
-    repeats, repeated = (
-        find_repeats(features, outcome.target if outcome else None) if features.shape[1] else (None, ())
-    )
+    dependence = find_dependence(table, roles, outcome, features, rows, spec.independent_rows)
     warnings = [*(outcome.warnings if outcome else ()), *_of_strays(table, roles.features)]
     if matrix is None:
         warnings += _of_lists(features)
         warnings += leak_warnings(features, outcome.target, outcome.name) if outcome else []
-        warnings += ties.time_warnings(features) if roles.time is None else []
-        warnings += ties.group_warnings(features) if roles.group is None else []
     return Selection(
         roles=roles,
         outcome=outcome,
         features=features,
         kinds=tuple(table.kinds[name] for name in roles.features),
         columns=tuple(_column(table, name, roles, outcome, features) for name in table.cells),
-        groups=None if roles.group is None else ties.read_groups(table, roles.group, rows),
-        repeats=repeats,
-        times=None if roles.time is None else ties.read_times(table, roles.time, rows),
-        notes=(*table.notes, *(outcome.notes if outcome else ()), *roles.notes, *infinite, *repeated),
-        warnings=tuple(warnings),
+        dependence=dependence,
+        notes=(*table.notes, *(outcome.notes if outcome else ()), *roles.notes, *infinite, *dependence.notes),
+        warnings=(*warnings, *dependence.warnings),
     )
 
 

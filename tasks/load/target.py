@@ -10,6 +10,7 @@ from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.options import DatasetSpec
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.load.limits import MOST_CLASSES
+from bakeoff.tasks.load.quantities import is_quantity
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.text import NA_WORDS, counted, flag, listed, tidy
 from bakeoff.tasks.sample import Target, Task
@@ -25,16 +26,18 @@ class Outcome:
     """The rows of the table that have a target."""
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    could_be_classes: bool = False
 
 
-def read_outcome(table: Table, name: str, spec: DatasetSpec, keep_na: bool) -> Outcome:
+def read_outcome(table: Table, name: str, spec: DatasetSpec, keep_na: bool, features: Any) -> Outcome:
+    """``features`` has a row for each row of the table."""
     cells = table.settled(name)
     about = f'{table.name}: the target "{name}"'
     if cells.kind == "date" and spec.task != "classification":
         raise InputError(
             f"{about} holds dates. Turn them into numbers, or name another column with --target."
         )
-    task, reason = (spec.task, "as asked") if spec.task else _inferred(table, name)
+    task, reason = (spec.task, "as asked") if spec.task else _inferred(table, name, features)
     if task == "regression":
         values = table.numbers(name)
         labels = pd.Series(np.where(np.isfinite(values), values, np.nan))
@@ -56,21 +59,33 @@ def read_outcome(table: Table, name: str, spec: DatasetSpec, keep_na: bool) -> O
     if task == "regression":
         if spec.positive is not None:
             raise InputError(f"{about} is a quantity, so it has no positive class. Leave --positive out.")
-        return Outcome(name, Target(labels.to_numpy(np.float64)), rows, tuple(notes), ())
+        could_be_classes = spec.task is None and _are_few_whole_numbers(labels)
+        return Outcome(name, Target(labels.to_numpy(np.float64)), rows, tuple(notes), (), could_be_classes)
     target = _classes(about, labels.astype("str") if cells.kind == "date" else labels, spec)
     return Outcome(
         name, target, rows, tuple(notes), (*_of_na(table, name, target), *_of_lone_classes(target))
     )
 
 
-def _inferred(table: Table, name: str) -> tuple[Task, str]:
+def _are_few_whole_numbers(values: pd.Series) -> bool:
+    distinct = values.unique()
+    return len(distinct) <= min(MOST_NUMBERED_CLASSES, len(values) / 2) and not (distinct % 1).any()
+
+
+def _inferred(table: Table, name: str, features: Any) -> tuple[Task, str]:
     cells = table.cells[name]
     if cells.kind != "number":
         return "classification", f'because "{name}" holds labels'
-    values = cells.values[np.isfinite(cells.values)]
+    rows = np.flatnonzero(np.isfinite(cells.values))
+    values = cells.values.iloc[rows]
     distinct = values.unique()
     are_whole = not (distinct % 1).any()
-    if len(distinct) <= 2 or (are_whole and len(distinct) <= min(MOST_NUMBERED_CLASSES, len(values) / 2)):
+    if len(distinct) <= 2 or _are_few_whole_numbers(values):
+        if is_quantity(values.to_numpy(np.float64), features, rows):
+            return "regression", (
+                f'because the {len(distinct)} distinct numbers in "{name}" behave like counts or ratings. '
+                "If they are classes, pass --task classification"
+            )
         other = ". If they are quantities, pass --task regression" if len(distinct) > 2 else ""
         return "classification", f'because "{name}" holds only {len(distinct)} distinct numbers{other}'
     other = ". If they are classes, pass --task classification" if are_whole else ""

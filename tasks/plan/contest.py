@@ -12,6 +12,7 @@ from bakeoff.tasks.load.dataset import Dataset
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.plan.learners import Entrant
 from bakeoff.tasks.split.splits import Split, Splits
+from bakeoff.tasks.split.units import unit_of_rows
 from bakeoff.tasks.store.files import FORMAT
 
 MOST_PROBED_ROWS = 1000
@@ -44,8 +45,16 @@ class Contest:
 
     @functools.cached_property
     def groups(self) -> int | None:
-        groups = self.dataset.sample.groups
-        return None if groups is None else int(groups.max()) + 1
+        """The units that limit the degrees of freedom: groups, or sets of copies if there are few."""
+        sample = self.dataset.sample
+        if sample.groups is None and sample.repeats is None:
+            return None
+        units = unit_of_rows(sample)
+        if sample.times is not None:
+            # The earliest units are never tested.
+            units = units[np.concatenate([split.test for split in self.splits])]
+        count = len(np.unique(units))
+        return count if sample.groups is not None or count < len(self.splits) else None
 
     @functools.cached_property
     def rarest(self) -> int | None:
@@ -89,8 +98,8 @@ class Contest:
 
     @functools.cached_property
     def _data_key(self) -> str:
-        """A learner that tunes itself by group sees the groups too."""
-        groups = self.dataset.sample.groups
-        return self.dataset.fingerprint + (
-            "" if groups is None else hashlib.sha256(groups.tobytes()).hexdigest()
+        """A learner that tunes itself sees the groups and times too."""
+        ties = {"groups": self.dataset.sample.groups, "times": self.dataset.sample.times}
+        return self.dataset.fingerprint + "".join(
+            name + hashlib.sha256(own.tobytes()).hexdigest() for name, own in ties.items() if own is not None
         )

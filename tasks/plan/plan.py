@@ -13,13 +13,12 @@ from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.fit.libraries import core_versions
 from bakeoff.tasks.fit.values import Cargo, Data, Learner
 from bakeoff.tasks.load.dataset import Dataset
-from bakeoff.tasks.load.prepare import load_dataset
+from bakeoff.tasks.load.prepare import load_dataset, with_classes
 from bakeoff.tasks.metrics import Metric, default_metric, find_metric
 from bakeoff.tasks.plan.contest import Contest
 from bakeoff.tasks.plan.learners import Describe, Entry, entrants, entries
-from bakeoff.tasks.sample import Sample
-from bakeoff.tasks.split.draw import draw_splits
-from bakeoff.tasks.split.given import given_splits
+from bakeoff.tasks.sample import Sample, Task
+from bakeoff.tasks.split.choose import choose_splits
 
 MOST_FITS = 1_000_000
 
@@ -86,11 +85,11 @@ def plan_fits(request: Request, given: Given, describe: Describe) -> Plan:
         with _at(request, ("datasets", name)):
             here = spec.model_copy(update={"path": located(spec.path, request.folder)})
             dataset = given.datasets.get(name) or load_dataset(name, here)
+            if dataset.could_be_classes and _needs_classes(asked, built):
+                dataset = with_classes(dataset)
             metrics = _metrics_for(dataset.sample, asked, name)
-            if given.splitter is None:
-                splits = draw_splits(dataset.sample, config.resampling, metrics[0])
-            else:
-                splits = given_splits(dataset.sample, given.splitter(dataset))
+            pairs = None if given.splitter is None else given.splitter(dataset)
+            splits = choose_splits(dataset, config.resampling, metrics[0], pairs)
         learners = built(dataset.sample.target.task)
         contests[name] = Contest(dataset, splits, metrics, learners, config.resampling.seed)
         _check_contest(request, contests[name])
@@ -117,6 +116,19 @@ def _check_learners(request: Request, listed: Sequence[Entry]) -> None:
         rule = "fail_if_worse" if config.fail_if_worse else "fail_unless_as_good"
         problem = "there is nothing to compare with. Add --baseline NAME or --baseline-run previous."
         raise refusal(request.place((rule,)), problem)
+
+
+def _needs_classes(asked: Sequence[Metric], built: Callable[[Task], object]) -> bool:
+    """Whether the user's metrics or learners are for classification only."""
+
+    def suits(task: Task) -> bool:
+        try:
+            built(task)
+        except InputError:
+            return False
+        return not asked or any(metric.task in {task, None} for metric in asked)
+
+    return not suits("regression") and suits("classification")
 
 
 def _metrics_for(sample: Sample, asked: Sequence[Metric], name: str) -> tuple[Metric, ...]:

@@ -1,9 +1,10 @@
 """The answer in plain words: which verdicts lead, what they are about, and what would settle the rest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from bakeoff.tasks.evidence import GIVE_AWAY
 from bakeoff.tasks.report import digits, remarks, wording
 from bakeoff.tasks.report.digits import counted
 from bakeoff.tasks.report.model import (
@@ -40,7 +41,13 @@ class Answer:
 def answers(report: Report) -> list[Answer]:
     """Each data set's answer if there are few, and the answer across them, which so few cannot settle."""
     told = [dataset_answer(result, report) for result in told_datasets(report)]
-    return [*told, _overall_answer(report.overall, report)] if report.overall else told
+    first, *others = [*told, _overall_answer(report.overall, report)] if report.overall else told
+    return [replace(first, cautions=(*give_aways(report), *first.cautions)), *others]
+
+
+def give_aways(report: Report) -> list[str]:
+    """The warnings about columns that leak the target. Any verdict may rest on such a column."""
+    return [warning for warning in report.warnings if GIVE_AWAY in warning]
 
 
 def told_datasets(report: Report) -> tuple[DatasetResult, ...]:

@@ -31,7 +31,9 @@ def render_inspection(inspection: Inspection) -> RenderableType:
     hidden = len(inspection.columns) - len(shown)
     more = [Text(f"... and {hidden:,} more, which --json lists.")] if hidden else []
     lines = (Text(printable(line)) for line in (*_of_target(inspection), *inspection.notes))
-    return Group(Text(printable(f"{inspection.name}: {size}"), style="bold"), "", table, *more, "", *lines)
+    stop = [Text(printable(f"A run would stop. {inspection.stop}"), style="bold")] if inspection.stop else []
+    title = Text(printable(f"{inspection.name}: {size}"), style="bold")
+    return Group(title, "", table, *more, "", *lines, *stop)
 
 
 def _use(inspection: Inspection, column: Column) -> str:

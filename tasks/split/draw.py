@@ -4,17 +4,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from bakeoff.tasks.config.options import Resampling
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.sample import Sample
 from bakeoff.tasks.split.classes import lone_class_warnings, refuse_one_class, refuse_one_class_tests
 from bakeoff.tasks.split.ordered import time_blocks
-from bakeoff.tasks.split.shuffled import Draw, disjoint_pairs, folds, subsamples
-from bakeoff.tasks.split.splits import Splits
+from bakeoff.tasks.split.shuffled import FEWEST_TRAINING_ROWS, Draw, disjoint_pairs, folds, subsamples
+from bakeoff.tasks.split.splits import Split, Splits
 from bakeoff.tasks.split.units import Units
 
 MOST_SPLITS = 100_000
+MAX_SPLITS_CHECKED = 30
 GROUPED_TEST_SIZE = 0.5
 """Groups are few, and at 40% the corrected t-test names too many false winners among them."""
 
@@ -86,8 +89,8 @@ def draw_splits(sample: Sample, resampling: Resampling, metric: Metric) -> Split
         scheme=name,
         resampling=Resampling(scheme=name, seed=resampling.seed, **settings),
         count=scheme.count(plan),
-        draw=scheme.draw(units, plan),
-        notes=_notes(sample),
+        draw=_without_copies_of_tests(units, scheme.draw(units, plan), scheme.count(plan)),
+        notes=_notes(units),
         warnings=warnings + lone_class_warnings(units),
     )
     refuse_one_class_tests(units, splits, metric, scheme.parts(plan))
@@ -147,7 +150,7 @@ def _units(sample: Sample) -> tuple[Units, tuple[str, ...]]:
     if units.count == groups:
         return units, ()
     joined = (
-        f"Some groups share identical rows, and stay on one side together: the {groups} groups count as "
+        f"Some groups are copies of each other, and stay on one side together: the {groups} groups count as "
         f"{units.count}."
     )
     if units.count < 2:
@@ -155,7 +158,35 @@ def _units(sample: Sample) -> tuple[Units, tuple[str, ...]]:
     return units, (joined,)
 
 
-def _notes(sample: Sample) -> tuple[str, ...]:
-    if sample.times is None or sample.groups is None:
-        return ()
-    return ("Each split trains on the past, less the rows of the groups that it tests.",)
+def _without_copies_of_tests(units: Units, draw: Draw, count: int) -> Draw:
+    """Where groups share a row, a split that tests the row does not train on its copies."""
+    repeats = units.sample.repeats
+    if repeats is None or not units.shared_rows:
+        return draw
+
+    def without_copies(index: int) -> Split:
+        split = draw(index)
+        train = split.train[~np.isin(repeats[split.train], repeats[split.test])]
+        if len(train) < FEWEST_TRAINING_ROWS:
+            raise InputError(
+                "Nearly every row has a copy in another group, so none are left to train on. Take the copies "
+                "out of the table, or pass --independent-rows if they are separate observations."
+            )
+        return replace(split, train=train)
+
+    # Refuse now, before any fit.
+    for index in range(min(count, MAX_SPLITS_CHECKED)):
+        without_copies(index)
+    return without_copies
+
+
+def _notes(units: Units) -> tuple[str, ...]:
+    notes = []
+    if units.sample.times is not None and units.sample.groups is not None:
+        notes.append("Each split trains on the past, less the rows of the groups that it tests.")
+    if units.shared_rows:
+        notes.append(
+            f"{units.shared_rows:,} rows have a copy in another group. No split trains on a copy of a row "
+            "that it tests."
+        )
+    return tuple(notes)

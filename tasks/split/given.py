@@ -18,12 +18,15 @@ Pair = tuple[IntArray, IntArray]
 _CHANCE_OF_SEEMING_STRATIFIED = 0.01
 
 
-def given_splits(sample: Sample, pairs: Sequence[tuple[IntArray, IntArray]]) -> Splits:
-    """The pairs of training and test rows as they are, under the scheme that their overlap amounts to."""
+def given_splits(sample: Sample, pairs: Sequence[Pair], *, may_share_a_time: bool = False) -> Splits:
+    """The pairs of training and test rows as they are, under the scheme that their overlap amounts to.
+
+    ``may_share_a_time`` allows the last training rows and the first test rows to have one timestamp.
+    """
     refuse_one_class(sample.target)
     if not 0 < len(pairs) <= MOST_SPLITS:
         raise InputError(f"cv gave {len(pairs):,} splits. Pass a splitter that gives 1 to {MOST_SPLITS:,}.")
-    checked = [_checked(sample, pair, index) for index, pair in enumerate(pairs)]
+    checked = [_checked(sample, pair, index, may_share_a_time) for index, pair in enumerate(pairs)]
     resampling = _recognise(sample, checked)
     scheme = str(resampling.scheme)
     per_repeat = {"subsample": 1, "5x2": 2}.get(scheme, resampling.folds or len(checked))
@@ -37,19 +40,19 @@ def given_splits(sample: Sample, pairs: Sequence[tuple[IntArray, IntArray]]) -> 
     )
 
 
-def _checked(sample: Sample, pair: Pair, index: int) -> Pair:
+def _checked(sample: Sample, pair: Pair, index: int, may_share_a_time: bool) -> Pair:
     place = f"Split {index} of cv"
     train, test = (_positions(side, len(sample.target), place) for side in pair)
     if np.isin(test, train).any():
         raise InputError(f"{place} tests on rows that it trains on. Pass a splitter that keeps them apart.")
     if len(np.unique(test)) < len(test):
         raise InputError(f"{place} tests a row twice. Pass a splitter that lists each test row once.")
-    if _straddles(sample.groups, (train, test)):
+    if straddles(sample.groups, (train, test)):
         raise InputError(
             f"{place} has a group on both sides. Use a splitter that keeps groups whole, such as GroupKFold, "
             "or leave cv out."
         )
-    if sample.times is not None and sample.times[train].max() >= sample.times[test].min():
+    if sample.times is not None and sample.times[train].max() >= sample.times[test].min() + may_share_a_time:
         raise InputError(
             f"{place} trains on rows that are no earlier than its test rows. Leave cv out, or sort the rows "
             "by time and use TimeSeriesSplit."
@@ -73,7 +76,7 @@ def _positions(side: IntArray, rows: int, place: str) -> IntArray:
     return positions.astype(np.int64, copy=False)
 
 
-def _straddles(ties: IntArray | None, pair: Pair) -> bool:
+def straddles(ties: IntArray | None, pair: Pair) -> bool:
     return ties is not None and bool(np.isin(ties[pair[1]], ties[pair[0]]).any())
 
 
@@ -115,7 +118,7 @@ def _share_no_row(sides: list[IntArray], rows: int) -> bool:
 
 def _warnings(sample: Sample, pairs: list[Pair]) -> tuple[str, ...]:
     found = []
-    if any(_straddles(sample.repeats, pair) for pair in pairs):
+    if any(straddles(sample.repeats, pair) for pair in pairs):
         found.append(
             "The splits from cv put identical rows on both sides, which flatters learners that memorise. "
             "Leave cv out to keep them together."

@@ -10,7 +10,7 @@ from bakeoff.tasks.sample import Sample
 
 
 def unit_of_rows(sample: Sample) -> IntArray:
-    """Each row's unit, numbered from 0. Groups that share an identical row are one unit."""
+    """Each row's unit, numbered from 0. Groups that are copies of each other are one unit."""
     if sample.groups is not None and sample.repeats is not None:
         return _joined(sample.groups, sample.repeats)
     ties = sample.repeats if sample.groups is None else sample.groups
@@ -18,13 +18,13 @@ def unit_of_rows(sample: Sample) -> IntArray:
 
 
 def _joined(groups: IntArray, repeats: IntArray) -> IntArray:
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    _, first_copy, copy_of = np.unique(repeats, return_index=True, return_inverse=True)
-    size = int(groups.max()) + 1
-    links = coo_array((np.ones(len(groups)), (groups, groups[first_copy][copy_of])), shape=(size, size))
-    return np.unique(connected_components(links, directed=False)[1][groups], return_inverse=True)[1]
+    """Join the groups that hold the same rows. Joining all that share one row would chain most together."""
+    size = int(repeats.max()) + 1
+    group, row = np.divmod(np.unique(groups * np.int64(size) + repeats), size)
+    contents = np.zeros(int(groups.max()) + 1, np.uint64)
+    np.add.at(contents, group, np.random.default_rng(0).integers(2**64, size=size, dtype=np.uint64)[row])
+    _, first_alike, alike = np.unique(contents, return_index=True, return_inverse=True)
+    return np.unique(first_alike[alike][groups], return_inverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,16 @@ class Units:
     @cached_property
     def count(self) -> int:
         return int(self.of_row.max()) + 1
+
+    @cached_property
+    def shared_rows(self) -> int:
+        """How many rows have a copy in another unit."""
+        repeats = self.sample.repeats
+        if repeats is None or self.sample.groups is None:
+            return 0
+        unit_of_one_copy = np.zeros(int(repeats.max()) + 1, np.int64)
+        unit_of_one_copy[repeats] = self.of_row
+        return int(np.isin(repeats, repeats[unit_of_one_copy[repeats] != self.of_row]).sum())
 
     @property
     def noun(self) -> str:

@@ -6,6 +6,7 @@ from rich.console import Console
 from bakeoff.tasks.config.options import DatasetSpec
 from bakeoff.tasks.load.inspection import inspect_table
 from bakeoff.tasks.report.inspection import render_inspection
+from tests.tasks.load.tables import drifting, visits
 
 
 def test_the_json_tells_what_a_run_would_use(orders, saved):
@@ -34,3 +35,11 @@ def test_names_are_shown_as_text(saved):
     Console(file=screen).print(render_inspection(inspect_table(DatasetSpec(path=path, target="y"))))
     assert r"[red]x\x1b[2J" in screen.getvalue()
     assert "Classes: [/b] (9), b (9)." in screen.getvalue()
+
+
+def test_it_shows_a_stop_and_a_split_by_time_without_refusing(saved):
+    screen = io.StringIO()
+    found = inspect_table(DatasetSpec(path=saved(visits()), target="y"))
+    Console(file=screen, width=500).print(render_inspection(found))
+    assert "A run would stop" in screen.getvalue() and "--group mouse" in screen.getvalue()
+    assert inspect_table(DatasetSpec(path=saved(drifting()), target="y")).time == "day"

@@ -20,18 +20,18 @@ def load(file, target, **options):
         ("vote.arff", "Class", 435, 17, 392, 2, 168, [], 0),
         ("labor.arff", "class", 57, 17, 326, 2, 20, [], 0),
         ("soybean.arff", "class", 683, 36, 2337, 19, 8, [], 0),
-        ("airline.arff", "passenger_numbers", 144, 2, 0, 0, None, [], 1),
+        ("airline.arff", "passenger_numbers", 144, 2, 0, 0, None, [], 0),
         ("zoo.arff", "type", 101, 18, 0, 7, 4, ["animal"], 0),
         ("australian_sparse.arff", "Y", 85, 15, 0, 2, 38, [], 0),
         ("titanic.csv", "Survived", 891, 12, 866, 2, 342, ["PassengerId"], 0),
         ("bank.csv", "y", 4521, 17, 0, 2, 521, [], 0),
-        ("winequality-red.csv", "quality", 1599, 12, 0, 6, 10, [], 0),
+        ("winequality-red.csv", "quality", 1599, 12, 0, 0, None, [], 0),
         ("adult_first5000.data", "15", 5000, 15, 759, 2, 1221, [], 0),
         ("Telco-Customer-Churn.csv", "Churn", 7043, 21, 11, 2, 1869, ["customerID"], 0),
         ("penguins.csv", "species", 344, 8, 19, 3, 68, [], 0),
         ("concrete.csv", "strength", 1030, 9, 0, 0, None, [], 0),
-        ("parkinsons_updrs.csv.gz", "total_UPDRS", 5875, 22, 0, 0, None, [], 2),
-        ("bike_sharing_day.csv", "cnt", 731, 16, 0, 0, None, ["instant"], 2),
+        ("parkinsons_updrs.csv.gz", "total_UPDRS", 5875, 22, 0, 0, None, [], 1),
+        ("bike_sharing_day.csv", "cnt", 731, 16, 0, 0, None, ["instant"], 1),
     ],
 )
 def test_a_real_file_needs_only_its_target(
@@ -44,6 +44,8 @@ def test_a_real_file_needs_only_its_target(
     assert (data.sample.target.class_counts().min() if classes else None) == smallest
     assert [column.name for column in data.columns if column.dropped] == dropped
     assert len(data.warnings) == warnings
+    assert (data.stop is not None) == file.startswith("parkinsons")
+    assert data.found_time == {"airline.arff": "Date", "bike_sharing_day.csv": "dteday"}.get(file)
 
 
 @pytest.mark.parametrize(
@@ -55,19 +57,19 @@ def test_repeated_rows_are_tied_together(file, target, repeated):
     assert len(repeats) - len(set(repeats)) == repeated
 
 
-def test_the_warnings_on_repeated_subjects_and_a_leak_end_with_their_remedies():
-    said = " ".join(load("parkinsons_updrs.csv.gz", "total_UPDRS").warnings)
-    assert "--group 'subject#'" in said and "--drop motor_UPDRS" in said
+def test_the_messages_on_repeated_subjects_and_a_leak_end_with_their_remedies():
+    data = load("parkinsons_updrs.csv.gz", "total_UPDRS")
+    assert "--group 'subject#'" in data.stop.problem and "--drop motor_UPDRS" in data.warnings[0]
     data = load("parkinsons_updrs.csv.gz", "total_UPDRS", group="subject#", drop=["motor_UPDRS"])
-    assert not data.warnings
+    assert not data.warnings and not data.stop
     assert data.sample.groups.max() + 1 == 42
     assert "subject#" not in data.features
 
 
-def test_the_warnings_on_dates_and_a_sum_end_with_their_remedies():
+def test_the_warning_on_a_sum_ends_with_its_remedy():
     said = " ".join(load("bike_sharing_day.csv", "cnt").warnings)
-    assert "--time dteday" in said and "--drop casual,registered" in said
-    data = load("bike_sharing_day.csv", "cnt", time="dteday", drop=["casual", "registered"])
+    assert "--drop casual,registered" in said
+    data = load("bike_sharing_day.csv", "cnt", drop=["casual", "registered"])
     assert not data.warnings
     assert data.sample.times.tolist() == list(range(731))
 

@@ -81,11 +81,21 @@ def test_a_group_or_a_set_of_identical_rows_is_never_on_both_sides(scheme, kind,
         assert not set(ties[split.train]) & set(ties[split.test])
 
 
-def test_groups_that_share_an_identical_row_stay_together():
-    repeats = np.concatenate([np.arange(99), [0]])
+def test_groups_that_are_copies_of_each_other_stay_together():
+    repeats = np.concatenate([np.arange(90), np.arange(10)])
     splits = drawn(numbers(100, groups=np.arange(100) // 10, repeats=repeats))
     assert all((0 in split.test) == (95 in split.test) for split in splits)
     assert "the 10 groups count as 9" in splits.warnings[0]
+
+
+def test_identical_rows_neither_chain_groups_nor_reach_both_sides():
+    groups, repeats = np.arange(500) // 10, np.arange(500)
+    repeats[10::10] = repeats[9:-1:10]
+    splits = drawn(numbers(500, groups=groups, repeats=repeats))
+    assert not splits.warnings and "98 rows have a copy in another group" in splits.notes[0]
+    for split in splits:
+        assert len(split.test) == 250 and len(set(groups[split.train])) == 25
+        assert not set(repeats[split.train]) & set(repeats[split.test])
 
 
 @pytest.mark.parametrize("recipe", [{}, {"scheme": "5x2"}, {"scheme": "kfold"}, {"scheme": "holdout"}])

@@ -1,0 +1,124 @@
+"""Find a date column in whose order the target runs. Random splits would let a learner see its future."""
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.tasks.load.identifiers import TIME_WORDS
+from bakeoff.tasks.load.signals import encoded, level_means, sampled_rows, share_between, target_signals
+from bakeoff.tasks.load.table import Table
+from bakeoff.tasks.load.text import flag, listed, words_of
+from bakeoff.tasks.load.ties import are_periods
+from bakeoff.tasks.sample import Target
+
+MIN_TIMESTAMPS = 12
+MIN_FILLED = 0.9
+MIN_SHARE = 0.1
+"""Of the target's variance, the share that carries over from one period to the next."""
+MIN_Z = 3.5
+MIN_T_OF_TREND = 5
+PERIODS = (25, 100)
+"""A slow drift under much noise shows only when timestamps are merged into a few periods."""
+MAX_ROWS_FITTED = 5_000
+MIN_SHARE_IN_ONE_PERIOD = 0.9
+BIRTH_WORDS = frozenset(["birth", "dob", "born", "birthdate", "birthday"])
+
+
+def date_columns(table: Table, names: list[str], rows: IntArray) -> dict[str, pd.Series]:
+    """The columns that could say when a row was recorded. A date of birth does not."""
+    return {
+        name: cells.values.iloc[rows]
+        for name in names
+        if not (cells := table.cells[name]).doubt
+        and not BIRTH_WORDS.intersection(words_of(name))
+        and _holds_times(name, cells.values)
+    }
+
+
+def _holds_times(name: str, cells: pd.Series) -> bool:
+    if cells.dtype.kind == "M":
+        return bool(cells.min() < cells.max())
+    if cells.dtype.kind not in "if":
+        return are_periods(cells.iloc[:100].dropna()) and are_periods(cells.dropna().drop_duplicates())
+    words = words_of(name)
+    if not TIME_WORDS.intersection(words) or len(cells) < MIN_TIMESTAMPS:
+        return False
+    # From 19000101 on: a date as digits, or seconds since 1970.
+    if cells.min() > 19_000_000:
+        return True
+    # A series with one row for each year, day or other step.
+    steps = np.diff(cells.to_numpy(np.float64))
+    return bool(steps[0] and np.allclose(steps, steps[0], rtol=0.05, atol=0))
+
+
+def ordering_column(
+    dates: dict[str, pd.Series], features: pd.DataFrame, target: Target, groups: IntArray | None
+) -> str | None:
+    """The date column that the target follows most closely, if it plainly follows any."""
+    filled = {name: cells for name, cells in dates.items() if cells.notna().mean() >= MIN_FILLED}
+    if not filled:
+        return None
+    signals = target_signals(target)
+    # Other features can hide a drift. What they leave unexplained shows it.
+    rows = sampled_rows(len(target), MAX_ROWS_FITTED)
+    left = _unexplained(signals[rows], encoded(features.drop(columns=list(dates), errors="ignore"), rows))
+    shares = {}
+    for name, cells in filled.items():
+        times = cells.factorize(sort=True)[0]
+        if groups is not None:
+            if not lie_in_own_periods(groups, times):
+                continue
+            # The rows of a group are alike whenever they were taken, so each group counts once.
+            times = pd.Series(times).groupby(groups).transform("max").to_numpy()
+        shares[name] = _carried_share(signals, times) or _carried_share(left, times[rows])
+    return max(shares, key=shares.__getitem__) if any(shares.values()) else None
+
+
+def lie_in_own_periods(groups: IntArray, times: IntArray) -> bool:
+    """Whether each group takes up a short stretch of time, so that a split by time parts few of them."""
+    return share_between(times[:, None].astype(np.float64), groups) >= MIN_SHARE_IN_ONE_PERIOD
+
+
+def _unexplained(signals: FloatArray, cells: FloatArray) -> FloatArray:
+    if not 0 < cells.shape[1] < len(cells) / 5:
+        return signals
+    left: FloatArray = signals - cells @ np.linalg.lstsq(cells, signals - signals.mean(axis=0))[0]
+    return left / max(np.sqrt(left.var(axis=0).sum()), 0.1)
+
+
+def _carried_share(signals: FloatArray, times: IntArray) -> float:
+    """The covariance of the mean signal in one period and the next, or 0 if it is small or may be chance."""
+    signals, times = signals[times >= 0], times[times >= 0]
+    times = (np.cumsum(np.bincount(times) > 0) - 1)[times]
+    count = int(times.max()) + 1
+    if count < MIN_TIMESTAMPS:
+        return 0.0
+    shares = [0.0]
+    for periods in (count, *(periods for periods in PERIODS if periods < count)):
+        period = times * periods // count
+        means = level_means(signals - signals.mean(axis=0), period)
+        sizes = np.bincount(period)
+        weights = np.sqrt(sizes[1:] * sizes[:-1])
+        products = weights * (means[1:] * means[:-1]).sum(axis=1)
+        # With no order, the correlation of neighbouring periods has a standard error of 1 / sqrt(periods).
+        is_smooth = products.sum() > MIN_Z * (sizes @ (means**2).sum(axis=1)) / np.sqrt(periods)
+        if is_smooth or _has_trend(means):
+            shares.append(float(products.sum() / weights.sum()))
+    return max(shares) if max(shares) >= MIN_SHARE else 0.0
+
+
+def _has_trend(means: FloatArray) -> bool:
+    """Whether the means rise or fall steadily. This shows with fewer periods than smoothness does."""
+    steps = np.arange(len(means)) - (len(means) - 1) / 2
+    along = ((steps @ means) ** 2).sum() / (steps @ steps)
+    rest = len(means) * means.var(axis=0).sum() - along
+    return bool(along * (len(means) - 2) > MIN_T_OF_TREND**2 * rest)
+
+
+def date_warnings(names: list[str]) -> list[str]:
+    if not names:
+        return []
+    return [
+        f"{listed(names)} {'holds' if len(names) == 1 else 'hold'} dates, but the rows are not split by "
+        f"time. If the model is to predict later rows from earlier ones, pass {flag('--time', names[0])}."
+    ]
