@@ -8,7 +8,7 @@ import threading
 from dataclasses import replace
 from multiprocessing import Pipe
 from multiprocessing.reduction import send_handle
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 from bakeoff.flows.executors.tether import Tethered
 from bakeoff.tasks.errors import InputError
@@ -48,6 +48,24 @@ class _Process:
                 [theirs.fileno()],
             )
 
+    def receive(self, timeout: float | None) -> Any:
+        """The answer to a request. The worker sends None each time that the timeout should count anew."""
+        message = self.connection.recv()
+        while message is None:
+            if not self.connection.poll(timeout):
+                self.tether.stop()
+                raise TimeoutError(f"still running after the timeout of {timeout:g} s")
+            message = self.connection.recv()
+        answer, needs_replacing = message
+        if needs_replacing:
+            self.tether.stop()
+        return answer
+
+    def close(self) -> None:
+        self.tether.stop()
+        self.connection.close()
+        self.output.close()
+
     def take_output(self) -> str:
         descriptor = self.output.fileno()
         size = os.fstat(descriptor).st_size
@@ -71,25 +89,33 @@ class Worker:
         self._process: _Process | None = None
         self._is_closed = False
         self._lock = threading.Lock()
+        self._in_use = threading.RLock()
 
     def start(self) -> _Process:
         with self._lock:
             if self._is_closed:
                 raise InterruptedError("the run was stopped")
             if self._process is None or not self._process.tether.is_running:
+                if self._process is not None:
+                    self._process.close()
                 self._process = _Process()
             return self._process
 
     def describe(self, recipe: "Recipe") -> "Learner":
-        process = self.start()
-        try:
-            process.connection.send(recipe)
-            answer: Learner | InputError = process.connection.recv()
-        except (EOFError, OSError):
-            last_words = process.take_output().strip().splitlines()[-1:]
-            cause = ": ".join([process.cause_of_death(), *last_words])
-            raise InputError(f"cannot be built: {cause}. Try building it in plain Python.") from None
-        process.take_output()
+        with self._in_use:
+            process = self.start()
+            try:
+                process.connection.send(recipe)
+                answer: Learner | InputError = process.receive(recipe.timeout)
+            except TimeoutError as error:
+                raise InputError(
+                    f"cannot be built: its import or construction was {error}. Raise the timeout."
+                ) from None
+            except (EOFError, OSError):
+                last_words = process.take_output().strip().splitlines()[-1:]
+                cause = ": ".join([process.cause_of_death(), *last_words])
+                raise InputError(f"cannot be built: {cause}. Try building it in plain Python.") from None
+            process.take_output()
         if isinstance(answer, InputError):
             raise answer
         return answer
@@ -97,27 +123,29 @@ class Worker:
     def fit(self, order: "Order", cargo: IO[bytes]) -> "Outcome":
         from bakeoff.tasks.fit.values import Outcome
 
-        process = self.start()
-        try:
-            process.connection.send(order)
-            if not process.has_cargo:
-                send_handle(process.connection, cargo.fileno(), None)
-                process.has_cargo = True
-            # None says that the clock starts.
-            outcome: Outcome | None = process.connection.recv()
-            while outcome is None and process.connection.poll(order.timeout):
-                outcome = process.connection.recv()
-            if outcome is None:
-                process.tether.stop()
-                outcome = Outcome("timeout", error=f"still running after the timeout of {order.timeout:g} s")
-        except (EOFError, OSError):
-            outcome = Outcome("crash", error=process.cause_of_death())
-        if self._is_closed:
-            raise InterruptedError("the run was stopped")
-        return replace(outcome, output=process.take_output(), timing=platform.node())
+        with self._in_use:
+            process = self.start()
+            try:
+                process.connection.send(order)
+                if not process.has_cargo:
+                    send_handle(process.connection, cargo.fileno(), None)
+                    process.has_cargo = True
+                outcome: Outcome = process.receive(order.timeout)
+            except TimeoutError as error:
+                outcome = Outcome("timeout", error=str(error))
+            except (EOFError, OSError):
+                outcome = Outcome("crash", error=process.cause_of_death())
+            if self._is_closed:
+                raise InterruptedError("the run was stopped")
+            output = process.take_output()
+        return outcome if outcome.reused else replace(outcome, output=output, timing=platform.node())
 
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
-            if self._process is not None:
-                self._process.tether.stop()
+            process, self._process = self._process, None
+        if process is not None:
+            process.tether.stop()
+            # A thread that waits for an answer now gets none, and lets go of the connection.
+            with self._in_use:
+                process.close()

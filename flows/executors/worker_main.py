@@ -21,14 +21,18 @@ def serve(connection: Connection) -> None:
     bench = None
     while True:
         request = connection.recv()
+        # Each answer says whether this process must be replaced. None starts the timeout's clock.
         if isinstance(request, Recipe):
+            connection.send(None)
             try:
-                connection.send(describe(request))
+                learner = describe(request)
+                connection.send((learner, bool(learner.packages) or learner.key is None))
             except InputError as error:
-                connection.send(error)
+                connection.send((error, True))
         else:
             bench = bench or Bench(unpack(recv_handle(connection)))
-            connection.send(bench.fit(request, start_clock=lambda: connection.send(None)))
+            outcome = bench.fit(request, start_clock=lambda: connection.send(None))
+            connection.send((outcome, bench.needs_new_process))
 
 
 if __name__ == "__main__":

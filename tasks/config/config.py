@@ -27,7 +27,9 @@ class LearnerSpec(Options):
     """A built-in name, an import path, ``file.py:name`` or, from Python, an estimator, class or factory."""
     params: Annotated[dict[str, Any], BeforeValidator(_empty_if_none)] = Field(default_factory=dict)
     preprocess: Annotated[Literal["auto", "none"], AnyCase, BeforeValidator(_none_is_a_word)] = "auto"
-    cache: bool = True
+    cache: bool | None = None
+    """By default a fit is reused where bakeoff saw all that it read. True also reuses the others."""
+    pretrained: bool = False
     sweep: dict[str, list[Any]] | None = None
 
     @field_validator("sweep")

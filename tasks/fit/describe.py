@@ -1,53 +1,127 @@
 """Build a learner once before the run, to refuse a bad one and to key a good one."""
 
 import hashlib
+import importlib
 import inspect
+import pickle
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from types import CodeType
 from typing import Any
 
+import sklearn
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.fit.causes import cause_of
+from bakeoff.tasks.fit.contents import contents, first_trained, named_paths, reads_unseen
 from bakeoff.tasks.fit.fingerprint import Fingerprint
-from bakeoff.tasks.fit.libraries import installed_versions, libraries_key, libraries_of
+from bakeoff.tasks.fit.fresh import FreshState
+from bakeoff.tasks.fit.libraries import (
+    KNOWN_LIBRARIES,
+    has_compiled_code,
+    installed_versions,
+    libraries_key,
+    libraries_of,
+)
 from bakeoff.tasks.fit.maker import Maker, parts_of
-from bakeoff.tasks.fit.user_code import UserCode
-from bakeoff.tasks.fit.values import Learner, Recipe
+from bakeoff.tasks.fit.user_code import UserCode, compiled
+from bakeoff.tasks.fit.values import HeldModule, Learner, Recipe
 from bakeoff.tasks.metrics import Needs
 
 _TASKS = {"classifier": "classification", "regressor": "regression"}
+_DISPLAY_SETTINGS = {"display", "print_changed_only"}
 
 
 def describe(recipe: Recipe) -> Learner:
     """Raises InputError, in words that follow the learner's name."""
-    code = UserCode(recipe.search_path, {})
-    with code.importable():
+    state = FreshState(recipe, {})
+    code = state.code
+    with state.entered():
         try:
             maker = Maker(recipe, code)
             _check_parameter_names(maker)
             estimator = maker.make(seed=0)
             _check(estimator, recipe)
+            fingerprint = Fingerprint()
+            makeup = _makeup(fingerprint, maker, estimator, recipe)
+            modules = _follow_imports(state, fingerprint.modules)
         except InputError:
             raise
         except (Exception, SystemExit) as error:
-            raise InputError(f"cannot be built. Mend this: {cause_of(error, code.sources)}") from None
-        fingerprint = Fingerprint()
-        try:
-            makeup: bytes | None = fingerprint.of((maker.source, maker.params, estimator, recipe.preprocess))
-        except Exception:
-            makeup = None
-        libraries = libraries_of(code.follow_imports(fingerprint.modules))
+            raise InputError(f"cannot be built. Fix this: {cause_of(error, code.sources)}") from None
+        _check_untrained(estimator, recipe)
+        libraries = libraries_of(modules)
+        packages = modules - code.sources.keys() - KNOWN_LIBRARIES - sys.stdlib_module_names - {"__main__"}
         texts = sorted((name, source.text) for name, source in code.sources.items())
+        changes = sorted(
+            (name, repr(address), value.digest)
+            for name, module in state.changes.items()
+            for address, value in module.values.items()
+        )
         is_known = makeup is not None and not code.has_compiled_parts
+        used = contents((maker.source, maker.params, estimator))
+        codes = list(_codes(used, code))
         return Learner(
-            recipe=recipe,
-            key=hashlib.sha256(repr((makeup, texts)).encode()).hexdigest() if is_known else None,
+            recipe=replace(recipe, held=_still_needed(recipe, state)),
+            key=hashlib.sha256(repr((makeup, texts, changes)).encode()).hexdigest() if is_known else None,
             libraries_key=libraries_key(libraries),
             versions=installed_versions(libraries),
             sources=code.sources,
             gives=_gives(estimator),
             description=f"{type(estimator).__module__}.{type(estimator).__qualname__}",
+            packages=frozenset(packages),
+            named_paths=named_paths(used, (Path(source.path).parent for source in code.sources.values())),
+            reads_unseen=has_compiled_code(packages) or reads_unseen(codes),
+            has_own_code=bool(codes or packages),
+        )
+
+
+def _makeup(fingerprint: Fingerprint, maker: Maker, estimator: Any, recipe: Recipe) -> bytes | None:
+    config = {name: value for name, value in sklearn.get_config().items() if name not in _DISPLAY_SETTINGS}
+    try:
+        return fingerprint.of((maker.source, maker.params, estimator, recipe.preprocess, config))
+    except Exception:
+        return None
+
+
+def _follow_imports(state: FreshState, names: set[str]) -> set[str]:
+    """The top-level modules that the learner may use. It imports those that the caller holds."""
+    while True:
+        known = len(state.code.sources)
+        fingerprint = Fingerprint()
+        for module in list(state.changes.values()):
+            fingerprint.of([pickle.loads(value.pickled) for value in module.values.values()])
+        modules = state.code.follow_imports(names | fingerprint.modules)
+        waiting = [name for name in state.code.sources if state.holds(name) and name not in sys.modules]
+        for name in waiting:
+            importlib.import_module(name)
+        if not waiting and len(state.code.sources) == known:
+            return modules
+
+
+def _still_needed(recipe: Recipe, state: FreshState) -> dict[str, HeldModule]:
+    """Code that imports by a computed name may reach any of the caller's modules."""
+    texts = [recipe.pickled, *(source.text for source in state.code.sources.values())]
+    is_open_ended = any(b"import_module" in text or b"__import__" in text for text in texts)
+    return (dict(recipe.held) if is_open_ended else {}) | state.changes
+
+
+def _codes(used: list[Any], code: UserCode) -> Iterator[CodeType]:
+    yield from (value for value in used if isinstance(value, CodeType))
+    yield from (compiled(source) for name, source in code.sources.items() if name in sys.modules)
+
+
+def _check_untrained(estimator: Any, recipe: Recipe) -> None:
+    if not recipe.pretrained and (trained := first_trained(contents(estimator))) is not None:
+        verb = "is" if trained is estimator else "holds"
+        raise InputError(
+            f"{verb} a {type(trained).__name__} that is already trained and cannot be reset, so it may have "
+            "seen the test rows. Give an untrained one. If it was trained on other data, add "
+            '`pretrained: true`; in Python, {"use": learner, "pretrained": True}.'
         )
 
 

@@ -52,7 +52,7 @@ class Fingerprint:
             return (value.__name__,)
         if isinstance(value, CodeType):
             return self._code_parts(value)
-        if isinstance(value, type | FunctionType | BuiltinFunctionType) and _is_importable(value):
+        if isinstance(value, type | FunctionType | BuiltinFunctionType) and is_importable(value):
             self.modules.add(value.__module__)
             return value.__module__, value.__qualname__
         if isinstance(value, FunctionType):
@@ -90,11 +90,13 @@ class Fingerprint:
         reduced = reduce(value) if reduce else value.__reduce_ex__(4)
         if isinstance(reduced, str):
             self.modules.add(module := getattr(value, "__module__", None) or type(value).__module__)
-            return [module, reduced, getattr(value, "__wrapped__", None) if module == "__main__" else None]
+            wrapped = getattr(value, "__wrapped__", None)
+            return [module, reduced, None if wrapped is None or is_importable(value) else wrapped]
         return [list(part) if isinstance(part, Iterator) else part for part in reduced]
 
 
-def _is_importable(value: Any) -> bool:
+def is_importable(value: Any) -> bool:
+    """Whether another process can find a class or a function by its name."""
     if value.__module__ == "builtins" and isinstance(value, type):
         return True
     found: Any = None if value.__module__ == "__main__" else sys.modules.get(value.__module__)

@@ -1,5 +1,7 @@
 """Fit a fresh learner on one split. A failure is an outcome, not an exception."""
 
+import contextlib
+import gc
 import time
 import traceback
 import warnings
@@ -7,8 +9,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, cast
 
+import joblib
 import numpy as np
 import pandas as pd
+import sklearn
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
@@ -16,10 +20,11 @@ from sklearn.utils import get_tags
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.fit.causes import public_cause, public_warnings
+from bakeoff.tasks.fit.fresh import DEFAULT_SKLEARN_CONFIG, FreshState, LibraryState
 from bakeoff.tasks.fit.maker import Maker, parts_of
 from bakeoff.tasks.fit.preprocess import preprocessed
+from bakeoff.tasks.fit.reads import Recorder, are_unchanged
 from bakeoff.tasks.fit.train import train
-from bakeoff.tasks.fit.user_code import UserCode
 from bakeoff.tasks.fit.values import Cargo, Learner, Order, Outcome
 from bakeoff.tasks.sample import Prediction
 
@@ -29,33 +34,46 @@ class Bench:
 
     def __init__(self, cargo: Cargo) -> None:
         self._cargo = cargo
-        self._codes: dict[int, UserCode] = {}
-        self._makers: dict[int, Maker] = {}
         self._preprocessed: dict[tuple[str, int], tuple[Any, Any]] = {}
+        self.needs_new_process = False
+        """Whether a fit has left state behind that cannot be undone in this process."""
 
     def fit(self, order: Order, start_clock: Callable[[], None] = lambda: None) -> Outcome:
-        """``start_clock`` is called once imports are done and the learner's own time begins."""
+        """``start_clock`` is called before the learner's import and construction, and before its training."""
+        if order.stored and order.stored.reads and are_unchanged(order.stored.reads):
+            return replace(order.stored, reused=True)
         learner = self._cargo.learners[order.dataset, order.learner]
-        if id(learner) not in self._codes:
-            self._codes[id(learner)] = UserCode(learner.recipe.search_path, learner.sources)
-        code = self._codes[id(learner)]
         data = self._cargo.data[order.dataset]
-        with code.importable(), warnings.catch_warnings(record=True) as caught:
+        state, libraries = FreshState(learner.recipe, learner.sources), LibraryState(learner.packages)
+        code = state.code
+        recorder = Recorder(source.path for source in learner.sources.values())
+        with state.entered(), warnings.catch_warnings(record=True) as caught:
             try:
-                outcome = self._fit(order, learner, code, start_clock)
+                with _in_this_process(learner), recorder.recording():
+                    if learner.recipe.timeout is not None:
+                        start_clock()
+                    maker = Maker(learner.recipe, code)
+                    libraries.remember()
+                    outcome = self._fit(order, learner, maker, start_clock)
             except BaseException as error:
                 traceback.print_exc()
                 outcome = Outcome("error", error=public_cause(error, code.sources, data))
+        self.needs_new_process |= code.has_compiled_parts or libraries.has_changed()
+        if learner.sources:
+            gc.collect()  # Modules refer to themselves, and may hold a large model.
+        recorder.add_named(learner.named_paths)
         is_covered = code.sources.keys() == learner.sources.keys() and not code.has_compiled_parts
-        return replace(outcome, warnings=public_warnings(caught, data), reusable=is_covered)
+        is_seen = recorder.saw_all and not learner.reads_unseen
+        return replace(
+            outcome,
+            warnings=public_warnings(caught, data),
+            reusable=is_covered and (is_seen or learner.recipe.cache is True),
+            reads=recorder.reads(with_imports=bool(learner.packages)),
+        )
 
-    def _fit(
-        self, order: Order, learner: Learner, code: UserCode, start_clock: Callable[[], None]
-    ) -> Outcome:
-        if id(learner) not in self._makers:
-            self._makers[id(learner)] = Maker(learner.recipe, code)
+    def _fit(self, order: Order, learner: Learner, maker: Maker, start_clock: Callable[[], None]) -> Outcome:
+        estimator = maker.make(order.seed)
         start_clock()
-        estimator = self._makers[id(learner)].make(order.seed)
         data = self._cargo.data[order.dataset]
         if learner.recipe.preprocess and not _is_pipeline(estimator):
             on_train, on_test = (_own_copy(rows, estimator) for rows in self._shared_rows(order))
@@ -78,8 +96,15 @@ class Bench:
         split = order.dataset, order.split
         if split not in self._preprocessed:
             self._preprocessed.clear()
-            self._preprocessed[split] = preprocessed(self._cargo.data[order.dataset], order.train, order.test)
+            data = self._cargo.data[order.dataset]
+            with sklearn.config_context(**DEFAULT_SKLEARN_CONFIG):
+                self._preprocessed[split] = preprocessed(data, order.train, order.test)
         return self._preprocessed[split]
+
+
+def _in_this_process(learner: Learner) -> contextlib.AbstractContextManager[Any]:
+    """joblib's processes would keep the user's modules from fit to fit, and hide what they read."""
+    return joblib.parallel_config("sequential") if learner.has_own_code else contextlib.nullcontext()
 
 
 def _is_pipeline(estimator: Any) -> bool:

@@ -20,6 +20,26 @@ _CORE = {
     "sklearn": "scikit-learn",
 }
 _NO_LIBRARY = {*_CORE, *sys.stdlib_module_names, "__main__", "cloudpickle", "pyarrow"}
+KNOWN_LIBRARIES = {
+    *_CORE,
+    "catboost",
+    "cloudpickle",
+    "jax",
+    "joblib",
+    "lightgbm",
+    "matplotlib",
+    "numba",
+    "pyarrow",
+    "pydantic",
+    "seaborn",
+    "statsmodels",
+    "threadpoolctl",
+    "torch",
+    "tqdm",
+    "xgboost",
+    "yaml",
+}
+"""These keep no trained model in their modules, and their own settings are not recorded as reads."""
 
 
 def installed_versions(names: Iterable[str]) -> dict[str, str]:
@@ -39,6 +59,11 @@ def libraries_of(modules: Iterable[str]) -> list[str]:
     """The distributions, beyond the core ones, that provide these top-level modules."""
     others = set(modules) - _NO_LIBRARY
     return sorted({name for module in others for name in _providers().get(module, ())})
+
+
+def has_compiled_code(packages: Iterable[str]) -> bool:
+    files = (file for name in libraries_of(packages) for file in metadata.files(name) or ())
+    return any(file.suffix in {".so", ".dylib"} for file in files)
 
 
 def libraries_key(libraries: Iterable[str]) -> str:

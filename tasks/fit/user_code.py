@@ -6,20 +6,23 @@ in mid-run, not another learner's module of the same name, and with no need for 
 
 import ast
 import contextlib
+import functools
 import importlib.abc
 import importlib.util
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from importlib.machinery import ModuleSpec
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import Any
 
 from bakeoff.tasks.fit.values import Source
 
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 
 
+@functools.lru_cache(10_000)
 def is_installed(path: str) -> bool:
     """Whether a path belongs to Python or to a library, as opposed to the user."""
     place = Path(path)
@@ -31,23 +34,30 @@ def is_installed(path: str) -> bool:
 class UserCode(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # type: ignore[misc]
     """One learner's own modules. What is not yet in the snapshot is read from disk, and added to it."""
 
-    def __init__(self, search_path: Sequence[str], sources: Mapping[str, Source]) -> None:
+    def __init__(
+        self,
+        search_path: Sequence[str],
+        sources: Mapping[str, Source],
+        on_import: Callable[[str, Collection[str]], None] = lambda name, importing: None,
+    ) -> None:
+        """``on_import`` gets each module's name after it has run, and those that are still running."""
         self.sources = dict(sources)
         self.has_compiled_parts = False
         self._search_path = list(search_path)
-        self._modules: dict[str, ModuleType] = {}
+        self._on_import = on_import
+        self._importing: list[str] = []
 
     @contextlib.contextmanager
     def importable(self) -> Iterator[None]:
+        """The modules are forgotten on leaving."""
         path = sys.path[:]
         sys.path[:0] = self._search_path
         sys.meta_path.insert(0, self)
-        sys.modules.update(self._modules)
         try:
             yield
         finally:
-            self._modules = {name: sys.modules.pop(name) for name in self.sources if name in sys.modules}
-            self._search_path = [folder for folder in sys.path if folder not in path]
+            for name in self.sources:
+                sys.modules.pop(name, None)
             sys.meta_path.remove(self)
             sys.path[:] = path
 
@@ -96,8 +106,18 @@ class UserCode(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # typ
         return Path(path).read_bytes() if text is None else text
 
     def get_code(self, fullname: str) -> CodeType:
-        source = self.sources[fullname]
-        return compile(source.text, source.path, "exec", dont_inherit=True)
+        return compiled(self.sources[fullname])
+
+    def get_resource_reader(self, fullname: str) -> Any:
+        return SourceFileLoader(fullname, self.sources[fullname].path).get_resource_reader(None)
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._importing.append(name := module.__name__)
+        try:
+            super().exec_module(module)
+        finally:
+            self._importing.remove(name)
+        self._on_import(name, self._importing)
 
     def _reach(self, name: str) -> Source | None:
         """A module's source, found without running it or its packages."""
@@ -126,6 +146,11 @@ class UserCode(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # typ
             self.has_compiled_parts = True
             return None
         return Source(spec.origin, Path(spec.origin).read_bytes(), bool(folders))
+
+
+@functools.cache
+def compiled(source: Source) -> CodeType:
+    return compile(source.text, source.path, "exec", dont_inherit=True)
 
 
 def _imports_in(name: str, source: Source) -> Iterator[str]:

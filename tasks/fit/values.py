@@ -10,6 +10,34 @@ from bakeoff.tasks.load.dataset import Kind
 from bakeoff.tasks.metrics import Needs
 from bakeoff.tasks.sample import Prediction, Sample, Task
 
+Address = tuple[tuple[bool, Any], ...]
+"""The steps from a module to one of its values. Each is (True, a key) or (False, an attribute)."""
+Read = tuple[str, str]
+"""A kind (``file``, ``folder``, ``variable`` or ``variables``) and a path or name."""
+
+
+@dataclass(frozen=True)
+class HeldValue:
+    digest: bytes
+    pickled: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class HeldModule:
+    """One of the user's modules, as the Python caller holds it."""
+
+    path: str
+    values: Mapping[Address, HeldValue]
+
+
+@dataclass(frozen=True)
+class Reads:
+    """What a fit read from outside its key. The contents may be secret, so only a salted hash is kept."""
+
+    items: tuple[Read, ...]
+    salt: str
+    digest: str
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -21,6 +49,12 @@ class Recipe:
     preprocess: bool
     search_path: tuple[str, ...]
     """Where the user's own modules are; a learner's file is relative to the first."""
+    held: Mapping[str, HeldModule] = field(default_factory=dict)
+    sklearn_config: Mapping[str, Any] = field(default_factory=dict)
+    pretrained: bool = False
+    cache: bool | None = None
+    timeout: float | None = None
+    """The seconds that its import and construction may take."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +78,13 @@ class Learner:
     sources: Mapping[str, Source]
     gives: frozenset[Needs]
     description: str
+    packages: frozenset[str] = frozenset()
+    """The installed packages that it uses, beyond those whose behaviour bakeoff knows."""
+    named_paths: tuple[str, ...] = field(default=(), repr=False)
+    reads_unseen: bool = False
+    """Whether its code or its packages can read where Python does not see it."""
+    has_own_code: bool = False
+    """False for an estimator that is made of well-known libraries alone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +120,8 @@ class Order:
     seed: int
     needs: frozenset[Needs]
     timeout: float | None
+    stored: "Outcome | None" = None
+    """An earlier fit. The worker gives it back in place of a new one if what it read is unchanged."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,4 +138,7 @@ class Outcome:
     timing: str | None = None
     """The conditions that it was timed under."""
     reusable: bool = True
-    """False where the fit ran code that the learner's key does not cover."""
+    """False where the fit depends on something that neither its key nor ``reads`` covers."""
+    reads: Reads | None = None
+    reused: bool = False
+    """Whether this is the order's stored fit."""

@@ -1,21 +1,21 @@
 """From the config's learners to the entrants of a run: sweeps spelled out, each built once and checked."""
 
+import functools
 import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import cloudpickle
 
 from bakeoff.tasks.config.checks import refusal
 from bakeoff.tasks.config.config import LearnerSpec
 from bakeoff.tasks.config.request import Request
 from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.fit.builtin import BUILTIN
+from bakeoff.tasks.fit.held import held_modules, pickled_learner
+from bakeoff.tasks.fit.libraries import KNOWN_LIBRARIES
 from bakeoff.tasks.fit.user_code import is_installed
-from bakeoff.tasks.fit.values import Learner, Recipe
+from bakeoff.tasks.fit.values import HeldModule, Learner, Recipe
 from bakeoff.tasks.redact import clear_secrets, redact, secrets_in
 from bakeoff.tasks.report.model import Sweep
 from bakeoff.tasks.sample import Task
@@ -31,6 +31,7 @@ class Entry:
     spec: LearnerSpec
     place: str
     sweep: Sweep | None = None
+    timeout: float | None = None
 
     @property
     def secrets(self) -> tuple[str, ...]:
@@ -46,23 +47,24 @@ class Entrant:
 
     @property
     def is_reusable(self) -> bool:
-        return self.entry.spec.cache and self.learner.key is not None
+        return self.entry.spec.cache is not False and self.learner.key is not None
 
 
 def entries(request: Request) -> list[Entry]:
     found: dict[str, Entry] = {}
     for name, spec in request.config.learners.items():
-        for entry in _swept(Entry(name, spec, request.place(("learners", name)))):
+        given = Entry(name, spec, request.place(("learners", name)), timeout=request.config.timeout)
+        for entry in _swept(given):
             if found.setdefault(entry.name, entry) is not entry:
                 raise refusal(entry.place, f'two learners are called "{entry.name}". Rename one.')
     return list(found.values())
 
 
 def entrants(listed: Sequence[Entry], task: Task, folder: Path, describe: Describe) -> dict[str, Entrant]:
-    built = {}
+    built, held = {}, functools.cache(held_modules)
     for entry in listed:
         try:
-            built[entry.name] = Entrant(entry, describe(_recipe(entry.spec, task, folder)))
+            built[entry.name] = Entrant(entry, describe(_recipe(entry, task, folder, held)))
         except InputError as error:
             raise refusal(entry.place, clear_secrets(str(error), entry.secrets)) from None
     return built
@@ -77,21 +79,36 @@ def _swept(entry: Entry) -> Iterator[Entry]:
         shown = str(redact({parameter: value})[parameter])
         spec = entry.spec.model_copy(update={"params": entry.spec.params | {parameter: value}})
         sweep = Sweep(learner=entry.name, parameter=parameter, value=shown)
-        yield Entry(f"{entry.name}[{parameter}={shown}]", spec, entry.place, sweep)
+        yield Entry(f"{entry.name}[{parameter}={shown}]", spec, entry.place, sweep, entry.timeout)
 
 
-def _recipe(spec: LearnerSpec, task: Task, folder: Path) -> Recipe:
+def _recipe(entry: Entry, task: Task, folder: Path, held: Callable[[], dict[str, HeldModule]]) -> Recipe:
+    spec = entry.spec
     try:
-        pickled = cloudpickle.dumps((spec.use, spec.params))
+        content, has_own_code = pickled_learner(spec.use, spec.params)
     except (pickle.PicklingError, TypeError, AttributeError, RuntimeError) as error:
         raise InputError(
             f"cannot be sent to a worker process: {error}. Open files, locks and connections inside fit."
         ) from None
-    return Recipe(pickled, task, spec.preprocess == "auto", _search_path(spec.use, folder))
+    use = spec.use.strip() if isinstance(spec.use, str) else None
+    has_own_code |= use is not None and use not in BUILTIN and use.partition(".")[0] not in KNOWN_LIBRARIES
+    # A learner that is named by its file is that file as it is now, even if the caller has imported it.
+    file = (folder / Path((use or "").rpartition(":")[0]).expanduser()).resolve()
+    modules = held() if has_own_code else {}
+    sklearn = sys.modules.get("sklearn")
+    return Recipe(
+        content,
+        task,
+        spec.preprocess == "auto",
+        _search_path(folder) if has_own_code or use not in BUILTIN else (),
+        held={name: module for name, module in modules.items() if Path(module.path).resolve() != file},
+        sklearn_config=sklearn.get_config() if sklearn else {},
+        pretrained=spec.pretrained,
+        cache=spec.cache,
+        timeout=None if use in BUILTIN and not has_own_code else entry.timeout,
+    )
 
 
-def _search_path(use: Any, folder: Path) -> tuple[str, ...]:
-    if isinstance(use, str) and use in BUILTIN:
-        return ()
+def _search_path(folder: Path) -> tuple[str, ...]:
     own = (entry for entry in sys.path if not is_installed(entry) and not entry.startswith("__editable__"))
     return tuple(dict.fromkeys(str(Path(entry).absolute()) for entry in (str(folder), *own)))

@@ -51,6 +51,7 @@ class Ledger:
         self._fits, self._spool = FitStore(store), Spool(store)
         self._results: dict[Job, Result] = {}
         self._missed: set[str] = set()
+        self._to_check: dict[Job, str] = {}
         self._outputs: dict[str, Job] = {}
         self._lock = threading.Lock()
 
@@ -66,20 +67,24 @@ class Ledger:
             seconds = (outcome.fit_seconds or 0) + (outcome.predict_seconds or 0)
             serves = all(metric.can_score(outcome.prediction) for metric in contest.metrics)
             if serves and (timeout is None or seconds <= timeout):
-                return replace(self._result(job, outcome), span=self._spool.add(content), reused=True)
+                if outcome.reads is None:
+                    return replace(self._result(job, outcome), span=self._spool.add(content), reused=True)
+                self._to_check[job] = key  # Only the worker can tell whether what it read has changed.
         self._missed.add(key)
         return None
 
     def order(self, job: Job) -> Order:
         contest = self._plan.contests[job.dataset]
         cut, needs = contest.cut(job.split), frozenset(metric.needs for metric in contest.metrics)
-        return Order(
-            *job, cut.split.train, cut.split.test, cut.probe, cut.seed, needs, self._plan.config.timeout
-        )
+        content = self._fits.get(self._to_check[job]) if job in self._to_check else None
+        timeout, stored = self._plan.config.timeout, decode(content)[1] if content else None
+        return Order(*job, cut.split.train, cut.split.test, cut.probe, cut.seed, needs, timeout, stored)
 
     def keep(self, job: Job, outcome: Outcome) -> Result:
         """Store a new fit, before anything else is done with it."""
         contest = self._plan.contests[job.dataset]
+        if outcome.reused:
+            return replace(self._result(job, outcome), span=self._spool.add(encode("", outcome)), reused=True)
         entrant = contest.entrants[job.learner]
         cleared = functools.partial(clear_secrets, secrets=entrant.entry.secrets)
         outcome = replace(

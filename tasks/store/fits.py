@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from bakeoff.tasks.fit.values import Outcome
+from bakeoff.tasks.fit.values import Outcome, Reads
 from bakeoff.tasks.sample import Prediction
 from bakeoff.tasks.store.files import FORMAT, write_whole, writing_to
 
@@ -27,6 +27,7 @@ def encode(key: str, outcome: Outcome) -> bytes:
     assert outcome.prediction is not None
     arrays = {name: array for name, array in vars(outcome.prediction).items() if array is not None}
     facts = {"key": key} | {name: getattr(outcome, name) for name in _FACTS}
+    facts["reads"] = outcome.reads and vars(outcome.reads)
     batch = pa.record_batch(
         {name: _column(array) for name, array in arrays.items()}, metadata={"bakeoff": json.dumps(facts)}
     )
@@ -42,6 +43,8 @@ def decode(content: bytes) -> tuple[str, Outcome]:
     batch = pa.ipc.open_stream(memoryview(content)[_HEAD.size :]).read_next_batch()
     facts = json.loads(batch.schema.metadata[b"bakeoff"])
     key = facts.pop("key")
+    if reads := facts.get("reads"):
+        facts["reads"] = Reads(tuple(map(tuple, reads["items"])), reads["salt"], reads["digest"])
     prediction = Prediction(**{name: _array(batch[name]) for name in batch.schema.names})
     return key, Outcome("ok", prediction, **facts | {"warnings": tuple(facts["warnings"])})
 

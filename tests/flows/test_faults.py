@@ -8,8 +8,11 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 
+from bakeoff import InputError
+from bakeoff.flows.executors.worker import Worker
 from tests.flows.unruly import fits_begun, unruly
 from tests.running import Command, eventually, run_without_prefect, scores_of, write
 
@@ -73,6 +76,39 @@ def test_a_hopeless_learner_is_given_up_alike_with_any_number_of_workers(tmp_pat
     assert scores_of(alone).equals(scores_of(together))
     assert len(fits_begun(tmp_path, "raises")) >= 10, "failures are tried again"
     assert (together["fits"]["reused"], together["fits"]["failed"]) == (20, 20)
+
+
+def test_the_timeout_covers_import_and_construction_in_the_check_and_in_each_fit(tmp_path):
+    write(tmp_path / "slow.py", "import time\ntime.sleep(600)")
+    with pytest.raises(
+        InputError, match=r"import or construction was still running after the timeout of 1 s"
+    ):
+        run_without_prefect(tmp_path, {"slow": "slow.py:make", "calm": "dummy"}, timeout=1)
+
+    late = """
+        import pathlib, time
+        from sklearn.dummy import DummyClassifier as make
+
+        with pathlib.Path(__file__).with_suffix(".imports").open("a") as imports:
+            imports.write(".")
+            if imports.tell() == 2:
+                imports.flush()
+                time.sleep(600)
+    """
+    write(tmp_path / "late.py", late)
+    report = run_without_prefect(tmp_path, {"late": "late.py:make", "calm": "dummy"}, timeout=3)
+    assert list(scores_of(report).status) == ["timeout"] + ["ok"] * 5
+
+
+def test_a_closed_worker_holds_no_file_descriptor_even_after_a_restart():
+    before = psutil.Process().num_fds()
+    worker = Worker()
+    first = worker.start()
+    first.tether.stop()
+    second = worker.start()
+    worker.close()
+    assert first is not second
+    assert psutil.Process().num_fds() <= before
 
 
 def config_that_waits(folder, on):

@@ -19,8 +19,10 @@ class Unruly:
 
     def fit(self, X, y):
         with self.diary.open("a") as diary:
-            diary.write(f"{os.getpid()}\n")
-        if self.on is None or len(self.diary.read_text().split()) - 1 in self.on:
+            # The diary is never read, or no fit could be reused.
+            diary.write(f"{os.getpid():9}\n")
+            number = diary.tell() // 10 - 1
+        if self.on is None or number in self.on:
             getattr(self, self.act)()
         self.model = GaussianNB().fit(X, y)
         return self

@@ -1,8 +1,17 @@
 import sys
 
 import cloudpickle
+import lightgbm
+import numpy as np
 import pytest
+import xgboost
+from sklearn.ensemble import VotingRegressor
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import Ridge, SGDRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
+from bakeoff import InputError
 from bakeoff.tasks.fit.describe import describe
 from bakeoff.tasks.fit.values import Recipe
 from tests.running import write
@@ -24,8 +33,9 @@ class Model:
 """
 
 
-def described(use, *search_path):
-    return describe(Recipe(cloudpickle.dumps((use, {})), "regression", True, tuple(map(str, search_path))))
+def described(use, *search_path, **keys):
+    folders = tuple(map(str, search_path))
+    return describe(Recipe(cloudpickle.dumps((use, {})), "regression", True, folders, **keys))
 
 
 def key_of_cell(text, file="cell"):
@@ -66,3 +76,75 @@ def test_files_of_one_name_in_two_folders_are_kept_apart(tmp_path):
         write(tmp_path / name / "choice.py", f"from sklearn.linear_model import {name} as Model")
     built = [described(f"{name}/models.py:Model", tmp_path).description for name in ("Ridge", "Lasso")]
     assert [description.rpartition(".")[2] for description in built] == ["Ridge", "Lasso"]
+
+
+X, Y = np.random.default_rng(0).normal(size=(40, 2)), np.arange(40.0)
+PLAIN = {"__name__": "__main__", "np": np}
+exec(
+    """
+class Wrapper:
+    def __init__(self, inner):
+        self.inner = inner
+
+    def fit(self, X, y):
+        self.inner.fit(X, y)
+        return self
+
+    def predict(self, X):
+        return self.inner.predict(X)
+
+class Descent:
+    def __init__(self, lambda_=0.1, is_random=False):
+        self.lambda_, self.is_random, self.steps_ = lambda_, is_random, 0
+        self.weights = np.random.default_rng().normal(size=2) if is_random else np.zeros(2)
+
+    def fit(self, X, y):
+        self.step(X, y)
+        return self
+
+    def step(self, X, y):
+        self.weights += self.lambda_ * X.T @ (y - X @ self.weights)
+
+    def predict(self, X):
+        return X @ self.weights
+""",
+    PLAIN,
+)
+Wrapper, Descent = PLAIN["Wrapper"], PLAIN["Descent"]
+
+
+def factory_of(made):
+    return lambda: made
+
+
+TRAINED = {
+    "frozen": lambda: FrozenEstimator(Ridge().fit(X, Y)),
+    "frozen step": lambda: make_pipeline(FrozenEstimator(StandardScaler().fit(X)), Ridge()),
+    "bound method": lambda: make_pipeline(FunctionTransformer(StandardScaler().fit(X).transform), Ridge()),
+    "wrapper": lambda: Wrapper(SGDRegressor(warm_start=True, tol=None)).fit(X, Y),
+    "own weights": lambda: Descent().fit(X, Y),
+    "nested": lambda: VotingRegressor([("a", Ridge()), ("b", Wrapper(Descent().fit(X, Y)))]),
+    "factory": lambda: factory_of(Wrapper(Ridge()).fit(X, Y)),
+    "lightgbm": lambda: Wrapper(lightgbm.LGBMRegressor(n_estimators=1, n_jobs=1)).fit(X, Y),
+    "xgboost": lambda: Wrapper(xgboost.XGBRegressor(n_estimators=1, n_jobs=1)).fit(X, Y),
+}
+UNTRAINED = {
+    "reset by clone": lambda: make_pipeline(StandardScaler(), SGDRegressor(tol=None)).fit(X, Y),
+    "wrapper": lambda: Wrapper(make_pipeline(FunctionTransformer(), Ridge())),
+    "own weights": Descent,
+    "random weights": lambda: Descent(is_random=True),
+    "lightgbm": lambda: Wrapper(lightgbm.LGBMRegressor()),
+    "xgboost": lambda: Wrapper(xgboost.XGBRegressor()),
+}
+
+
+@pytest.mark.parametrize("case", TRAINED)
+def test_a_learner_that_arrives_trained_is_refused_unless_it_says_so(case):
+    with pytest.raises(InputError, match=r"already trained.*pretrained: true"):
+        described(TRAINED[case]())
+    assert "values" in described(TRAINED[case](), pretrained=True).gives
+
+
+@pytest.mark.parametrize("case", UNTRAINED)
+def test_a_learner_that_is_untrained_or_can_be_reset_is_taken(case):
+    assert "values" in described(UNTRAINED[case]()).gives

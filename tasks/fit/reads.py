@@ -1,0 +1,244 @@
+"""Record what a fit reads from outside its key, and tell later whether that has changed.
+
+Both happen in the worker, because on a cluster its files and variables are not the driver's.
+"""
+
+import contextlib
+import functools
+import hashlib
+import importlib.util
+import os
+import secrets
+import stat
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from bakeoff.tasks.fit.libraries import KNOWN_LIBRARIES
+from bakeoff.tasks.fit.user_code import is_installed
+from bakeoff.tasks.fit.values import Read, Reads
+
+_UNSEEN_EVENTS = {
+    "ctypes.dlopen",
+    "os.exec",
+    "os.fork",
+    "os.forkpty",
+    "os.posix_spawn",
+    "os.spawn",
+    "os.system",
+    "socket.connect",
+    "socket.getaddrinfo",
+    "socket.gethostbyname",
+    "socket.sendmsg",
+    "socket.sendto",
+    "sqlite3.connect",
+    "subprocess.Popen",
+}
+"""Audit events after which Python cannot see what is read."""
+_EVENTS = {*_UNSEEN_EVENTS, "open", "os.listdir", "os.scandir", "os.mkdir", "os.rename"}
+_ASK_ABOUT_THE_MACHINE = {"joblib", "threadpoolctl", "platform", "tempfile"}
+_SHOW_SOURCE_LINES = {"linecache", "inspect"}
+_IMPORT_SYSTEM = "<frozen importlib._bootstrap"
+_SYSTEM_PATHS = ("/proc/", "/sys/", os.devnull)
+_MIN_AGE_SECONDS = 2
+"""A file's times are trusted only at this age, since some file systems count in whole seconds."""
+
+_active: "Recorder | None" = None
+_busy = threading.local()
+_read_by_imports: dict[Read, str] = {}
+"""A library is imported once a process, so what its import read counts for later fits too."""
+
+
+def are_unchanged(reads: Reads) -> bool:
+    return _digest({read: _state(read, os.environ) for read in reads.items}, reads.salt) == reads.digest
+
+
+class Recorder:
+    """One fit's reads. ``sources`` are the paths of the user's modules, which the fit's key covers."""
+
+    def __init__(self, sources: Iterable[str]) -> None:
+        self.saw_all = True
+        self._sources = set(sources)
+        self._states: dict[Read, str] = {}
+        self._opened: set[Path] = set()
+        self._created: set[Path] = set()
+        self._environment = dict(os.environ)
+        self._folder = Path.cwd()
+
+    @contextlib.contextmanager
+    def recording(self) -> Iterator[None]:
+        global _active
+        _add_audit_hook()
+        # Python has no audit event for these.
+        watched = [(os, name, "stat") for name in ("stat", "lstat", "access")]
+        watched_too = [(type(os.environ), name, name) for name in ("__getitem__", "__iter__")]
+        with contextlib.ExitStack() as stack:
+            for owner, name, event in [*watched, *watched_too]:
+                function = getattr(owner, name)
+                stack.callback(setattr, owner, name, function)
+                setattr(owner, name, _announcing(function, event))
+            _active = self
+            try:
+                yield
+            finally:
+                _active = None
+
+    def add_named(self, paths: Iterable[str]) -> None:
+        """Compiled code may have read a path that the learner names, if Python did not open it."""
+        for name in paths:
+            path = self._folder / name
+            is_opened = any(opened.is_relative_to(path) for opened in self._opened)
+            if not is_opened and str(path) not in self._sources and os.access(path, os.F_OK):
+                self._add(("file", name))
+                self.saw_all = False
+
+    def reads(self, with_imports: bool) -> Reads | None:
+        states = (_read_by_imports if with_imports else {}) | self._states
+        salt = secrets.token_hex(16)
+        return Reads(tuple(states), salt, _digest(states, salt)) if states else None
+
+    def hear(self, event: str, arguments: tuple[Any, ...], frame: FrameType) -> None:
+        caller = _Caller(frame)
+        if caller.importing in KNOWN_LIBRARIES or caller.importing in sys.stdlib_module_names:
+            return
+        if event in _UNSEEN_EVENTS:
+            is_own_library = event == "ctypes.dlopen" and caller.package in KNOWN_LIBRARIES
+            if not (caller.importing or is_own_library or caller.asks_about_the_machine):
+                self.saw_all = False
+        elif event in {"__getitem__", "__iter__"}:
+            if not (caller.package in KNOWN_LIBRARIES or caller.asks_about_the_machine):
+                name = os.fsdecode(arguments[1]) if event == "__getitem__" else None
+                self._add(("variables", "") if name is None else ("variable", name), caller)
+        elif not (isinstance(arguments[0], int) or caller.standard & _SHOW_SOURCE_LINES):
+            self._hear_path(event, arguments, caller)
+
+    def _hear_path(self, event: str, arguments: tuple[Any, ...], caller: "_Caller") -> None:
+        name = os.fsdecode(arguments[event == "os.rename"] or ".")
+        if Path.cwd() != self._folder:
+            name = str(Path(name).absolute())
+        path = self._folder / name
+        if is_installed(str(path)) or name.startswith(_SYSTEM_PATHS) or name in self._sources:
+            return
+        if caller.is_import_system:
+            if event != "open" or arguments[2] & (os.O_WRONLY | os.O_RDWR):
+                return
+            if path.parent.name == "__pycache__" and caller.importing is None:
+                # Python then compiles the source. It would miss an edit made within the same second.
+                raise FileNotFoundError(importlib.util.source_from_cache(name))
+        if event != "stat":
+            self._opened.add(path)
+        if not self._created.isdisjoint([path, *path.parents]):
+            return
+        if event == "os.mkdir":
+            self._created.update([] if path.exists() else [path])
+        elif event == "os.rename" or (event == "open" and arguments[2] & (os.O_TRUNC | os.O_EXCL)):
+            # A nameless temporary file is opened by the name of its folder.
+            self._created.update([] if path.is_dir() else [path])
+        elif event in {"os.listdir", "os.scandir"}:
+            self._add(("folder", name), caller)
+        elif not (event == "open" and arguments[2] & os.O_WRONLY):
+            self._add(("file", name), caller)
+
+    def _add(self, read: Read, caller: "_Caller | None" = None) -> None:
+        states = _read_by_imports if caller and caller.importing else self._states
+        if read not in states:
+            states[read] = _state(read, self._environment)
+            self.saw_all &= states[read] != "stream"
+
+
+class _Caller:
+    """Whose code caused an event."""
+
+    def __init__(self, frame: FrameType | None) -> None:
+        self.is_import_system = frame is not None and frame.f_code.co_filename.startswith(_IMPORT_SYSTEM)
+        self.package: str | None = None
+        """The nearest one outside the standard library."""
+        self.standard: set[str] = set()
+        """The modules of the standard library between that package and the event."""
+        self.importing: str | None = None
+        """The installed package whose import is under way."""
+        while frame is not None and self.importing is None:
+            package = str(frame.f_globals.get("__name__")).partition(".")[0]
+            file = frame.f_code.co_filename
+            is_library = is_installed(file) or file.startswith("<frozen")
+            if self.package is None and is_library and package in sys.stdlib_module_names:
+                self.standard.add(package)
+            elif self.package is None:
+                self.package = package if is_library else ""
+            if frame.f_code.co_name == "<module>" and not file.startswith("<"):
+                if not is_library:
+                    break
+                self.importing = None if package == "__main__" else package
+            frame = frame.f_back
+
+    @property
+    def asks_about_the_machine(self) -> bool:
+        return not _ASK_ABOUT_THE_MACHINE.isdisjoint([self.package, *self.standard])
+
+
+@functools.cache
+def _add_audit_hook() -> None:
+    """A hook cannot be removed, so one serves the whole process."""
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _EVENTS:
+            _tell(event, arguments)
+
+    sys.addaudithook(hook)
+
+
+def _announcing(function: Callable[..., Any], event: str) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def announced(*arguments: Any, **options: Any) -> Any:
+        if arguments and options.get("dir_fd") is None:
+            _tell(event, arguments)
+        return function(*arguments, **options)
+
+    return announced
+
+
+def _tell(event: str, arguments: tuple[Any, ...]) -> None:
+    if _active is not None and not getattr(_busy, "is_set", False):
+        _busy.is_set = True
+        try:
+            # A bad argument is for the function itself to refuse.
+            with contextlib.suppress(TypeError, ValueError):
+                _active.hear(event, arguments, sys._getframe(2))
+        finally:
+            _busy.is_set = False
+
+
+def _digest(states: Mapping[Read, str], salt: str) -> str:
+    return hashlib.sha256(repr((salt, sorted(states.items()))).encode()).hexdigest()
+
+
+def _state(read: Read, environment: Mapping[str, str]) -> str:
+    kind, name = read
+    if kind == "variable":
+        return repr(environment.get(name))
+    if kind == "variables":
+        return repr(sorted(environment))
+    try:
+        if kind == "folder":
+            with os.scandir(name) as entries:
+                listed = [(entry.name, entry.is_dir()) for entry in entries if entry.name != "__pycache__"]
+            return repr(sorted(listed))
+        found = Path(name).stat()
+        if not stat.S_ISREG(found.st_mode):
+            return "folder" if stat.S_ISDIR(found.st_mode) else "stream"
+        is_settled = time.time() - found.st_ctime > _MIN_AGE_SECONDS
+        version = found.st_dev, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+        return (_file_hash if is_settled else _file_hash.__wrapped__)(name, version)
+    except OSError as error:
+        return type(error).__name__
+
+
+@functools.cache
+def _file_hash(name: str, version: tuple[int, ...]) -> str:
+    """Each version of a file is hashed once, however many fits read it."""
+    with Path(name).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
