@@ -18,8 +18,6 @@ from bakeoff.tasks.fit.user_code import is_installed
 MAX_PATH_LENGTH = 1000
 MAX_PATHS = 1000
 _TRAINING_METHODS = ("fit", "partial_fit")
-_LOAD_A_FILE_IN_C = {"load_model", "model_file", "init_model", "xgb_model", "read_parquet", "pyarrow"}
-_START_A_PROCESS = {"multiprocessing", "ProcessPoolExecutor"}
 
 
 def contents(root: Any) -> list[Any]:
@@ -38,7 +36,7 @@ def first_trained(values: Iterable[Any]) -> Any:
     return next((value for value in values if not isinstance(value, type) and _is_trained(value)), None)
 
 
-def named_paths(values: Iterable[Any], folders: Iterable[Path]) -> tuple[str, ...]:
+def named_paths(values: Iterable[Any]) -> tuple[str, ...]:
     """The texts that could be paths. Only the worker can tell which exist."""
     texts = {str(value) for value in values if isinstance(value, str | Path)}
     names = sorted(
@@ -46,17 +44,15 @@ def named_paths(values: Iterable[Any], folders: Iterable[Path]) -> tuple[str, ..
         for text in texts
         if text.strip("./") and text.isprintable() and len(text) <= MAX_PATH_LENGTH
     )
-    names = sorted(names, key=lambda name: not {".", "/"} & set(name))[:MAX_PATHS]
-    beside_code = [str(folder / name) for folder in sorted(set(folders)) for name in names if "." in name]
-    return tuple(dict.fromkeys([*names, *beside_code]))
+    return tuple(sorted(names, key=lambda name: not {".", "/"} & set(name))[:MAX_PATHS])
 
 
-def reads_unseen(codes: Iterable[CodeType]) -> bool:
-    """Whether the code names a way to read that raises no audit event."""
+def names_any(codes: Iterable[CodeType], names: set[str]) -> bool:
+    """Whether the code uses one of these names, for a module, a function or a keyword."""
     for code in (inner for outer in codes for inner in _nested(outer)):
         keywords = (word for constant in code.co_consts if isinstance(constant, tuple) for word in constant)
         words = {word.partition(".")[0] for word in (*code.co_names, *keywords) if isinstance(word, str)}
-        if words & _LOAD_A_FILE_IN_C or words & _START_A_PROCESS:
+        if words & names:
             return True
     return False
 

@@ -4,10 +4,10 @@ import hashlib
 import importlib
 import inspect
 import pickle
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from types import CodeType
 from typing import Any
 
@@ -17,7 +17,7 @@ from sklearn.utils import get_tags
 
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.fit.causes import cause_of
-from bakeoff.tasks.fit.contents import contents, first_trained, named_paths, reads_unseen
+from bakeoff.tasks.fit.contents import contents, first_trained, named_paths, names_any
 from bakeoff.tasks.fit.fingerprint import Fingerprint
 from bakeoff.tasks.fit.fresh import FreshState
 from bakeoff.tasks.fit.libraries import (
@@ -29,10 +29,16 @@ from bakeoff.tasks.fit.libraries import (
 )
 from bakeoff.tasks.fit.maker import Maker, parts_of
 from bakeoff.tasks.fit.user_code import UserCode, compiled
-from bakeoff.tasks.fit.values import HeldModule, Learner, Recipe
+from bakeoff.tasks.fit.values import Learner, Recipe
 from bakeoff.tasks.metrics import Needs
 
 _TASKS = {"classifier": "classification", "regressor": "regression"}
+_IMPORT_BY_NAME = {"import_module", "__import__", "resolve_name"}
+_READ_UNSEEN = {
+    *("load_model", "model_file", "init_model", "xgb_model", "read_parquet", "pyarrow"),
+    *("multiprocessing", "ProcessPoolExecutor"),
+}
+"""These open a file in compiled code, or start a process, with no audit event."""
 _DISPLAY_SETTINGS = {"display", "print_changed_only"}
 
 
@@ -40,7 +46,7 @@ def describe(recipe: Recipe) -> Learner:
     """Raises InputError, in words that follow the learner's name."""
     state = FreshState(recipe, {})
     code = state.code
-    with state.entered():
+    with state.entered(seed=0):
         try:
             maker = Maker(recipe, code)
             _check_parameter_names(maker)
@@ -54,6 +60,12 @@ def describe(recipe: Recipe) -> Learner:
         except (Exception, SystemExit) as error:
             raise InputError(f"cannot be built. Fix this: {cause_of(error, code.sources)}") from None
         _check_untrained(estimator, recipe)
+        used = contents((maker.source, maker.params, estimator))
+        codes = list(_codes(used, code))
+        imports_by_name = names_any(codes, _IMPORT_BY_NAME)
+        if imports_by_name:
+            words = {re.split(r"[.:]", text)[0] for text in used if isinstance(text, str)}
+            modules |= {word for word in words if libraries_of([word])}
         libraries = libraries_of(modules)
         packages = modules - code.sources.keys() - KNOWN_LIBRARIES - sys.stdlib_module_names - {"__main__"}
         texts = sorted((name, source.text) for name, source in code.sources.items())
@@ -63,10 +75,10 @@ def describe(recipe: Recipe) -> Learner:
             for address, value in module.values.items()
         )
         is_known = makeup is not None and not code.has_compiled_parts
-        used = contents((maker.source, maker.params, estimator))
-        codes = list(_codes(used, code))
+        # Code that imports by a computed name may reach any of the caller's modules.
+        held = (dict(recipe.held) if imports_by_name else {}) | state.changes
         return Learner(
-            recipe=replace(recipe, held=_still_needed(recipe, state)),
+            recipe=replace(recipe, held=held),
             key=hashlib.sha256(repr((makeup, texts, changes)).encode()).hexdigest() if is_known else None,
             libraries_key=libraries_key(libraries),
             versions=installed_versions(libraries),
@@ -74,8 +86,8 @@ def describe(recipe: Recipe) -> Learner:
             gives=_gives(estimator),
             description=f"{type(estimator).__module__}.{type(estimator).__qualname__}",
             packages=frozenset(packages),
-            named_paths=named_paths(used, (Path(source.path).parent for source in code.sources.values())),
-            reads_unseen=has_compiled_code(packages) or reads_unseen(codes),
+            named_paths=named_paths(used),
+            reads_unseen=has_compiled_code(packages) or names_any(codes, _READ_UNSEEN),
             has_own_code=bool(codes or packages),
         )
 
@@ -101,13 +113,6 @@ def _follow_imports(state: FreshState, names: set[str]) -> set[str]:
             importlib.import_module(name)
         if not waiting and len(state.code.sources) == known:
             return modules
-
-
-def _still_needed(recipe: Recipe, state: FreshState) -> dict[str, HeldModule]:
-    """Code that imports by a computed name may reach any of the caller's modules."""
-    texts = [recipe.pickled, *(source.text for source in state.code.sources.values())]
-    is_open_ended = any(b"import_module" in text or b"__import__" in text for text in texts)
-    return (dict(recipe.held) if is_open_ended else {}) | state.changes
 
 
 def _codes(used: list[Any], code: UserCode) -> Iterator[CodeType]:

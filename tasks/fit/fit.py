@@ -28,6 +28,10 @@ from bakeoff.tasks.fit.train import train
 from bakeoff.tasks.fit.values import Cargo, Learner, Order, Outcome
 from bakeoff.tasks.sample import Prediction
 
+_OVERWRITES_ITS_START = (
+    "the fit loads {} and saves over it, so later fits would start from this one's rows. Save to another path"
+)
+
 
 class Bench:
     """Makes a run's fits one after another, and keeps what they can share."""
@@ -47,7 +51,7 @@ class Bench:
         state, libraries = FreshState(learner.recipe, learner.sources), LibraryState(learner.packages)
         code = state.code
         recorder = Recorder(source.path for source in learner.sources.values())
-        with state.entered(), warnings.catch_warnings(record=True) as caught:
+        with state.entered(order.seed), warnings.catch_warnings(record=True) as caught:
             try:
                 with _in_this_process(learner), recorder.recording():
                     if learner.recipe.timeout is not None:
@@ -58,6 +62,8 @@ class Bench:
             except BaseException as error:
                 traceback.print_exc()
                 outcome = Outcome("error", error=public_cause(error, code.sources, data))
+        if name := recorder.overwritten_model:
+            outcome = Outcome("error", error=_OVERWRITES_ITS_START.format(name))
         self.needs_new_process |= code.has_compiled_parts or libraries.has_changed()
         if learner.sources:
             gc.collect()  # Modules refer to themselves, and may hold a large model.

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import random
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
@@ -9,6 +10,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
+import numpy as np
 import sklearn
 
 from bakeoff.tasks.fit.contents import contents, first_trained
@@ -30,7 +32,10 @@ class FreshState:
         self._recipe = recipe
 
     @contextlib.contextmanager
-    def entered(self) -> Iterator[None]:
+    def entered(self, seed: int) -> Iterator[None]:
+        # A module may draw numbers while it is imported.
+        random.seed(seed)
+        np.random.seed(seed)  # noqa: NPY002
         # Otherwise cloudpickle gives back the class from the last fit, with what that fit stored on it.
         cloudpickle.cloudpickle._DYNAMIC_CLASS_TRACKER_BY_ID.clear()
         environment, folder, modules = dict(os.environ), Path.cwd(), set(sys.modules)

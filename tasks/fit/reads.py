@@ -41,7 +41,8 @@ _UNSEEN_EVENTS = {
 """Audit events after which Python cannot see what is read."""
 _EVENTS = {*_UNSEEN_EVENTS, "open", "os.listdir", "os.scandir", "os.mkdir", "os.rename"}
 _ASK_ABOUT_THE_MACHINE = {"joblib", "threadpoolctl", "platform", "tempfile"}
-_SHOW_SOURCE_LINES = {"linecache", "inspect"}
+_LOOK_AT_CODE = {"linecache", "inspect", "importlib.metadata"}
+_MODEL_SUFFIXES = {".ckpt", ".joblib", ".model", ".npy", ".npz", ".pickle", ".pkl", ".pt", ".pth"}
 _IMPORT_SYSTEM = "<frozen importlib._bootstrap"
 _SYSTEM_PATHS = ("/proc/", "/sys/", os.devnull)
 _MIN_AGE_SECONDS = 2
@@ -62,6 +63,9 @@ class Recorder:
 
     def __init__(self, sources: Iterable[str]) -> None:
         self.saw_all = True
+        self.overwritten_model: str | None = None
+        """The name of a model file that the fit loaded and then saved over."""
+        self._loaded: set[Path] = set()
         self._sources = set(sources)
         self._states: dict[Read, str] = {}
         self._opened: set[Path] = set()
@@ -87,14 +91,19 @@ class Recorder:
             finally:
                 _active = None
 
-    def add_named(self, paths: Iterable[str]) -> None:
+    def add_named(self, names: Iterable[str]) -> None:
         """Compiled code may have read a path that the learner names, if Python did not open it."""
-        for name in paths:
-            path = self._folder / name
-            is_opened = any(opened.is_relative_to(path) for opened in self._opened)
-            if not is_opened and str(path) not in self._sources and os.access(path, os.F_OK):
-                self._add(("file", name))
-                self.saw_all = False
+        folders = {Path(source).parent for source in self._sources}
+        opened = {
+            part for path in self._opened | set(map(Path, self._sources)) for part in (path, *path.parents)
+        }
+        for name in names:
+            beside_code = [str(folder / name) for folder in folders if "." in name]
+            if not any(f"/{path}".endswith(f"/{Path(name)}") for path in opened):
+                for path in (name, *beside_code):
+                    if os.access(path, os.F_OK):
+                        self._add(("file", path))
+                        self.saw_all = False
 
     def reads(self, with_imports: bool) -> Reads | None:
         states = (_read_by_imports if with_imports else {}) | self._states
@@ -113,7 +122,7 @@ class Recorder:
             if not (caller.package in KNOWN_LIBRARIES or caller.asks_about_the_machine):
                 name = os.fsdecode(arguments[1]) if event == "__getitem__" else None
                 self._add(("variables", "") if name is None else ("variable", name), caller)
-        elif not (isinstance(arguments[0], int) or caller.standard & _SHOW_SOURCE_LINES):
+        elif not (isinstance(arguments[0], int) or caller.standard & _LOOK_AT_CODE):
             self._hear_path(event, arguments, caller)
 
     def _hear_path(self, event: str, arguments: tuple[Any, ...], caller: "_Caller") -> None:
@@ -136,12 +145,16 @@ class Recorder:
         if event == "os.mkdir":
             self._created.update([] if path.exists() else [path])
         elif event == "os.rename" or (event == "open" and arguments[2] & (os.O_TRUNC | os.O_EXCL)):
+            if path in self._loaded:
+                self.overwritten_model = path.name
             # A nameless temporary file is opened by the name of its folder.
             self._created.update([] if path.is_dir() else [path])
         elif event in {"os.listdir", "os.scandir"}:
             self._add(("folder", name), caller)
         elif not (event == "open" and arguments[2] & os.O_WRONLY):
             self._add(("file", name), caller)
+            if event == "open" and path.suffix in _MODEL_SUFFIXES and path.is_file():
+                self._loaded.add(path)
 
     def _add(self, read: Read, caller: "_Caller | None" = None) -> None:
         states = _read_by_imports if caller and caller.importing else self._states
@@ -162,11 +175,12 @@ class _Caller:
         self.importing: str | None = None
         """The installed package whose import is under way."""
         while frame is not None and self.importing is None:
-            package = str(frame.f_globals.get("__name__")).partition(".")[0]
+            module = str(frame.f_globals.get("__name__"))
+            package = module.partition(".")[0]
             file = frame.f_code.co_filename
             is_library = is_installed(file) or file.startswith("<frozen")
             if self.package is None and is_library and package in sys.stdlib_module_names:
-                self.standard.add(package)
+                self.standard.add(module)
             elif self.package is None:
                 self.package = package if is_library else ""
             if frame.f_code.co_name == "<module>" and not file.startswith("<"):

@@ -72,6 +72,38 @@ def test_no_fit_remembers_the_rows_of_an_earlier_one(tmp_path, noise, monkeypatc
     assert scores == dict.fromkeys(scores, scores["dummy"])
 
 
+def test_neither_a_checkpoint_nor_the_global_generator_carries_one_fit_into_the_next(tmp_path):
+    models = """
+        import pathlib, joblib, numpy as np
+        from sklearn.tree import DecisionTreeClassifier
+
+        COLUMNS = np.random.normal(size=(4, 1))
+
+        class Projects(DecisionTreeClassifier):
+            def fit(self, X, y):
+                return super().fit(X @ COLUMNS, y)
+
+            def predict_proba(self, X):
+                return super().predict_proba(X @ COLUMNS)
+
+            def predict(self, X):
+                return super().predict(X @ COLUMNS)
+
+        class Resumes(DecisionTreeClassifier):
+            def fit(self, X, y):
+                checkpoint = pathlib.Path(__file__).with_name("rows.joblib")
+                joblib.dump([*(joblib.load(checkpoint) if checkpoint.exists() else []), X], checkpoint)
+                return super().fit(X, y)
+    """
+    write(tmp_path / "models.py", models)
+    twice = dict.fromkeys(["one", "other"], "models.py:Projects")
+    report = run_without_prefect(tmp_path, twice | {"resumes": "models.py:Resumes"})
+    assert by_learner(report)["one"] == by_learner(report)["other"]
+    resumes = pd.read_parquet(report["files"]["scores"]).query("learner == 'resumes'")
+    assert list(resumes.status) == ["ok", "error", "error"]
+    assert "rows.joblib and saves over it" in resumes.error.iloc[1]
+
+
 PROJECT = """
 import importlib.resources, threading
 import sklearn

@@ -66,6 +66,9 @@ def test_an_upgrade_of_a_library_that_the_learner_imports_changes_its_key(tmp_pa
         write(site / "fancy.dist-info/METADATA", f"Name: fancy\nVersion: {version}\n")
         learners.append(described("fancy.Model"))
     del sys.modules["fancy"]
+    late = "from sklearn.linear_model import Ridge\nclass Late(Ridge):\n def fit(self): __import__('fancy')"
+    write(tmp_path / "late.py", late)
+    assert described("late.py:Late", tmp_path).versions["fancy"] == "1.1"
     assert [learner.versions["fancy"] for learner in learners] == ["1.0", "1.1"]
     assert learners[0].libraries_key != learners[1].libraries_key
 
