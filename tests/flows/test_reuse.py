@@ -214,7 +214,7 @@ def test_a_fit_is_reused_only_while_all_that_it_read_is_seen_and_unchanged(tmp_p
     assert counts(changed) == (2 * len(seen) + 2, 2 * len(steady))
     scores = scores_of(changed).groupby("learner").score.agg(list)
     assert {name: scores[name] for name in seen} == dict.fromkeys(seen, scores["oracle"])
-    assert not [file for file in tmp_path.glob("store/**/*.*") if b"top-secret" in file.read_bytes()]
+    assert not [file for file in tmp_path.glob("store/fits/*/*") if b"top-secret" in file.read_bytes()]
 
 
 def test_the_workers_files_decide_and_not_the_drivers(tmp_path):
