@@ -17,7 +17,7 @@ from bakeoff.tasks.analyze.results import margin_of
 from bakeoff.tasks.analyze.table import ScoreGrid, grids
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.evidence import Evidence, Rows
-from bakeoff.tasks.report.model import AgainstRun, Comparison, Figures, Reference
+from bakeoff.tasks.report.model import AgainstRun, Comparison, Estimate, Figures, Reference
 from bakeoff.tasks.sample import Prediction
 
 NOW, THEN = "now", "then"
@@ -41,11 +41,14 @@ class Match:
         pair = compare_pair(grid, NOW, THEN, alpha=alpha, family=family, margin=self.margin)
         return pair.model_copy(update={"a": self.learner, "b": self.reference.learner})
 
-    def _unpaired(self, alpha: float, family: int) -> Comparison:
-        options = Analysis(alpha=alpha / family)
-        a = estimate(self.now, self.learner, options)
+    def earlier_estimate(self, alpha: float) -> Estimate:
         # A stored run does not hold the code of a user's metric.
-        b = estimate(replace(self.then, metric=self.now.metric), self.reference.learner, options)
+        then = replace(self.then, metric=self.now.metric)
+        return estimate(then, self.reference.learner, Analysis(alpha=alpha))
+
+    def _unpaired(self, alpha: float, family: int) -> Comparison:
+        a = estimate(self.now, self.learner, Analysis(alpha=alpha / family))
+        b = self.earlier_estimate(alpha / family)
         untested = Comparison(
             a=a.learner,
             b=b.learner,

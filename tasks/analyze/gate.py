@@ -17,6 +17,8 @@ from bakeoff.tasks.report.model import Comparison, DatasetResult, Gate, GateChec
 
 Outcome = Literal["passed", "failed", "incomplete", "unpaired"]
 
+MAX_INTERVAL_WIDTHS = 2
+"""A mean that is worse by more than this many widths of the baseline's own interval never passes."""
 HOW_TO_ACCEPT = "If the change is intended, give this run's folder to `bakeoff accept`."
 
 
@@ -104,7 +106,10 @@ def _judge(
         return "passed", f"it is worse, but by less than the margin of {margin} ({evidence})."
     if pair.verdict == "b_better":
         return "failed", f"it is worse ({evidence})."
-    if pair.interval is None and pair.difference and (pair.difference < 0) == question.higher_is_better:
+    loss = (pair.difference or 0.0) * (-1 if question.higher_is_better else 1)
+    if loss > question.margin and _is_far_outside_baseline(question, loss):
+        return "unpaired", f"its mean is far worse, but its scores vary too much for a test ({evidence})."
+    if loss > question.margin and pair.interval is None:
         return "unpaired", f"its score is worse, and no interval shows by how much ({evidence})."
     if not options.fail_unless_as_good:
         return "passed", f"it is not shown to be worse ({evidence})."
@@ -114,6 +119,12 @@ def _judge(
     if worst < question.margin:
         return "passed", f"it is not worse by more than the margin of {margin} ({evidence})."
     return "failed", f"it may be worse by more than the margin of {margin} ({evidence})."
+
+
+def _is_far_outside_baseline(question: Question, loss: float) -> bool:
+    """A learner that diverges on a few splits has so large a spread that no t-test shows it to be worse."""
+    interval = question.baseline_estimate().interval if question.baseline_estimate else None
+    return interval is not None and loss > MAX_INTERVAL_WIDTHS * (interval[1] - interval[0])
 
 
 def _reason(checks: Sequence[GateCheck], options: Analysis, first_run: bool) -> str:

@@ -21,7 +21,7 @@ from bakeoff.tasks.analyze.table import ScoreGrid, grids
 from bakeoff.tasks.baseline import Baseline, Standard
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.evidence import Evidence
-from bakeoff.tasks.report.model import Comparison, DatasetResult, Reference
+from bakeoff.tasks.report.model import Comparison, DatasetResult, Estimate, Reference
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Question:
     higher_is_better: bool = True
     datasets: int | None = None
     """How many data sets the test is across, where each has one score a learner."""
+    baseline_estimate: Callable[[], Estimate] | None = None
     references: tuple[Reference, ...] = ()
     regression: float | None = None
     """The difference with which an earlier run failed this check, if no run has passed since."""
@@ -54,7 +55,15 @@ def against_learner(
             grid, margin = deciding[result.name], result.margin or 0.0
             present = {learner, baseline} <= set(grid.learners)
             test = partial(_on_one_dataset, grid, learner, baseline, alpha, margin) if present else None
-            yield Question(result.name, learner, baseline, test, "", margin, result.higher_is_better)
+            yield Question(
+                result.name,
+                learner,
+                baseline,
+                test,
+                margin=margin,
+                higher_is_better=result.higher_is_better,
+                baseline_estimate=partial(_estimate_in, result, baseline),
+            )
         if summaries:
             merits = merits_of(summaries, learner), merits_of(summaries, baseline)
             yield _across(summaries, learner, baseline, *merits, alpha)
@@ -116,6 +125,7 @@ def _against_run(
                 partial(_against_earlier_self, match, alpha),
                 margin=match.margin,
                 higher_is_better=match.now.metric.higher_is_better,
+                baseline_estimate=partial(match.earlier_estimate, alpha),
                 references=(match.reference,),
             )
     by_name = {result.name: result for result in results}
@@ -125,6 +135,10 @@ def _against_run(
         then = np.array([match.then.of(match.reference.learner)[0] for match in matches]) * signs
         question = _across(across, learner, baseline_of(matches[0]), merits_of(across, learner), then, alpha)
         yield replace(question, references=tuple(match.reference for match in matches))
+
+
+def _estimate_in(result: DatasetResult, learner: str) -> Estimate:
+    return next(estimate for estimate in result.estimates if estimate.learner == learner)
 
 
 def _against_earlier_self(match: Match, alpha: float, family: int) -> Comparison:

@@ -104,3 +104,13 @@ def test_equal_learners_trip_the_gate_no_more_often_than_alpha_over_a_family_of_
         tripped += not gate(by_split("mae", **datasets), fail_if_worse=True, alpha=alpha, margin=0).passed
     # With no allowance for the family, about 60 of the 100 would trip.
     assert 0 < tripped <= alpha * trials
+
+
+def test_a_learner_that_diverges_on_one_split_does_not_pass_by_its_own_spread():
+    diverged = [*BASE[:9], 1e6]
+    then = by_split("mse", x={"a": BASE})
+    gates = [gate(by_split("mse", x={"old": BASE, "new": diverged}), fail_if_worse=True)] + [
+        report_of(by_split("mse", data_key=key, x={"a": diverged}), then, fail_if_worse=True).gate
+        for key in ("data", "changed")
+    ]
+    assert [(found.passed, "vary too much" in found.reason) for found in gates] == [(False, True)] * 3
