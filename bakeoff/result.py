@@ -1,13 +1,15 @@
 """What the Python API returns."""
 
 from functools import cached_property
+from html import escape
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from bakeoff.tasks.full_text import with_full_text
 from bakeoff.tasks.publish import exit_code
-from bakeoff.tasks.report import formats, model
+from bakeoff.tasks.report import formats, model, notices
 from bakeoff.tasks.report.terminal import summary_text
 from bakeoff.tasks.store.parquet import read_scores
 
@@ -66,10 +68,12 @@ class Report:
         return formats.render(self._content, format)
 
     def __repr__(self) -> str:
-        return summary_text(self._content)
+        return summary_text(with_full_text(self._content))
 
     def _repr_html_(self) -> str:
-        return formats.notebook_html(self._content)
+        failures = notices.failures(with_full_text(self._content))
+        above = "".join(f'<pre style="white-space:pre-wrap">{escape(text)}</pre>' for text in failures)
+        return above + formats.notebook_html(self._content)
 
     def _table(self, part: str, columns: list[str]) -> pd.DataFrame:
         rows = [

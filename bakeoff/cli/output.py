@@ -1,5 +1,6 @@
 """Results go to standard output, and warnings to standard error."""
 
+import contextlib
 import json
 import sys
 from pathlib import Path
@@ -30,16 +31,21 @@ def show_json(values: Any) -> None:
 
 def show_report(report: "Report", as_json: bool) -> int:
     """Returns the exit code."""
+    from bakeoff.tasks.full_text import with_full_text
     from bakeoff.tasks.publish import exit_code
+    from bakeoff.tasks.report.notices import failures
     from bakeoff.tasks.report.terminal import line, render_terminal, render_warnings
 
+    unmasked = with_full_text(report)
     if as_json:
-        for warning in report.warnings:
+        for failure in failures(unmasked):
+            show(line(failure, "failure: ", "bold red"), aside=True)
+        for warning in unmasked.warnings:
             show(line(warning, "warning: ", "yellow"), aside=True)
         show_json(report.model_dump(mode="json"))
     else:
-        show(render_warnings(report), aside=True)
-        show(render_terminal(report))
+        show(render_warnings(unmasked), aside=True)
+        show(render_terminal(unmasked))
     return exit_code(report)
 
 
@@ -53,7 +59,9 @@ def save(text: str, path: Path) -> None:
         )
     with writing_to(path):
         if path.exists() and not path.is_file():
-            path.write_text(text, encoding="utf-8")  # A pipe or a device must not be replaced.
+            # A pipe or a device must not be replaced, and its reader may stop early.
+            with contextlib.suppress(BrokenPipeError):
+                path.write_text(text, encoding="utf-8")
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path.resolve(), text.encode())

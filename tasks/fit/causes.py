@@ -1,38 +1,37 @@
-"""Put a learner's exception or warning into one line that can be sent to others."""
+"""Put a learner's exception or warning into one line: in full for its user, or masked for everyone else."""
 
-import re
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
-import pandas as pd
-
-from bakeoff.tasks.fit.values import Data, Source
-
-LONGEST = 300
-MOST_WARNINGS = 5
-
-_QUOTED = re.compile(r"""(?<!\w)b?(['"])((?:\\.|(?!\1).|(?<=\w)'(?=\w))*)(?:\1(?!\w)|$)""")
-_NAME_IN_CODE = re.compile(r"[A-Za-z_/][\w./-]*")
-_NUMBER = r"(?:np\.\w+\()?(?:[-+]?\d[\d.e+-]*|nan|inf)\)?"
-_LISTED_VALUES = re.compile(
-    rf"\[[\[\s]*(?:'\.\.\.'|{_NUMBER}[\s,]+{_NUMBER}[\s,]|[-+]?\d+\.\d{{2}})[^\]]*(?:\]+|$)"
+from bakeoff.tasks.fit.phrases import (
+    COMMON_PHRASES,
+    function_phrases,
+    library_phrases,
+    only_phrases,
+    own_phrases,
 )
+from bakeoff.tasks.fit.user_code import is_installed
+from bakeoff.tasks.fit.values import Data, Source
+from bakeoff.tasks.full_text import log_entry
+
+MAX_LINE_LENGTH = 300
+MAX_WARNINGS = 5
 
 Mask = Callable[[str], str]
 
 
-def one_line(problem: BaseException, mask: Mask = str) -> str:
-    """Later lines are left out: libraries put rows of the data there."""
+def one_line(problem: BaseException, mask: Mask | None = None) -> str:
+    """Its type and first line. By default only the fixed wording stays; ``mask=str`` keeps all of it."""
     lines = str(problem).strip().splitlines()
-    name = type(problem).__name__
-    text = f"{name}: {mask(lines[0].strip()[: 4 * LONGEST])}" if lines else name
-    return text if len(text) <= LONGEST else text[:LONGEST].rpartition(" ")[0] + " ..."
+    shown = (mask or _mask_for(problem))(lines[0].strip()[: 4 * MAX_LINE_LENGTH]) if lines else ""
+    text = type(problem).__name__ + (f": {shown}" if shown else "")
+    return text if len(text) <= MAX_LINE_LENGTH else text[:MAX_LINE_LENGTH].rpartition(" ")[0] + " ..."
 
 
 def cause_of(error: BaseException, sources: Mapping[str, Source], mask: Mask = str) -> str:
-    """The error, and the last line of the user's own code that it passed through."""
+    """The error, unmasked by default, and the last line of the user's own code that it passed through."""
     own_files = {source.path for source in sources.values()}
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in own_files]
     where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
@@ -40,25 +39,59 @@ def cause_of(error: BaseException, sources: Mapping[str, Source], mask: Mask = s
 
 
 def public_cause(error: BaseException, sources: Mapping[str, Source], data: Data) -> str:
-    """What a report may say of a learner's error."""
-    return cause_of(error, sources, lambda text: without_cells(text, data))
+    """What a report may say of a learner's error. The full text is printed, for ``output.log``."""
+    public = cause_of(error, sources, _mask_for(error, _quoted_columns(data)))
+    where = cause_of(error, sources).removeprefix(one_line(error, str))
+    print(log_entry(public, _full_text(error) + where), flush=True)
+    return public
 
 
 def public_warnings(caught: Iterable[warnings.WarningMessage], data: Data) -> tuple[str, ...]:
-    """What a report may say of a fit's first few distinct warnings."""
-    distinct = {str(w.message): w.message for w in caught if isinstance(w.message, Warning)}
-    first = list(distinct.values())[:MOST_WARNINGS]
-    return tuple(dict.fromkeys(one_line(each, lambda text: without_cells(text, data)) for each in first))
+    """What a report may say of a fit's first few warnings. The full texts are printed, for ``output.log``."""
+    distinct = {str(each.message): each for each in caught}
+    full_texts: dict[str, str] = {}
+    for each in list(distinct.values())[:MAX_WARNINGS]:
+        if isinstance(each.message, Warning):
+            phrases = [*_quoted_columns(data), *_file_phrases(each.filename)]
+            public = one_line(each.message, _mask_for(each.message, phrases))
+            full_texts.setdefault(public, one_line(each.message, str))
+    for public, full in full_texts.items():
+        if full != public:
+            print(log_entry(public, full), flush=True)
+    return tuple(full_texts)
 
 
-def without_cells(text: str, data: Data) -> str:
-    """Libraries quote the cell that they stumble on. Only names of columns and of things in code may stay."""
-    table = data.features if isinstance(data.features, pd.DataFrame) else pd.DataFrame()
-    texts = [table.iloc[:, at] for at, kind in enumerate(data.kinds) if kind in {"category", "text"}]
+def _full_text(error: BaseException) -> str:
+    return f"{type(error).__name__}: {str(error).strip()}".removesuffix(": ")
 
-    def shown(match: re.Match[str]) -> str:
-        quoted = match[2]
-        is_name = _NAME_IN_CODE.fullmatch(quoted) and not any((cells == quoted).any() for cells in texts)
-        return match[0] if is_name or quoted in table.columns else "'...'"
 
-    return _LISTED_VALUES.sub("[...]", _QUOTED.sub(shown, text))
+def _quoted_columns(data: Data) -> list[str]:
+    return [repr(str(name)) for name in getattr(data.features, "columns", ())]
+
+
+def _mask_for(problem: BaseException, more_phrases: Iterable[str] = ()) -> Mask:
+    if isinstance(problem, SystemExit) and problem.code in range(256):
+        return str
+    return lambda text: only_phrases(text, [*COMMON_PHRASES, *more_phrases, *_phrases_of(problem)])
+
+
+def _phrases_of(problem: BaseException) -> Iterator[str]:
+    """The wording of the code that may have given the message."""
+    frames = [frame for frame, _ in traceback.walk_tb(problem.__traceback__)]
+    if not frames:
+        # A warning has no traceback, and names the caller's file instead of its own.
+        yield from library_phrases("sklearn")
+        return
+    code, package = frames[-1].f_code, frames[-1].f_globals.get("__name__", "").partition(".")[0]
+    if package == "bakeoff" or is_installed(code.co_filename):
+        yield from function_phrases(code)
+        yield from library_phrases(package)
+    else:
+        yield from own_phrases(code.co_filename)
+
+
+def _file_phrases(file: str) -> Iterable[str]:
+    parts = Path(file).parts
+    if "site-packages" in parts[:-1]:
+        return library_phrases(parts[parts.index("site-packages") + 1].removesuffix(".py"))
+    return own_phrases(file)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.tasks.config.config import LearnerSpec, located
+from bakeoff.tasks.parameters import public_object
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.redact import redact
 from bakeoff.tasks.report.model import Provenance
@@ -29,7 +30,10 @@ def provenance(plan: Plan, started: datetime) -> Provenance:
 
 
 def resolved_config(plan: Plan, folder: Path | None) -> dict[str, Any]:
-    """The config with the defaults that its data sets share. Paths start from ``folder``, or are as typed."""
+    """The config as anyone may see it: for reports, ``config.yaml`` and Prefect's flow parameters.
+
+    It has the defaults that its data sets share. Paths start from ``folder``, or are as typed.
+    """
     config, contests = plan.config, plan.contests.values()
     datasets = {}
     for name, spec in config.datasets.items():
@@ -39,15 +43,15 @@ def resolved_config(plan: Plan, folder: Path | None) -> dict[str, Any]:
     metrics = _shared(([metric.name for metric in contest.metrics] for contest in contests), config.metric)
     resampling = _shared((contest.splits.resampling for contest in contests), config.resampling)
     rest = config.model_dump(exclude_defaults=True, exclude={"datasets", "learners", "metric", "resampling"})
-    return {
+    resolved = {
         "name": config.name,
-        # Only parameters can be secrets: a learner or a data set may be called "token".
-        "datasets": {name: redact(spec) for name, spec in datasets.items()},
-        "learners": {name: redact(_learner(spec, folder)) for name, spec in config.learners.items()},
+        "datasets": datasets,
+        "learners": {name: _learner(spec, folder) for name, spec in config.learners.items()},
         "metric": list(metrics),
         "resampling": resampling.model_dump(exclude_none=True),
         "alpha": config.alpha,
-    } | rest
+    }
+    return dict(redact(resolved | rest))
 
 
 def _shared(values: Iterable[Any], otherwise: Any) -> Any:
@@ -56,16 +60,13 @@ def _shared(values: Iterable[Any], otherwise: Any) -> Any:
 
 
 def _learner(spec: LearnerSpec, folder: Path | None) -> dict[str, Any]:
-    use = spec.use
-    if isinstance(use, str):
-        file, _, name = use.rpartition(":")
-        use = f"{located(file, folder)}:{name}" if folder and file.endswith(".py") else use
-    elif hasattr(use, "__qualname__"):
-        use = f"{use.__module__}.{use.__qualname__}"
-    elif not hasattr(use, "get_params"):
-        # Its own repr may hold anything: rows, credentials or an address.
-        use = f"{type(use).__module__}.{type(use).__qualname__}"
     others = {
         key: value for key, value in spec if key != "use" and value != LearnerSpec(use="").__dict__[key]
     }
-    return {"use": use} | others
+    if isinstance(spec.use, str):
+        file, _, name = spec.use.rpartition(":")
+        use = f"{located(file, folder)}:{name}" if folder and file.endswith(".py") else spec.use
+        return {"use": use} | others
+    described = public_object(spec.use)
+    params = described.get("params", {}) | spec.params
+    return described | others | ({"params": params} if params else {})

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from bakeoff.tasks.redact import redact, redact_text
+from bakeoff.tasks.redact import public_text, redact
 from bakeoff.tasks.report.model import DatasetResult, Estimate, Report
 
 _ROOT = r"(?:file://)?(?:~?/|[A-Za-z]:[\\/]|\\\\)"
@@ -28,7 +28,7 @@ def without_paths(report: Report) -> Report:
 
 
 def _text(text: str) -> str:
-    return _FOLDERS_IN_TEXT.sub("", redact_text(text))
+    return _FOLDERS_IN_TEXT.sub("", public_text(text))
 
 
 def _texts(texts: tuple[str, ...]) -> tuple[str, ...]:
