@@ -1,13 +1,13 @@
 """The command line."""
 
 import gc
-import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
 from types import FrameType
 
 from bakeoff.cli.parser import parse
+from bakeoff.cli.streams import ignore_closed_streams
 from bakeoff.flows.interrupts import SIGNALS, unmasked
 from bakeoff.tasks.errors import InputError
 
@@ -18,6 +18,7 @@ INTERRUPTED = 130
 def script() -> int:
     """The ``bakeoff`` program. Imports make no garbage, and looking for it takes a fifth of their time."""
     gc.set_threshold(200_000)
+    ignore_closed_streams()
     try:
         return main()
     finally:
@@ -45,10 +46,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         kept = " Finished fits are kept: the same command goes on from there."
         print(f"Stopped.{kept if command in {'compare', 'run'} else ''}", file=sys.stderr)
         return INTERRUPTED
-    except BrokenPipeError:
-        # The reader has seen enough, as `head` does.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
     return code
 
 
