@@ -2,10 +2,10 @@
 
 from pathlib import Path
 from typing import Any
-from uuid import UUID
 
 from prefect import get_client
-from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
+from prefect.client.schemas.actions import DeploymentScheduleCreate, DeploymentUpdate
+from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy, VersionInfo
 from prefect.client.schemas.responses import DeploymentResponse
 from prefect.deployments.runner import RunnerDeployment
 from prefect.exceptions import ObjectNotFound
@@ -13,6 +13,7 @@ from prefect.types.entrypoint import EntrypointType
 from pydantic import BaseModel
 
 from bakeoff.flows.benchmark import deployed
+from bakeoff.flows.claim import check_unclaimed
 from bakeoff.flows.timetable import Timetable
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.store.files import folder_name
@@ -41,11 +42,30 @@ def existing(standing: Standing) -> DeploymentResponse | None:
             return None
 
 
-def deployment_for(standing: Standing, pool: str | None = None) -> RunnerDeployment:
+def register(standing: Standing, pool: str | None = None) -> DeploymentResponse:
+    """Create the deployment, or update its config, options, pool and times. All else that it has stays."""
+    if pool is not None:
+        _check_pool(pool)
+        check_unclaimed(standing.name)
+    wanted = _new_deployment(standing, pool)
+    if (current := existing(standing)) is None:
+        # Prefect would otherwise send the address and the last commit of the git repository that we are in.
+        wanted.apply(version_info=VersionInfo(type="prefect:simple", version=wanted.version or ""))
+    else:
+        # Prefect's own apply() resets each field that it is not given, and deletes the triggers.
+        _update(current, wanted)
+        if standing.timetable is not None:
+            _set_times(current, standing.timetable)
+    registered = existing(standing)
+    assert registered is not None
+    return registered
+
+
+def _new_deployment(standing: Standing, pool: str | None) -> RunnerDeployment:
     return RunnerDeployment.from_flow(
         deployed,
         name=folder_name(standing.name),
-        schedules=[] if standing.timetable is None else [standing.timetable],
+        schedules=None if standing.timetable is None else [standing.timetable],
         paused=False,
         concurrency_limit=ConcurrencyLimitConfig(
             limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW
@@ -57,13 +77,27 @@ def deployment_for(standing: Standing, pool: str | None = None) -> RunnerDeploym
     )
 
 
-def register(standing: Standing, pool: str | None = None) -> UUID:
-    """Create the deployment, or bring it up to date. Without a timetable, the one that it has stays."""
-    if pool is not None:
-        _check_pool(pool)
-    identifier = deployment_for(standing, pool).apply(schedules=[] if standing.timetable is None else None)
-    assert isinstance(identifier, UUID)
-    return identifier
+def _update(current: DeploymentResponse, wanted: RunnerDeployment) -> None:
+    changes: dict[str, Any] = {"parameters": wanted.parameters, "entrypoint": wanted.entrypoint}
+    if current.work_pool_name is None:
+        changes["paused"] = False  # `bakeoff schedule` paused it when it stopped.
+    if wanted.work_pool_name != current.work_pool_name:
+        variables = current.job_variables or {}
+        changes["work_pool_name"] = wanted.work_pool_name
+        changes["job_variables"] = variables | {"env": ENVIRONMENT | (variables.get("env") or {})}
+    with get_client(sync_client=True) as client:
+        client.update_deployment(current.id, DeploymentUpdate(**changes))
+
+
+def _set_times(current: DeploymentResponse, timetable: Timetable) -> None:
+    """Change the oldest schedule. Later ones were added in Prefect, and stay as they are."""
+    with get_client(sync_client=True) as client:
+        if not current.schedules:
+            client.create_deployment_schedules(current.id, [DeploymentScheduleCreate(schedule=timetable)])
+            return
+        oldest = min(current.schedules, key=lambda schedule: schedule.created or 0)
+        is_active = oldest.active or current.work_pool_name is None
+        client.update_deployment_schedule(current.id, oldest.id, active=is_active, schedule=timetable)
 
 
 def _check_pool(pool: str) -> None:

@@ -1,7 +1,9 @@
 """Keep a benchmark running on its timetable, with a server of its own where none is configured."""
 
 import contextlib
+import hashlib
 import os
+import platform
 import secrets
 import time
 from collections.abc import Iterator
@@ -19,6 +21,7 @@ from prefect.client.schemas.sorting import FlowRunSort
 from prefect.settings import get_current_settings
 from prefect.states import Crashed
 
+from bakeoff.flows.claim import Claim, claimed
 from bakeoff.flows.deployment import ENVIRONMENT, Standing, existing, register
 from bakeoff.flows.executors.tether import Tethered
 from bakeoff.flows.server import Server
@@ -34,6 +37,7 @@ POLL_SECONDS = 2
 class Serving:
     ui: str
     password_file: Path | None
+    log: Path
     ended: Iterator[FlowRun]
     """Each run as it ends, for ever."""
 
@@ -47,18 +51,20 @@ def serving(standing: Standing, store: Path, port: int) -> Iterator[Serving]:
         if server is not None:
             stack.callback(server.stop)
         stack.enter_context(reporting_to(server))
+        claim = stack.enter_context(claimed(standing.name, _owner(folder)))
         _clear_leftovers(standing)
-        deployment = register(standing)
-        stack.callback(_wind_up, standing, deployment)
+        deployment = register(standing).id
+        stack.callback(_wind_up, standing, deployment, claim)
         log = stack.enter_context((folder / "runner.log").open("wb"))
         settings = get_current_settings().to_environment_variables(exclude_unset=True)
         environment = settings | ENVIRONMENT | {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING"}
-        runner = Tethered("bakeoff.flows.runner_main", [standing.model_dump_json()], environment, log)
+        runner = Tethered("bakeoff.flows.runner_main", [standing.full_name], environment, log)
         stack.callback(runner.stop)
         yield Serving(
             ui=server.address if server else redact_text(str(get_current_settings().ui_url)),
             password_file=folder / "password" if server else None,
-            ended=_ended(deployment, runner, server, folder),
+            log=folder / "runner.log",
+            ended=_ended(deployment, claim, runner, server, folder),
         )
 
 
@@ -73,6 +79,15 @@ def _alone_in(folder: Path, name: str) -> Iterator[None]:
         raise InputError(f'"{name}" is already on a schedule with this store. Stop that one first.') from None
     with lock:
         yield
+
+
+def _owner(folder: Path) -> str:
+    """The same for each start from this folder, so that a restart after a kill need not wait."""
+    file = folder / "id"
+    if not file.exists():
+        with writing_to(file):
+            file.write_text(secrets.token_hex(16))
+    return hashlib.sha256(f"{platform.node()} {folder.resolve()} {file.read_text()}".encode()).hexdigest()
 
 
 def _own_server(folder: Path, port: int) -> Server:
@@ -101,9 +116,13 @@ def _clear_leftovers(standing: Standing) -> None:
             "with `bakeoff deploy --cron`, or give this schedule another --name."
         )
     with get_client(sync_client=True) as client:
-        while missed := client.read_flow_runs(flow_run_filter=_runs(deployment.id, ["SCHEDULED"])):
-            for run in missed:
-                client.delete_flow_run(run.id)
+        # A run that a person has planned for later stays.
+        late = {"expected_start_time": {"before_": datetime.now(UTC)}}
+        for which in (late, {"tags": {"all_": ["auto-scheduled"]}}):
+            scheduled = _runs(deployment.id, ["SCHEDULED"], **which)
+            while missed := client.read_flow_runs(flow_run_filter=scheduled):
+                for run in missed:
+                    client.delete_flow_run(run.id)
         for run in client.read_flow_runs(
             flow_run_filter=_runs(deployment.id, ["PENDING", "RUNNING", "CANCELLING"])
         ):
@@ -117,10 +136,11 @@ def _clear_leftovers(standing: Standing) -> None:
             )
 
 
-def _wind_up(standing: Standing, deployment: UUID) -> None:
+def _wind_up(standing: Standing, deployment: UUID, claim: Claim) -> None:
     with contextlib.suppress(httpx.HTTPError, RuntimeError), get_client(sync_client=True) as client:
-        client.pause_deployment(deployment)
-        _clear_leftovers(standing)
+        if claim.renew():
+            client.pause_deployment(deployment)
+            _clear_leftovers(standing)
 
 
 def _runs(deployment: UUID, states: list[str], **more: object) -> FlowRunFilter:
@@ -128,7 +148,9 @@ def _runs(deployment: UUID, states: list[str], **more: object) -> FlowRunFilter:
     return FlowRunFilter.model_validate(wanted | more)
 
 
-def _ended(deployment: UUID, runner: Tethered, server: Server | None, folder: Path) -> Iterator[FlowRun]:
+def _ended(
+    deployment: UUID, claim: Claim, runner: Tethered, server: Server | None, folder: Path
+) -> Iterator[FlowRun]:
     since = datetime.now(UTC)
     while True:
         time.sleep(POLL_SECONDS)
@@ -139,6 +161,11 @@ def _ended(deployment: UUID, runner: Tethered, server: Server | None, folder: Pa
         over = _runs(deployment, ["COMPLETED", "FAILED", "CRASHED"], end_time={"after_": since})
         # A server that is away for a while does not end the schedule.
         with contextlib.suppress(httpx.HTTPError, RuntimeError), get_client(sync_client=True) as client:
+            if not claim.renew():
+                raise InputError(
+                    f'Another process took over the schedule "{claim.name}" while this one could not reach '
+                    "the Prefect server. This one has stopped."
+                )
             for run in reversed(client.read_flow_runs(flow_run_filter=over, sort=FlowRunSort.END_TIME_DESC)):
                 if run.end_time is not None and run.end_time > since:
                     since = run.end_time

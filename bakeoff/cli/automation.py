@@ -1,6 +1,7 @@
 """The commands that hand a config to Prefect for later: ``schedule`` and ``deploy``."""
 
 import contextlib
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,10 +15,13 @@ from bakeoff.tasks.config.checks import as_flag, checked
 from bakeoff.tasks.config.options import Options
 from bakeoff.tasks.config.request import execution_and_request
 from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.redact import public_text
 from bakeoff.tasks.report.terminal import line
 
 if TYPE_CHECKING:
     from bakeoff.flows.deployment import Standing
+
+_HOST_AND_PORT = re.compile(r"(?:\w+://)?(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d+)?/?")
 
 
 class _Orders(Options):
@@ -42,6 +46,7 @@ def schedule(options: dict[str, Any]) -> int:
         password = served.password_file and str(served.password_file)
         lines = [f"{standing.name} is on a schedule. Stop it with Ctrl-C.", f"Prefect's UI: {served.ui}"]
         lines += [f"Its password is in {password}"] if password else []
+        lines += [f"What its runs print, with errors in full, is in {served.log}"]
         _announce(standing, orders, lines, {"ui": served.ui, "password_file": password})
         for run in served.ended:
             when, message = run.end_time and run.end_time.astimezone(), run.state and run.state.message
@@ -61,7 +66,9 @@ def deploy(options: dict[str, Any]) -> int:
         from bakeoff.flows.deployment import register
 
         stack.enter_context(reporting_to(None))
-        register(standing, orders.pool)
+        deployment = register(standing, orders.pool)
+        is_off = bool(deployment.schedules) and not any(each.active for each in deployment.schedules)
+        is_paused = deployment.paused or is_off
         lines = [
             f"{standing.full_name} is deployed on the work pool {orders.pool}. Its workers need:",
             f"- bakeoff {__version__} and your learners' libraries",
@@ -70,7 +77,11 @@ def deploy(options: dict[str, Any]) -> int:
             f"Start one with: prefect worker start --pool {orders.pool}",
             f"Run it now with: prefect deployment run {standing.full_name}",
         ]
-        _announce(standing, orders, lines, {"pool": orders.pool, "config": str(standing.config)})
+        if is_paused:
+            lines.append("It stays paused. Resume it in Prefect's UI.")
+            standing = standing.model_copy(update={"timetable": None})
+        facts = {"pool": orders.pool, "config": str(standing.config), "paused": is_paused}
+        _announce(standing, orders, lines, facts)
     return 0
 
 
@@ -79,6 +90,7 @@ def _prepare(options: dict[str, Any], stack: contextlib.ExitStack) -> tuple[_Ord
     own = {field.alias or name for name, field in _Orders.model_fields.items()}
     orders = checked(_Orders, {key: value for key, value in options.items() if key in own}, as_flag)
     for_runs = {key: value for key, value in options.items() if key not in own}
+    _check_no_secrets(for_runs)
     execution, request = execution_and_request(orders.source, for_runs, as_flag)
     if orders.worker_config is None:
         rehearse(request, execution)
@@ -90,6 +102,21 @@ def _prepare(options: dict[str, Any], stack: contextlib.ExitStack) -> tuple[_Ord
     when = timetable(orders.cron, orders.every, orders.timezone)
     config = orders.worker_config or orders.source.absolute()
     return orders, Standing(name=request.config.name, config=config, options=for_runs, timetable=when)
+
+
+def _check_no_secrets(options: dict[str, Any]) -> None:
+    """Prefect stores the options as the deployment's parameters, for all its users to read."""
+    for name, value in options.items():
+        if name == "cluster" and not _HOST_AND_PORT.fullmatch(value):
+            raise InputError(
+                "--cluster: Prefect would store this address, so it may hold only a host and a port, as in "
+                "tls://HOST:8786. Give credentials through Dask's own settings where the runs happen."
+            )
+        if "://" in str(value) and public_text(str(value)) != str(value):
+            raise InputError(
+                f"{as_flag((name,))}: Prefect would store this URL, which may hold a secret. "
+                "Leave the option out, or set it in the config file."
+            )
 
 
 def _announce(standing: "Standing", orders: _Orders, lines: list[str], facts: dict[str, Any]) -> None:

@@ -1,13 +1,19 @@
+import contextlib
 import json
 import re
 import shutil
 import signal
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import httpx
 import pytest
+from prefect.client.schemas.actions import DeploymentUpdate, WorkPoolCreate
+from prefect.states import Scheduled
 
+from bakeoff.cli.automation import deploy, schedule
+from bakeoff.flows import claim
+from bakeoff.flows.deployment import Standing, register
 from bakeoff.flows.timetable import next_times, period, timetable
 from bakeoff.tasks.errors import InputError
 from tests.flows.unruly import fits_begun, unruly
@@ -61,6 +67,10 @@ def test_runs_never_overlap_and_a_restart_after_kill_9_has_no_duplicate_and_no_b
     with Command("schedule", path, "--every", "4s", "--workers", 1) as killed:
         eventually(lambda: fits_begun(tmp_path, "waits"))
         assert "already on a schedule" in Command("schedule", path, "--every", "1h").finish(2).err
+        elsewhere = Command("schedule", path, "--every", "1h", "--store", tmp_path / "other").finish(2)
+        assert "already on a schedule on this Prefect server" in elsewhere.err
+        assert any(run.state.is_running() for run in runs())
+        assert not any(run.state.is_crashed() for run in runs())
         eventually(lambda: any(run.state.is_cancelled() for run in runs()))
         assert len(fits_begun(tmp_path, "waits")) == 1
         killed.process.kill()
@@ -68,19 +78,22 @@ def test_runs_never_overlap_and_a_restart_after_kill_9_has_no_duplicate_and_no_b
     (tmp_path / "waits.go").touch()
     missed = {run.id for run in runs() if run.state.is_scheduled()}
     assert missed
+    first = prefect.read_deployment_by_name("bakeoff/restarted")
+    prefect.update_deployment(first.id, DeploymentUpdate(tags=["team"]))
+    tomorrow = Scheduled(scheduled_time=datetime.now(UTC) + timedelta(days=1))
+    planned = prefect.create_flow_run_from_deployment(first.id, state=tomorrow)
 
     with Command("schedule", path, "--every", "4s", "--workers", 1) as restarted:
         eventually(lambda: "Completed:" in restarted.out)
         restarted.process.send_signal(signal.SIGINT)
         restarted.finish(130)
     assert not missed & {run.id for run in runs()}
-    assert all(run.state.is_final() for run in runs())
+    assert [run.id for run in runs() if not run.state.is_final()] == [planned.id]
     (deployment,) = [known for known in prefect.read_deployments() if known.name == "restarted"]
-    assert (len(deployment.schedules), deployment.paused) == (1, True)
+    assert (len(deployment.schedules), deployment.paused, deployment.tags) == (1, True, ["team"])
 
 
 def test_a_deployed_benchmark_runs_on_a_process_worker_in_another_folder(prefect, tmp_path):
-    from prefect.client.schemas.actions import WorkPoolCreate
     from prefect.workers.process import ProcessWorker
 
     template = ProcessWorker.get_default_base_job_template()
@@ -100,6 +113,84 @@ def test_a_deployed_benchmark_runs_on_a_process_worker_in_another_folder(prefect
         state = eventually(lambda: (state := prefect.read_flow_run(run.id).state).is_final() and state)
     assert state.is_completed(), state.message
     assert len(list(tmp_path.glob("bakeoff-results/runs/nightly/*/report.html"))) == 1
+
+
+def test_a_second_deploy_keeps_what_was_set_in_prefect(prefect, tmp_path, capsys):
+    for pool in ("images", "bigger"):
+        prefect.create_work_pool(WorkPoolCreate(name=pool, type="docker"))
+    queue = prefect.request("POST", "/work_pools/images/queues", json={"name": "urgent"}).json()
+
+    def again(pool="images", **options):
+        deploy(
+            {
+                "source": config(tmp_path, "twice", ["linear", "tree"]),
+                "worker_config": "/c.yaml",
+                "pool": pool,
+            }
+            | options
+        )
+        return prefect.read_deployment_by_name("bakeoff/twice")
+
+    assert not again().schedules
+    first = again(cron="0 2 * * *")
+    variables = {"image": "team/bakeoff:3", "cpu": 4, "env": first.job_variables["env"] | {"REGION": "eu"}}
+    own = {"job_variables": variables, "tags": ["team"], "description": "Ours", "paused": True}
+    own |= {"pull_steps": [{"prefect.deployments.steps.set_working_directory": {"directory": "/app"}}]}
+    prefect.update_deployment(
+        first.id, DeploymentUpdate(**own, work_pool_name="images", work_queue_name="urgent")
+    )
+    prefect.update_deployment_schedule(first.id, first.schedules[0].id, active=False)
+    prefect.create_deployment_schedules(first.id, [(timetable("0 9 * * 1", None, None), True)])
+
+    def times(deployment):
+        return {(each.schedule.cron, each.active) for each in deployment.schedules}
+
+    second = again(splits="3")
+    assert second.model_dump(include=set(own)) == own
+    assert (second.parameters["options"]["splits"], str(second.work_queue_id)) == ("3", queue["id"])
+    assert times(second) == {("0 2 * * *", False), ("0 9 * * 1", True)}
+    capsys.readouterr()
+    third = again("bigger", cron="0 4 * * *")
+    assert (third.model_dump(include=set(own)), third.work_pool_name) == (own, "bigger")
+    assert times(third) == {("0 4 * * *", False), ("0 9 * * 1", True)}
+    said = capsys.readouterr().out
+    assert "stays paused" in said and "Next runs" not in said
+
+
+@pytest.mark.parametrize("command", [deploy, schedule])
+@pytest.mark.parametrize(
+    "address",
+    [
+        "tls://ann:tiger@127.0.0.1:8786",
+        "ann:tiger@127.0.0.1:8786",
+        "wss://127.0.0.1/tiger",
+        "tcp://127.0.0.1:1?k=tiger",
+    ],
+)
+def test_an_address_with_a_secret_is_not_stored(prefect, tmp_path, command, address):
+    path = config(tmp_path, "addressed", ["linear", "tree"])
+    with pytest.raises(InputError, match="only a host and a port") as refusal:
+        command({"source": path, "every": "1h", "cluster": address})
+    assert "tiger" not in str(refusal.value)
+    assert "addressed" not in [known.name for known in prefect.read_deployments()]
+
+
+def test_a_silent_schedule_is_taken_over_and_then_leaves_the_new_one_alone(prefect, tmp_path, monkeypatch):
+    prefect.create_work_pool(WorkPoolCreate(name="rival", type="process"))
+    with contextlib.ExitStack() as first:
+        silent = first.enter_context(claim.claimed("held", "one machine"))
+        created = prefect.read_variable_by_name(claim._variable_name("held")).updated
+        assert silent.renew()
+        assert prefect.read_variable_by_name(claim._variable_name("held")).updated > created
+        with pytest.raises(InputError, match="already on a schedule"):
+            register(Standing(name="held", config=tmp_path, options={}, timetable=None), "rival")
+        monkeypatch.setattr(claim, "MAX_SILENCE", timedelta(days=-1))
+        with claim.claimed("held", "another machine") as newer:
+            assert not silent.renew()
+            first.close()
+            assert newer.renew()
+    monkeypatch.setattr(claim, "MAX_SILENCE", timedelta(days=1))
+    claim.check_unclaimed("held")
 
 
 def test_cron_times_are_in_the_zone_asked_for():
