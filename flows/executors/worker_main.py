@@ -2,6 +2,7 @@
 
 import faulthandler
 import gc
+import os
 import sys
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
@@ -37,4 +38,7 @@ def serve(connection: Connection) -> None:
 
 if __name__ == "__main__":
     faulthandler.enable()
-    serve(Connection(int(sys.argv.pop())))
+    descriptor = int(sys.argv.pop())
+    # A program that a learner leaves running must not keep the connection open.
+    os.set_inheritable(descriptor, False)
+    serve(Connection(descriptor))

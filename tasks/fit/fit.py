@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import importlib
 import time
 import traceback
 import warnings
@@ -78,6 +79,8 @@ class Bench:
         )
 
     def _fit(self, order: Order, learner: Learner, maker: Maker, start_clock: Callable[[], None]) -> Outcome:
+        if "torch" in learner.versions:
+            importlib.import_module("torch")  # It can be seeded only once it is imported.
         estimator = maker.make(order.seed)
         start_clock()
         data = self._cargo.data[order.dataset]

@@ -173,3 +173,23 @@ def test_what_the_caller_changed_at_run_time_is_what_runs_and_is_in_the_key(tmp_
     assert shallow == dict.fromkeys(shallow, shallow["oracle"])
     assert deep == dict.fromkeys(deep, deep["oracle"])
     assert again["fits"]["computed"] == 0
+
+
+def test_torch_is_seeded_in_the_first_fit_that_imports_it_too(tmp_path, monkeypatch):
+    site = tmp_path / "site-packages"
+    write(site / "torch.py", "seed = None\ndef manual_seed(given):\n    global seed\n    seed = given")
+    write(site / "torch-1.dist-info/METADATA", "Name: torch\nVersion: 1\n")
+    write(site / "torch-1.dist-info/top_level.txt", "torch\n")
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=":")
+    models = """
+        from sklearn.dummy import DummyClassifier
+
+        class Late(DummyClassifier):
+            def fit(self, X, y):
+                import torch
+                assert torch.seed is not None
+                return super().fit(X, y)
+    """
+    write(tmp_path / "models.py", models)
+    report = run_without_prefect(tmp_path, {"late": "models.py:Late", "dummy": "dummy"}, splits=2)
+    assert report["fits"]["failed"] == 0
