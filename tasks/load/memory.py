@@ -79,13 +79,6 @@ class Passed:
     def _vector(self, name: str, argument: str, vector: Any) -> pd.Series:
         if isinstance(vector, pd.DataFrame) and vector.shape[1] == 1:
             vector = vector.iloc[:, 0]
-        if isinstance(vector, pd.Series) and isinstance(self._X, pd.DataFrame):
-            own, other = vector.index, self._X.index
-            if len(own) == len(other) and not own.equals(other) and own.isin(other).all():
-                raise InputError(
-                    f"{name}: {argument} has the index of X in another order. To match the rows by index, "
-                    f"pass {argument}.loc[X.index]; to match them by position, {argument}.to_numpy()."
-                )
         if not isinstance(vector, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
             vector = np.asarray(vector, dtype=None if hasattr(vector, "dtype") else object)
             if vector.ndim == 0 or vector.shape[1:] not in ((), (1,)):
@@ -116,12 +109,14 @@ class Passed:
         return view
 
     def with_own_labels(self, outcome: Outcome) -> Target:
-        """Labels that were text stay the caller's text, which ``class_weight`` and the like refer to."""
+        """Labels that were text or floats stay so, which ``class_weight`` and the like refer to."""
         target = outcome.target
         if not target.classes:
             return target
         first_rows = outcome.rows[np.unique(target.values, return_index=True)[1]]
         own = self._columns[outcome.name].iloc[first_rows].tolist()
+        if all(isinstance(label, float) for label in own):
+            return replace(target, classes=tuple(own))
         return (
             replace(target, classes=tuple(map(str, own))) if all(isinstance(o, str) for o in own) else target
         )

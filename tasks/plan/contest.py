@@ -65,7 +65,7 @@ class Contest:
     @property
     def notes(self) -> tuple[str, ...]:
         target, notes = self.dataset.sample.target, (*self.dataset.notes, *self.splits.notes)
-        takes_sides = any(m.name == "f1" or (m.needs != "values" and not m.per_row) for m in self.metrics)
+        takes_sides = any(m.name in ("f1", "auc") for m in self.metrics)
         if target.positive is None or not takes_sides:
             return notes
         return (
@@ -98,8 +98,9 @@ class Contest:
 
     @functools.cached_property
     def _data_key(self) -> str:
-        """A learner that tunes itself sees the groups and times too."""
-        ties = {"groups": self.dataset.sample.groups, "times": self.dataset.sample.times}
+        """A learner that tunes itself sees the groups, the copies and the times too."""
+        sample = self.dataset.sample
+        ties = {"groups": sample.groups, "repeats": sample.repeats, "times": sample.times}
         return self.dataset.fingerprint + "".join(
             name + hashlib.sha256(own.tobytes()).hexdigest() for name, own in ties.items() if own is not None
         )

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from bakeoff.tasks.report import digits, wording
-from bakeoff.tasks.report.answers import told_datasets
+from bakeoff.tasks.report.answers import give_aways, told_datasets
 from bakeoff.tasks.report.digits import counted
 from bakeoff.tasks.report.model import DatasetResult, Report
 from bakeoff.tasks.report.wording import Finding
@@ -32,7 +32,7 @@ def _where(datasets: Sequence[str]) -> str:
 
 def other_warnings(report: Report) -> list[str]:
     """The warnings that do not stand beside a verdict."""
-    cautions = tuple({caution for result in report.datasets for caution in result.cautions})
+    cautions = (*give_aways(report), *{caution for result in report.datasets for caution in result.cautions})
     # Among the warnings, a caution may have the names of its data sets before it.
     return [warning for warning in dict.fromkeys(report.warnings) if not warning.endswith(cautions)]
 

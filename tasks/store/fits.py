@@ -79,20 +79,6 @@ class FitStore:
             self._path(key).parent.mkdir(parents=True, exist_ok=True)
             write_whole(self._path(key), content)
 
-    def clear(self) -> tuple[int, int]:
-        """Delete the fits, and nothing that is not ours. Returns their number and their bytes."""
-        fits = size = 0
-        with writing_to(self._folder):
-            for path in [*self._folder.glob("??/*.fit"), *self._folder.glob("??/.*.draft")]:
-                with contextlib.suppress(FileNotFoundError):
-                    size += path.stat().st_size
-                    path.unlink()
-                    fits += path.suffix == ".fit"
-        for folder in [*self._folder.glob("[0-9a-f][0-9a-f]"), self._folder]:
-            with contextlib.suppress(OSError):
-                folder.rmdir()
-        return fits, size
-
     def _path(self, key: str) -> Path:
         return self._folder / key[:2] / f"{key}.fit"
 

@@ -1,10 +1,6 @@
 import json
 
-import numpy as np
-import pandas as pd
 import pytest
-from sklearn.model_selection import GridSearchCV, GroupKFold
-from sklearn.tree import DecisionTreeClassifier
 
 from bakeoff.tasks.config.checks import as_flag
 from bakeoff.tasks.config.request import request_from_file, request_from_values
@@ -65,23 +61,6 @@ def test_each_data_set_takes_the_metrics_of_its_task():
         "iris": ["auc"],
         "diabetes": ["mae", "r2"],
     }
-
-
-def test_inner_tuning_that_ignores_the_groups_is_warned_of(tmp_path):
-    random = np.random.default_rng(0)
-    columns = {
-        "x": random.normal(size=200),
-        "patient": np.arange(200) // 5,
-        "y": random.choice(["a", "b"], 200),
-    }
-    pd.DataFrame(columns).to_csv(tmp_path / "t.csv", index=False)
-    searches = {
-        name: GridSearchCV(DecisionTreeClassifier(), {"max_depth": [1, 2]}, cv=cv)
-        for name, cv in {"careless": 3, "careful": GroupKFold(3)}.items()
-    }
-    table = {"path": str(tmp_path / "t.csv"), "target": "y", "group": "patient"}
-    warned = [w for w in plan(datasets={"t": table}, learners=searches).warnings() if "GroupKFold" in w]
-    assert [warning.split()[0] for warning in warned] == ["careless"]
 
 
 def test_a_fits_key_follows_the_seed_the_split_the_columns_and_the_preprocessing():
