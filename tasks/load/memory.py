@@ -109,14 +109,12 @@ class Passed:
         return view
 
     def with_own_labels(self, outcome: Outcome) -> Target:
-        """Labels that were text or floats stay so, which ``class_weight`` and the like refer to."""
+        """Labels that were text stay the caller's text, which ``class_weight`` and the like refer to."""
         target = outcome.target
         if not target.classes:
             return target
         first_rows = outcome.rows[np.unique(target.values, return_index=True)[1]]
         own = self._columns[outcome.name].iloc[first_rows].tolist()
-        if all(isinstance(label, float) for label in own):
-            return replace(target, classes=tuple(own))
         return (
             replace(target, classes=tuple(map(str, own))) if all(isinstance(o, str) for o in own) else target
         )

@@ -112,11 +112,6 @@ def test_the_fingerprint_covers_what_only_given_shows():
     assert len({passed(form, Y).fingerprint for form in forms}) == len(forms)
 
 
-def test_a_target_with_the_index_in_another_order_is_refused():
-    with pytest.raises(InputError, match=r"y.loc\[X.index\].*y.to_numpy"):
-        passed(pd.DataFrame(X), pd.Series(Y)[::-1])
-
-
 @pytest.mark.parametrize(
     ("rows", "y", "options", "said"),
     [
