@@ -134,7 +134,7 @@ class ClusterExecutor:
         time.sleep(station.SECONDS_BEFORE_BLAME)
         if not self._is_closed.is_set() and machine.address in self._client.nthreads():
             raise InputError(
-                f"The Dask worker at {machine.address} cannot take the run ({one_line(error)}). "
+                f"The Dask worker at {machine.address} cannot take the run ({one_line(error, str)}). "
                 "Check that it has the same bakeoff as this machine, and room in its temporary folder."
             ) from None
         machine.is_lost = True

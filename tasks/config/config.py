@@ -32,6 +32,14 @@ class LearnerSpec(Options):
     pretrained: bool = False
     sweep: dict[str, list[Any]] | None = None
 
+    @field_validator("params", "sweep")
+    @classmethod
+    def _nothing_hidden(cls, values: dict[str, Any] | None) -> dict[str, Any] | None:
+        for name, value in (values or {}).items():
+            if isinstance(value, str | list | dict) and repr(HIDDEN) in repr(value):
+                raise ValueError(f'"{name}" is {HIDDEN}, as a stored config hides it. Write its real value')
+        return values
+
     @field_validator("sweep")
     @classmethod
     def _one_parameter(cls, sweep: dict[str, list[Any]] | None) -> dict[str, list[Any]] | None:

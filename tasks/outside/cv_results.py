@@ -1,5 +1,6 @@
 """scikit-learn's ``cv_results_``: a row for each candidate, and a column for each split and metric."""
 
+import ast
 import re
 from collections import Counter
 
@@ -10,7 +11,7 @@ from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.outside.cells import texts
 from bakeoff.tasks.outside.options import ScoresOptions
 from bakeoff.tasks.outside.score_shapes import Entries
-from bakeoff.tasks.redact import redact_text
+from bakeoff.tasks.parameters import public_label
 
 _TEST_SCORES = re.compile(r"split(\d+)_test_(.+)", re.IGNORECASE)
 
@@ -39,6 +40,28 @@ def cv_entries(table: Table, options: ScoresOptions) -> Entries:
     return Entries(pd.concat(parts, ignore_index=True), tuple(notes), from_scikit_learn=True)
 
 
+def _literal(text: str) -> object:
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError):
+        return text
+
+
+def _listed(text: str) -> dict[str, object]:
+    params = _literal(text)
+    return {str(name): value for name, value in params.items()} if isinstance(params, dict) else {}
+
+
+def _shown(name: str, values: list[str], at: int) -> str:
+    """The value as it is written if it is known to be safe, or else its position among the distinct ones."""
+    text = values[at]
+    position = list(dict.fromkeys(values)).index(text) + 1
+    if estimator := re.fullmatch(r"([A-Z]\w+)\((.*)\)", text, re.DOTALL):
+        return f"{estimator[1]}(#{position})" if estimator[2] else text
+    label = public_label(name, _literal(text), position)
+    return label if label.startswith("#") else text
+
+
 def _candidates(table: Table, rows: list[int]) -> list[str]:
     """Names such as ``C=1 kernel=rbf``, from the parameters that vary. They hold no comma, for --learners."""
     listed = texts(table, "params") if "params" in table.kinds else pd.Series("", table.frame.index)
@@ -51,11 +74,11 @@ def _candidates(table: Table, rows: list[int]) -> list[str]:
         settings[name] = [values[row] or ("None" if f"'{name}': None" in listed[row] else "") for row in rows]
     varied = {name: values for name, values in settings.items() if len(set(values)) > 1} or settings
     names = [
-        " ".join(f"{name}={values[at]}" for name, values in varied.items() if values[at])
-        or listed[row].strip("{}").replace("'", "").replace(": ", "=")
+        " ".join(f"{name}={_shown(name, values, at)}" for name, values in varied.items() if values[at])
+        or " ".join(f"{name}={public_label(name, v, at + 1)}" for name, v in _listed(listed[row]).items())
         or "candidate"
         for at, row in enumerate(rows)
     ]
-    names = [redact_text(" ".join(name.replace(",", " ").split())) for name in names]
+    names = [" ".join(name.replace(",", " ").split()) for name in names]
     counts = Counter(names)
     return [name if counts[name] == 1 else f"{name} #{row}" for name, row in zip(names, rows, strict=True)]

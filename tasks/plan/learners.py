@@ -16,7 +16,8 @@ from bakeoff.tasks.fit.held import held_modules, pickled_learner
 from bakeoff.tasks.fit.libraries import KNOWN_LIBRARIES
 from bakeoff.tasks.fit.user_code import is_installed
 from bakeoff.tasks.fit.values import HeldModule, Learner, Recipe
-from bakeoff.tasks.redact import clear_secrets, redact, secrets_in
+from bakeoff.tasks.parameters import public_label
+from bakeoff.tasks.redact import clear_secrets, secrets_in
 from bakeoff.tasks.report.model import Sweep
 from bakeoff.tasks.sample import Task
 
@@ -75,8 +76,9 @@ def _swept(entry: Entry) -> Iterator[Entry]:
         yield entry
         return
     ((parameter, values),) = entry.spec.sweep.items()
-    for value in values:
-        shown = str(redact({parameter: value})[parameter])
+    labels = [public_label(parameter, value, at) for at, value in enumerate(values, start=1)]
+    for at, (value, label) in enumerate(zip(values, labels, strict=True), start=1):
+        shown = label if labels.count(label) == 1 else f"#{at}"
         spec = entry.spec.model_copy(update={"params": entry.spec.params | {parameter: value}})
         sweep = Sweep(learner=entry.name, parameter=parameter, value=shown)
         yield Entry(f"{entry.name}[{parameter}={shown}]", spec, entry.place, sweep, entry.timeout)

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -73,5 +74,7 @@ def _score(metric: Metric, target: Target, prediction: Prediction) -> tuple[floa
         with np.errstate(all="ignore"):
             score = float(metric.score(target, prediction))
     except Exception as error:  # The metric may be the user's own.
+        # The scores get the masked text. A warning shows the full text locally, once for each text.
+        warnings.warn(f"The metric {metric.name} raised {error!r}", stacklevel=1)
         return None, f"the metric {metric.name} raised {one_line(error)}"
     return (score, None) if math.isfinite(score) else (None, f"{metric.name} is not finite on the test rows")

@@ -49,6 +49,13 @@ def test_bad_input_is_refused_with_its_place_and_remedy(tmp_path, values, messag
         plan_fits(request_from_file(config, {}, as_flag), Given(), describe)
 
 
+def test_a_sweep_s_hidden_values_are_not_in_names_and_a_hidden_config_is_refused():
+    swept = with_b({"use": "dummy", "sweep": {"constant": ["tiger", 4711]}})
+    assert list(plan(**swept).contests["iris"].entrants) == ["a", "b[constant=#1]", "b[constant=#2]"]
+    with pytest.raises(InputError, match="Write its real value"):
+        plan(**with_b({"use": "dummy", "params": {"constant": "***"}}))
+
+
 def test_a_sweep_makes_one_learner_a_value():
     entrants = plan(**with_b({"use": "tree", "sweep": {"max_depth": [1, None]}})).contests["iris"].entrants
     assert list(entrants) == ["a", "b[max_depth=1]", "b[max_depth=None]"]
