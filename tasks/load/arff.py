@@ -11,7 +11,7 @@ from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load.dates import dates_in_format
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.limits import check_shape
-from bakeoff.tasks.load.source import Source, as_utf8
+from bakeoff.tasks.load.source import Source, decoded
 from bakeoff.tasks.load.text import counted, tidy
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -37,8 +37,8 @@ class _Attribute:
 
 
 def read_arff(source: Source, hints: Hints) -> Grid:
-    data, notes = as_utf8(source)
-    stripped = enumerate((line.decode().strip() for line in data.splitlines()), 1)
+    text, notes = decoded(source)
+    stripped = enumerate(map(str.strip, re.split("\r\n?|\n", text)), 1)
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
     attributes = list(_attributes(source.name, lines))
     body = list(lines)

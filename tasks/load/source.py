@@ -1,39 +1,27 @@
 """Fetch a file's bytes by path or URL, unpack them, and decode them."""
 
-import bz2
-import gzip
 import io
-import lzma
-import math
 import re
 import zipfile
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
-import pyarrow as pa
-from charset_normalizer import CharsetMatch, from_bytes
+import chardet
+from xopen import xopen
 
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.load.limits import check_bytes, check_unpacked
 from bakeoff.tasks.redact import redact_text
 
 CHUNK_BYTES = 16_000_000
-PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".zip")
-UNPACKERS: dict[bytes | tuple[bytes, ...], Callable[[io.BytesIO], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    tuple(b"BZh%d1AY" % level for level in range(1, 10)): bz2.open,
-    b"\xfd7zXZ\x00": lzma.open,
-    b"\x28\xb5\x2f\xfd": lambda packed: pa.CompressedInputStream(packed, "zstd"),
-}
-DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException)
+PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
 # What Windows saves text as. A wider choice only adds look-alikes that garble accents.
 ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"),
 ]
 
@@ -55,39 +43,30 @@ def fetch(location: str) -> Source:
         name, data = Path(location).name, _read_file(Path(location).expanduser())
     try:
         source = _unpacked(name, data)
-    except DAMAGE as error:
+    except InputError:
+        raise
+    except Exception as error:  # Each kind of compression has errors of its own.
         raise InputError(f"{name} cannot be unpacked: it is cut off or damaged ({error}).") from None
     if not source.data or source.data.isspace():
         raise InputError(f"{name} is empty. Export the table again.")
     return source
 
 
-def as_utf8(source: Source) -> tuple[bytes, tuple[str, ...]]:
-    """The text in UTF-8, and a note if it was in another encoding."""
-    # A table's digits and marks look like chaos beside prose, so none is ruled out for that alone.
-    matches = from_bytes(source.data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    best = min(matches, key=_unlikeliness, default=None)
-    data = b"" if best is None else str(best).encode()
-    if best is None or _is_binary(data):
+def decoded(source: Source) -> tuple[str, tuple[str, ...]]:
+    """The text, and a note if it is not in UTF-8."""
+    data = source.data
+    found = chardet.detect(
+        data, max_bytes=len(data), include_encodings=ENCODINGS, compat_names=False, no_match_encoding=None
+    )
+    encoding = found["encoding"]
+    if encoding is None:
         raise InputError(
             f"{source.name} is binary, or text in an unknown encoding. "
             "Save it as CSV in UTF-8, or as Parquet."
         )
-    if best.encoding in ("ascii", "utf_8"):
-        return data, ()
-    encoding = "cp1252" if "cp1252" in best.could_be_from_charset else best.encoding
-    return data, (f"The text is not UTF-8, and was read as {encoding}.",)
-
-
-def _unlikeliness(match: CharsetMatch) -> tuple[bool, bool, float, bool]:
-    """A few accents fit several code pages equally well; the Western one is the commonest."""
-    fits = match.could_be_from_charset
-    return _is_binary(str(match)[:100].encode()), "utf_8" not in fits, match.chaos, "cp1252" not in fits
-
-
-def _is_binary(data: bytes) -> bool:
-    start = data[:4096]
-    return len(start) - len(start.translate(None, bytes([*range(9), *range(14, 27)]))) > len(start) / 20
+    is_utf8 = encoding in ("ascii", "utf-8", "utf-8-sig")
+    notes = () if is_utf8 else (f"The text is not UTF-8, and was read as {encoding}.",)
+    return data.decode(encoding), notes
 
 
 def _read_file(path: Path) -> bytes:
@@ -146,10 +125,7 @@ def _read_stream(stream: Any, check: Callable[[int], None]) -> bytes:
 
 def _unpacked(name: str, data: bytes) -> Source:
     inner = PurePosixPath(name.lower())
-    stream = next(
-        (unpack(io.BytesIO(data)) for mark, unpack in UNPACKERS.items() if data.startswith(mark)), None
-    )
-    if inner.suffix == ".zip" and data.startswith(b"PK"):
+    if inner.suffix == ".zip":
         archive = zipfile.ZipFile(io.BytesIO(data))
         members = [
             m for m in archive.namelist() if not m.endswith(("/", ".DS_Store")) and "__MACOSX" not in m
@@ -157,11 +133,9 @@ def _unpacked(name: str, data: bytes) -> Source:
         if len(members) != 1:
             raise InputError(f"{name} holds {len(members)} files. Unpack it, and name the table's file.")
         inner, stream = PurePosixPath(members[0].lower()), archive.open(members[0])
-    elif inner.suffix in PACKED_SUFFIXES:
-        inner = inner.with_suffix("")
-    if stream is None:
-        return Source(name, inner.suffix, data)
+    else:
+        inner = inner.with_suffix("") if inner.suffix in PACKED_SUFFIXES else inner
+        stream = xopen(io.BytesIO(data), "rb", threads=0)
     with stream:
-        return Source(
-            name, inner.suffix, _read_stream(stream, lambda size: check_unpacked(name, len(data), size))
-        )
+        unpacked = _read_stream(stream, lambda size: check_unpacked(name, len(data), size))
+    return Source(name, inner.suffix, unpacked)
