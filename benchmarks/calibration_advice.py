@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.pairs import compare_pair
-from bakeoff.tasks.analyze.table import ScoreGrid
 from bakeoff.tasks.report.model import Comparison
 from benchmarks.calibration_cells import Cell
 from benchmarks.calibration_results import ALPHA, Result, known
@@ -47,7 +48,7 @@ def measure_advice(cell: Cell, trials: int, seed: int) -> Result:
 
 
 def _compare(grid: ScoreGrid, margin: float = 0) -> Comparison:
-    return compare_pair(grid, "0", "1", alpha=ALPHA, family=1, margin=margin)
+    return compare_pair(method_for(grid), "0", "1", alpha=ALPHA, family=1, margin=margin)
 
 
 def _follow(

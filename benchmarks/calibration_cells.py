@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.tasks.analyze.table import ScoreGrid
+from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.config.options import Resampling
 from bakeoff.tasks.metrics import METRICS
 from bakeoff.tasks.sample import Target

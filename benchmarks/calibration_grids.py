@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.analyze.table import ScoreGrid
+from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.config.options import Resampling
 from bakeoff.tasks.evidence import Rows
 from bakeoff.tasks.metrics import Metric

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.pairs import compare_pair, pairs_of
 from bakeoff.tasks.analyze.results import margin_of
 from bakeoff.tasks.analyze.stopping import looks, unsettled_in
-from bakeoff.tasks.analyze.table import ScoreGrid
 from bakeoff.tasks.config.options import Analysis, Resampling
 from bakeoff.tasks.report.model import Comparison
 from bakeoff.tasks.split.draw import draw_splits
@@ -96,4 +97,6 @@ def stop_early(full: ScoreGrid, options: Analysis) -> ScoreGrid:
 
 def _comparisons(grid: ScoreGrid, options: Analysis) -> list[Comparison]:
     pairs, margin = pairs_of(grid.learners, None), known(margin_of(grid, options))
-    return [compare_pair(grid, a, b, alpha=ALPHA, family=len(pairs), margin=margin) for a, b in pairs]
+    return [
+        compare_pair(method_for(grid), a, b, alpha=ALPHA, family=len(pairs), margin=margin) for a, b in pairs
+    ]

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from bakeoff.stats_core import paired_differences
 from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.tasks.analyze.designs import RULES
-from bakeoff.tasks.analyze.estimates import estimate
+from bakeoff.tasks.analyze.methods import method_for
+from bakeoff.tasks.analyze.methods.overlapping import FiveByTwo
 from bakeoff.tasks.analyze.pairs import compare_pair
+from bakeoff.tasks.analyze.results import estimate
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.report.model import Figures, Interval
 from benchmarks.calibration_cells import HEAVY_TAILED, Cell
@@ -50,7 +51,9 @@ def measure_verdicts(cell: Cell, trials: int, seed: int) -> Result:
 
 def measure_liberal(cell: Cell, trials: int, seed: int) -> Result:
     grids = (cell.grid((1, 1), seed, trial) for trial in range(trials))
-    pairs = [compare_pair(grid, *grid.learners, alpha=ALPHA, family=1, margin=0) for grid in grids]
+    pairs = [
+        compare_pair(method_for(grid), *grid.learners, alpha=ALPHA, family=1, margin=0) for grid in grids
+    ]
     result = Result({"Design": cell.design} | cell.labels)
     result.add("False winners", [has_winner(pair) for pair in pairs])
     for peer, key in PEERS.items():
@@ -64,10 +67,10 @@ def _trial(cell: Cell, seed: int, trial: int) -> dict[str, float | WithEnds]:
     *equals, worse = grid.learners
     pairs = list(itertools.combinations(equals, 2))
     *nulls, gap = (
-        compare_pair(grid, a, b, alpha=ALPHA, family=len(pairs), margin=0)
+        compare_pair(method_for(grid), a, b, alpha=ALPHA, family=len(pairs), margin=0)
         for a, b in [*pairs, (equals[0], worse)]
     )
-    own = estimate(grid, equals[0], Analysis(alpha=ALPHA))
+    own = estimate(method_for(grid), equals[0], Analysis(alpha=ALPHA))
     found: dict[str, float | WithEnds] = {
         "false": any(map(has_winner, nulls)),
         "found": gap.verdict == "a_better",
@@ -80,7 +83,7 @@ def _trial(cell: Cell, seed: int, trial: int) -> dict[str, float | WithEnds]:
     if cell.scheme in (DEFAULT_SCHEME, "5x2"):
         halves = grid if cell.scheme == "5x2" else cell.grid(strengths, seed, trial, "5x2")
         *of_nulls, of_gap = (
-            RULES["5x2"].listed(paired_differences(halves.of(pair.a), halves.of(pair.b)))
+            FiveByTwo(halves).other_tests(paired_differences(halves.of(pair.a), halves.of(pair.b)))
             for pair in (*nulls, gap)
         )
         found |= {peer: _smallest_p(of_nulls, key) for peer, key in PEERS_5X2.items()}

@@ -13,25 +13,29 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from bakeoff.stats_core.bayes import Posterior, bayesian_t
-    from bakeoff.stats_core.bootstrap import effective_df, paired_bootstrap
+    from bakeoff.stats_core.bootstrap import bootstrap_t, effective_df, paired_bootstrap
     from bakeoff.stats_core.five_by_two import FTest, five_by_two_f, five_by_two_t
     from bakeoff.stats_core.floor import carrying_rows, floor_error
     from bakeoff.stats_core.groups import per_group
     from bakeoff.stats_core.mcnemar import McNemarTest
-    from bakeoff.stats_core.power import detectable_gap, growth_needed
+    from bakeoff.stats_core.power import detectable_gap, growth_needed, splits_needed
     from bakeoff.stats_core.proportion import (
+        balanced_size,
         exact_interval,
         wald_interval,
         wilson_interval,
         wilson_shaped_interval,
     )
     from bakeoff.stats_core.ranks import FriedmanTest, critical_difference, friedman, tied_ranks
+    from bakeoff.stats_core.resampled import ResampledTests, resampled_tests
+    from bakeoff.stats_core.row_effects import RowContrast, RowEffects, gather_row_effects
     from bakeoff.stats_core.sequential import plausible_endings
     from bakeoff.stats_core.sign import SignTest, is_constant, paired_differences, sign_test, smallest_sign_p
     from bakeoff.stats_core.ttest import (
         TTest,
         corrected_t,
         critical_value,
+        is_too_skewed,
         loss_interval,
         one_sample_t,
         paired_t,
@@ -56,12 +60,17 @@ __all__ = [
     "FriedmanTest",
     "McNemarTest",
     "Posterior",
+    "ResampledTests",
+    "RowContrast",
+    "RowEffects",
     "SignTest",
     "SignedRankTest",
     "TTest",
     "UnpairedTest",
+    "balanced_size",
     "bayesian_t",
     "bonferroni",
+    "bootstrap_t",
     "carrying_rows",
     "corrected_t",
     "critical_difference",
@@ -77,10 +86,12 @@ __all__ = [
     "five_by_two_t",
     "floor_error",
     "friedman",
+    "gather_row_effects",
     "growth_needed",
     "holm",
     "interval_verdict",
     "is_constant",
+    "is_too_skewed",
     "loss_interval",
     "one_sample_t",
     "paired_bootstrap",
@@ -88,8 +99,10 @@ __all__ = [
     "paired_t",
     "per_group",
     "plausible_endings",
+    "resampled_tests",
     "sign_test",
     "smallest_sign_p",
+    "splits_needed",
     "standard_deviation",
     "tied_ranks",
     "unpaired_test",

@@ -1,10 +1,12 @@
 """A seeded, paired bootstrap, for scores that are no mean over rows."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.stats_core.ttest import TTest
 
 MOST_RESAMPLES, FEWEST_RESAMPLES = 1000, 100
 _ROWS_TO_DRAW = 10_000_000
@@ -39,6 +41,20 @@ def paired_bootstrap(
         for place, statistic in enumerate(statistics):
             values[place, start : start + size] = statistic(weights)
     return values
+
+
+def bootstrap_t(observed: float, resampled: FloatArray, df: float, min_error: float = 0.0) -> TTest | None:
+    """A t-test with the bootstrap's standard error, or None where most resamples gave no score.
+
+    >>> round(bootstrap_t(2.0, np.array([1.0, 3.0] * 500), df=99).standard_error, 3)
+    1.006
+    """
+    defined = resampled[np.isfinite(resampled)]
+    if len(defined) < len(resampled) / 2:
+        return None
+    # A bootstrap's variance is too small by df / (df + 1), and is itself estimated from the resamples.
+    error = float(defined.std(ddof=1)) * math.sqrt(1 + 1 / df)
+    return TTest(observed, max(error, min_error), max(1.0, 1 / (1 / df + 1 / len(defined))))
 
 
 def effective_df(units: IntArray, classes: IntArray) -> float:

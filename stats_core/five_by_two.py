@@ -30,16 +30,22 @@ def five_by_two_t(differences: FloatArray) -> TTest:
     >>> round(test.statistic, 4), test.df
     (2.1213, 5)
     """
-    within = float(differences.var(axis=1, ddof=1).mean())
-    return TTest(float(differences[0, 0]), math.sqrt(within), df=len(differences))
+    return TTest(float(differences[0, 0]), _spread_within(differences), df=len(differences))
 
 
 def five_by_two_f(differences: FloatArray) -> FTest:
     """Alpaydin's F: the mean squared difference over mean s_i^2. The folds of some repeat must differ.
 
     >>> import numpy as np
-    >>> five_by_two_f(np.array([[3.0, 1.0]] * 5))
-    FTest(statistic=2.5, df=10, df_denominator=5)
+    >>> test = five_by_two_f(np.array([[3.0, 1.0]] * 5))
+    >>> round(test.statistic, 9), test.df, test.df_denominator
+    (2.5, 10, 5)
     """
-    within = float(differences.var(axis=1, ddof=1).mean())
-    return FTest(float((differences**2).mean()) / within, differences.size, len(differences))
+    statistic = float(((differences / _spread_within(differences)) ** 2).mean())
+    return FTest(statistic, differences.size, len(differences))
+
+
+def _spread_within(differences: FloatArray) -> float:
+    """sqrt(mean s_i^2), also of differences too large to square."""
+    size = float(abs(differences).max()) or 1.0
+    return size * math.sqrt((differences / size).var(axis=1, ddof=1).mean())

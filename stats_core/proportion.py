@@ -4,6 +4,7 @@ import math
 
 from scipy import special
 
+from bakeoff.stats_core.arrays import IntArray
 from bakeoff.stats_core.ttest import TTest, critical_value
 
 
@@ -53,6 +54,16 @@ def wilson_shaped_interval(test: TTest, rows: float, level: float = 0.95) -> tup
     squared_error = test.standard_error**2
     size = min(rows, variance / squared_error) if variance and squared_error else rows
     return _wilson(share, size, critical_value(level, test.df))
+
+
+def balanced_size(class_counts: IntArray) -> float:
+    """How many rows a score is worth in which all classes count alike. The rare classes set it.
+
+    >>> import numpy as np
+    >>> round(balanced_size(np.array([90, 10])))
+    36
+    """
+    return len(class_counts) ** 2 / float((1 / class_counts).sum())
 
 
 def _wilson(share: float, size: float, quantile: float) -> tuple[float, float]:

@@ -8,14 +8,14 @@ _DIRECTIONS = 16
 
 
 def plausible_endings(
-    test: TTest, spread: float, done: int, planned: int, risk: float, most_df: float = math.inf
+    test: TTest, spread: float, done: int, planned: int, risk: float, max_df: float = math.inf
 ) -> list[TTest]:
     """Tests on the edge of what all ``planned`` splits could give, given the first ``done``.
 
     The mean still moves by s * sqrt(1/done - 1/planned), and the log of the standard error by
     sqrt((1/(done - 1) - 1/(planned - 1)) / 2). The tests lie on the ellipse around those two that a
     move in any one direction passes with probability ``risk``. A verdict that they all share is settled.
-    ``most_df`` is a limit on the degrees of freedom that more splits cannot lift, as with few groups.
+    ``max_df`` is a limit on the degrees of freedom that more splits cannot lift, as with few groups.
 
     >>> endings = plausible_endings(TTest(5.0, 1.0, df=9), spread=1.1, done=10, planned=30, risk=0.01)
     >>> max(ending.p_value for ending in endings) < 0.05
@@ -24,7 +24,7 @@ def plausible_endings(
     radius = critical_value(1 - 2 * risk)
     mean_move = radius * spread * math.sqrt(1 / done - 1 / planned)
     log_move = radius * math.sqrt((1 / (done - 1) - 1 / (planned - 1)) / 2)
-    df = min(planned - 1, most_df)
+    df = min(planned - 1, max_df)
     angles = (2 * math.pi * step / _DIRECTIONS for step in range(_DIRECTIONS))
     return [
         TTest(

@@ -88,6 +88,18 @@ def standard_deviation(values: FloatArray) -> float:
     return size * math.sqrt(((centred / size) ** 2).sum() / (len(values) - 1)) if size else 0.0
 
 
+def is_too_skewed(losses: FloatArray) -> bool:
+    """Whether a t interval for their mean covers too seldom: there are under 10 for each squared skewness.
+
+    >>> import numpy as np
+    >>> is_too_skewed(np.arange(50.0)), is_too_skewed(np.r_[np.arange(49.0), 1000])
+    (False, True)
+    """
+    scaled = losses / (losses.max() or 1)
+    centred = scaled - scaled.mean()
+    return bool(10 * (centred**3).mean() ** 2 > len(losses) * (centred**2).mean() ** 3 > 1e-30)
+
+
 def one_sample_t(values: FloatArray) -> TTest:
     """Student's t-test of independent values: SE = s / sqrt(k), with k - 1 degrees of freedom.
 

@@ -8,18 +8,16 @@ from typing import Literal
 
 import numpy as np
 
-from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.stats_core import metrics as formulas
+from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.sample import Prediction, Target, Task
 
 Needs = Literal["values", "ranking", "probabilities"]
 RowValues = Callable[[Target, Prediction], FloatArray]
-Weighted = Callable[[FloatArray], FloatArray]
-"""From a matrix that holds a weight for every row in each of its lines, to a score for each line."""
-Weighting = Callable[[Target, Prediction], Weighted]
+Weighting = Callable[[Target, Prediction], formulas.Weighted]
 
 LOPSIDED_SHARE = 0.9
-_EPSILON = float(np.finfo(np.float64).eps)
 
 
 @dataclass(frozen=True)
@@ -39,133 +37,20 @@ class Metric:
     """Whether scores carry the target's units, and so cannot be compared between data sets."""
     weighted: Weighting | None = None
     """For the other built-in metrics: the score under many weightings at once, which a bootstrap needs."""
+    by_row: RowValues | None = None
+    """Each row's part in the score, where there is a formula for it."""
 
     @property
     def is_share(self) -> bool:
         return (self.low, self.high) == (0, 1)
 
+    def clipped(self, interval: tuple[float, float]) -> tuple[float, float]:
+        return max(interval[0], self.low), min(interval[1], self.high)
+
     def can_score(self, prediction: Prediction) -> bool:
         if self.needs == "values" or prediction.probabilities is not None:
             return True
         return self.needs == "ranking" and prediction.margins is not None
-
-
-def _wrong(target: Target, prediction: Prediction) -> FloatArray:
-    return np.asarray(target.values != prediction.values, dtype=np.float64)
-
-
-def _right(target: Target, prediction: Prediction) -> FloatArray:
-    return 1 - _wrong(target, prediction)
-
-
-def _absolute(target: Target, prediction: Prediction) -> FloatArray:
-    return np.abs(np.asarray(target.values - prediction.values, dtype=np.float64))
-
-
-def _squared(target: Target, prediction: Prediction) -> FloatArray:
-    return _absolute(target, prediction) ** 2
-
-
-def _chance_of_truth(target: Target, prediction: Prediction) -> FloatArray:
-    assert prediction.probabilities is not None
-    return np.asarray(prediction.probabilities[np.arange(len(target)), target.values])
-
-
-def _surprise(target: Target, prediction: Prediction) -> FloatArray:
-    return -np.log(np.clip(_chance_of_truth(target, prediction), _EPSILON, 1 - _EPSILON))
-
-
-def _brier(target: Target, prediction: Prediction) -> FloatArray:
-    """Half the squared distance from the truth: the usual score with two classes, and on [0, 1] with more."""
-    assert prediction.probabilities is not None
-    misses = prediction.probabilities - (target.values[:, None] == np.arange(len(target.classes)))
-    return np.asarray((misses**2).sum(axis=1) / 2, dtype=np.float64)
-
-
-def _by_class(weights: FloatArray, labels: IntArray, target: Target) -> FloatArray:
-    return np.array([np.bincount(labels, row, len(target.classes)) for row in weights], dtype=np.float64)
-
-
-def _ratio(top: FloatArray, bottom: FloatArray) -> FloatArray:
-    return np.asarray(np.divide(top, bottom, out=np.full(top.shape, np.nan), where=bottom > 0))
-
-
-def _macro_average(by_class: FloatArray) -> FloatArray:
-    """The mean over the classes for which the score is defined."""
-    return _ratio(np.nansum(by_class, axis=1), np.isfinite(by_class).sum(axis=1))
-
-
-def _balanced_accuracy(target: Target, prediction: Prediction) -> Weighted:
-    right = _right(target, prediction)
-
-    def score(weights: FloatArray) -> FloatArray:
-        hits = _by_class(weights * right, target.values, target)
-        return _macro_average(_ratio(hits, _by_class(weights, target.values, target)))
-
-    return score
-
-
-def _f1(target: Target, prediction: Prediction) -> Weighted:
-    right = _right(target, prediction)
-
-    def score(weights: FloatArray) -> FloatArray:
-        named = _by_class(weights, target.values, target) + _by_class(weights, prediction.values, target)
-        by_class = _ratio(2 * _by_class(weights * right, target.values, target), named)
-        if target.positive is None:
-            return _macro_average(by_class)
-        return np.nan_to_num(by_class[:, target.positive])
-
-    return score
-
-
-def _auc(target: Target, prediction: Prediction) -> Weighted:
-    scores = prediction.margins if prediction.probabilities is None else prediction.probabilities
-    assert scores is not None
-    judged = range(len(target.classes)) if target.positive is None else [target.positive]
-    by_class = [_share_ranked_above(scores[:, c], target.values == c) for c in judged]
-    return lambda weights: _macro_average(np.column_stack([share(weights) for share in by_class]))
-
-
-def _share_ranked_above(scores: FloatArray, members: np.ndarray) -> Weighted:
-    order = np.argsort(scores)
-    own, others = order[members[order]], order[~members[order]]
-    below = np.searchsorted(scores[others], scores[own], "left")
-    not_above = np.searchsorted(scores[others], scores[own], "right")
-
-    def share(weights: FloatArray) -> FloatArray:
-        passed = np.cumulative_sum(weights.take(others, axis=1), axis=1, include_initial=True)
-        own_weights = weights.take(own, axis=1)
-        twice_won = own_weights * (passed.take(below, axis=1) + passed.take(not_above, axis=1))
-        return _ratio(twice_won.sum(axis=1), 2 * own_weights.sum(axis=1) * passed[:, -1])
-
-    return share
-
-
-def _rmse(target: Target, prediction: Prediction) -> Weighted:
-    squared = _squared(target, prediction)
-    return lambda weights: np.sqrt(weights @ squared / weights.sum(axis=1))
-
-
-def _r2(target: Target, prediction: Prediction) -> Weighted:
-    squared, centred = _squared(target, prediction), target.values - np.median(target.values)
-
-    def score(weights: FloatArray) -> FloatArray:
-        around_median = weights @ centred**2
-        spread = around_median - (weights @ centred) ** 2 / weights.sum(axis=1)
-        # What rounding leaves of a constant target's spread must not become a divisor.
-        return 1 - _ratio(weights @ squared, np.where(spread > 1e-12 * around_median, spread, 0))
-
-    return score
-
-
-def _of_all_rows(
-    name: str, weighted: Weighting, task: Task, low: float, high: float, needs: Needs = "values"
-) -> Metric:
-    def score(target: Target, prediction: Prediction) -> float:
-        return float(weighted(target, prediction)(np.ones((1, len(target))))[0])
-
-    is_loss = high == math.inf
-    return Metric(name, not is_loss, score, task, low, high, needs, has_units=is_loss, weighted=weighted)
 
 
 def _row_mean(
@@ -174,23 +59,44 @@ def _row_mean(
     def score(target: Target, prediction: Prediction) -> float:
         return float(per_row(target, prediction).mean())
 
-    return Metric(name, higher, score, task, 0, high, needs, per_row, has_units=task == "regression")
+    has_units = task == "regression"
+    return Metric(name, higher, score, task, 0, high, needs, per_row, has_units, by_row=per_row)
+
+
+def _of_all_rows(
+    name: str,
+    weighted: Weighting,
+    by_row: RowValues,
+    task: Task,
+    limits: tuple[float, float] = (0, 1),
+    needs: Needs = "values",
+) -> Metric:
+    def score(target: Target, prediction: Prediction) -> float:
+        return float(weighted(target, prediction)(np.ones((1, len(target))))[0])
+
+    is_loss = limits[1] == math.inf
+    return Metric(name, not is_loss, score, task, *limits, needs, None, is_loss, weighted, by_row)
 
 
 METRICS = {
     metric.name: metric
     for metric in (
-        _row_mean("error", _wrong, "classification", 1),
-        _row_mean("accuracy", _right, "classification", 1, higher=True),
-        _of_all_rows("balanced_accuracy", _balanced_accuracy, "classification", 0, 1),
-        _of_all_rows("f1", _f1, "classification", 0, 1),
-        _of_all_rows("auc", _auc, "classification", 0, 1, "ranking"),
-        _row_mean("log_loss", _surprise, "classification", math.inf, "probabilities"),
-        _row_mean("brier", _brier, "classification", 1, "probabilities"),
-        _row_mean("mse", _squared, "regression", math.inf),
-        _of_all_rows("rmse", _rmse, "regression", 0, math.inf),
-        _row_mean("mae", _absolute, "regression", math.inf),
-        _of_all_rows("r2", _r2, "regression", -math.inf, 1),
+        _row_mean("error", formulas.is_wrong, "classification", 1),
+        _row_mean("accuracy", formulas.is_right, "classification", 1, higher=True),
+        _of_all_rows(
+            "balanced_accuracy",
+            formulas.weighted_balanced_accuracy,
+            formulas.balanced_accuracy_by_row,
+            "classification",
+        ),
+        _of_all_rows("f1", formulas.weighted_f1, formulas.f1_by_row, "classification"),
+        _of_all_rows("auc", formulas.weighted_auc, formulas.auc_by_row, "classification", needs="ranking"),
+        _row_mean("log_loss", formulas.log_loss, "classification", math.inf, "probabilities"),
+        _row_mean("brier", formulas.brier_loss, "classification", 1, "probabilities"),
+        _row_mean("mse", formulas.squared_error, "regression", math.inf),
+        _of_all_rows("rmse", formulas.weighted_rmse, formulas.rmse_by_row, "regression", (0, math.inf)),
+        _row_mean("mae", formulas.absolute_error, "regression", math.inf),
+        _of_all_rows("r2", formulas.weighted_r2, formulas.r2_by_row, "regression", (-math.inf, 1)),
     )
 }
 

@@ -1,38 +1,11 @@
-"""What is known of a data set's rows apart from their features, and what a learner says of them."""
+"""What is known of a data set's rows apart from their features."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.stats_core.outcomes import Prediction, Target, Task
 
-from bakeoff.stats_core.arrays import FloatArray, IntArray
-
-Task = Literal["classification", "regression"]
-
-
-@dataclass(frozen=True, eq=False)
-class Target:
-    """The true outcomes: positions in ``classes``, or numbers where there are no classes."""
-
-    values: NDArray[Any]
-    classes: tuple[str | int | float | bool, ...] = ()
-    """The labels as the user wrote them, sorted."""
-    positive: int | None = None
-    """The position of the positive class, where there are exactly two."""
-
-    @property
-    def task(self) -> Task:
-        return "classification" if self.classes else "regression"
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def take(self, rows: IntArray) -> "Target":
-        return replace(self, values=self.values[rows])
-
-    def class_counts(self) -> IntArray:
-        return np.bincount(self.values, minlength=len(self.classes))
+__all__ = ["Prediction", "Sample", "Target", "Task"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,22 +23,3 @@ class Sample:
     def take(self, rows: IntArray) -> "Sample":
         ties = (None if own is None else own[rows] for own in (self.groups, self.repeats, self.times))
         return Sample(self.target.take(rows), *ties)
-
-
-@dataclass(frozen=True, eq=False)
-class Prediction:
-    """What a predictor says of some rows."""
-
-    values: NDArray[Any]
-    """Like ``Target.values``."""
-    probabilities: FloatArray | None = None
-    """Rows by classes, in the order of ``Target.classes``."""
-    margins: FloatArray | None = None
-    """Rows by classes: scores that only rank, from a learner with no probabilities."""
-
-    def take(self, rows: IntArray | slice) -> "Prediction":
-        return Prediction(
-            self.values[rows],
-            None if self.probabilities is None else self.probabilities[rows],
-            None if self.margins is None else self.margins[rows],
-        )

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from bakeoff.tasks.analyze.earlier import against_run
 from bakeoff.tasks.analyze.gate import gate
+from bakeoff.tasks.analyze.grid import ScoreGrid, grids
+from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.overall import overall
 from bakeoff.tasks.analyze.results import dataset_result
-from bakeoff.tasks.analyze.table import ScoreGrid, grids
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.evidence import Evidence
@@ -20,9 +21,10 @@ def analyze(evidence: Evidence, options: Analysis, *, name: str, earlier: Eviden
     """Estimates and verdicts on each data set and across them, and the gate where one was asked for."""
     every_grid = grids(evidence)
     _check(every_grid, options.baseline)
+    methods = [method_for(grid) for grid in every_grid]
     results = tuple(
         dataset_result(list(by_metric), options, evidence.notes.get(dataset, ()))
-        for dataset, by_metric in itertools.groupby(every_grid, key=lambda grid: grid.dataset)
+        for dataset, by_metric in itertools.groupby(methods, key=lambda method: method.grid.dataset)
     )
     return Report(
         name=name,
@@ -32,7 +34,7 @@ def analyze(evidence: Evidence, options: Analysis, *, name: str, earlier: Eviden
         datasets=results,
         overall=overall(results, options),
         fits=_fits(results),
-        gate=gate(evidence, results, options, earlier),
+        gate=gate(evidence, methods, results, options, earlier),
         against_run=() if earlier is None else against_run(evidence, earlier, options),
         warnings=tuple(dict.fromkeys([*evidence.warnings, *_warnings(results)])),
     )

@@ -10,13 +10,13 @@ from bakeoff.stats_core.arrays import IntArray
 from bakeoff.stats_core.unpaired import unpaired_test
 from bakeoff.stats_core.verdict import bonferroni, family_level, interval_verdict
 from bakeoff.tasks.analyze.counterparts import comparable_grid, match_datasets, match_names
-from bakeoff.tasks.analyze.designs import SUMMARY
-from bakeoff.tasks.analyze.estimates import estimate
+from bakeoff.tasks.analyze.grid import ScoreGrid, grids
+from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.pairs import compare_pair
-from bakeoff.tasks.analyze.results import margin_of
-from bakeoff.tasks.analyze.table import ScoreGrid, grids
+from bakeoff.tasks.analyze.results import estimate, margin_of
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.evidence import Evidence, Rows
+from bakeoff.tasks.model.schemes import SUMMARY
 from bakeoff.tasks.report.model import AgainstRun, Comparison, Estimate, Figures, Reference
 from bakeoff.tasks.sample import Prediction
 
@@ -37,17 +37,17 @@ class Match:
     def compare(self, *, alpha: float, family: int) -> Comparison:
         if not _can_pair(self.now, self.then):
             return self._unpaired(alpha, family)
-        grid = _side_by_side(self)
-        pair = compare_pair(grid, NOW, THEN, alpha=alpha, family=family, margin=self.margin)
+        method = method_for(_side_by_side(self))
+        pair = compare_pair(method, NOW, THEN, alpha=alpha, family=family, margin=self.margin)
         return pair.model_copy(update={"a": self.learner, "b": self.reference.learner})
 
     def earlier_estimate(self, alpha: float) -> Estimate:
         # A stored run does not hold the code of a user's metric.
         then = replace(self.then, metric=self.now.metric)
-        return estimate(then, self.reference.learner, Analysis(alpha=alpha))
+        return estimate(method_for(then), self.reference.learner, Analysis(alpha=alpha))
 
     def _unpaired(self, alpha: float, family: int) -> Comparison:
-        a = estimate(self.now, self.learner, Analysis(alpha=alpha / family))
+        a = estimate(method_for(self.now), self.learner, Analysis(alpha=alpha / family))
         b = self.earlier_estimate(alpha / family)
         untested = Comparison(
             a=a.learner,
@@ -139,7 +139,7 @@ def _can_pair(now: ScoreGrid, then: ScoreGrid) -> bool:
     """Whether the runs tested the same rows, on at least half the splits of the shorter run."""
     if now.design.scheme != then.design.scheme:
         return False
-    if now.design.scheme == SUMMARY:
+    if now.design.scheme == SUMMARY.name:
         return True
     shared, available = len(_common_splits(now, then)[0]), min(len(now.splits), len(then.splits))
     is_enough = shared >= max(min(2, available), available / 2)
@@ -156,7 +156,7 @@ def _have_same_targets(now: Rows | None, then: Rows | None) -> bool:
 
 def _common_splits(now: ScoreGrid, then: ScoreGrid) -> tuple[IntArray, IntArray]:
     """The columns of each grid that hold the same splits."""
-    if now.design.scheme == SUMMARY:
+    if now.design.scheme == SUMMARY.name:
         return np.array([0]), np.array([0])
     ours, theirs = _columns_by_key(now), _columns_by_key(then)
     shared = np.array([(ours[key], theirs[key]) for key in ours if key in theirs], dtype=np.int64).reshape(

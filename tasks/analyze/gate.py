@@ -5,6 +5,7 @@ from typing import Literal
 
 from bakeoff.tasks.analyze.earlier import UNPAIRED
 from bakeoff.tasks.analyze.gate_questions import Question, against_learner, against_runs
+from bakeoff.tasks.analyze.methods.method import Method
 from bakeoff.tasks.analyze.overall import (
     datasets_needed,
 )
@@ -23,7 +24,11 @@ HOW_TO_ACCEPT = "If the change is intended, give this run's folder to `bakeoff a
 
 
 def gate(
-    evidence: Evidence, results: Sequence[DatasetResult], options: Analysis, earlier: Evidence | None
+    evidence: Evidence,
+    methods: Sequence[Method],
+    results: Sequence[DatasetResult],
+    options: Analysis,
+    earlier: Evidence | None,
 ) -> Gate | None:
     """The gate that the options ask for, if they ask for one."""
     if not (options.fail_if_worse or options.fail_unless_as_good):
@@ -35,7 +40,7 @@ def gate(
         )
     questions: list[Question] = []
     if options.baseline is not None:
-        questions += against_learner(evidence, results, options.baseline, options.alpha)
+        questions += against_learner(methods, results, options.baseline, options.alpha)
     if earlier is not None:
         questions += against_runs(evidence, results, earlier, options)
     family = sum(question.test is not None for question in questions)

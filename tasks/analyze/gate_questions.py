@@ -8,8 +8,8 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.verdict import bonferroni
-from bakeoff.tasks.analyze.designs import SUMMARY
 from bakeoff.tasks.analyze.earlier import DatasetMatches, Match, match_runs
+from bakeoff.tasks.analyze.methods.method import Method
 from bakeoff.tasks.analyze.overall import (
     merits_of,
     pair_tests,
@@ -17,10 +17,10 @@ from bakeoff.tasks.analyze.overall import (
     why_not_comparable,
 )
 from bakeoff.tasks.analyze.pairs import compare_pair
-from bakeoff.tasks.analyze.table import ScoreGrid, grids
 from bakeoff.tasks.baseline import Baseline, Standard
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.evidence import Evidence
+from bakeoff.tasks.model.schemes import SUMMARY
 from bakeoff.tasks.report.model import Comparison, DatasetResult, Estimate, Reference
 
 
@@ -45,16 +45,16 @@ class Question:
 
 
 def against_learner(
-    evidence: Evidence, results: Sequence[DatasetResult], baseline: str, alpha: float
+    methods: Sequence[Method], results: Sequence[DatasetResult], baseline: str, alpha: float
 ) -> Iterator[Question]:
-    deciding = {grid.dataset: grid for grid in grids(evidence) if grid.decides}
-    summaries = [result for result in results if result.design.scheme == SUMMARY]
-    learners = dict.fromkeys(learner for grid in deciding.values() for learner in grid.learners)
+    deciding = {method.grid.dataset: method for method in methods if method.grid.decides}
+    summaries = [result for result in results if result.design.scheme == SUMMARY.name]
+    learners = dict.fromkeys(learner for method in deciding.values() for learner in method.grid.learners)
     for learner in (learner for learner in learners if learner != baseline):
-        for result in (result for result in results if result.design.scheme != SUMMARY):
-            grid, margin = deciding[result.name], result.margin or 0.0
-            present = {learner, baseline} <= set(grid.learners)
-            test = partial(_on_one_dataset, grid, learner, baseline, alpha, margin) if present else None
+        for result in (result for result in results if result.design.scheme != SUMMARY.name):
+            method, margin = deciding[result.name], result.margin or 0.0
+            present = {learner, baseline} <= set(method.grid.learners)
+            test = partial(_on_one_dataset, method, learner, baseline, alpha, margin) if present else None
             yield Question(
                 result.name,
                 learner,
@@ -115,7 +115,7 @@ def _against_run(
         for learner, why in found.unmatched.items():
             yield Question(found.dataset, learner, name, untestable=why)
         for match in found.matches:
-            if match.now.design.scheme == SUMMARY:
+            if match.now.design.scheme == SUMMARY.name:
                 summaries.setdefault(match.learner, []).append(match)
                 continue
             yield Question(
@@ -145,8 +145,8 @@ def _against_earlier_self(match: Match, alpha: float, family: int) -> Comparison
     return match.compare(alpha=alpha, family=family)
 
 
-def _on_one_dataset(grid: ScoreGrid, a: str, b: str, alpha: float, margin: float, family: int) -> Comparison:
-    return compare_pair(grid, a, b, alpha=alpha, family=family, margin=margin)
+def _on_one_dataset(method: Method, a: str, b: str, alpha: float, margin: float, family: int) -> Comparison:
+    return compare_pair(method, a, b, alpha=alpha, family=family, margin=margin)
 
 
 def _across(

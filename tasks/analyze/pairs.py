@@ -1,22 +1,20 @@
 """Two learners compared on one data set."""
 
-from dataclasses import asdict
+import math
 
-import numpy as np
+from bakeoff.stats_core.power import detectable_gap, growth_needed
+from bakeoff.stats_core.verdict import (
+    Decision,
+    bonferroni,
+    decide_without_interval,
+    family_level,
+    interval_verdict,
+)
+from bakeoff.tasks.analyze.methods.method import Method, PairTests
+from bakeoff.tasks.report.model import Advice, Comparison, Verdict
 
-from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.stats_core.bayes import bayesian_t
-from bakeoff.stats_core.sign import paired_differences, sign_test
-from bakeoff.stats_core.verdict import Decision, bonferroni, decide, decide_without_interval
-from bakeoff.tasks.analyze.advice import advise
-from bakeoff.tasks.analyze.designs import HOLDOUT, SUMMARY, correlation, rules_of
-from bakeoff.tasks.analyze.figures import sign_figures, t_figures
-from bakeoff.tasks.analyze.heldout import heldout_comparison
-from bakeoff.tasks.analyze.mean_tests import MeanTests, difference_tests, shared_splits
-from bakeoff.tasks.analyze.table import ScoreGrid
-from bakeoff.tasks.report.model import Comparison, Figures, Verdict
-
-_NO_DIFFERENCE = Figures(statistic=0.0, p_value=1.0, p_less=1.0, p_greater=1.0)
+MAX_GROWTH = 1e6
+"""No number of rows is advised past this many times the table's."""
 
 
 def pairs_of(learners: tuple[str, ...], baseline: str | None) -> list[tuple[str, str]]:
@@ -26,98 +24,80 @@ def pairs_of(learners: tuple[str, ...], baseline: str | None) -> list[tuple[str,
     return [(a, baseline) for a in learners if a != baseline] if baseline in learners else []
 
 
-def compare_pair(grid: ScoreGrid, a: str, b: str, *, alpha: float, family: int, margin: float) -> Comparison:
+def compare_pair(method: Method, a: str, b: str, *, alpha: float, family: int, margin: float) -> Comparison:
     """a against b, as one of ``family`` comparisons that hold together at ``alpha``."""
-    if grid.design.scheme == HOLDOUT:
-        return heldout_comparison(grid, a, b, alpha=alpha, family=family, margin=margin)
-    used = shared_splits(grid, a, b)
-    differences = paired_differences(grid.of(a)[used], grid.of(b)[used])
-    complete = len(differences) > 0 and not (grid.failed(a) or grid.failed(b))
-    if grid.design.scheme == SUMMARY or len(differences) == 0:
-        return _untested(a, b, differences, complete)
+    grid = method.grid
+    differences = grid.differences(a, b)
+    difference = float(differences.mean()) if len(differences) else None
+    tests = PairTests() if difference is None else method.test(a, b, margin)
+    p_value = tests.figures[tests.deciding].p_value if tests.figures else None
+    decision = None
+    if difference is not None and p_value is not None:
+        decision = _decide(tests, p_value, difference, grid.metric.higher_is_better, alpha, family, margin)
 
-    higher = grid.metric.higher_is_better
-    means = difference_tests(grid, a, b)
-    signs = sign_test(differences, correlation(grid, len(differences)))
-    if means is None:
-        p_value, a_leads = signs.p_value, (signs.wins > signs.losses) == higher
-        decision = decide_without_interval(p_value, a_leads=a_leads, alpha=alpha, family=family)
-    else:
-        p_value = means.deciding.p_value
-        decision = decide(means.deciding, alpha=alpha, family=family, margin=margin, higher_is_better=higher)
-    verdict = _verdict(decision, differences, complete)
+    verdict: Verdict = "tied" if tests.tied else decision.verdict if decision else "inconclusive"
+    if difference is None or grid.failed(a) or grid.failed(b):
+        verdict = "incomplete"
+    textbook = tests.figures.get("t_uncorrected")
+    textbook_names_winner = bool(textbook and bonferroni(textbook.p_value or 0, family) < alpha)
+    level = family_level(alpha, family)
     return Comparison(
         a=a,
         b=b,
-        difference=float(differences.mean()),
-        interval=decision.interval,
+        difference=difference,
+        interval=decision.interval if decision else None,
         p_value=p_value,
-        p_adjusted=decision.p_adjusted,
+        p_adjusted=decision.p_adjusted if decision else None,
         splits=len(differences),
-        negligible=complete and decision.negligible,
+        negligible=verdict != "incomplete" and decision is not None and decision.negligible,
         verdict=verdict,
-        method=means.method if means else "sign",
-        tests={
-            **_t_tests(means, differences, margin, higher),
-            **rules_of(grid).listed(differences),
-            "sign": sign_figures(signs, wins_are_positive=higher),
-            "sign_uncorrected": sign_figures(sign_test(differences), wins_are_positive=higher),
-            **_runtime_test(grid, a, b),
-        },
-        textbook_winner=(
-            verdict in ("inconclusive", "equivalent")
-            and means is not None
-            and bonferroni(means.uncorrected.p_value, family) < alpha
-        ),
-        advice=(
-            advise(grid, means, len(differences), alpha=alpha, family=family, margin=margin)
-            if means and verdict == "inconclusive"
-            else None
-        ),
+        method=tests.deciding,
+        tests=tests.figures,
+        textbook_winner=verdict in ("inconclusive", "equivalent") and textbook_names_winner,
+        advice=_advice(method, a, b, tests, level, margin) if verdict == "inconclusive" else None,
     )
 
 
-def _verdict(decision: Decision, differences: FloatArray, complete: bool) -> Verdict:
-    if not complete:
-        return "incomplete"
-    return decision.verdict if differences.any() else "tied"
+def _decide(
+    tests: PairTests,
+    p_value: float,
+    difference: float,
+    higher: bool,
+    alpha: float,
+    family: int,
+    margin: float,
+) -> Decision:
+    if tests.with_interval is None:
+        return decide_without_interval(
+            p_value, a_leads=(difference > 0) == higher, alpha=alpha, family=family
+        )
+    low, high = tests.with_interval.interval(family_level(alpha, family))
+    interval = max(low, -tests.largest_gap), min(high, tests.largest_gap)
+    return Decision(*interval_verdict(interval, margin, higher), bonferroni(p_value, family), interval)
 
 
-def _untested(a: str, b: str, differences: FloatArray, complete: bool) -> Comparison:
-    return Comparison(
-        a=a,
-        b=b,
-        difference=float(differences.mean()) if len(differences) else None,
-        interval=None,
-        p_value=None,
-        p_adjusted=None,
-        splits=len(differences),
-        verdict="inconclusive" if complete else "incomplete",
-        method="none",
+def _advice(method: Method, a: str, b: str, tests: PairTests, level: float, margin: float) -> Advice | None:
+    """What would settle an inconclusive pair: the gap that can be found, more splits, or more rows."""
+    test, grid = tests.for_advice, method.grid
+    if test is None:
+        return None
+    detectable, splits = detectable_gap(test, level), method.splits_needed(a, b, level)
+    advice = Advice(detectable_gap=detectable, more_splits_help=splits is not None, splits_needed=splits)
+    # A gap below the margin is not worth more rows, unless the margin can be detected already.
+    gap = max(abs(test.mean), margin) if margin < detectable else abs(test.mean)
+    if gap * math.sqrt(MAX_GROWTH) <= detectable:
+        return advice
+    growth = growth_needed(test, gap, level, max_df=tests.max_df)
+    return advice.model_copy(
+        update={
+            "gap": gap,
+            "rows_needed": _rounded_up(grid.n_rows * growth) if grid.n_rows else None,
+            "groups_needed": _rounded_up(grid.design.groups * growth) if grid.design.groups else None,
+        }
     )
 
 
-def _t_tests(
-    means: MeanTests | None, differences: FloatArray, margin: float, higher_is_better: bool
-) -> dict[str, Figures]:
-    if means is None:
-        return {} if differences.any() else {"t": _NO_DIFFERENCE, "t_uncorrected": _NO_DIFFERENCE}
-    posterior = bayesian_t(means.deciding, margin=margin, higher_is_better=higher_is_better)
-    return {
-        "t": t_figures(means.corrected),
-        **({"t_floor": t_figures(means.floored)} if means.floored else {}),
-        "t_uncorrected": t_figures(means.uncorrected),
-        "bayes": Figures(**asdict(posterior)),
-    }
-
-
-def _runtime_test(grid: ScoreGrid, a: str, b: str) -> dict[str, Figures]:
-    if grid.fit_seconds is None or grid.timings is None:
-        return {}
-    both = [grid.learners.index(a), grid.learners.index(b)]
-    seconds, timings = grid.fit_seconds[both], grid.timings[both]
-    alike = (timings[0] == timings[1]) & (timings[0] >= 0) & np.isfinite(seconds).all(axis=0)
-    if not alike.any():
-        return {}
-    signs = sign_test(paired_differences(seconds[0, alike], seconds[1, alike]))
-    return {"runtime_sign": sign_figures(signs, wins_are_positive=False)}
+def _rounded_up(count: float) -> int:
+    """To two digits, which is all that the estimate is good for."""
+    step = int(10 ** max(0, math.floor(math.log10(count)) - 1))
+    return math.ceil(count / step) * step

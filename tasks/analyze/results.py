@@ -1,48 +1,70 @@
 """One data set's result: estimates and comparisons on each of its metrics."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.verdict import default_margin
-from bakeoff.tasks.analyze.cautions import cautions, notes
-from bakeoff.tasks.analyze.designs import SUMMARY
-from bakeoff.tasks.analyze.estimates import estimate
+from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.methods.method import Intervals, Method
 from bakeoff.tasks.analyze.pairs import compare_pair, pairs_of
-from bakeoff.tasks.analyze.table import ScoreGrid
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.report.model import DatasetResult, MetricResult
+from bakeoff.tasks.model.schemes import SCHEMES
+from bakeoff.tasks.report.model import DatasetResult, Estimate, MetricResult
 
 
 def dataset_result(
-    by_metric: Sequence[ScoreGrid], options: Analysis, earlier_notes: tuple[str, ...] = ()
+    by_metric: Sequence[Method], options: Analysis, earlier_notes: tuple[str, ...] = ()
 ) -> DatasetResult:
-    """The first grid's metric decides."""
-    grid, *others = by_metric
-    deciding = metric_result(grid, options)
+    """The first metric decides."""
+    method, *others = by_metric
+    deciding = metric_result(method, options)
     return DatasetResult(
         **dict(deciding),
-        name=grid.dataset,
-        rows=grid.n_rows,
-        design=grid.design,
+        name=method.grid.dataset,
+        rows=method.grid.n_rows,
+        design=method.grid.design,
         other_metrics=tuple(metric_result(other, options) for other in others),
-        cautions=cautions(grid, deciding.comparisons, options.alpha),
-        notes=earlier_notes + notes(grid, deciding.comparisons, options.alpha),
+        cautions=tuple(filter(None, method.cautions(deciding.comparisons, options.alpha))),
+        notes=(*earlier_notes, *filter(None, method.notes(deciding.comparisons, options.alpha))),
     )
 
 
-def metric_result(grid: ScoreGrid, options: Analysis) -> MetricResult:
-    margin = margin_of(grid, options)
-    pairs = [] if grid.design.scheme == SUMMARY else pairs_of(grid.learners, options.baseline)
+def metric_result(method: Method, options: Analysis) -> MetricResult:
+    grid, margin = method.grid, margin_of(method.grid, options)
+    pairs = pairs_of(grid.learners, options.baseline) if SCHEMES[grid.design.scheme].allows_tests else []
     return MetricResult(
         metric=grid.metric.name,
         higher_is_better=grid.metric.higher_is_better,
         margin=margin,
-        estimates=tuple(estimate(grid, learner, options) for learner in grid.learners),
+        estimates=tuple(estimate(method, learner, options) for learner in grid.learners),
         comparisons=tuple(
-            compare_pair(grid, a, b, alpha=options.alpha, family=len(pairs), margin=margin or 0.0)
+            compare_pair(method, a, b, alpha=options.alpha, family=len(pairs), margin=margin or 0.0)
             for a, b in pairs
         ),
+    )
+
+
+def estimate(method: Method, learner: str, options: Analysis) -> Estimate:
+    """One learner's score, with its intervals."""
+    grid = method.grid
+    mean, failed = _mean(grid, grid.scores, learner), grid.failed(learner)
+    intervals = Intervals() if mean is None else method.intervals(learner, options)
+    return Estimate(
+        learner=learner,
+        mean=None if failed else mean,
+        mean_finished=mean if failed else None,
+        interval=intervals.main,
+        intervals=intervals.by_name,
+        train_mean=_mean(grid, grid.train_scores, learner),
+        fit_seconds=_mean(grid, grid.fit_seconds, learner),
+        splits=int(grid.finished(learner).sum()),
+        failed=failed,
+        failures=grid.failures.get(learner, ()),
+        scores=tuple(score if math.isfinite(score) else None for score in grid.of(learner).tolist()),
+        sweep=grid.sweeps.get(learner),
     )
 
 
@@ -50,12 +72,19 @@ def margin_of(grid: ScoreGrid, options: Analysis) -> float | None:
     """The user's margin, which is in the deciding metric's units, or else the default for the best score."""
     if grid.decides and options.margin is not None:
         return options.margin
-    scored = [learner for learner in grid.learners if np.isfinite(grid.of(learner)).any()]
+    scored = [learner for learner in grid.learners if grid.finished(learner).any()]
     complete = [learner for learner in scored if not grid.failed(learner)]
     means = [float(np.nanmean(grid.of(learner))) for learner in complete or scored]
     if not means:
         return None
     higher = grid.metric.higher_is_better
-    return default_margin(
-        max(means) if higher else min(means), is_share=grid.metric.is_share, higher_is_better=higher
-    )
+    best = max(means) if higher else min(means)
+    return default_margin(best, is_share=grid.metric.is_share, higher_is_better=higher)
+
+
+def _mean(grid: ScoreGrid, cells: FloatArray | None, learner: str) -> float | None:
+    if cells is None:
+        return None
+    values = cells[grid.learners.index(learner)]
+    known = values[np.isfinite(values)]
+    return float(known.mean()) if len(known) else None

@@ -5,12 +5,14 @@ import numpy as np
 from bakeoff.stats_core.sequential import plausible_endings
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.stats_core.verdict import family_level, interval_verdict
-from bakeoff.tasks.analyze.mean_tests import difference_tests, shared_splits
+from bakeoff.tasks.analyze.grid import ScoreGrid, grids
+from bakeoff.tasks.analyze.methods import method_for
+from bakeoff.tasks.analyze.methods.splits import SplitMethod
 from bakeoff.tasks.analyze.pairs import pairs_of
 from bakeoff.tasks.analyze.results import margin_of
-from bakeoff.tasks.analyze.table import ScoreGrid, grids
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.evidence import Evidence
+from bakeoff.tasks.model.schemes import SCHEMES
 from bakeoff.tasks.split.splits import Splits
 
 FIRST_LOOK = 10
@@ -23,9 +25,9 @@ GATE_DATASETS = (1, 10, 100)
 
 def looks(splits: Splits) -> tuple[int, ...]:
     """The split counts after which to look. Folds are only a fair sample in whole repeats."""
-    step = {"subsample": SMALLEST_STEP, "kfold": splits.resampling.folds}.get(splits.scheme)
-    if step is None:
+    if not SCHEMES[splits.scheme].can_stop_early:
         return ()
+    step = splits.resampling.folds or SMALLEST_STEP
     found: list[int] = []
     for done in range(step, len(splits), step):
         if done >= (found[-1] * 1.2 if found else FIRST_LOOK):
@@ -44,24 +46,27 @@ def unsettled_in(grid: ScoreGrid, options: Analysis, done: int) -> frozenset[str
     # With no pair the estimate is the result, and an earlier run's scores are not at hand to judge by.
     if not pairs or options.baseline_run is not None:
         return frozenset(running)
+    method = method_for(grid)
+    assert isinstance(method, SplitMethod)
     return frozenset(
         learner
         for a, b in pairs
-        if {a, b} <= running and not _is_settled(grid, a, b, options, family=len(pairs))
+        if {a, b} <= running and not _is_settled(method, a, b, options, family=len(pairs))
         for learner in (a, b)
     )
 
 
-def _is_settled(grid: ScoreGrid, a: str, b: str, options: Analysis, family: int) -> bool:
+def _is_settled(method: SplitMethod, a: str, b: str, options: Analysis, family: int) -> bool:
+    grid = method.grid
     if grid.failed(a) or grid.failed(b):
         return True
-    tests, used = difference_tests(grid, a, b), shared_splits(grid, a, b)
+    tests, used = method.difference_tests(a, b), grid.finished(a, b)
     # A tie ends with the first split on which the two differ.
     if tests is None or np.array_equal(grid.of(a)[used], grid.of(b)[used]):
         return False
     done, margin = int(used.sum()), margin_of(grid, options) or 0.0
     planned = max(grid.planned or done, done)
-    endings = plausible_endings(tests.deciding, tests.spread, done, planned, RISK / family, tests.most_df)
+    endings = plausible_endings(tests.deciding, tests.spread, done, planned, RISK / family, tests.max_df)
     outcomes = {_outcome(grid, test, options, family, margin) for test in (tests.deciding, *endings)}
     return len(outcomes) == 1
 

@@ -13,6 +13,9 @@ from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.evidence import Evidence, Rows, Score, scores_table
 from bakeoff.tasks.load.table import Table, table_from_frame
 from bakeoff.tasks.metrics import Metric, default_metric, find_metric
+from bakeoff.tasks.model.schemes import (
+    HOLDOUT,
+)
 from bakeoff.tasks.outside.arrays import frame_of
 from bakeoff.tasks.outside.cells import fingerprint, refuse_empty, stem, texts
 from bakeoff.tasks.outside.classifiers import ClassReader, Columns
@@ -161,7 +164,7 @@ def _blank_score(dataset: str, sample: Sample, ids: list[list[str]]) -> Score:
     return Score(
         dataset=dataset,
         learner="",
-        scheme="holdout",
+        scheme=HOLDOUT.name,
         split=0,
         n_test=len(target),
         metric="",

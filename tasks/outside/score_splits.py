@@ -9,6 +9,13 @@ import pandas as pd
 
 from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load.table import Table
+from bakeoff.tasks.model.schemes import (
+    DISJOINT,
+    FIVE_BY_TWO,
+    KFOLD,
+    SUBSAMPLE,
+    SUMMARY,
+)
 from bakeoff.tasks.outside.cells import fingerprint, texts
 from bakeoff.tasks.outside.options import ScoresOptions
 
@@ -77,17 +84,19 @@ def splits_of(table: Table, by_split: pd.DataFrame, labels: list[str], options: 
     """``by_split`` has an entry for each of a data set's splits, in their order."""
     count = len(by_split)
     if count == 1:
-        return Splits({"scheme": "summary", "n_splits": 1, "repeat": 0, "fold": 0})
+        return Splits({"scheme": SUMMARY.name, "n_splits": 1, "repeat": 0, "fold": 0})
     repeat, fold = _repeats_and_folds(by_split, labels)
     folds = int(fold.max()) + 1
     columns: dict[str, Any] = {"n_splits": count, "repeat": repeat, "fold": fold}
-    columns["scheme"] = "subsample" if folds == 1 else "5x2" if (folds, count) == (2, 10) else "kfold"
+    columns["scheme"] = (
+        SUBSAMPLE.name if folds == 1 else FIVE_BY_TWO.name if (folds, count) == (2, 10) else KFOLD.name
+    )
     sizes = _sizes(table, by_split)
     notes, warnings = [], []
     if options.independent:
         if folds > 1 or "n_train" in sizes:
             warnings.append("--independent holds only if no two splits share a row. Folds of one table do.")
-        columns |= {"scheme": "disjoint", **sizes}
+        columns |= {"scheme": DISJOINT.name, **sizes}
     elif options.test_size:
         columns |= {"test_share": options.test_size, "n_test": sizes.get("n_test", np.nan)}
     elif len(sizes) == 2:

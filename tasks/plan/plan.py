@@ -15,6 +15,7 @@ from bakeoff.tasks.fit.values import Cargo, Data, Learner
 from bakeoff.tasks.load.dataset import Dataset
 from bakeoff.tasks.load.prepare import load_dataset, with_classes
 from bakeoff.tasks.metrics import Metric, default_metric, find_metric
+from bakeoff.tasks.model.schemes import SCHEMES
 from bakeoff.tasks.plan.contest import Contest
 from bakeoff.tasks.plan.learners import Describe, Entry, entrants, entries
 from bakeoff.tasks.sample import Sample, Task
@@ -145,7 +146,11 @@ def _metrics_for(sample: Sample, asked: Sequence[Metric], name: str) -> tuple[Me
 
 
 def _check_contest(request: Request, contest: Contest) -> None:
-    if len(contest.entrants) < 2 and contest.splits.scheme != "holdout" and not request.config.baseline_run:
+    if (
+        len(contest.entrants) < 2
+        and not SCHEMES[contest.splits.scheme].judges_predictors
+        and not request.config.baseline_run
+    ):
         problem = "a comparison needs two learners or more. Add one, such as dummy."
         raise refusal(request.place(("learners",)), problem)
     for entrant in contest.entrants.values():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from bakeoff.tasks.evidence import GIVE_AWAY
+from bakeoff.tasks.model.schemes import SUMMARY
 from bakeoff.tasks.report import digits, remarks, wording
 from bakeoff.tasks.report.digits import counted
 from bakeoff.tasks.report.model import (
@@ -60,7 +61,7 @@ def told_datasets(report: Report) -> tuple[DatasetResult, ...]:
 
 def judged_datasets(report: Report) -> tuple[DatasetResult, ...]:
     """The data sets with something of their own to say. One score a learner only counts across them."""
-    return tuple(r for r in report.datasets if r.design.scheme != "summary" or report.overall is None)
+    return tuple(r for r in report.datasets if r.design.scheme != SUMMARY.name or report.overall is None)
 
 
 def ranked(result: MetricResult) -> list[Estimate]:
@@ -91,7 +92,7 @@ def dataset_answer(result: DatasetResult, report: Report) -> Answer:
     elif not pairs:
         cause = (
             "one score a learner allows no test"
-            if result.design.scheme == "summary"
+            if result.design.scheme == SUMMARY.name
             else "it lacks the baseline"
         )
         finding = Finding(f"There is no verdict on {result.name}", cause)

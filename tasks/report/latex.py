@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from bakeoff.tasks.report import notices, outline
-from bakeoff.tasks.report.answers import answers
+from bakeoff.tasks.report.blocks import Block, Bullets, Folded, Notice, Paragraph, Section, Statement
 from bakeoff.tasks.report.escape import latex_text
-from bakeoff.tasks.report.method import method_paragraph
 from bakeoff.tasks.report.model import Report
+from bakeoff.tasks.report.outline import outline
 from bakeoff.tasks.report.tables import Table
 
 ROWS_A_PAGE = 36
@@ -15,21 +14,23 @@ _PACKAGES = r"% Needs \usepackage{booktabs,graphicx}. Names in other scripts nee
 
 
 def latex(report: Report) -> str:
-    return "\n\n".join([_PACKAGES, *_blocks(report)]) + "\n"
+    return "\n\n".join([_PACKAGES, *_rendered(outline(report, "document"), report.name)]) + "\n"
 
 
-def _blocks(report: Report) -> Iterator[str]:
-    for answer in answers(report):
-        sentences = [answer.finding, *answer.details, *answer.cautions, *answer.advice, *answer.remarks]
-        yield latex_text(" ".join(map(str, sentences)))
-    gate = [str(finding)] if (finding := notices.gate_finding(report)) else []
-    warnings = notices.untold_cautions(report) + notices.other_warnings(report)
-    yield from map(latex_text, [*gate, *notices.against_run(report), *notices.failures(report), *warnings])
-    for table in outline.gate_tables(report) + outline.overall_tables(report):
-        yield from _floats(table, report.name)
-    for name, found in outline.exported_tables(report).items():
-        yield from (part for table in found for part in _floats(table, name))
-    yield latex_text(method_paragraph(report))
+def _rendered(blocks: Iterable[Block], subject: str) -> Iterator[str]:
+    """A paper has headings of its own, so a section's title goes into the captions of its tables."""
+    for block in blocks:
+        match block:
+            case Statement(_, finding, support):
+                yield from (latex_text(str(finding)), *_rendered(support, subject))
+            case Section(title, inner):
+                yield from _rendered(inner, title)
+            case Paragraph(text):
+                yield latex_text(text)
+            case Bullets(lines) | Notice(lines=lines):
+                yield latex_text(" ".join(lines))
+            case Folded(table) | (Table() as table):
+                yield from _floats(table, subject)
 
 
 def _floats(table: Table, subject: str) -> Iterator[str]:

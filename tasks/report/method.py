@@ -3,31 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from bakeoff.tasks.model.schemes import scheme_named
 from bakeoff.tasks.report import digits, wording
 from bakeoff.tasks.report.digits import counted
 from bakeoff.tasks.report.model import DatasetResult, Design, Report
 
 MOST_DESIGNS_TOLD = 3
 
-_SCHEMES = {
-    "subsample": "{splits} random splits into training and test rows",
-    "kfold": "{folds}-fold cross-validation",
-    "5x2": "five repeats of two-fold cross-validation",
-    "disjoint": "{splits} pairs of training and test sets that share no row",
-    "time": "{splits} blocks in time order, each tested after training on earlier rows",
-    "holdout": "one set of held-out rows",
-    "summary": "one score for each learner",
-}
-
-_CORRECTED = (
-    "the corrected resampled t-test (Nadeau and Bengio 2003), whose standard error, "
-    "s * sqrt(1/k + n_test/n_train) over k splits, allows for the rows that splits share"
-)
-_T_TESTS = {
-    "disjoint": "the paired t-test",
-    "time": "a paired t-test on the k blocks, with the standard error s * sqrt(2/k)",
-    "holdout": "the paired t-test on the losses of single rows",
-}
 _OTHER_TESTS = {
     "mcnemar": "McNemar's exact test",
     "bootstrap": "a t-test whose standard error comes from a seeded paired bootstrap",
@@ -67,13 +49,13 @@ def _designs(report: Report) -> Iterator[str]:
 
 
 def _design(design: Design, sizes: bool) -> str:
-    template = _SCHEMES.get(design.scheme, "{splits} splits")
-    text = template.format(splits=design.splits, folds=design.folds or design.splits)
-    if design.scheme == "kfold" and (design.repeats or 1) > 1:
+    scheme = scheme_named(design.scheme)
+    text = scheme.description.format(splits=design.splits, folds=design.folds or design.splits)
+    if "repeats" in scheme.defaults and (design.repeats or 1) > 1:
         text = f"{design.repeats} repeats of {text}"
     if sizes and design.n_train and design.n_test:
         return f"{text} ({design.n_train:,} rows to train and {design.n_test:,} to test)"
-    if design.scheme == "subsample" and design.test_share:
+    if scheme.splitter == "random" and design.test_share:
         return f"{text} ({design.test_share:.0%} to test)"
     return text
 
@@ -103,10 +85,11 @@ def _pairs(report: Report) -> Iterator[str]:
 
 
 def _test(method: str, result: DatasetResult) -> str:
-    if method == "t" and result.design.scheme == "holdout" and result.design.groups:
+    scheme = scheme_named(result.design.scheme)
+    if method == "t" and scheme.judges_predictors and result.design.groups:
         return "the paired t-test on the losses of whole groups"
     if method in ("t", "t_floor"):
-        return _T_TESTS.get(result.design.scheme, _CORRECTED)
+        return scheme.t_test.description
     return _OTHER_TESTS.get(method, f"the {wording.name_of_test(method)}")
 
 

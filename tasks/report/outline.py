@@ -1,52 +1,182 @@
-"""Which tables a written report holds, and in which order."""
+"""What a report holds, and in which order. Every format that people read renders this one list of blocks."""
 
-from bakeoff.tasks.report import rank_tables, tables, wording
-from bakeoff.tasks.report.answers import judged_datasets, told_datasets
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+import yaml
+
+from bakeoff.tasks.report import notices, rank_tables, tables, wording
+from bakeoff.tasks.report.answers import Answer, answers, dataset_answer, judged_datasets, told_datasets
+from bakeoff.tasks.report.blocks import (
+    Block,
+    Bullets,
+    Facts,
+    Folded,
+    Listing,
+    Notice,
+    Paragraph,
+    Plots,
+    Section,
+    Statement,
+    filled,
+)
+from bakeoff.tasks.report.escape import file_stem
+from bakeoff.tasks.report.method import method_paragraph
 from bakeoff.tasks.report.model import DatasetResult, Report
-from bakeoff.tasks.report.tables import Table
 
-MOST_PAIRS_EXPORTED = 150
+Medium = Literal["terminal", "document", "page"]
+"""A document, such as Markdown or LaTeX, has no plots and cannot fold a table away."""
+Blocks = Iterator[Block | None]
 
-
-def _filled(*candidates: Table) -> list[Table]:
-    return [table for table in candidates if table.rows]
-
-
-def gate_tables(report: Report) -> list[Table]:
-    return _filled(tables.gate(report), tables.against_run(report))
-
-
-def overall_tables(report: Report) -> list[Table]:
-    if report.overall is None:
-        return []
-    ranks = rank_tables.ranks(report.overall, report.alpha)
-    verdicts = rank_tables.overall_comparisons(report.overall, report.alpha)
-    return _filled(ranks, verdicts, rank_tables.scores_by_dataset(report))
+MAX_PAIRS_IN_A_DOCUMENT = 150
+MAX_PAIRS_WITH_ALL_TESTS = 600
+MAX_UNFOLDED_ROWS = 15
+MAX_TERMINAL_ROWS = 8
+MAX_TERMINAL_COLUMNS = 6
 
 
-def main_tables(result: DatasetResult, alpha: float) -> list[Table]:
-    scores = tables.estimates(result, alpha, wording.contestant(result))
-    return _filled(scores, tables.intervals(result, alpha), tables.comparisons(result, alpha))
+def outline(report: Report, medium: Medium) -> list[Block]:
+    return filled(block for part in PARTS for block in part(report, medium))
 
 
-def other_metric_tables(result: DatasetResult, alpha: float) -> list[Table]:
-    noun = wording.contestant(result)
-    return [
-        table
-        for other in result.other_metrics
-        for table in _filled(tables.estimates(other, alpha, noun), tables.comparisons(other, alpha))
-    ]
+def _gate(report: Report, medium: Medium) -> Blocks:
+    if report.gate is not None and (finding := notices.gate_finding(report)):
+        failures = filled([Bullets(notices.gate_failures(report))])
+        yield Statement("passed" if report.gate.passed else "failure", finding, failures)
 
 
-def exported_tables(report: Report) -> dict[str, list[Table]]:
-    """By data set, for formats that cannot fold a table away. With many pairs, the tables across must do."""
-    few = sum(len(result.comparisons) for result in report.datasets) <= MOST_PAIRS_EXPORTED
-    found = {}
-    for result in judged_datasets(report) if few else told_datasets(report):
-        tests = tables.tests(result.comparisons, report.alpha, result.design.scheme)
-        found[result.name] = [
-            *main_tables(result, report.alpha),
-            *(_filled(tests) if len(report.datasets) == len(result.comparisons) == 1 else ()),
-            *other_metric_tables(result, report.alpha),
+def _answers(report: Report, medium: Medium) -> Blocks:
+    every_answer = answers(report)
+    for answer in every_answer:
+        scores = list(_brief_scores(answer, report)) if medium == "terminal" else []
+        yield Statement(
+            "lead" if len(every_answer) == 1 else "answer", answer.finding, _support(answer, scores)
+        )
+
+
+def _notices(report: Report, medium: Medium) -> Blocks:
+    yield Notice("change", "Since the earlier run", notices.against_run(report))
+    yield Notice("failure", "Failed fits", notices.failures(report))
+    yield Notice("caution", "Cautions", notices.untold_cautions(report))
+    if medium != "terminal":  # There they go to standard error.
+        yield Notice("warning", "Warnings", notices.other_warnings(report))
+
+
+def _checks(report: Report, medium: Medium) -> Blocks:
+    if medium != "terminal":
+        yield Section("Checks", filled([tables.gate(report), tables.against_run(report)]))
+
+
+def _across_datasets(report: Report, medium: Medium) -> Blocks:
+    overall = report.overall
+    if overall is None or medium == "terminal":
+        return
+    blocks: list[Block] = [rank_tables.ranks(overall, report.alpha)]
+    if medium == "page":
+        from bakeoff.tasks.report.plots import overall_plots  # matplotlib takes half a second to import.
+
+        blocks.append(Plots(list(overall_plots(report)), in_columns=True))
+    for table in (
+        rank_tables.overall_comparisons(overall, report.alpha),
+        rank_tables.scores_by_dataset(report),
+    ):
+        blocks.append(Folded(table) if len(table.rows) > MAX_UNFOLDED_ROWS else table)
+    if medium == "page":
+        blocks.append(Folded(tables.tests(overall.comparisons, report.alpha)))
+    yield Section("Across data sets", filled(blocks))
+
+
+def _each_dataset(report: Report, medium: Medium) -> Blocks:
+    if medium == "terminal":
+        return
+    if told_datasets(report) or (medium == "document" and _pairs_in(report) <= MAX_PAIRS_IN_A_DOCUMENT):
+        for number, result in enumerate(judged_datasets(report), 1):
+            yield Section(f"Evidence on {result.name}", filled(_evidence(number, result, report, medium)))
+    elif medium == "page":
+        sections = []
+        for number, result in enumerate(judged_datasets(report), 1):
+            answer = dataset_answer(result, report)
+            blocks = [Paragraph(str(answer.finding)), *_support(answer, [])]
+            blocks += filled(_evidence(number, result, report, medium))
+            sections.append(Section(result.name, blocks, summary=f"{answer.finding.claim}."))
+        yield Section("Each data set", sections)
+
+
+def _method(report: Report, medium: Medium) -> Blocks:
+    notes, provenance = Notice("note", "Notes", notices.decisions(report)), report.provenance
+    if medium == "terminal":
+        yield from (notes, Paragraph(notices.fits_line(report)))
+        return
+    run = report.run and f"Run {report.run}."
+    seed = "" if provenance.seed is None else f"Seed {provenance.seed}."
+    facts = " ".join(filter(None, [run, seed, notices.fits_line(report)]))
+    blocks: list[Block] = [Paragraph(method_paragraph(report)), notes, Paragraph(facts, is_minor=True)]
+    if medium == "page":
+        config = provenance.config and yaml.safe_dump(provenance.config, sort_keys=False, allow_unicode=True)
+        lists = {"Data fingerprints": provenance.data, "Learner fingerprints": provenance.learners}
+        blocks += [
+            Listing("Config", (config or "").splitlines()),
+            Facts(lists | {"Versions": provenance.versions}),
         ]
-    return found
+    yield Section("Method", filled(blocks))
+
+
+PARTS: tuple[Callable[[Report, Medium], Blocks], ...] = (
+    _gate,
+    _answers,
+    _notices,
+    _checks,
+    _across_datasets,
+    _each_dataset,
+    _method,
+)
+
+
+def _support(answer: Answer, scores: list[Block]) -> list[Block]:
+    return filled(
+        [
+            Bullets([str(finding) for finding in answer.details]),
+            Notice("caution", "Caution", answer.cautions),
+            *scores,
+            *map(Paragraph, answer.advice),
+            Paragraph(" ".join(answer.remarks), is_minor=True),
+        ]
+    )
+
+
+def _brief_scores(answer: Answer, report: Report) -> Iterator[Block]:
+    """The terminal has no sections of evidence, so each answer gets its main table."""
+    if (result := answer.result) is not None:
+        scores = tables.estimates(result, report.alpha, wording.contestant(result))
+        yield from (tables.with_verdicts(scores, result, report.baseline), Paragraph(scores.note))
+        if len(result.estimates) == 1:
+            yield tables.intervals(result, report.alpha)
+    elif report.overall is not None:
+        yield rank_tables.ranks(report.overall, report.alpha)
+        by_dataset = rank_tables.scores_by_dataset(report)
+        is_small = (
+            len(by_dataset.rows) <= MAX_TERMINAL_ROWS and len(by_dataset.columns) <= MAX_TERMINAL_COLUMNS
+        )
+        if is_small and not told_datasets(report):
+            yield from (Paragraph(by_dataset.title), by_dataset)
+
+
+def _evidence(number: int, result: DatasetResult, report: Report, medium: Medium) -> Blocks:
+    alpha, noun = report.alpha, wording.contestant(result)
+    yield tables.estimates(result, alpha, noun)
+    if medium == "page":
+        from bakeoff.tasks.report.plots import dataset_plots
+
+        yield Plots(list(dataset_plots(f"{number}-{file_stem(result.name) or 'data'}", result, report)))
+    yield tables.intervals(result, alpha)
+    yield tables.comparisons(result, alpha)
+    if medium == "page" and len(result.comparisons) > 1:
+        yield Folded(tables.advice(result))
+    if _pairs_in(report) <= (MAX_PAIRS_WITH_ALL_TESTS if medium == "page" else 1):
+        yield Folded(tables.tests(result.comparisons, alpha, result.design.scheme))
+    for other in result.other_metrics:
+        yield from (Folded(tables.estimates(other, alpha, noun)), Folded(tables.comparisons(other, alpha)))
+
+
+def _pairs_in(report: Report) -> int:
+    return sum(len(result.comparisons) for result in report.datasets)

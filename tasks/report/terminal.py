@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rich import box
 from rich.cells import cell_len
@@ -10,18 +11,20 @@ from rich.console import Console, ConsoleOptions, Group, JustifyMethod, Renderab
 from rich.table import Table
 from rich.text import Text
 
-from bakeoff.tasks.report import notices, rank_tables, tables, wording
-from bakeoff.tasks.report.answers import Answer, answers, told_datasets
+from bakeoff.tasks.report import notices, tables
+from bakeoff.tasks.report.blocks import Block, Bullets, Notice, Paragraph, Statement
 from bakeoff.tasks.report.escape import printable
 from bakeoff.tasks.report.model import Report
+from bakeoff.tasks.report.outline import outline
 
-MOST_LINES_OF_A_KIND = 6
-MOST_ROWS_ACROSS = 8
-MOST_COLUMNS_ACROSS = 6
+MAX_BULLETS = 8
+MAX_LINES_OF_A_KIND = 6
 WIDEST_TABLE = 240
 LEAST_FOR_NAMES = 12
 
 _FILES = {"html": "Report", "json": "JSON", "scores": "Scores"}
+_STATEMENT_STYLES = {"passed": "bold green", "failure": "bold red"}
+_LABEL_STYLES = {"failure": "bold red", "caution": "yellow", "note": "dim"}
 
 
 def render_terminal(report: Report) -> RenderableType:
@@ -88,45 +91,27 @@ class Grid:
         )
 
 
-def _lines(texts: list[str], label: str = "", style: str = "") -> list[RenderableType]:
-    return [Prose(line(text, label, style)) for text in notices.at_most(texts, MOST_LINES_OF_A_KIND)]
-
-
 def _paragraphs(report: Report) -> Iterator[list[RenderableType]]:
-    for position, answer in enumerate(answers(report)):
-        verdict: list[RenderableType] = [Prose(line(str(answer.finding), style="bold"))]
-        verdict += [Prose(line(str(finding), "- ")) for finding in answer.details]
-        cautions = list(answer.cautions)
-        if position == 0:
-            verdict += _lines(notices.failures(report), "failure: ", "bold red")
-            cautions += notices.untold_cautions(report)
-        yield verdict + _lines(cautions, "caution: ", "yellow")
-        yield _scores(answer, report)
-        yield _lines([*answer.advice, *answer.remarks])
-    yield _lines(notices.against_run(report))
-    if gate := notices.gate_finding(report):
-        style = "bold green" if report.gate and report.gate.passed else "bold red"
-        yield [Prose(line(str(gate), style=style)), *_lines(notices.gate_failures(report), "- ")]
-    yield _lines(notices.decisions(report), "note: ", "dim")
-    fits = notices.fits_line(report)
-    files = [
-        line(report.files[key], f"{name}: ", "dim") for key, name in _FILES.items() if key in report.files
-    ]
-    yield [*_lines([fits] if fits else []), *files]
+    for block in outline(report, "terminal"):
+        yield list(_rendered(block))
+    yield [line(report.files[key], f"{name}: ", "dim") for key, name in _FILES.items() if key in report.files]
 
 
-def _scores(answer: Answer, report: Report) -> list[RenderableType]:
-    if (result := answer.result) is None:
-        assert report.overall is not None
-        ranks = Grid(rank_tables.ranks(report.overall, report.alpha))
-        by_dataset = rank_tables.scores_by_dataset(report)
-        small = len(by_dataset.rows) <= MOST_ROWS_ACROSS and len(by_dataset.columns) <= MOST_COLUMNS_ACROSS
-        if told_datasets(report) or not small:
-            return [ranks]
-        return [ranks, Text(), line(by_dataset.title), Grid(by_dataset)]
-    table = tables.estimates(result, report.alpha, wording.contestant(result))
-    scores: list[RenderableType] = [Grid(tables.with_verdicts(table, result, report.baseline))]
-    scores += _lines([table.note] if table.note else [])
-    if len(result.estimates) == 1 and result.estimates[0].intervals:
-        scores += [Text(), Grid(tables.intervals(result, report.alpha))]
-    return scores
+def _rendered(block: Block) -> Iterator[RenderableType]:
+    match block:
+        case Statement(kind, finding, support):
+            yield Prose(line(str(finding), style=_STATEMENT_STYLES.get(kind, "bold")))
+            for before, inner in pairwise([block, *support]):
+                if isinstance(before, tables.Table) or isinstance(inner, tables.Table):
+                    yield Text()
+                yield from _rendered(inner)
+        case Paragraph(text):
+            yield Prose(line(text))
+        case Bullets(lines):
+            yield from (Prose(line(text, "- ")) for text in notices.at_most(lines, MAX_BULLETS))
+        case Notice(kind, _, lines):
+            label = f"{kind}: " if kind in _LABEL_STYLES else ""
+            for text in notices.at_most(lines, MAX_LINES_OF_A_KIND):
+                yield Prose(line(text, label, _LABEL_STYLES.get(kind, "")))
+        case tables.Table():
+            yield Grid(block)

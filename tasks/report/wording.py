@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bakeoff.tasks.model.schemes import scheme_named
 from bakeoff.tasks.report import digits
 from bakeoff.tasks.report.model import Comparison, DatasetResult, OverallComparison, Verdict
 
@@ -25,13 +26,6 @@ TEST_NAMES = {
     "bootstrap": "paired bootstrap",
     "wilcoxon": "Wilcoxon signed-rank test",
 }
-_T_TESTS = {
-    "subsample": "corrected t-test",
-    "kfold": "corrected t-test",
-    "5x2": "corrected t-test",
-    "time": "t-test on time blocks",
-    "holdout": "paired t-test on losses",
-}
 _MIRRORED: dict[Verdict, Verdict] = {"a_better": "b_better", "b_better": "a_better"}
 
 
@@ -51,8 +45,8 @@ def name_of_test(key: str, scheme: str = "") -> str:
     >>> name_of_test("t_floor", "kfold"), name_of_test("t", "disjoint")
     ('corrected t-test with a variance floor', 'paired t-test')
     """
-    if key in ("t", "t_floor") and scheme in _T_TESTS:
-        return TEST_NAMES[key].replace(TEST_NAMES["t"], _T_TESTS[scheme])
+    if key in ("t", "t_floor") and scheme:
+        return TEST_NAMES[key].replace(TEST_NAMES["t"], scheme_named(scheme).t_test.name)
     return TEST_NAMES.get(key, key)
 
 
@@ -71,7 +65,7 @@ def level(alpha: float) -> str:
 
 def contestant(result: DatasetResult) -> str:
     """One split can only judge the predictors that were trained on it."""
-    return "predictor" if result.design.scheme == "holdout" else "learner"
+    return "predictor" if scheme_named(result.design.scheme).judges_predictors else "learner"
 
 
 def direction(higher_is_better: bool) -> str:

@@ -1,6 +1,6 @@
-"""From a recipe to splits: the table of schemes, with the keys and defaults of each."""
+"""From a scheme and the user's settings to splits."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from bakeoff.tasks.config.options import Resampling
 from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.metrics import Metric
+from bakeoff.tasks.model.schemes import SCHEMES, SUBSAMPLE, TIME, Scheme, SplitterName
 from bakeoff.tasks.sample import Sample
 from bakeoff.tasks.split.classes import lone_class_warnings, refuse_one_class, refuse_one_class_tests
 from bakeoff.tasks.split.ordered import time_blocks
@@ -18,12 +19,10 @@ from bakeoff.tasks.split.units import Units
 
 MOST_SPLITS = 100_000
 MAX_SPLITS_CHECKED = 30
-GROUPED_TEST_SIZE = 0.5
-"""Groups are few, and at 40% the corrected t-test names too many false winners among them."""
 
 
 @dataclass(frozen=True)
-class Plan:
+class Settings:
     """A scheme's settings, none left open."""
 
     seed: int
@@ -32,74 +31,61 @@ class Plan:
     folds: int = 1
     repeats: int = 1
 
+    @property
+    def count(self) -> int:
+        return self.splits * self.folds * self.repeats
+
 
 @dataclass(frozen=True)
-class Scheme:
-    defaults: Mapping[str, float]
-    """The keys that the user may set."""
-    draw: Callable[[Units, Plan], Draw]
-    count: Callable[[Plan], int] = lambda plan: plan.splits
-    parts: Callable[[Plan], int] = lambda plan: 2
+class Splitter:
+    draw: Callable[[Units, Settings], Draw]
+    parts: Callable[[Settings], int] = lambda settings: 2
     """How many parts the rows are dealt into. A class reaches them all only with that many units."""
-    keeps_time_order: bool = False
 
 
-def _holdout(units: Units, plan: Plan) -> Draw:
+def _holdout(units: Units, settings: Settings) -> Draw:
     if units.sample.times is None:
-        return subsamples(units, plan.test_size, plan.seed)
-    return time_blocks(units, 1, plan.test_size)
+        return subsamples(units, settings.test_size, settings.seed)
+    return time_blocks(units, 1, settings.test_size)
 
 
-SCHEMES = {
-    "subsample": Scheme(
-        {"splits": 30, "test_size": 0.4}, lambda units, plan: subsamples(units, plan.test_size, plan.seed)
+SPLITTERS: dict[SplitterName | None, Splitter] = {
+    "random": Splitter(lambda units, own: subsamples(units, own.test_size, own.seed)),
+    "folds": Splitter(lambda units, own: folds(units, own.folds, own.seed), parts=lambda own: own.folds),
+    "disjoint": Splitter(
+        lambda units, own: disjoint_pairs(units, own.splits, own.test_size, own.seed),
+        parts=lambda own: 2 * own.splits,
     ),
-    "kfold": Scheme(
-        {"folds": 10, "repeats": 1},
-        lambda units, plan: folds(units, plan.folds, plan.seed),
-        count=lambda plan: plan.folds * plan.repeats,
-        parts=lambda plan: plan.folds,
-    ),
-    "5x2": Scheme({}, lambda units, plan: folds(units, 2, plan.seed), count=lambda plan: 10),
-    "disjoint": Scheme(
-        {"splits": 10, "test_size": 0.4},
-        lambda units, plan: disjoint_pairs(units, plan.splits, plan.test_size, plan.seed),
-        parts=lambda plan: 2 * plan.splits,
-    ),
-    "time": Scheme(
-        {"splits": 10, "test_size": 0.5},
-        lambda units, plan: time_blocks(units, plan.splits, plan.test_size),
-        keeps_time_order=True,
-    ),
-    "holdout": Scheme({"test_size": 0.4}, _holdout, keeps_time_order=True),
+    "time_blocks": Splitter(lambda units, own: time_blocks(units, own.splits, own.test_size)),
+    "holdout": Splitter(_holdout),
 }
 
 
 def draw_splits(sample: Sample, resampling: Resampling, metric: Metric) -> Splits:
     """The splits of a sample. The metric can only refuse them, so changing it never costs a fit."""
-    name = resampling.scheme or ("subsample" if sample.times is None else "time")
-    scheme = _find_scheme(name, sample)
-    settings = _settings(name, resampling, sample)
-    plan = Plan(seed=resampling.seed, **settings)
-    if scheme.count(plan) > MOST_SPLITS:
-        raise InputError(f"{scheme.count(plan):,} splits are past the limit of {MOST_SPLITS:,}. Use fewer.")
+    scheme = _find_scheme(resampling.scheme or (SUBSAMPLE if sample.times is None else TIME).name, sample)
+    chosen = _chosen_settings(scheme, resampling, sample)
+    splitter, settings = SPLITTERS[scheme.splitter], Settings(resampling.seed, **chosen, **scheme.fixed)
+    if settings.count > MOST_SPLITS:
+        raise InputError(f"{settings.count:,} splits are past the limit of {MOST_SPLITS:,}. Use fewer.")
     refuse_one_class(sample.target)
     units, warnings = _units(sample)
     splits = Splits(
-        scheme=name,
-        resampling=Resampling(scheme=name, seed=resampling.seed, **settings),
-        count=scheme.count(plan),
-        draw=_without_copies_of_tests(units, scheme.draw(units, plan), scheme.count(plan)),
+        scheme=scheme.name,
+        resampling=Resampling(scheme=scheme.name, seed=resampling.seed, **chosen),
+        count=settings.count,
+        draw=_without_copies_of_tests(units, splitter.draw(units, settings), settings.count),
         notes=_notes(units),
         warnings=warnings + lone_class_warnings(units),
     )
-    refuse_one_class_tests(units, splits, metric, scheme.parts(plan))
+    refuse_one_class_tests(units, splits, metric, splitter.parts(settings))
     return splits
 
 
 def _find_scheme(name: str, sample: Sample) -> Scheme:
-    if name not in SCHEMES:
-        raise InputError(f'There is no scheme "{name}". {suggest(name, SCHEMES)}')
+    offered = [scheme.name for scheme in SCHEMES.values() if scheme.splitter]
+    if name not in offered:
+        raise InputError(f'There is no scheme "{name}". {suggest(name, offered)}')
     if sample.times is not None and not SCHEMES[name].keeps_time_order:
         raise InputError(
             f"The scheme {name} shuffles the rows, so it would train on the future. With a time column, use "
@@ -108,8 +94,8 @@ def _find_scheme(name: str, sample: Sample) -> Scheme:
     return SCHEMES[name]
 
 
-def _settings(name: str, resampling: Resampling, sample: Sample) -> dict[str, Any]:
-    defaults = dict(SCHEMES[name].defaults)
+def _chosen_settings(scheme: Scheme, resampling: Resampling, sample: Sample) -> dict[str, Any]:
+    defaults = {**scheme.defaults, **({} if sample.groups is None else scheme.defaults_with_groups)}
     given = resampling.model_dump(exclude={"scheme", "seed"}, exclude_none=True)
     if "folds" in defaults and "splits" in given:
         given = _splits_as_folds(given)
@@ -119,10 +105,10 @@ def _settings(name: str, resampling: Resampling, sample: Sample) -> dict[str, An
             "holdout to compare trained predictors on one."
         )
     for key in sorted(given.keys() - defaults.keys()):
-        users = " or ".join(other for other, scheme in SCHEMES.items() if key in scheme.defaults)
-        raise InputError(f"The scheme {name} does not use {key}. Leave it out, or use --scheme {users}.")
-    if name == "subsample" and sample.groups is not None:
-        defaults["test_size"] = GROUPED_TEST_SIZE
+        users = " or ".join(other.name for other in SCHEMES.values() if key in other.defaults)
+        raise InputError(
+            f"The scheme {scheme.name} does not use {key}. Leave it out, or use --scheme {users}."
+        )
     return defaults | given
 
 

@@ -7,6 +7,15 @@ import numpy as np
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.options import Resampling
 from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.model.schemes import (
+    DISJOINT,
+    FIVE_BY_TWO,
+    HOLDOUT,
+    KFOLD,
+    SCHEMES,
+    SUBSAMPLE,
+    TIME,
+)
 from bakeoff.tasks.sample import Sample, Target
 from bakeoff.tasks.split.classes import lone_class_warnings, refuse_one_class
 from bakeoff.tasks.split.draw import MOST_SPLITS
@@ -29,7 +38,11 @@ def given_splits(sample: Sample, pairs: Sequence[Pair], *, may_share_a_time: boo
     checked = [_checked(sample, pair, index, may_share_a_time) for index, pair in enumerate(pairs)]
     resampling = _recognise(sample, checked)
     scheme = str(resampling.scheme)
-    per_repeat = {"subsample": 1, "5x2": 2}.get(scheme, resampling.folds or len(checked))
+    per_repeat = (
+        1
+        if SCHEMES[scheme].splitter == "random"
+        else SCHEMES[scheme].fixed.get("folds", resampling.folds or len(checked))
+    )
     return Splits(
         scheme=scheme,
         resampling=resampling,
@@ -83,23 +96,23 @@ def straddles(ties: IntArray | None, pair: Pair) -> bool:
 def _recognise(sample: Sample, pairs: list[Pair]) -> Resampling:
     rows, count = len(sample.target), len(pairs)
     if count == 1:
-        return Resampling(scheme="holdout")
+        return Resampling(scheme=HOLDOUT.name)
     if all(np.array_equal(np.sort(test), np.sort(pairs[0][1])) for _, test in pairs):
         raise InputError(
             "Every split of cv tests the same rows, so the splits cannot show how scores vary. Pass one "
             "split, or a splitter that varies them."
         )
     if _share_no_row([side for pair in pairs for side in pair], rows):
-        return Resampling(scheme="disjoint", splits=count)
+        return Resampling(scheme=DISJOINT.name, splits=count)
     looks_ahead = sample.times is not None or all(train.max() < test.min() for train, test in pairs)
     if looks_ahead and _share_no_row([test for _, test in pairs], rows):
-        return Resampling(scheme="time", splits=count)
+        return Resampling(scheme=TIME.name, splits=count)
     folds = _folds([test for _, test in pairs], rows)
     if folds is None:
-        return Resampling(scheme="subsample", splits=count)
+        return Resampling(scheme=SUBSAMPLE.name, splits=count)
     if (folds, count) == (2, 10):
-        return Resampling(scheme="5x2")
-    return Resampling(scheme="kfold", folds=folds, repeats=count // folds)
+        return Resampling(scheme=FIVE_BY_TWO.name)
+    return Resampling(scheme=KFOLD.name, folds=folds, repeats=count // folds)
 
 
 def _folds(tests: list[IntArray], rows: int) -> int | None:

@@ -9,7 +9,8 @@ from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 
-from bakeoff.tasks.analyze import designs, mean_tests
+from bakeoff.stats_core import resampled
+from bakeoff.tasks.analyze.methods import METHODS
 from benchmarks import calibration
 from benchmarks.calibration_cells import Cell
 from benchmarks.calibration_learners import TREE_BINS, TREE_DEPTH, linear, nearest, tree
@@ -29,13 +30,13 @@ def test_the_default_design_meets_its_targets_where_the_textbook_test_does_not(c
 
 
 def test_the_study_fails_with_the_correction_taken_out(monkeypatch, capsys):
-    monkeypatch.setitem(designs.RULES, "subsample", designs.RULES["disjoint"])
+    monkeypatch.setitem(METHODS, "overlapping", METHODS["independent"])
     assert calibration.main(["--trials", "40", "--only", f"subsample: {PLAIN.name}"]) == 1
     assert f"{PLAIN.name}: False winners" in capsys.readouterr().out
 
 
 def test_the_study_fails_with_the_floor_taken_out(monkeypatch):
-    monkeypatch.setattr(mean_tests, "floor_error", lambda *arguments: math.nan)
+    monkeypatch.setattr(resampled, "floor_error", lambda *arguments: math.nan)
     assert "False winners" in measure_verdicts(OUTLIERS, trials=40, seed=0).misses[0]
 
 

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bakeoff.tasks.analyze import designs
 from bakeoff.tasks.report import wording
 from bakeoff.tasks.report.answers import answers
 from bakeoff.tasks.report.method import method_paragraph
@@ -120,7 +119,7 @@ def test_every_test_that_the_analysis_reports_has_a_name():
     assert {"t", "bayes", "mcnemar", "f_5x2"} <= keys <= set(wording.TEST_NAMES)
 
 
-@pytest.mark.parametrize("scheme", designs.RULES)
+@pytest.mark.parametrize("scheme", ["subsample", "kfold", "5x2", "disjoint", "time"])
 def test_the_method_names_the_test_of_each_scheme(scheme):
     paragraph = method_paragraph(report_of(scores({"a": 0.2, "b": 0.3}, scheme=scheme, splits=10)))
     assert ("Nadeau and Bengio" in paragraph) == (scheme not in ("disjoint", "time"))

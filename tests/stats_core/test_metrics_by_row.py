@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from bakeoff.tasks.analyze.influence import row_values
 from bakeoff.tasks.metrics import METRICS, Metric
 from bakeoff.tasks.sample import Prediction, Target
 
@@ -32,10 +31,10 @@ def test_each_rows_part_in_a_score_is_its_jackknife_pseudo_value(name, classes):
     score = metric.score(target, prediction)
     others = (np.delete(np.arange(ROWS), row) for row in range(40))
     without = np.array([metric.score(target.take(rows), prediction.take(rows)) for rows in others])
-    values = row_values(metric)(target, prediction)
+    values = metric.by_row(target, prediction)
     assert values.mean() == pytest.approx(score)
     assert values[:40] == pytest.approx(ROWS * score - (ROWS - 1) * without, abs=0.05)
 
 
 def test_a_users_metric_that_shares_a_built_in_name_is_not_mistaken_for_it():
-    assert row_values(Metric("f1", True, lambda target, prediction: 0.5)) is None
+    assert Metric("f1", True, lambda target, prediction: 0.5).by_row is None

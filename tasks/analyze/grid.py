@@ -10,9 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.stats_core.sign import paired_differences
 from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.evidence import Evidence, Rows, likeness
 from bakeoff.tasks.metrics import Metric, known_metric
+from bakeoff.tasks.model.schemes import scheme_named
 from bakeoff.tasks.report.model import Design, Failure, Sweep
 from bakeoff.tasks.sample import Prediction, Target
 
@@ -49,6 +51,15 @@ class ScoreGrid:
     def of(self, learner: str) -> FloatArray:
         """A learner's scores by split."""
         return np.asarray(self.scores[self.learners.index(learner)])
+
+    def finished(self, *learners: str) -> NDArray[np.bool_]:
+        """For each split, whether all of these learners have a score on it."""
+        return np.asarray(np.isfinite([self.of(learner) for learner in learners]).all(axis=0))
+
+    def differences(self, a: str, b: str) -> FloatArray:
+        """a minus b, on the splits that both finished."""
+        used = self.finished(a, b)
+        return paired_differences(self.of(a)[used], self.of(b)[used])
 
     def failed(self, learner: str) -> int:
         """How many of a learner's fits failed or are missing."""
@@ -146,7 +157,7 @@ def _design(by_split: Columns) -> Design:
     n_train, n_test = _mean(by_split["n_train"]), _mean(by_split["n_test"])
     share = n_test / (n_train + n_test) if n_train and n_test else _mean(by_split["test_share"])
     folds, repeats = len(np.unique(by_split["fold"])), len(np.unique(by_split["repeat"]))
-    has_folds = scheme in ("kfold", "5x2") and folds > 1
+    has_folds = scheme_named(scheme).splitter == "folds" and folds > 1
     return Design(
         scheme=scheme,
         splits=len(by_split["split"]),

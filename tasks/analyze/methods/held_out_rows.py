@@ -8,16 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.stats_core.bootstrap import effective_df, paired_bootstrap
+from bakeoff.stats_core.bootstrap import bootstrap_t, effective_df, paired_bootstrap
 from bakeoff.stats_core.groups import per_group
+from bakeoff.stats_core.metrics import Weighted
 from bakeoff.stats_core.ttest import TTest
-from bakeoff.tasks.analyze.table import ScoreGrid
-from bakeoff.tasks.metrics import Metric, Weighted
+from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.sample import Prediction, Target
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOut:
+class HeldOutRows:
     metric: Metric
     target: Target
     predictions: dict[str, Prediction]
@@ -31,7 +32,7 @@ class HeldOut:
         return int(self.units.max()) + 1
 
     @property
-    def rows_are_independent(self) -> bool:
+    def are_independent(self) -> bool:
         return self.n_units == len(self.target)
 
     def losses(self, learner: str) -> FloatArray:
@@ -43,7 +44,7 @@ class HeldOut:
         return np.asarray(np.bincount(self.units, values), dtype=np.float64)
 
     def by_unit(self, values: FloatArray) -> FloatArray:
-        return values if self.rows_are_independent else per_group(values, self.units)
+        return values if self.are_independent else per_group(values, self.units)
 
     @functools.cached_property
     def resampled(self) -> dict[str, FloatArray]:
@@ -52,22 +53,11 @@ class HeldOut:
         return dict(zip(self.predictions, paired_bootstrap(scorers, self.units), strict=True))
 
     def bootstrap_t(self, observed: float, resampled: FloatArray) -> TTest | None:
-        """A t-test with the bootstrap's standard error. None where most resamples gave no score."""
-        defined = resampled[np.isfinite(resampled)]
-        if len(defined) < len(resampled) / 2:
-            return None
         classes = self.target.values if self.target.classes else np.zeros(len(self.target), dtype=np.int64)
-        df = effective_df(self.units, classes)
-        # A bootstrap's variance is too small by df / (df + 1), and is itself estimated from the resamples.
-        error = float(defined.std(ddof=1)) * math.sqrt(1 + 1 / df)
-        return TTest(observed, max(error, self._one_rows_worth()), max(1.0, 1 / (1 / df + 1 / len(defined))))
-
-    def _one_rows_worth(self) -> float:
-        """How far one row of the rarest class can move a share. A few such rows may all happen to agree."""
-        if not self.metric.is_share:
-            return 0.0
         counts = self.class_counts()
-        return 1 / (len(counts) * int(counts.min()))
+        # The few rows of a rare class may all happen to agree, yet each moves a share by this much.
+        min_error = 1 / (len(counts) * int(counts.min())) if self.metric.is_share else 0.0
+        return bootstrap_t(observed, resampled, effective_df(self.units, classes), min_error)
 
     def class_counts(self) -> IntArray:
         """The rows of each class that is present. For a regression, all the rows."""
@@ -95,10 +85,9 @@ def is_zero_one(metric: Metric) -> bool:
     return metric.per_row is not None and metric.task == "classification" and metric.needs == "values"
 
 
-@functools.lru_cache(maxsize=1)
-def held_out(grid: ScoreGrid) -> HeldOut | None:
-    """The grid's test rows, where it has any. A grid's estimates and pairs all ask, so the last is kept."""
-    finished = [learner for learner in grid.learners if np.isfinite(grid.of(learner)[0])]
+def held_out_rows(grid: ScoreGrid) -> HeldOutRows | None:
+    """The grid's test rows, where it has any."""
+    finished = [learner for learner in grid.learners if grid.finished(learner)[0]]
     if grid.rows is None or not finished:
         return None
     split, sample = int(grid.splits[0]), grid.rows.sample
@@ -107,7 +96,7 @@ def held_out(grid: ScoreGrid) -> HeldOut | None:
     by_score = sorted(finished, key=lambda learner: (round(grid.of(learner)[0], 9), learner))
     order = _order_by_content(sample.target.take(tested), [predictions[learner] for learner in by_score])
     rows, ties = tested[order], sample.repeats if sample.groups is None else sample.groups
-    return HeldOut(
+    return HeldOutRows(
         grid.metric,
         sample.target.take(rows),
         {learner: prediction.take(order) for learner, prediction in predictions.items()},
@@ -120,6 +109,6 @@ def _order_by_content(target: Target, predictions: list[Prediction]) -> IntArray
     """An order that the file's own does not affect, so that shuffled rows get the same resamples."""
     keys = [target.values]
     for prediction in predictions:
-        scores = prediction.margins if prediction.probabilities is None else prediction.probabilities
+        scores = prediction.class_scores
         keys += [prediction.values] if scores is None else [prediction.values, scores[:, 0], scores[:, -1]]
     return np.lexsort(keys)

@@ -1,0 +1,75 @@
+"""What every method of analysis provides."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from bakeoff.stats_core.mcnemar import McNemarTest
+from bakeoff.stats_core.ttest import TTest
+from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.report.model import Comparison, Figures, Interval
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """The intervals around one learner's score."""
+
+    main: Interval | None = None
+    by_name: dict[str, Interval] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class PairTests:
+    """The tests of a minus b, before any allowance for other pairs."""
+
+    deciding: str = "none"
+    """The key in ``figures`` of the test that decides."""
+    figures: dict[str, Figures] = field(default_factory=dict)
+    with_interval: TTest | McNemarTest | None = None
+    """The deciding test, if it has an interval."""
+    largest_gap: float = math.inf
+    """The interval is cut off at this size."""
+    tied: bool = False
+    for_advice: TTest | None = None
+    """The test whose standard error tells what more rows would gain."""
+    max_df: float = math.inf
+    """The degrees of freedom that more rows could bring."""
+
+
+class Method(ABC):
+    """The analysis of one data set's scores on one metric. It keeps what its pairs have in common."""
+
+    def __init__(self, grid: ScoreGrid) -> None:
+        self.grid = grid
+
+    @abstractmethod
+    def intervals(self, learner: str, options: Analysis) -> Intervals:
+        """Called only for a learner with a finished fit."""
+
+    @abstractmethod
+    def test(self, a: str, b: str, margin: float) -> PairTests:
+        """Called only for learners that both finished some split."""
+
+    def splits_needed(self, a: str, b: str, level: float) -> int | None:
+        """How many splits of the same rows would narrow the pair's interval, if more would."""
+        return None
+
+    def cautions(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
+        """The limits on the verdicts. One that does not apply may be listed as None."""
+        return []
+
+    def notes(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
+        """What was left untested, listed like ``cautions``."""
+        return []
+
+
+class OneScore(Method):
+    """One score for each learner, which allows no interval and no test."""
+
+    def intervals(self, learner: str, options: Analysis) -> Intervals:
+        return Intervals()
+
+    def test(self, a: str, b: str, margin: float) -> PairTests:
+        return PairTests()

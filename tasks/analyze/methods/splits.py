@@ -1,0 +1,204 @@
+"""Methods whose evidence is a score for each of several splits."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+
+from bakeoff.stats_core.arrays import FloatArray
+from bakeoff.stats_core.bayes import bayesian_t
+from bakeoff.stats_core.proportion import balanced_size, wilson_shaped_interval
+from bakeoff.stats_core.resampled import ResampledTests, resampled_tests
+from bakeoff.stats_core.row_effects import RowContrast
+from bakeoff.stats_core.sign import is_constant, paired_differences, sign_test, smallest_sign_p
+from bakeoff.stats_core.ttest import loss_interval
+from bakeoff.tasks.analyze.methods.figures import NO_DIFFERENCE, sign_figures, t_figures
+from bakeoff.tasks.analyze.methods.method import Intervals, Method, PairTests
+from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.report.model import Comparison, Figures
+
+
+class SplitMethod(Method):
+    """A t-test on k splits, with the standard error s * sqrt(1/k + overlap)."""
+
+    @abstractmethod
+    def overlap(self, splits: int) -> float:
+        """How much the rows that splits share add to the variance of their mean, in splits' variances."""
+
+    def row_contrast(self, a: str, b: str | None) -> RowContrast | None:
+        """What the per-row predictions say of the variance of a minus b, or of a alone."""
+        return None
+
+    def other_tests(self, differences: FloatArray) -> dict[str, Figures]:
+        return {}
+
+    def intervals(self, learner: str, options: Analysis) -> Intervals:
+        tests, metric, level = self.score_tests(learner), self.grid.metric, 1 - options.alpha
+        if tests is None:
+            return Intervals()
+        test, rows = tests.deciding, self._rows_behind(learner)
+        if metric.is_share and (test.standard_error or math.isfinite(rows)):
+            return Intervals(wilson_shaped_interval(test, rows, level))
+        perfect = metric.high if metric.higher_is_better else metric.low
+        is_loss = self.grid.rows is not None and math.isfinite(perfect)
+        low, high = metric.clipped(loss_interval(test, level, perfect) if is_loss else test.interval(level))
+        return Intervals((low, high) if low < high else None)
+
+    def test(self, a: str, b: str, margin: float) -> PairTests:
+        differences, higher = self.grid.differences(a, b), self.grid.metric.higher_is_better
+        tests, tied = self.difference_tests(a, b), not differences.any()
+        supporting = {
+            **self.other_tests(differences),
+            "sign": sign_figures(sign_test(differences, self.correlation(len(differences))), higher),
+            "sign_uncorrected": sign_figures(sign_test(differences), higher),
+            **self._runtime_test(a, b),
+        }
+        if tests is None:
+            t_tests = {"t": NO_DIFFERENCE, "t_uncorrected": NO_DIFFERENCE} if tied else {}
+            return PairTests("sign", t_tests | supporting, tied=tied)
+        t_tests = {
+            "t": t_figures(tests.corrected),
+            **({"t_floor": t_figures(tests.floored)} if tests.floored else {}),
+            "t_uncorrected": t_figures(tests.uncorrected),
+            "bayes": Figures(**asdict(bayesian_t(tests.deciding, margin=margin, higher_is_better=higher))),
+        }
+        return PairTests(
+            deciding="t" if tests.deciding == tests.corrected else "t_floor",
+            figures=t_tests | supporting,
+            with_interval=tests.deciding,
+            tied=tied,
+            for_advice=tests.deciding,
+            max_df=len(differences) - 1,
+        )
+
+    def cautions(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
+        return [self._no_verdict_possible(comparisons, alpha)]
+
+    def notes(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
+        if not comparisons:
+            return []
+        return [self._stopped_early(comparisons), self._weak_sign_test(alpha), self._untimed(comparisons)]
+
+    def correlation(self, splits: int) -> float:
+        """The correlation between two splits that the overlap amounts to: n_test / n for random splits."""
+        return self.overlap(splits) / (1 + self.overlap(splits))
+
+    def score_tests(self, learner: str) -> ResampledTests | None:
+        """The tests of a learner's own mean score. Their standard errors may be 0."""
+        scores = self.grid.of(learner)[self.grid.finished(learner)]
+        if len(scores) < 2:
+            return None
+        return self._tests(scores, learner, None, 0.0 if is_constant(scores, np.abs(scores).max()) else None)
+
+    def difference_tests(self, a: str, b: str) -> ResampledTests | None:
+        """The tests of a minus b on the splits that both finished, or None where they show no spread."""
+        grid, differences = self.grid, self.grid.differences(a, b)
+        if len(differences) < 2:
+            return None
+        scale = np.abs([grid.of(a), grid.of(b)])[:, grid.finished(a, b)].max()
+        if not is_constant(differences, scale):
+            return self._tests(differences, a, b, None)
+        if grid.metric.is_share and grid.design.n_test:
+            # A gap that never varies is still only known to within what one test row can change.
+            return self._tests(differences, a, b, 1 / grid.design.n_test)
+        return None
+
+    def _tests(self, values: FloatArray, a: str, b: str | None, spread: float | None) -> ResampledTests:
+        return resampled_tests(
+            values,
+            self.overlap(len(values)),
+            rows=self.row_contrast(a, b),
+            groups=self.grid.design.groups,
+            bounded=self.grid.metric.is_share,
+            spread=spread,
+            # Learners that seldom disagree in the sample may still do so on rows that it lacks.
+            min_spread=None if b is None else self._change_by_one_row(),
+        )
+
+    def _change_by_one_row(self) -> float | None:
+        """How far one test row moves a score that counts right and wrong labels."""
+        metric, n_test, rows = self.grid.metric, self.grid.design.n_test, self.grid.rows
+        if not (metric.is_share and metric.needs == "values" and n_test and rows):
+            return None
+        target = rows.sample.target
+        if metric.per_row is not None or len(target.classes) != 2:
+            return 1 / n_test
+        return 1 / (2 * max(1.0, n_test * int(target.class_counts().min()) / len(target)))
+
+    def _rows_behind(self, learner: str) -> float:
+        """How many rows a score on [0, 1] rests on at most: those tested, and fewer if a class is rare."""
+        grid, rows = self.grid, self.grid.n_rows or math.inf
+        tested = min(rows, (grid.design.n_test or math.inf) * int(grid.finished(learner).sum()))
+        if grid.metric.task != "classification" or grid.metric.per_row is not None or not grid.n_rows:
+            return tested
+        counts = grid.rows.sample.target.class_counts() if grid.rows else np.arange(0)
+        counts = counts[counts > 0]
+        if len(counts) > 2 or (len(counts) == 2 and grid.metric.name == "balanced_accuracy"):
+            return tested / rows * balanced_size(counts)
+        return tested / rows * (grid.n_rarest or rows)
+
+    def _runtime_test(self, a: str, b: str) -> dict[str, Figures]:
+        grid = self.grid
+        if grid.fit_seconds is None or grid.timings is None:
+            return {}
+        both = [grid.learners.index(a), grid.learners.index(b)]
+        seconds, timings = grid.fit_seconds[both], grid.timings[both]
+        alike = (timings[0] == timings[1]) & (timings[0] >= 0) & np.isfinite(seconds).all(axis=0)
+        if not alike.any():
+            return {}
+        signs = sign_test(paired_differences(seconds[0, alike], seconds[1, alike]))
+        return {"runtime_sign": sign_figures(signs, wins_are_positive=False)}
+
+    def _no_verdict_possible(self, comparisons: Sequence[Comparison], alpha: float) -> str | None:
+        by_sign = [p.splits for p in comparisons if p.method == "sign" and p.verdict == "inconclusive"]
+        if all(smallest_sign_p(k, self.correlation(k)) * len(comparisons) < alpha for k in by_sign):
+            return None
+        return (
+            "Where a gap does not vary between splits, the sign test decides, and with these splits "
+            f"it cannot reach alpha {alpha:g} whatever the scores."
+        )
+
+    def _stopped_early(self, comparisons: Sequence[Comparison]) -> str | None:
+        planned = self.grid.planned or 0
+        short = [
+            pair.splits for pair in comparisons if pair.verdict != "incomplete" and pair.splits < planned
+        ]
+        if not (self.grid.design.stop_early and short):
+            return None
+        used = f"{min(short)}" if min(short) == max(short) else f"{min(short)} to {max(short)}"
+        return f"Stopped early: verdicts that were settled at the run's own alpha use {used} of {planned} splits."
+
+    def _weak_sign_test(self, alpha: float) -> str | None:
+        splits = self.grid.design.splits
+        smallest = smallest_sign_p(splits, self.correlation(splits))
+        if smallest < alpha:
+            return None
+        return (
+            f"The sign test on scores cannot reach alpha {alpha:g} with these {splits} splits: its smallest "
+            f"p-value is {smallest:.2g}."
+        )
+
+    def _untimed(self, comparisons: Sequence[Comparison]) -> str | None:
+        if self.grid.fit_seconds is None or not np.isfinite(self.grid.fit_seconds).any():
+            return None
+        if all("runtime_sign" in pair.tests for pair in comparisons if pair.splits):
+            return None
+        return (
+            "Run times are not tested where the fits are not known to have been timed under like conditions."
+        )
+
+
+class IndependentSplits(SplitMethod):
+    """Splits that share no row: the textbook paired t-test."""
+
+    def overlap(self, splits: int) -> float:
+        return 0.0
+
+
+class TimeBlocks(SplitMethod):
+    """Blocks in time. They share training rows and may be correlated, so the variance is doubled."""
+
+    def overlap(self, splits: int) -> float:
+        return 1 / max(splits, 1)

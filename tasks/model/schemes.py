@@ -1,0 +1,121 @@
+"""The resampling schemes. One entry gives a scheme's name, its wording, its splits and its method."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+SplitterName = Literal["random", "folds", "disjoint", "time_blocks", "holdout"]
+"""A key of ``SPLITTERS`` in ``tasks/split``."""
+MethodName = Literal["overlapping", "five_by_two", "independent", "time_blocks", "held_out", "one_score"]
+"""A key of ``METHODS`` in ``tasks/analyze/methods``."""
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What a report calls a test: in a table, and in the paragraph on the method."""
+
+    name: str
+    description: str
+
+
+CORRECTED_T = Wording(
+    "corrected t-test",
+    "the corrected resampled t-test (Nadeau and Bengio 2003), whose standard error, "
+    "s * sqrt(1/k + n_test/n_train) over k splits, allows for the rows that splits share",
+)
+PAIRED_T = Wording("paired t-test", "the paired t-test")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scheme:
+    name: str
+    description: str
+    """For the paragraph on the method. It may use ``{splits}`` and ``{folds}``."""
+    method: MethodName
+    t_test: Wording = CORRECTED_T
+    splitter: SplitterName | None = None
+    """None for a scheme that only results made elsewhere can have."""
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """The settings that the user may change."""
+    defaults_with_groups: Mapping[str, Any] = field(default_factory=dict)
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    """The settings that the user may not change."""
+    keeps_time_order: bool = False
+    can_stop_early: bool = False
+
+    @property
+    def judges_predictors(self) -> bool:
+        """One split can only judge the predictors that were trained on it, and not their algorithms."""
+        return self.method == "held_out"
+
+    @property
+    def allows_tests(self) -> bool:
+        """With one score for each learner, a data set only counts in the comparison across data sets."""
+        return self.method != "one_score"
+
+
+SUBSAMPLE = Scheme(
+    name="subsample",
+    description="{splits} random splits into training and test rows",
+    method="overlapping",
+    splitter="random",
+    defaults={"splits": 30, "test_size": 0.4},
+    # Groups are few, and at 40% the corrected t-test names too many false winners among them.
+    defaults_with_groups={"test_size": 0.5},
+    can_stop_early=True,
+)
+KFOLD = Scheme(
+    name="kfold",
+    description="{folds}-fold cross-validation",
+    method="overlapping",
+    splitter="folds",
+    defaults={"folds": 10, "repeats": 1},
+    can_stop_early=True,
+)
+FIVE_BY_TWO = Scheme(
+    name="5x2",
+    description="five repeats of two-fold cross-validation",
+    method="five_by_two",
+    splitter="folds",
+    fixed={"folds": 2, "repeats": 5},
+)
+DISJOINT = Scheme(
+    name="disjoint",
+    description="{splits} pairs of training and test sets that share no row",
+    method="independent",
+    t_test=PAIRED_T,
+    splitter="disjoint",
+    defaults={"splits": 10, "test_size": 0.4},
+)
+TIME = Scheme(
+    name="time",
+    description="{splits} blocks in time order, each tested after training on earlier rows",
+    method="time_blocks",
+    t_test=Wording(
+        "t-test on time blocks", "a paired t-test on the k blocks, with the standard error s * sqrt(2/k)"
+    ),
+    splitter="time_blocks",
+    defaults={"splits": 10, "test_size": 0.5},
+    keeps_time_order=True,
+)
+HOLDOUT = Scheme(
+    name="holdout",
+    description="one set of held-out rows",
+    method="held_out",
+    t_test=Wording("paired t-test on losses", "the paired t-test on the losses of single rows"),
+    splitter="holdout",
+    defaults={"test_size": 0.4},
+    keeps_time_order=True,
+)
+SUMMARY = Scheme(
+    name="summary", description="one score for each learner", method="one_score", t_test=PAIRED_T
+)
+
+SCHEMES = {
+    scheme.name: scheme for scheme in (SUBSAMPLE, KFOLD, FIVE_BY_TWO, DISJOINT, TIME, HOLDOUT, SUMMARY)
+}
+
+
+def scheme_named(name: str) -> Scheme:
+    """For wording a stored report, which a later release with more schemes may have written."""
+    return SCHEMES.get(name) or Scheme(name=name, description="{splits} splits", method="overlapping")
