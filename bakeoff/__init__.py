@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bakeoff.api import compare, compare_predictions, compare_scores, load, run
-    from bakeoff.own import metric
+    from bakeoff.custom import metric
     from bakeoff.result import Report
-    from bakeoff.tasks.errors import InputError
+    from bakeoff.tasks.model.errors import InputError
 
 __all__ = [
     "InputError",

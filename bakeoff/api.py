@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.alignment import aligned
-from bakeoff.own import splits_from, take_metrics, with_positive
+from bakeoff.custom import splits_from, take_metrics, with_positive
 from bakeoff.result import Report
-from bakeoff.tasks import bring
+from bakeoff.tasks import import_results
 from bakeoff.tasks.config.checks import as_argument
 from bakeoff.tasks.config.config import table_name
 from bakeoff.tasks.config.options import Resampling
@@ -20,12 +20,12 @@ from bakeoff.tasks.config.request import (
     request_from_values,
     take_execution,
 )
-from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.external.predictions import PredictionsOptions, predictions_from_memory
+from bakeoff.tasks.external.scores import ScoresOptions, read_scores
 from bakeoff.tasks.load.prepare import dataset_from_memory
 from bakeoff.tasks.load.table import table_from_frame
-from bakeoff.tasks.outside.predictions import PredictionsOptions, predictions_from_memory
-from bakeoff.tasks.outside.scores import ScoresOptions, read_scores
-from bakeoff.tasks.plan.plan import Given
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.plan.plan import InMemory
 from bakeoff.tasks.publish import analyze_again
 from bakeoff.tasks.store.record import folder_of_run, read_report
 
@@ -64,13 +64,13 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
     request = request_for_table(source, name, options | {"learners": _by_name(learners)}, as_argument)
     own_metrics = with_positive(own_metrics, request.config.datasets[name].positive is not None)
 
-    def given() -> Given:
+    def given() -> InMemory:
         if is_file:
-            return Given({}, own_metrics, None if cv is None else splits_from(cv, None))
+            return InMemory({}, own_metrics, None if cv is None else splits_from(cv, None))
         spec = request.config.datasets[name]
         dataset = dataset_from_memory(name, X, y, spec, groups=arrays.get("group"), times=arrays.get("time"))
         rows = X.shape[0] if hasattr(X, "shape") else len(X)
-        return Given({name: dataset}, own_metrics, None if cv is None else splits_from(cv, rows))
+        return InMemory({name: dataset}, own_metrics, None if cv is None else splits_from(cv, rows))
 
     return Report(launch(request, execution, given))
 
@@ -89,7 +89,7 @@ def run(config: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> R
         request = request_from_file(Path(config), options, as_argument)
     is_named = any(spec.positive is not None for spec in request.config.datasets.values())
     own_metrics = with_positive(own_metrics, is_named)
-    return Report(launch(request, execution, lambda: Given(metrics=own_metrics)))
+    return Report(launch(request, execution, lambda: InMemory(metrics=own_metrics)))
 
 
 def compare_scores(table: Any, **options: Any) -> Report:
@@ -97,7 +97,9 @@ def compare_scores(table: Any, **options: Any) -> Report:
     options = _given(options)
     if isinstance(table, str | os.PathLike):
         return Report(
-            bring.bring_file("scores", os.fspath(table), ScoresOptions, read_scores, options, as_argument)
+            import_results.import_file(
+                "scores", os.fspath(table), ScoresOptions, read_scores, options, as_argument
+            )
         )
     try:
         frame = pd.DataFrame(table)
@@ -109,7 +111,7 @@ def compare_scores(table: Any, **options: Any) -> Report:
     options = {"name": "scores"} | options
     scores = table_from_frame(frame, str(options["name"]))
     return Report(
-        bring.bring(
+        import_results.import_results(
             "scores", _IN_MEMORY, ScoresOptions, lambda how: read_scores(scores, how), options, as_argument
         )
     )
@@ -135,7 +137,11 @@ def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: 
     def read(how: PredictionsOptions) -> Any:
         return predictions_from_memory(y_true, predictions, how, groups=groups, own_metrics=own_metrics)
 
-    return Report(bring.bring("predictions", _IN_MEMORY, PredictionsOptions, read, options, as_argument))
+    return Report(
+        import_results.import_results(
+            "predictions", _IN_MEMORY, PredictionsOptions, read, options, as_argument
+        )
+    )
 
 
 def load(run_folder: str | os.PathLike[str], **options: Any) -> Report:

@@ -7,9 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from bakeoff.tasks.full_text import with_full_text
+from bakeoff.tasks.model import report as model
+from bakeoff.tasks.model.full_text import with_full_text
 from bakeoff.tasks.publish import exit_code
-from bakeoff.tasks.report import formats, model, notices
+from bakeoff.tasks.report import formats, notices
 from bakeoff.tasks.report.terminal import summary_text
 from bakeoff.tasks.store.parquet import read_scores
 

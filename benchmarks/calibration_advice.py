@@ -7,11 +7,11 @@ import numpy as np
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.pairs import compare_pair
-from bakeoff.tasks.report.model import Comparison
+from bakeoff.tasks.model.report import Comparison
 from benchmarks.calibration_cells import Cell
 from benchmarks.calibration_results import ALPHA, Result, known
 
-LEAST_POWER, MOST_POWER = 0.7, 0.95
+LEAST_POWER, MAX_POWER = 0.7, 0.95
 """The advice aims at 80%, and is worded as an estimate."""
 LADDER = (1, 0.65, 0.35, 0)
 PILOT_SHARE = 0.25
@@ -56,5 +56,5 @@ def _follow(
 ) -> None:
     found = [_compare(cell.grid(strengths, seed + 1, trial)).verdict == "a_better" for trial in range(trials)]
     result.add(column, found, at_least=LEAST_POWER)
-    if np.mean(found) > MOST_POWER:
+    if np.mean(found) > MAX_POWER:
         result.miss(column, f"{np.mean(found):.1%}, so the advice asks for too much")

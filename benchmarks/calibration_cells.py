@@ -9,8 +9,8 @@ import numpy as np
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.config.options import Resampling
-from bakeoff.tasks.metrics import METRICS
-from bakeoff.tasks.sample import Target
+from bakeoff.tasks.model.metrics import METRICS
+from bakeoff.tasks.model.sample import Target
 from benchmarks.calibration_grids import holdout_grid, resampled_grid
 from benchmarks.calibration_learners import dummy, linear, nearest, tree
 from benchmarks.calibration_worlds import Classes, Numbers, RealTable, Ties, World

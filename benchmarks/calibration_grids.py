@@ -8,10 +8,10 @@ import numpy as np
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.config.options import Resampling
-from bakeoff.tasks.evidence import Rows
-from bakeoff.tasks.metrics import Metric
-from bakeoff.tasks.report.model import Design
-from bakeoff.tasks.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.evidence import Rows
+from bakeoff.tasks.model.metrics import Metric
+from bakeoff.tasks.model.report import Design
+from bakeoff.tasks.model.sample import Prediction, Sample, Target
 from bakeoff.tasks.split.draw import draw_splits
 from bakeoff.tasks.split.splits import Split, Splits
 from benchmarks.calibration_learners import Learner, Mask

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from bakeoff.tasks.report.model import Comparison
+from bakeoff.tasks.model.report import Comparison
 
 ALPHA = 0.05
 ERRORS_ALLOWED = 2

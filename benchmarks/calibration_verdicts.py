@@ -14,7 +14,7 @@ from bakeoff.tasks.analyze.methods.overlapping import FiveByTwo
 from bakeoff.tasks.analyze.pairs import compare_pair
 from bakeoff.tasks.analyze.results import estimate
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.report.model import Figures, Interval
+from bakeoff.tasks.model.report import Figures, Interval
 from benchmarks.calibration_cells import HEAVY_TAILED, Cell
 from benchmarks.calibration_results import ALPHA, ERRORS_ALLOWED, Result, has_winner, known
 

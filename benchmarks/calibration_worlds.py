@@ -16,7 +16,7 @@ from scipy.special import ndtri
 from sklearn.datasets import load_breast_cancer
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.sample import Sample, Target
+from bakeoff.tasks.model.sample import Sample, Target
 
 WIDTH = 4
 

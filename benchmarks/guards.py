@@ -17,10 +17,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from bakeoff.tasks.config.options import DatasetSpec
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.evidence import GIVE_AWAY
-from bakeoff.tasks.load.dataset import Dataset
 from bakeoff.tasks.load.prepare import dataset_from_memory
+from bakeoff.tasks.model.dataset import Dataset
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.evidence import GIVE_AWAY
 
 
 def datasets(seed: int) -> Iterator[Dataset]:

@@ -15,8 +15,8 @@ import numpy as np
 
 from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.evidence import Evidence, Score, scores_table
-from bakeoff.tasks.report.model import Report
+from bakeoff.tasks.model.evidence import Evidence, Score, scores_table
+from bakeoff.tasks.model.report import Report
 
 ROUNDS = 5
 
@@ -31,7 +31,7 @@ CASES = {
 # By the time of its report, a run has imported NumPy and holds the report.
 OURS = """
 import pathlib, sys, time, numpy
-from bakeoff.tasks.report.model import Report
+from bakeoff.tasks.model.report import Report
 report = Report.model_validate_json(pathlib.Path(sys.argv[1]).read_text())
 start = time.process_time()
 from bakeoff.tasks.report.formats import render_files

@@ -25,7 +25,7 @@ import pandas as pd
 import psutil
 from sklearn.datasets import make_classification
 
-from bakeoff.flows.server import Server
+from bakeoff.flows.server.process import Server
 
 LINEAR = {"use": "sklearn.linear_model.LogisticRegression", "params": {"max_iter": 1000}}
 DUMMY = {"use": "sklearn.dummy.DummyClassifier", "params": {}}

@@ -12,14 +12,14 @@ from prefect.task_runners import ThreadPoolTaskRunner
 
 from bakeoff.flows import steps
 from bakeoff.flows.executors.worker import Worker
-from bakeoff.flows.interrupts import unmasked
+from bakeoff.flows.process.signals import unmasked
 from bakeoff.flows.run import Run, begin
 from bakeoff.tasks.config.request import execution_and_request
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.plan.plan import Given
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.plan.plan import InMemory
 from bakeoff.tasks.publish import exit_code
 
-MOST_TASK_THREADS = 64
+MAX_TASK_THREADS = 64
 
 _FLOW: dict[str, Any] = {"name": "bakeoff", "persist_result": False, "retries": 0}
 
@@ -29,18 +29,18 @@ def _run_name() -> str:
     return f"{run.plan.config.name} · {run.id}"
 
 
-@flow(flow_run_name=_run_name, task_runner=ThreadPoolTaskRunner(MOST_TASK_THREADS), **_FLOW)
+@flow(flow_run_name=_run_name, task_runner=ThreadPoolTaskRunner(MAX_TASK_THREADS), **_FLOW)
 def benchmark() -> State[None]:
     """Compare learners: a run from the command line or from Python, whose input was checked beforehand."""
     return _conduct(steps.RUN.get())
 
 
-@flow(task_runner=ThreadPoolTaskRunner(MOST_TASK_THREADS), **_FLOW)
+@flow(task_runner=ThreadPoolTaskRunner(MAX_TASK_THREADS), **_FLOW)
 def deployed(config: str, options: dict[str, Any]) -> State[None]:
     """Compare learners: each run reads the config and the data anew."""
     try:
         execution, request = execution_and_request(Path(config), options)
-        with contextlib.closing(Worker()) as first, begin(request, execution, Given(), first) as run:
+        with contextlib.closing(Worker()) as first, begin(request, execution, InMemory(), first) as run:
             steps.RUN.set(run)
             return _conduct(run)
     except InputError as error:

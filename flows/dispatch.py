@@ -14,14 +14,14 @@ from concurrent.futures import Future
 from bakeoff.flows.backlog import Backlog
 from bakeoff.flows.executors.executor import Executor, SlotLostError
 from bakeoff.flows.progress import Progress
-from bakeoff.tasks.fit.values import Outcome
+from bakeoff.tasks.fit.values import FitResult
 from bakeoff.tasks.plan import probation
 from bakeoff.tasks.plan.ledger import Job, Ledger, Result
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.plan.rounds import Round, rounds
 
 POLL_SECONDS = 0.25
-MOST_LOSSES = 5
+MAX_LOSSES = 5
 """A fit that takes this many machines down with it is the learner's doing after all."""
 
 
@@ -76,7 +76,7 @@ class Dispatch:
         threading.Thread(target=guarded, name="bakeoff-dispatch", daemon=True).start()
 
     def _coordinate(self) -> None:
-        largest_first = sorted(self._plan.contests.items(), key=lambda item: -item[1].dataset.features.size)
+        largest_first = sorted(self._plan.datasets.items(), key=lambda item: -item[1].dataset.features.size)
         going = {
             name: rounds(self._plan, name, functools.partial(self._ledger.evidence, [name]))
             for name, _ in largest_first
@@ -121,12 +121,12 @@ class Dispatch:
                 outcome = self._executor.fit(slot, self._ledger.order(job))
             except SlotLostError as loss:
                 self._losses[job] += loss.was_fitting
-                if self._losses[job] < MOST_LOSSES:
+                if self._losses[job] < MAX_LOSSES:
                     with self._lock:
                         self._backlog.put_back(job)
                         self._has_work.notify_all()
                     break
-                outcome = Outcome("crash", error=f"{MOST_LOSSES} workers were lost while making this fit")
+                outcome = FitResult("crash", error=f"{MAX_LOSSES} workers were lost while making this fit")
             self._backlog.took(job, time.monotonic() - started)
             self._settle(job, self._ledger.keep(job, outcome))
         self._staffed.discard(slot)

@@ -5,25 +5,25 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from bakeoff.flows.executors.worker import Worker
-from bakeoff.flows.session import ServerLostError, prefect_session
+from bakeoff.flows.server.session import ServerLostError, prefect_session
 from bakeoff.tasks.config.config import Execution
 from bakeoff.tasks.config.request import Request
-from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.model.errors import InputError
 
 if TYPE_CHECKING:
     from bakeoff.flows.run import Run
-    from bakeoff.tasks.plan.plan import Given
-    from bakeoff.tasks.report.model import Report
+    from bakeoff.tasks.model.report import Report
+    from bakeoff.tasks.plan.plan import InMemory
 
 
-def launch(request: Request, execution: Execution, given: Callable[[], "Given"] | None = None) -> "Report":
+def launch(request: Request, execution: Execution, given: Callable[[], "InMemory"] | None = None) -> "Report":
     with contextlib.closing(Worker()) as first:
         # The worker imports scikit-learn while this process imports the rest, and loads the data.
         first.start()
         from bakeoff.flows.run import begin
-        from bakeoff.tasks.plan.plan import Given
+        from bakeoff.tasks.plan.plan import InMemory
 
-        with begin(request, execution, (given or Given)(), first) as run:
+        with begin(request, execution, (given or InMemory)(), first) as run:
             return _as_flow(run)
 
 
@@ -49,12 +49,12 @@ def _as_flow(run: "Run") -> "Report":
     return run.published
 
 
-def rehearse(request: Request, execution: Execution) -> None:
+def check_inputs(request: Request, execution: Execution) -> None:
     """Refuse what a run would refuse, and fit nothing."""
     with contextlib.closing(Worker()) as worker:
         worker.start()
-        from bakeoff.tasks.plan.plan import Given, plan_fits
+        from bakeoff.tasks.plan.plan import InMemory, plan_fits
         from bakeoff.tasks.publish import earlier_evidence
 
         earlier_evidence(execution.store, request.config.name, request.config, request.folder)
-        plan_fits(request, Given(), worker.describe)
+        plan_fits(request, InMemory(), worker.describe)

@@ -8,7 +8,7 @@ import numpy as np
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.stats_core.ttest import TTest
 
-MOST_RESAMPLES, FEWEST_RESAMPLES = 1000, 100
+MAX_RESAMPLES, MIN_RESAMPLES = 1000, 100
 _ROWS_TO_DRAW = 10_000_000
 _ROWS_AT_ONCE = 200_000
 
@@ -30,7 +30,7 @@ def paired_bootstrap(
     """
     random = np.random.default_rng(seed)
     rows, count = len(units), int(units.max()) + 1
-    resamples = min(MOST_RESAMPLES, max(FEWEST_RESAMPLES, _ROWS_TO_DRAW // rows))
+    resamples = min(MAX_RESAMPLES, max(MIN_RESAMPLES, _ROWS_TO_DRAW // rows))
     at_once = max(1, _ROWS_AT_ONCE // rows)
     values = np.empty((len(statistics), resamples))
     for start in range(0, resamples, at_once):

@@ -9,7 +9,7 @@ from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.ranks import tied_ranks
 from bakeoff.stats_core.ttest import SMALLEST_P
 
-MOST_EXACT = 300
+MAX_EXACT = 300
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def wilcoxon_test(differences: FloatArray, tolerance: float = 0.0) -> SignedRank
     signed = np.abs(differences) > tolerance
     ranks = tied_ranks(np.where(signed, np.abs(differences), -np.inf), tolerance)
     plus, minus = float(ranks[differences > tolerance].sum()), float(ranks[differences < -tolerance].sum())
-    exact = bool(signed.sum() <= MOST_EXACT)
+    exact = bool(signed.sum() <= MAX_EXACT)
     if exact:
         tail = _share_of_flips_up_to(min(plus, minus), ranks[signed])
     else:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.tasks.analyze.analysis import analyze
-from bakeoff.tasks.baseline import PREVIOUS
 from bakeoff.tasks.config.checks import Place, checked
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.evidence import Evidence
+from bakeoff.tasks.model.baseline import PREVIOUS
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.report.formats import render, render_files
-from bakeoff.tasks.report.model import Report
 from bakeoff.tasks.store.baseline import choose_baseline, read_baseline
 from bakeoff.tasks.store.record import (
     REPORT,

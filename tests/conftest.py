@@ -7,8 +7,8 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from bakeoff.flows.quiet import import_prefect
-from bakeoff.flows.server import Server
+from bakeoff.flows.server.process import Server
+from bakeoff.flows.server.quiet import import_prefect
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

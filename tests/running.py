@@ -18,7 +18,7 @@ from bakeoff.flows.run import begin
 from bakeoff.tasks import publish
 from bakeoff.tasks.config.config import Execution
 from bakeoff.tasks.config.request import Request, request_from_values
-from bakeoff.tasks.plan.plan import Given
+from bakeoff.tasks.plan.plan import InMemory
 
 BIN = Path(sys.executable).parent
 MARK = "BAKEOFF_TEST_MARK"
@@ -35,7 +35,7 @@ def run_without_prefect(folder, learners, *, dataset="sklearn:iris", splits=3, e
     values = {"datasets": {"data": dataset}, "learners": learners, "resampling": {"splits": splits}} | options
     request = Request(request_from_values(values, {}).config, folder)
     how = Execution(**{"store": folder / "store", "workers": 1} | (execution or {}))
-    with contextlib.closing(Worker()) as first, begin(request, how, Given(), first) as run:
+    with contextlib.closing(Worker()) as first, begin(request, how, InMemory(), first) as run:
         list(run.dispatch.begun())
         record = run.gather()
         return publish.publish(record, publish.statistics(record), how.store).model_dump(mode="json")

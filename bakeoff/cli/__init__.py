@@ -8,8 +8,8 @@ from types import FrameType
 
 from bakeoff.cli.parser import parse
 from bakeoff.cli.streams import ignore_closed_streams
-from bakeoff.flows.interrupts import SIGNALS, unmasked
-from bakeoff.tasks.errors import InputError
+from bakeoff.flows.process.signals import SIGNALS, unmasked
+from bakeoff.tasks.model.errors import InputError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -37,7 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             code = COMMANDS[command](options)
         sys.stdout.flush()
     except InputError as error:
-        from bakeoff.tasks.redact import redact_text
+        from bakeoff.tasks.model.redact import redact_text
         from bakeoff.tasks.report.escape import printable
 
         print(f"error: {printable(redact_text(str(error)))}", file=sys.stderr)

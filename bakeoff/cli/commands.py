@@ -10,7 +10,7 @@ from bakeoff.tasks.config.checks import as_flag, checked
 from bakeoff.tasks.config.config import DEFAULT_STORE, table_name
 from bakeoff.tasks.config.options import DatasetSpec
 from bakeoff.tasks.config.request import execution_and_request, request_for_table, take_execution
-from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.model.errors import InputError
 
 Options = dict[str, Any]
 
@@ -38,22 +38,22 @@ def run(options: Options) -> int:
 
 
 def scores(options: Options) -> int:
-    from bakeoff.tasks.outside.scores import ScoresOptions, read_scores
+    from bakeoff.tasks.external.scores import ScoresOptions, read_scores
 
-    return _bring("scores", ScoresOptions, read_scores, options)
+    return _import("scores", ScoresOptions, read_scores, options)
 
 
 def predictions(options: Options) -> int:
-    from bakeoff.tasks.outside.predictions import PredictionsOptions, read_predictions
+    from bakeoff.tasks.external.predictions import PredictionsOptions, read_predictions
 
-    return _bring("predictions", PredictionsOptions, read_predictions, options)
+    return _import("predictions", PredictionsOptions, read_predictions, options)
 
 
-def _bring(command: str, reading: Any, read: Any, options: Options) -> int:
-    from bakeoff.tasks.bring import bring_file
+def _import(command: str, reading: Any, read: Any, options: Options) -> int:
+    from bakeoff.tasks.import_results import import_file
 
     source, as_json = options.pop("source"), options.pop("json", False)
-    return show_report(bring_file(command, source, reading, read, options, as_flag), as_json)
+    return show_report(import_file(command, source, reading, read, options, as_flag), as_json)
 
 
 def inspect(options: Options) -> int:
@@ -118,7 +118,7 @@ def accept(options: Options) -> int:
 
 
 def history(options: Options) -> int:
-    from bakeoff.tasks.history import history as history_of
+    from bakeoff.tasks.report.changes import history as history_of
     from bakeoff.tasks.report.history import history_html, render_history
     from bakeoff.tasks.report.terminal import line
     from bakeoff.tasks.store.record import read_report

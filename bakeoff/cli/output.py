@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from rich.console import Console, RenderableType
 
-from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.store.files import write_whole, writing_to
 
 if TYPE_CHECKING:
-    from bakeoff.tasks.report.model import Report
+    from bakeoff.tasks.model.report import Report
 
 WIDTH_OF_A_PIPE = 120
 
@@ -31,7 +31,7 @@ def show_json(values: Any) -> None:
 
 def show_report(report: "Report", as_json: bool) -> int:
     """Returns the exit code."""
-    from bakeoff.tasks.full_text import with_full_text
+    from bakeoff.tasks.model.full_text import with_full_text
     from bakeoff.tasks.publish import exit_code
     from bakeoff.tasks.report.notices import failures
     from bakeoff.tasks.report.terminal import line, render_terminal, render_warnings

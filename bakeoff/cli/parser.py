@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from bakeoff.tasks.errors import suggest
+from bakeoff.tasks.model.errors import suggest
 
 Flags = dict[str, str]
 """From a flag, with the name of its value if it takes one, to its help."""
@@ -58,7 +58,7 @@ _MACHINES: Flags = {
 }
 _JSON: Flags = {"--json": "print one JSON document"}
 _STORE: Flags = {"--store DIR": "where runs and fits are kept (default bakeoff-results)"} | _JSON
-_FILING: Flags = {"--name NAME": "the benchmark's name in the store (default: the file's)"} | _STORE
+_NAME_AND_STORE: Flags = {"--name NAME": "the benchmark's name in the store (default: the file's)"} | _STORE
 _LEARNERS: Flags = {
     "--learners A,B,...": "dummy, linear, knn, naive_bayes, tree, forest, boosting, svm, an import path, "
     "or file.py:name (default linear,forest)"
@@ -88,7 +88,7 @@ _WHERE: Flags = {
     "--pool NAME": "the work pool",
     "--worker-config PATH": "where the workers find the config (default: where it is here)",
 }
-_RUN = {"fits": _FITS, "verdict": _VERDICT, "machines": _MACHINES, "output": _FILING}
+_RUN = {"fits": _FITS, "verdict": _VERDICT, "machines": _MACHINES, "output": _NAME_AND_STORE}
 
 # Each command's summary, its argument, and its flags under their headings.
 _COMMANDS: dict[str, tuple[str, str, dict[str, Flags]]] = {
@@ -101,12 +101,17 @@ _COMMANDS: dict[str, tuple[str, str, dict[str, Flags]]] = {
     "scores": (
         "analyse scores that were made elsewhere",
         "FILE",
-        {"scores": _SCORES, "verdict": _VERDICT, "output": _FILING, "reading the file": _READING},
+        {"scores": _SCORES, "verdict": _VERDICT, "output": _NAME_AND_STORE, "reading the file": _READING},
     ),
     "predictions": (
         "judge trained predictors by their output on held-out rows",
         "FILE",
-        {"predictions": _PREDICTIONS, "verdict": _VERDICT, "output": _FILING, "reading the file": _READING},
+        {
+            "predictions": _PREDICTIONS,
+            "verdict": _VERDICT,
+            "output": _NAME_AND_STORE,
+            "reading the file": _READING,
+        },
     ),
     "inspect": (
         "show what a run would use of a table",

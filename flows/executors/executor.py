@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import IO, Protocol
 
-from bakeoff.tasks.fit.values import Order, Outcome
+from bakeoff.tasks.fit.values import FitRequest, FitResult
 
 
 class SlotLostError(Exception):
@@ -14,13 +14,13 @@ class SlotLostError(Exception):
 
 
 class Executor(Protocol):
-    def load(self, cargo: IO[bytes], versions: Mapping[str, str]) -> None:
+    def load(self, run_data: IO[bytes], versions: Mapping[str, str]) -> None:
         """Take the run's packed cargo, and check that fits can be made with these library versions."""
 
     def slots(self) -> Sequence[Hashable]:
         """The places where a fit can run now, one at a time in each. Asked again and again."""
 
-    def fit(self, slot: Hashable, order: Order) -> Outcome:
+    def fit(self, slot: Hashable, order: FitRequest) -> FitResult:
         """Make one fit, and wait for it."""
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from typing import IO
 from joblib import cpu_count
 
 from bakeoff.flows.executors.worker import Worker
-from bakeoff.tasks.fit.values import Order, Outcome
+from bakeoff.tasks.fit.values import FitRequest, FitResult
 
 SECONDS_OF_WORK_FOR_ONE = 0.5
 """A worker takes longer to start than a tiny job takes to do, so by default the others wait for more work."""
@@ -25,18 +25,18 @@ class LocalExecutor:
         self._seconds_worked = 0.0
         self._busy_since: float | None = None
 
-    def load(self, cargo: IO[bytes], versions: Mapping[str, str]) -> None:
-        self._cargo = cargo
+    def load(self, run_data: IO[bytes], versions: Mapping[str, str]) -> None:
+        self._run_data = run_data
 
     def slots(self) -> Sequence[Hashable]:
         under_way = time.monotonic() - (self._busy_since or time.monotonic())
         self._are_all_wanted |= max(self._seconds_worked, under_way) > SECONDS_OF_WORK_FOR_ONE
         return self._workers if self._are_all_wanted else self._workers[:1]
 
-    def fit(self, slot: Hashable, order: Order) -> Outcome:
+    def fit(self, slot: Hashable, order: FitRequest) -> FitResult:
         assert isinstance(slot, Worker)
         self._busy_since = time.monotonic()
-        outcome = slot.fit(order, self._cargo)
+        outcome = slot.fit(order, self._run_data)
         self._busy_since = None
         self._seconds_worked += (outcome.fit_seconds or 0) + (outcome.predict_seconds or 0)
         return outcome

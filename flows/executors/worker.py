@@ -10,13 +10,13 @@ from multiprocessing import Pipe
 from multiprocessing.reduction import send_handle
 from typing import IO, TYPE_CHECKING, Any
 
-from bakeoff.flows.executors.tether import Tethered
-from bakeoff.tasks.errors import InputError
+from bakeoff.flows.process.supervised import SupervisedProcess
+from bakeoff.tasks.model.errors import InputError
 
 if TYPE_CHECKING:
-    from bakeoff.tasks.fit.values import Learner, Order, Outcome, Recipe
+    from bakeoff.tasks.fit.values import FitRequest, FitResult, Learner, Recipe
 
-MOST_OUTPUT_BYTES = 4000
+MAX_OUTPUT_BYTES = 4000
 
 # One thread a fit, with any number of workers: cores are not oversubscribed, and sums add up in one order.
 _ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(
@@ -38,9 +38,9 @@ class _Process:
     def __init__(self) -> None:
         self.connection, theirs = Pipe()
         self.output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
-        self.has_cargo = False
+        self.has_run_data = False
         with theirs:
-            self.tether = Tethered(
+            self.supervised = SupervisedProcess(
                 "bakeoff.flows.executors.worker_main",
                 [str(theirs.fileno())],
                 _ENVIRONMENT,
@@ -53,29 +53,29 @@ class _Process:
         message = self.connection.recv()
         while message is None:
             if not self.connection.poll(timeout):
-                self.tether.stop()
+                self.supervised.stop()
                 raise TimeoutError(f"still running after the timeout of {timeout:g} s")
             message = self.connection.recv()
         answer, needs_replacing = message
         if needs_replacing:
-            self.tether.stop()
+            self.supervised.stop()
         return answer
 
     def close(self) -> None:
-        self.tether.stop()
+        self.supervised.stop()
         self.connection.close()
         self.output.close()
 
     def take_output(self) -> str:
         descriptor = self.output.fileno()
         size = os.fstat(descriptor).st_size
-        text = os.pread(descriptor, MOST_OUTPUT_BYTES, max(0, size - MOST_OUTPUT_BYTES))
+        text = os.pread(descriptor, MAX_OUTPUT_BYTES, max(0, size - MAX_OUTPUT_BYTES))
         self.output.truncate(0)
         self.output.seek(0)
         return text.decode(errors="replace")
 
     def cause_of_death(self) -> str:
-        ending = self.tether.wait()
+        ending = self.supervised.wait()
         if not isinstance(ending, signal.Signals):
             return f"the process exited with code {ending}"
         hint = ", most likely for lack of memory" if ending == signal.SIGKILL else ""
@@ -95,7 +95,7 @@ class Worker:
         with self._lock:
             if self._is_closed:
                 raise InterruptedError("the run was stopped")
-            if self._process is None or not self._process.tether.is_running:
+            if self._process is None or not self._process.supervised.is_running:
                 if self._process is not None:
                     self._process.close()
                 self._process = _Process()
@@ -120,32 +120,32 @@ class Worker:
             raise answer
         return answer
 
-    def fit(self, order: "Order", cargo: IO[bytes]) -> "Outcome":
-        from bakeoff.tasks.fit.values import Outcome
+    def fit(self, request: "FitRequest", run_data: IO[bytes]) -> "FitResult":
+        from bakeoff.tasks.fit.values import FitResult
 
         with self._in_use:
             process = self.start()
             try:
-                process.connection.send(order)
-                if not process.has_cargo:
-                    send_handle(process.connection, cargo.fileno(), None)
-                    process.has_cargo = True
-                outcome: Outcome = process.receive(order.timeout)
+                process.connection.send(request)
+                if not process.has_run_data:
+                    send_handle(process.connection, run_data.fileno(), None)
+                    process.has_run_data = True
+                result: FitResult = process.receive(request.timeout)
             except TimeoutError as error:
-                outcome = Outcome("timeout", error=str(error))
+                result = FitResult("timeout", error=str(error))
             except (EOFError, OSError):
-                outcome = Outcome("crash", error=process.cause_of_death())
+                result = FitResult("crash", error=process.cause_of_death())
             if self._is_closed:
                 raise InterruptedError("the run was stopped")
             output = process.take_output()
-        return outcome if outcome.reused else replace(outcome, output=output, timing=platform.node())
+        return result if result.reused else replace(result, output=output, timing=platform.node())
 
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
             process, self._process = self._process, None
         if process is not None:
-            process.tether.stop()
+            process.supervised.stop()
             # A thread that waits for an answer now gets none, and lets go of the connection.
             with self._in_use:
                 process.close()

@@ -11,15 +11,15 @@ from multiprocessing.reduction import recv_handle
 def serve(connection: Connection) -> None:
     # Collecting garbage in the midst of large imports finds none, and takes a fifth of their time.
     gc.disable()
-    from bakeoff.flows.executors.parcel import unpack
-    from bakeoff.tasks.errors import InputError
+    from bakeoff.flows.executors.shared_memory import unpack
     from bakeoff.tasks.fit.describe import describe
-    from bakeoff.tasks.fit.fit import Bench
+    from bakeoff.tasks.fit.runner import FitRunner
     from bakeoff.tasks.fit.values import Recipe
+    from bakeoff.tasks.model.errors import InputError
 
     gc.freeze()
     gc.enable()
-    bench = None
+    runner = None
     while True:
         request = connection.recv()
         # Each answer says whether this process must be replaced. None starts the timeout's clock.
@@ -31,9 +31,9 @@ def serve(connection: Connection) -> None:
             except InputError as error:
                 connection.send((error, True))
         else:
-            bench = bench or Bench(unpack(recv_handle(connection)))
-            outcome = bench.fit(request, start_clock=lambda: connection.send(None))
-            connection.send((outcome, bench.needs_new_process))
+            runner = runner or FitRunner(unpack(recv_handle(connection)))
+            outcome = runner.fit(request, start_clock=lambda: connection.send(None))
+            connection.send((outcome, runner.needs_new_process))
 
 
 if __name__ == "__main__":

@@ -10,11 +10,11 @@ from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.overall import overall
 from bakeoff.tasks.analyze.results import dataset_result
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.errors import InputError, suggest
-from bakeoff.tasks.evidence import Evidence
-from bakeoff.tasks.report.model import DatasetResult, Fits, Report
+from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.report import DatasetResult, Fits, Report
 
-MOST_DATASETS_NAMED = 3
+MAX_DATASETS_NAMED = 3
 
 
 def analyze(evidence: Evidence, options: Analysis, *, name: str, earlier: Evidence | None = None) -> Report:
@@ -73,5 +73,5 @@ def _warnings(results: Sequence[DatasetResult]) -> list[str]:
 
 
 def _listed(names: list[str]) -> str:
-    more = len(names) - MOST_DATASETS_NAMED
-    return ", ".join(names[:MOST_DATASETS_NAMED]) + (f" and {more} more" if more > 0 else "")
+    more = len(names) - MAX_DATASETS_NAMED
+    return ", ".join(names[:MAX_DATASETS_NAMED]) + (f" and {more} more" if more > 0 else "")

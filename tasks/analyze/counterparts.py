@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.model.sample import Sample
 from bakeoff.tasks.model.schemes import SUMMARY, TIME
-from bakeoff.tasks.sample import Sample
 
 
 def match_names(now: Sequence[str], then: Sequence[str]) -> dict[str, str]:

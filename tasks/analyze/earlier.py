@@ -15,10 +15,10 @@ from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.pairs import compare_pair
 from bakeoff.tasks.analyze.results import estimate, margin_of
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.evidence import Evidence, Rows
+from bakeoff.tasks.model.evidence import Evidence, Rows
+from bakeoff.tasks.model.report import AgainstRun, Comparison, Estimate, Figures, Reference
+from bakeoff.tasks.model.sample import Prediction
 from bakeoff.tasks.model.schemes import SUMMARY
-from bakeoff.tasks.report.model import AgainstRun, Comparison, Estimate, Figures, Reference
-from bakeoff.tasks.sample import Prediction
 
 NOW, THEN = "now", "then"
 UNPAIRED = "unpaired"

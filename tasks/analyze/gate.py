@@ -9,12 +9,12 @@ from bakeoff.tasks.analyze.methods.method import Method
 from bakeoff.tasks.analyze.overall import (
     datasets_needed,
 )
-from bakeoff.tasks.baseline import PREVIOUS
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.evidence import Evidence
-from bakeoff.tasks.report import digits
-from bakeoff.tasks.report.model import Comparison, DatasetResult, Gate, GateCheck
+from bakeoff.tasks.model import digits
+from bakeoff.tasks.model.baseline import PREVIOUS
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.report import Comparison, DatasetResult, Gate, GateCheck
 
 Outcome = Literal["passed", "failed", "incomplete", "unpaired"]
 

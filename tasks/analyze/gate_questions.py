@@ -17,11 +17,11 @@ from bakeoff.tasks.analyze.overall import (
     why_not_comparable,
 )
 from bakeoff.tasks.analyze.pairs import compare_pair
-from bakeoff.tasks.baseline import Baseline, Standard
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.evidence import Evidence
+from bakeoff.tasks.model.baseline import Baseline, Standard
+from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.report import Comparison, DatasetResult, Estimate, Reference
 from bakeoff.tasks.model.schemes import SUMMARY
-from bakeoff.tasks.report.model import Comparison, DatasetResult, Estimate, Reference
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.stats_core.sign import paired_differences
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.evidence import Evidence, Rows, likeness
-from bakeoff.tasks.metrics import Metric, known_metric
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.evidence import Evidence, Rows, likeness
+from bakeoff.tasks.model.metrics import Metric, known_metric
+from bakeoff.tasks.model.report import Design, Failure, Sweep
+from bakeoff.tasks.model.sample import Prediction, Target
 from bakeoff.tasks.model.schemes import scheme_named
-from bakeoff.tasks.report.model import Design, Failure, Sweep
-from bakeoff.tasks.sample import Prediction, Target
 
 Columns = Mapping[str, NDArray[Any]]
 

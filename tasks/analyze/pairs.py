@@ -11,7 +11,7 @@ from bakeoff.stats_core.verdict import (
     interval_verdict,
 )
 from bakeoff.tasks.analyze.methods.method import Method, PairTests
-from bakeoff.tasks.report.model import Advice, Comparison, Verdict
+from bakeoff.tasks.model.report import Advice, Comparison, Verdict
 
 MAX_GROWTH = 1e6
 """No number of rows is advised past this many times the table's."""

@@ -11,8 +11,8 @@ from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods.method import Intervals, Method
 from bakeoff.tasks.analyze.pairs import compare_pair, pairs_of
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.model.report import DatasetResult, Estimate, MetricResult
 from bakeoff.tasks.model.schemes import SCHEMES
-from bakeoff.tasks.report.model import DatasetResult, Estimate, MetricResult
 
 
 def dataset_result(

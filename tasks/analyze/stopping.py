@@ -11,7 +11,7 @@ from bakeoff.tasks.analyze.methods.splits import SplitMethod
 from bakeoff.tasks.analyze.pairs import pairs_of
 from bakeoff.tasks.analyze.results import margin_of
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.evidence import Evidence
+from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.schemes import SCHEMES
 from bakeoff.tasks.split.splits import Splits
 

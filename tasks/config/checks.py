@@ -6,8 +6,8 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from bakeoff.tasks.errors import InputError, suggest
-from bakeoff.tasks.redact import redact
+from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.redact import redact
 
 Keys = tuple[str, ...]
 Place = Callable[[Keys], str]

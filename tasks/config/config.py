@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from bakeoff.tasks.config.options import Analysis, AnyCase, DatasetSpec, Names, Options, Resampling
-from bakeoff.tasks.redact import HIDDEN, redact_text
+from bakeoff.tasks.model.redact import HIDDEN, redact_text
 
 FORMAT = 1
 DEFAULT_STORE = "bakeoff-results"

@@ -8,11 +8,11 @@ from typing import Any
 import yaml
 
 from bakeoff.tasks.config.checks import Keys
-from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.model.errors import InputError
 
-MOST_BYTES = 2_000_000
-MOST_VALUES = 200_000
-MOST_DEPTH = 30
+MAX_BYTES = 2_000_000
+MAX_VALUES = 200_000
+MAX_DEPTH = 30
 
 _YAML_TAG = "tag:yaml.org,2002:"
 _TEXT_TAGS = {_YAML_TAG + name for name in ("str", "bool", "int", "float", "timestamp", "value")}
@@ -40,11 +40,11 @@ class Document:
 def read_document(path: Path) -> Document:
     try:
         with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
+            content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read the config {path}: {error.strerror}. Check the path.") from None
-    if len(content) > MOST_BYTES:
-        raise InputError(f"{path} is over the {MOST_BYTES:,} bytes that a config may have. Is it a table?")
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path} is over the {MAX_BYTES:,} bytes that a config may have. Is it a table?")
     try:
         reader = _Reader(content, str(path))
         values = reader.read(reader.loader.get_single_node(), ())
@@ -59,7 +59,7 @@ def read_document(path: Path) -> Document:
     except yaml.YAMLError:
         raise InputError(f"{path} is not UTF-8 text. Save the config as UTF-8.") from None
     except RecursionError:
-        raise InputError(f"{path} is nested more than {MOST_DEPTH} deep. Flatten it.") from None
+        raise InputError(f"{path} is nested more than {MAX_DEPTH} deep. Flatten it.") from None
     if not isinstance(values, dict):
         raise InputError(
             f"{path} is no config: it needs `datasets:` and `learners:`. For a table, use `bakeoff compare`."
@@ -78,9 +78,9 @@ class _Reader:
 
     def read(self, node: yaml.Node | None, keys: Keys) -> Any:
         self._values_read += 1
-        if self._values_read > MOST_VALUES or len(keys) > MOST_DEPTH:
+        if self._values_read > MAX_VALUES or len(keys) > MAX_DEPTH:
             raise InputError(
-                f"{self.name} expands to over {MOST_VALUES:,} values or {MOST_DEPTH} levels. Simplify it."
+                f"{self.name} expands to over {MAX_VALUES:,} values or {MAX_DEPTH} levels. Simplify it."
             )
         if node is None:
             return None

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from bakeoff.tasks.sample import Task
+from bakeoff.tasks.model.sample import Task
 
 
 def _as_list(value: Any) -> Any:

@@ -9,7 +9,7 @@ from bakeoff.tasks.config.checks import Keys, Place, as_argument, checked
 from bakeoff.tasks.config.config import Config, Execution
 from bakeoff.tasks.config.document import read_document
 from bakeoff.tasks.config.options import DatasetSpec, Resampling
-from bakeoff.tasks.errors import InputError, suggest
+from bakeoff.tasks.model.errors import InputError, suggest
 
 _DATASET_OPTIONS = frozenset(DatasetSpec.model_fields) - {"path"}
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from bakeoff.tasks.sample import Task
+from bakeoff.tasks.model.sample import Task
 
 
 @dataclass(frozen=True)

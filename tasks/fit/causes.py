@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
-from bakeoff.tasks.fit.phrases import (
+from bakeoff.tasks.fit.safe_phrases import (
     COMMON_PHRASES,
     function_phrases,
     library_phrases,
@@ -14,7 +14,7 @@ from bakeoff.tasks.fit.phrases import (
 )
 from bakeoff.tasks.fit.user_code import is_installed
 from bakeoff.tasks.fit.values import Data, Source
-from bakeoff.tasks.full_text import log_entry
+from bakeoff.tasks.model.full_text import log_entry
 
 MAX_LINE_LENGTH = 300
 MAX_WARNINGS = 5

@@ -15,9 +15,9 @@ import sklearn
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
-from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.fit.causes import cause_of
 from bakeoff.tasks.fit.contents import contents, first_trained, named_paths, names_any
+from bakeoff.tasks.fit.factory import EstimatorFactory, parts_of
 from bakeoff.tasks.fit.fingerprint import Fingerprint
 from bakeoff.tasks.fit.fresh import FreshState
 from bakeoff.tasks.fit.libraries import (
@@ -27,10 +27,10 @@ from bakeoff.tasks.fit.libraries import (
     libraries_key,
     libraries_of,
 )
-from bakeoff.tasks.fit.maker import Maker, parts_of
 from bakeoff.tasks.fit.user_code import UserCode, compiled
 from bakeoff.tasks.fit.values import Learner, Recipe
-from bakeoff.tasks.metrics import Needs
+from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.metrics import Needs
 
 _TASKS = {"classifier": "classification", "regressor": "regression"}
 _IMPORT_BY_NAME = {"import_module", "__import__", "resolve_name"}
@@ -48,19 +48,19 @@ def describe(recipe: Recipe) -> Learner:
     code = state.code
     with state.entered(seed=0):
         try:
-            maker = Maker(recipe, code)
-            _check_parameter_names(maker)
-            estimator = maker.make(seed=0)
+            factory = EstimatorFactory(recipe, code)
+            _check_parameter_names(factory)
+            estimator = factory.make(seed=0)
             _check(estimator, recipe)
             fingerprint = Fingerprint()
-            makeup = _makeup(fingerprint, maker, estimator, recipe)
+            makeup = _makeup(fingerprint, factory, estimator, recipe)
             modules = _follow_imports(state, fingerprint.modules)
         except InputError:
             raise
         except (Exception, SystemExit) as error:
             raise InputError(f"cannot be built. Fix this: {cause_of(error, code.sources)}") from None
         _check_untrained(estimator, recipe)
-        used = contents((maker.source, maker.params, estimator))
+        used = contents((factory.source, factory.params, estimator))
         codes = list(_codes(used, code))
         imports_by_name = names_any(codes, _IMPORT_BY_NAME)
         if imports_by_name:
@@ -92,10 +92,12 @@ def describe(recipe: Recipe) -> Learner:
         )
 
 
-def _makeup(fingerprint: Fingerprint, maker: Maker, estimator: Any, recipe: Recipe) -> bytes | None:
+def _makeup(
+    fingerprint: Fingerprint, factory: EstimatorFactory, estimator: Any, recipe: Recipe
+) -> bytes | None:
     config = {name: value for name, value in sklearn.get_config().items() if name not in _DISPLAY_SETTINGS}
     try:
-        return fingerprint.of((maker.source, maker.params, estimator, recipe.preprocess, config))
+        return fingerprint.of((factory.source, factory.params, estimator, recipe.preprocess, config))
     except Exception:
         return None
 
@@ -130,13 +132,13 @@ def _check_untrained(estimator: Any, recipe: Recipe) -> None:
         )
 
 
-def _check_parameter_names(maker: Maker) -> None:
-    if not maker.params or not maker.is_factory:
+def _check_parameter_names(factory: EstimatorFactory) -> None:
+    if not factory.params or not factory.is_factory:
         return
-    parameters = inspect.signature(maker.source).parameters
+    parameters = inspect.signature(factory.source).parameters
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         return
-    for name in maker.params:
+    for name in factory.params:
         if name not in parameters:
             remedy = suggest(name, parameters) if parameters else "It takes none."
             raise InputError(f'there is no parameter "{name}". {remedy}')

@@ -10,7 +10,7 @@ from sklearn.utils import _safe_indexing
 
 from bakeoff.tasks.fit.folds import Layout
 from bakeoff.tasks.fit.inner_cv import set_inner_splitters
-from bakeoff.tasks.sample import Sample
+from bakeoff.tasks.model.sample import Sample
 
 MAX_ROWS_WITHOUT_STOPPING = 10_000
 """scikit-learn's rule for ``early_stopping="auto"``."""

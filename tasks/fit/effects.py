@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.fit.folds import Layout
-from bakeoff.tasks.sample import Sample, Target
+from bakeoff.tasks.model.sample import Sample, Target
 
 FOLDS = 10
 MAX_CLASSES = 20

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.sample import Sample
+from bakeoff.tasks.model.sample import Sample
 
 Folds = list[tuple[IntArray, IntArray]]
 

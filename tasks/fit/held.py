@@ -15,10 +15,10 @@ from typing import Any
 
 import cloudpickle
 
-from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.fit.fingerprint import Fingerprint, is_importable
 from bakeoff.tasks.fit.user_code import is_installed
 from bakeoff.tasks.fit.values import Address, HeldModule, HeldValue
+from bakeoff.tasks.model.errors import InputError
 
 MAX_DEPTH = 6
 CachedFunction: Any = type(functools.cache(len))

@@ -15,7 +15,7 @@ from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncod
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.fit.effects import effects
 from bakeoff.tasks.fit.values import Data
-from bakeoff.tasks.load.dataset import Kind
+from bakeoff.tasks.model.dataset import Kind
 
 MAX_CATEGORIES = 100
 MAX_WORDS = 200

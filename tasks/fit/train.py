@@ -11,11 +11,11 @@ from sklearn.utils import _safe_indexing
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.fit.early_stopping import set_boosting_rounds
+from bakeoff.tasks.fit.factory import parts_of
 from bakeoff.tasks.fit.inner_cv import rows_are_dependent, set_inner_splitters
-from bakeoff.tasks.fit.maker import parts_of
 from bakeoff.tasks.fit.margins import from_pairs, pairwise_sign
-from bakeoff.tasks.metrics import Needs
-from bakeoff.tasks.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.metrics import Needs
+from bakeoff.tasks.model.sample import Prediction, Sample, Target
 
 # These predict their likeliest class, so one pass over the rows gives the labels too.
 _PREDICT_THEIR_LIKELIEST = {
@@ -31,7 +31,7 @@ MAX_EXAMPLES_PER_CLASS = 20
 class Model:
     estimator: Any
     classes: int
-    taught: IntArray
+    trained_classes: IntArray
     """The positions of the classes that the training rows had."""
     labels: NDArray[Any]
     """What the estimator knows those classes as."""
@@ -51,8 +51,8 @@ class Model:
             probabilities = margins = None
         if probabilities is not None and _is_sklearn(self.estimator, _PREDICT_THEIR_LIKELIEST):
             values = probabilities.argmax(axis=1)
-        elif margins is not None and len(self.taught) == 2 and _is_sklearn(self.estimator, {"SVC"}):
-            values = self.taught[(margins[:, self.taught[1]] >= 0).astype(int)]
+        elif margins is not None and len(self.trained_classes) == 2 and _is_sklearn(self.estimator, {"SVC"}):
+            values = self.trained_classes[(margins[:, self.trained_classes[1]] >= 0).astype(int)]
         else:
             values = self._positions(_column(self.estimator.predict(features), rows))
         return Prediction(values.astype(np.int64), probabilities, margins)
@@ -73,7 +73,7 @@ class Model:
     def _margins(self, features: Any) -> FloatArray:
         margins, classes = (
             np.asarray(self.estimator.decision_function(features), np.float64),
-            len(self.taught),
+            len(self.trained_classes),
         )
         if margins.shape[1:] in ((), (1,)):
             return np.column_stack([-margins, margins])
@@ -85,7 +85,9 @@ class Model:
     def _pairwise_sign(self) -> int:
         scores = np.asarray(self.estimator.decision_function(self.examples), np.float64)
         predicted = self._positions(_column(self.estimator.predict(self.examples), len(scores)))
-        return pairwise_sign(scores, (predicted[:, None] == self._columns()).argmax(axis=1), len(self.taught))
+        return pairwise_sign(
+            scores, (predicted[:, None] == self._columns()).argmax(axis=1), len(self.trained_classes)
+        )
 
     def _columns(self) -> IntArray:
         """The class that each of the estimator's columns is for."""
@@ -107,7 +109,7 @@ class Model:
             found = pd.Index(self.labels.astype(object)).get_indexer(pd.Index(labels.astype(object)))
         if (found < 0).any():
             raise ValueError("predict gave values that are none of the training classes")
-        return self.taught[found]
+        return self.trained_classes[found]
 
 
 def train(estimator: Any, features: Any, sample: Sample) -> Model:
@@ -115,12 +117,14 @@ def train(estimator: Any, features: Any, sample: Sample) -> Model:
     if not target.classes:
         _fit(estimator, features, target.values, sample)
         return Model(estimator, 0, np.arange(0), np.arange(0))
-    taught = np.flatnonzero(target.class_counts())
-    labels = _labels(estimator, target, taught)
-    rows = np.concatenate([np.flatnonzero(target.values == own)[:MAX_EXAMPLES_PER_CLASS] for own in taught])
-    examples = _safe_indexing(features, rows) if len(taught) > 2 else None
-    _fit(estimator, features, labels[np.searchsorted(taught, target.values)], sample)
-    return Model(estimator, len(target.classes), taught, labels, examples)
+    trained_classes = np.flatnonzero(target.class_counts())
+    labels = _labels(estimator, target, trained_classes)
+    rows = np.concatenate(
+        [np.flatnonzero(target.values == own)[:MAX_EXAMPLES_PER_CLASS] for own in trained_classes]
+    )
+    examples = _safe_indexing(features, rows) if len(trained_classes) > 2 else None
+    _fit(estimator, features, labels[np.searchsorted(trained_classes, target.values)], sample)
+    return Model(estimator, len(target.classes), trained_classes, labels, examples)
 
 
 def _fit(estimator: Any, features: Any, y: NDArray[Any], sample: Sample) -> None:
@@ -130,13 +134,13 @@ def _fit(estimator: Any, features: Any, y: NDArray[Any], sample: Sample) -> None
     estimator.fit(features, y)
 
 
-def _labels(estimator: Any, target: Target, taught: IntArray) -> NDArray[Any]:
+def _labels(estimator: Any, target: Target, trained_classes: IntArray) -> NDArray[Any]:
     """The user's own labels, which ``class_weight`` and scorers refer to, wherever the learner takes them."""
-    own = np.asarray(target.classes)[taught]
+    own = np.asarray(target.classes)[trained_classes]
     are_fractions = own.dtype.kind == "f" and bool((own % 1).any())
     kinds = (kind for part in parts_of(estimator) for kind in type(part).__mro__)
     if are_fractions or any(kind.__module__.startswith("xgboost") for kind in kinds):
-        return np.arange(len(taught))
+        return np.arange(len(trained_classes))
     return own
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.evidence import Status
-from bakeoff.tasks.load.dataset import Kind
-from bakeoff.tasks.metrics import Needs
-from bakeoff.tasks.sample import Prediction, Sample, Task
+from bakeoff.tasks.model.dataset import Kind
+from bakeoff.tasks.model.evidence import Status
+from bakeoff.tasks.model.metrics import Needs
+from bakeoff.tasks.model.sample import Prediction, Sample, Task
 
 Address = tuple[tuple[bool, Any], ...]
 """The steps from a module to one of its values. Each is (True, a key) or (False, an attribute)."""
@@ -98,7 +98,7 @@ class Data:
 
 
 @dataclass(frozen=True, eq=False)
-class Cargo:
+class RunData:
     """All that a worker needs for a whole run. It is sent once."""
 
     data: Mapping[str, Data]
@@ -107,7 +107,7 @@ class Cargo:
 
 
 @dataclass(frozen=True, eq=False)
-class Order:
+class FitRequest:
     """One fit to make."""
 
     dataset: str
@@ -115,17 +115,17 @@ class Order:
     split: int
     train: IntArray
     test: IntArray
-    probe: IntArray
+    train_sample: IntArray
     """The training rows to predict too, as positions in ``train``."""
     seed: int
     needs: frozenset[Needs]
     timeout: float | None
-    stored: "Outcome | None" = None
+    stored: "FitResult | None" = None
     """An earlier fit. The worker gives it back in place of a new one if what it read is unchanged."""
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class FitResult:
     status: Status
     prediction: Prediction | None = None
     """For the test rows, and then the probed training rows."""

@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.load import dates, numbers, text
-from bakeoff.tasks.load.dataset import Kind
+from bakeoff.tasks.model.dataset import Kind
 
 SAMPLED_RUNS, SAMPLED_RUN = 5, 60
-MOST_CATEGORIES = 100
+MAX_CATEGORIES = 100
 DATE_WORDS = ("date", "datetime", "timestamp", "when")
-FEWEST_MEASURES = 10
+MIN_MEASURES = 10
 """With no more distinct numbers than this, a few words among them are levels, as in 0, 1, 2, 3+."""
 
 
@@ -25,7 +25,7 @@ class Cells:
     kind: Kind
     written: pd.Series | None = None
     """The cells as text, where ``values`` cannot tell them all apart."""
-    strays: IntArray = field(default_factory=lambda: np.arange(0))
+    misfits: IntArray = field(default_factory=lambda: np.arange(0))
     """The rows whose cell is not of the column's kind, and is missing in ``values``."""
     doubt: str | None = None
     """Why the column can be read in two ways, and the remedy. Until then it is text."""
@@ -59,7 +59,7 @@ def is_text(cells: pd.Series) -> bool:
     return isinstance(cells.dtype, pd.StringDtype)
 
 
-def unboxed(cells: pd.Series) -> pd.Series:
+def with_plain_type(cells: pd.Series) -> pd.Series:
     """The column as numbers, dates, ``str`` or a categorical."""
     if isinstance(cells.dtype, pd.SparseDtype):
         cells = pd.Series(np.asarray(cells))
@@ -169,11 +169,11 @@ def _written_numbers(cells: pd.Series, mark: str) -> Cells | None:
     values = numbers.plain_numbers(filled, mark)
     if values is None:
         values = numbers.written_numbers(filled, mark)
-    strays = np.flatnonzero(np.isnan(values) & filled.notna())
+    misfits = np.flatnonzero(np.isnan(values) & filled.notna())
     found = replace(_numbers(values, filled), with_na=cells if filled.count() < cells.count() else None)
-    if not len(strays):
+    if not len(misfits):
         return found
-    odd = filled.iloc[strays].unique()
+    odd = filled.iloc[misfits].unique()
     if all(numbers.decimal_mark([cell]) for cell in odd) and numbers.decimal_mark(odd) != mark:
         other = "," if mark == "." else "."
         if not (np.isnan(numbers.written_numbers(filled, other)) & filled.notna()).any():
@@ -182,10 +182,10 @@ def _written_numbers(cells: pd.Series, mark: str) -> Cells | None:
         doubt = f"has both points and commas as decimal marks, as in {odd[0]}. Write them all one way."
         return replace(_words(cells), doubt=doubt)
     most = 0.01
-    if found.values.nunique() > FEWEST_MEASURES:
+    if found.values.nunique() > MIN_MEASURES:
         # One or two words, however common, are somebody's own way to say "unknown".
         most = 0.5 if len(odd) <= 2 else 0.1
-    return replace(found, written=filled, strays=strays) if len(strays) <= most * filled.count() else None
+    return replace(found, written=filled, misfits=misfits) if len(misfits) <= most * filled.count() else None
 
 
 def _dates(cells: pd.Series, readings: dict[str, pd.Series]) -> Cells | None:
@@ -198,10 +198,10 @@ def _dates(cells: pd.Series, readings: dict[str, pd.Series]) -> Cells | None:
             f"Say which with {' or '.join(f'--date-format {pattern}' for pattern in readings)}"
         )
         return replace(_words(cells), doubt=doubt)
-    strays = np.flatnonzero(values.isna() & filled.notna())
-    if len(strays) > filled.count() * 0.1:
+    misfits = np.flatnonzero(values.isna() & filled.notna())
+    if len(misfits) > filled.count() * 0.1:
         return None
-    return Cells(values, "date", filled if len(strays) else None, strays)
+    return Cells(values, "date", filled if len(misfits) else None, misfits)
 
 
 def _serial_dates(name: str, cells: Cells) -> Cells:
@@ -231,6 +231,6 @@ def _words(cells: pd.Series, declared: bool = False) -> Cells:
         if cells.nunique() < len(counts):
             remark = "has levels that differ only in letter case or a final point: read as one"
     are_phrases = len(counts) > max(20, len(cells) / 2) and _mostly(pd.Series(counts.index).str.contains(" "))
-    kind: Kind = "text" if not declared and (len(counts) > MOST_CATEGORIES or are_phrases) else "category"
+    kind: Kind = "text" if not declared and (len(counts) > MAX_CATEGORIES or are_phrases) else "category"
     values = cells if declared else text.without(cells, text.NA_WORDS)
     return Cells(values, kind, remark=remark, with_na=None if values is cells else cells)

@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.limits import check_bytes, check_shape
 from bakeoff.tasks.load.source import Source
+from bakeoff.tasks.model.errors import InputError
 
 
 def read_parquet(source: Source, hints: Hints) -> Grid:

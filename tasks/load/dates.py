@@ -6,8 +6,8 @@ from typing import Final
 import pandas as pd
 import pyarrow as pa
 
-from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load.text import spread
+from bakeoff.tasks.model.errors import InputError
 
 UNIT: Final = "datetime64[us]"
 

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.load.filler import without_filler
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.layout import HEAD_ROWS, find_layout, numbered
+from bakeoff.tasks.load.non_data_rows import without_non_data_rows
 from bakeoff.tasks.load.records import Records
 from bakeoff.tasks.load.source import Source, decoded
 from bakeoff.tasks.load.text import tidy
+from bakeoff.tasks.model.errors import InputError
 
 SEPARATORS = ",;\t| "
 SAMPLE_CHARACTERS = 16_000
@@ -37,7 +37,7 @@ def read_delimited(source: Source, hints: Hints) -> Grid:
         separator,
         has_nulls=False,
     )
-    return without_filler(grid)
+    return without_non_data_rows(grid)
 
 
 def _separator(sample: str) -> str:

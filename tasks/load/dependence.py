@@ -6,16 +6,16 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.load.dataset import Stop
 from bakeoff.tasks.load.repeats import find_repeats
 from bakeoff.tasks.load.roles import Roles
 from bakeoff.tasks.load.subjects import find_subjects
 from bakeoff.tasks.load.table import Table
-from bakeoff.tasks.load.target import Outcome
+from bakeoff.tasks.load.target import TargetColumn
 from bakeoff.tasks.load.ties import read_groups, read_times
 from bakeoff.tasks.load.time_order import date_columns, date_warnings, ordering_column
-from bakeoff.tasks.sample import Sample
+from bakeoff.tasks.model.dataset import Stop
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Dependence:
 
 
 def find_dependence(
-    table: Table, roles: Roles, outcome: Outcome | None, features: Any, rows: IntArray, independent: bool
+    table: Table, roles: Roles, outcome: TargetColumn | None, features: Any, rows: IntArray, independent: bool
 ) -> Dependence:
     found = Dependence(
         groups=None if roles.group is None else read_groups(table, roles.group, rows),
@@ -60,7 +60,7 @@ def find_dependence(
     return replace(found, stop=stop, warnings=(*found.warnings, *warnings))
 
 
-def _by_time(found: Dependence, table: Table, time: str, outcome: Outcome) -> Dependence:
+def _by_time(found: Dependence, table: Table, time: str, outcome: TargetColumn) -> Dependence:
     order = f'"{outcome.name}" runs in the order of "{time}"'
     remedy = "To split the rows at random, pass --independent-rows."
     try:

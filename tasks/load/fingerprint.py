@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bakeoff.tasks.sample import Target
+from bakeoff.tasks.model.sample import Target
 
 
 def fingerprint(features: Any, kinds: tuple[str, ...], target: Target, extras: tuple[Any, ...] = ()) -> str:

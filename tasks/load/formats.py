@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.load.arff import read_arff
 from bakeoff.tasks.load.columnar import read_feather, read_parquet
 from bakeoff.tasks.load.delimited import read_delimited
@@ -11,6 +10,7 @@ from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.json_lines import read_json_lines
 from bakeoff.tasks.load.source import Source, fetch
 from bakeoff.tasks.load.workbook import read_workbook
+from bakeoff.tasks.model.errors import InputError, suggest
 
 BUNDLED_PREFIX = "sklearn:"
 BUNDLED = ("breast_cancer", "diabetes", "digits", "iris", "wine")

@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.load.cells import sample_of
-from bakeoff.tasks.load.dataset import Kind
 from bakeoff.tasks.load.numbers import are_whole
 from bakeoff.tasks.load.text import words_of
+from bakeoff.tasks.model.dataset import Kind
 
 ID_WORDS = frozenset(["id", "uuid", "guid", "uid", "identifier", "key", "no", "nr", "number", "#"])
 ROW_NAMES = frozenset(
     ["index", "idx", "row", "rows", "rownames", "rowname", "rownum", "rownumber", "unnamed"]
 )
 TIME_WORDS = frozenset(["time", "timestamp", "date", "datetime", "year", "month", "week", "day", "hour"])
-FEWEST_UNNAMED_IDS = 20
+MIN_UNNAMED_IDS = 20
 
 # In "customerid" the last two letters are a word, and in these they are not.
 _ENDS_LIKE_ID = re.compile(r"(aid|acid|bid|lid|pid|uid|rid|oid|mid|vid|kid)$")
@@ -65,7 +65,7 @@ def _counts_rows(name: str, cells: pd.Series) -> bool:
         return False
     in_order = cells.is_monotonic_increasing
     if span == rows and cells.min() in (0, 1):
-        return rows >= (5 if in_order else FEWEST_UNNAMED_IDS)
+        return rows >= (5 if in_order else MIN_UNNAMED_IDS)
     # A counter that starts elsewhere, or that has lost rows to a filter.
     return rows >= 50 and (in_order or span == rows)
 
@@ -74,4 +74,4 @@ def _are_codes(cells: pd.Series) -> bool:
     """Whether cells are single short words, or look like 7590-VHVEG. Links and sequences are neither."""
     sample = sample_of(cells)
     codes = sum(bool(re.fullmatch(r"[^\W\d]{1,15}|(?=.*\d)[\w#:.{}-]{1,64}", cell)) for cell in sample)
-    return len(cells) >= FEWEST_UNNAMED_IDS and codes >= 0.95 * len(sample)
+    return len(cells) >= MIN_UNNAMED_IDS and codes >= 0.95 * len(sample)

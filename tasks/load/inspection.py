@@ -3,10 +3,10 @@
 from pydantic import BaseModel, ConfigDict
 
 from bakeoff.tasks.config.options import DatasetSpec
-from bakeoff.tasks.load.dataset import Column
 from bakeoff.tasks.load.prepare import read_source
 from bakeoff.tasks.load.selection import select
-from bakeoff.tasks.sample import Task
+from bakeoff.tasks.model.dataset import Column
+from bakeoff.tasks.model.sample import Task
 
 
 class ClassCount(BaseModel):

@@ -7,19 +7,19 @@ from typing import Any
 import jsonlines
 import pandas as pd
 
-from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load.cells import as_text
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.limits import check_shape
 from bakeoff.tasks.load.source import Source, decoded
 from bakeoff.tasks.load.text import tidy
+from bakeoff.tasks.model.errors import InputError
 
 
 def read_json_lines(source: Source, hints: Hints) -> Grid:
     text, notes = decoded(source)
     try:
         is_array = text.lstrip().startswith("[")
-        records = (
+        records: list[Any] = (
             json.loads(text) if is_array else list(jsonlines.Reader(text.split("\n")).iter(skip_empty=True))
         )
     except (ValueError, RecursionError) as error:

@@ -9,8 +9,8 @@ from bakeoff.tasks.load.dates import is_date
 from bakeoff.tasks.load.numbers import marks_of
 
 HEAD_ROWS = 200
-MOST_COLUMNS_JUDGED = 200
-MOST_HEADER_ROWS = 6
+MAX_COLUMNS_JUDGED = 200
+MAX_HEADER_ROWS = 6
 
 Row = Sequence[str]
 
@@ -27,7 +27,7 @@ class Layout:
 def find_layout(head: Sequence[Row], has_header: bool | None) -> Layout:
     """``head`` is the first rows that are not empty, with tidy cells."""
     top = _below_titles(head)
-    rows = [row[:MOST_COLUMNS_JUDGED] for row in head[top:]]
+    rows = [row[:MAX_COLUMNS_JUDGED] for row in head[top:]]
     measured = _measured_columns(rows[max(1, len(rows) // 2) :])
     if has_header is False or (has_header is None and not _is_header(rows, measured)):
         # With no header to mark the start, a row with few cells may be data.
@@ -37,7 +37,7 @@ def find_layout(head: Sequence[Row], has_header: bool | None) -> Layout:
         remedy = "" if has_header is False else " If the first row holds names, pass --header."
         return Layout(None, top, (note + remedy, *_skipped(top)))
     depth = 1
-    while depth < min(MOST_HEADER_ROWS, len(rows) - 1) and _is_caption(rows[depth], measured):
+    while depth < min(MAX_HEADER_ROWS, len(rows) - 1) and _is_caption(rows[depth], measured):
         depth += 1
     header = max(range(depth), key=lambda row: len(set(head[top + row]) - {""}))
     return Layout(top + header, top + depth, _skipped(top + depth - 1))

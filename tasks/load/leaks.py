@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.evidence import GIVE_AWAY
 from bakeoff.tasks.load.text import flag, listed
-from bakeoff.tasks.sample import Target
+from bakeoff.tasks.model.evidence import GIVE_AWAY
+from bakeoff.tasks.model.sample import Target
 
-FEWEST_ROWS = 20
-MOST_ROWS = 2_000
-MOST_TERMS = 100
+MIN_ROWS = 20
+MAX_ROWS = 2_000
+MAX_TERMS = 100
 CLOSE_CORRELATION = 0.94
 LEFT_OVER_ERRORS = 0.03
 """The share of a constant guess's errors that a column which gives the classes away may leave."""
@@ -20,7 +20,7 @@ MAX_CHANCE = 1e-6
 
 
 def leak_warnings(features: pd.DataFrame, target: Target, name: str) -> list[str]:
-    if len(features) < FEWEST_ROWS:
+    if len(features) < MIN_ROWS:
         return []
     rows = _sampled(target)
     features, truth = features.iloc[rows], target.values[rows]
@@ -46,10 +46,10 @@ def leak_warnings(features: pd.DataFrame, target: Target, name: str) -> list[str
 def _sampled(target: Target) -> IntArray:
     """Rows in random order, with enough of a rare class among them."""
     order = np.random.default_rng(0).permutation(len(target))
-    if not target.classes or len(order) <= MOST_ROWS:
-        return order[:MOST_ROWS]
+    if not target.classes or len(order) <= MAX_ROWS:
+        return order[:MAX_ROWS]
     turn = pd.Series(order).groupby(target.values[order]).cumcount().to_numpy()
-    return order[turn < max(2, MOST_ROWS // len(target.classes))]
+    return order[turn < max(2, MAX_ROWS // len(target.classes))]
 
 
 def _gives_away(cells: pd.Series, truth: np.ndarray, target: Target) -> str | None:
@@ -128,7 +128,7 @@ def _tells_quantity(cells: pd.Series, truth: FloatArray) -> str | None:
         cells = pd.Series(truth).groupby(cells.factorize()[0]).transform("mean")
     values = cells.to_numpy(np.float64)
     filled = ~np.isnan(values)
-    if filled.sum() < max(FEWEST_ROWS, len(values) / 2):
+    if filled.sum() < max(MIN_ROWS, len(values) / 2):
         return None
     # Ranks, so that the logarithm of the target is caught too, and one outlier is not.
     ranks = pd.DataFrame({"own": values[filled], "truth": truth[filled]}).rank().to_numpy()
@@ -145,7 +145,7 @@ def _tells_quantity(cells: pd.Series, truth: FloatArray) -> str | None:
 def _terms(features: pd.DataFrame, truth: FloatArray) -> list[str]:
     """The columns of which the target is an exact weighted sum, if there are any."""
     numbers = features.select_dtypes("number")
-    if numbers.shape[1] > MOST_TERMS:
+    if numbers.shape[1] > MAX_TERMS:
         return []
     numbers = numbers.loc[:, numbers.notna().mean() > 0.95]
     cells = np.column_stack([numbers.to_numpy(np.float64), truth])

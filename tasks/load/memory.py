@@ -9,18 +9,18 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.options import DatasetSpec
-from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.layout import numbered
 from bakeoff.tasks.load.limits import check_shape
 from bakeoff.tasks.load.table import distinct_names, grid_of, table_from_grid
-from bakeoff.tasks.load.target import Outcome
-from bakeoff.tasks.sample import Target
+from bakeoff.tasks.load.target import TargetColumn
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.sample import Target
 
 ARGUMENTS = {"target": "y", "group": "groups", "time": "times"}
 
 
-class Passed:
+class PassedArrays:
     """``X`` with ``y``, ``groups`` and ``times`` as further columns, and a spec that names them."""
 
     def __init__(self, name: str, X: Any, y: Any, spec: DatasetSpec, groups: Any, times: Any) -> None:
@@ -108,7 +108,7 @@ class Passed:
         view.flags.writeable = False
         return view
 
-    def with_own_labels(self, outcome: Outcome) -> Target:
+    def with_own_labels(self, outcome: TargetColumn) -> Target:
         """Labels that were text stay the caller's text, which ``class_weight`` and the like refer to."""
         target = outcome.target
         if not target.classes:

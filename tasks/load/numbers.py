@@ -21,13 +21,13 @@ _NUMBER = {
     )
     for mark, group in (".,", ",.")
 }
-_DRESSED = re.compile(
+_WITH_SIGN_AND_UNIT = re.compile(
     r"(?P<sign>[+-]?)(?P<before>[$€£¥₹]?) ?(?P<digits>[+-]?[\d.,](?:[\d.,'’ ]*\d)?)(?P<minus>-?)"
     r"(?P<after> ?[%$€£¥₹]| [^\W\d]{1,6})?"
 )
 
 
-def undressed(cell: str) -> tuple[str, str]:
+def digits_and_unit(cell: str) -> tuple[str, str]:
     """The signed digits of a cell, and its unit.
 
     >>> undressed("($1,200.50)")
@@ -35,7 +35,7 @@ def undressed(cell: str) -> tuple[str, str]:
     """
     cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
     in_brackets = cell.startswith("(") and cell.endswith(")")
-    parts = _DRESSED.fullmatch(cell[1:-1] if in_brackets else cell)
+    parts = _WITH_SIGN_AND_UNIT.fullmatch(cell[1:-1] if in_brackets else cell)
     if parts is None:
         return cell, ""
     sign = "-" if in_brackets or parts["minus"] else ""
@@ -44,7 +44,7 @@ def undressed(cell: str) -> tuple[str, str]:
 
 def marks_of(cell: str) -> list[str]:
     """The decimal marks with which a cell is a number."""
-    digits = undressed(cell)[0]
+    digits = digits_and_unit(cell)[0]
     return [mark for mark, number in _NUMBER.items() if number.fullmatch(digits)]
 
 
@@ -88,7 +88,7 @@ def written_numbers(cells: pd.Series, mark: str) -> FloatArray:
     to_plain = str.maketrans({".": "", ",": "", " ": "", "'": "", "’": ""} | {mark: "."})
     for position, cell in enumerate(map(str, distinct.tolist())):
         if not _NUMBER[mark].fullmatch(cell):
-            cell, units[position] = undressed(cell)
+            cell, units[position] = digits_and_unit(cell)
             if not _NUMBER[mark].fullmatch(cell):
                 continue
         values[position] = float(cell.translate(to_plain))

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from bakeoff.tasks.config.options import DatasetSpec
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.load.dataset import Dataset
 from bakeoff.tasks.load.fingerprint import fingerprint
-from bakeoff.tasks.load.memory import Passed
+from bakeoff.tasks.load.memory import PassedArrays
 from bakeoff.tasks.load.selection import Selection, select
 from bakeoff.tasks.load.table import Table, read_table
-from bakeoff.tasks.load.target import Outcome
+from bakeoff.tasks.load.target import TargetColumn
 from bakeoff.tasks.load.text import listed
-from bakeoff.tasks.sample import Sample, Target
+from bakeoff.tasks.model.dataset import Dataset
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.sample import Sample, Target
 
 
 def read_source(spec: DatasetSpec) -> Table:
@@ -42,7 +42,7 @@ def dataset_from_memory(
 
     ``y``, ``groups`` and ``times`` go with its rows by position; or ``spec`` names columns of ``X`` for them.
     """
-    passed = Passed(name, X, y, spec, groups, times)
+    passed = PassedArrays(name, X, y, spec, groups, times)
     selection = select(passed.table, passed.spec, passed.matrix)
     outcome = _outcome(name, selection)
     given = passed.given(selection.roles.features, outcome.rows)
@@ -63,14 +63,14 @@ def with_classes(dataset: Dataset) -> Dataset:
     )
 
 
-def _outcome(name: str, selection: Selection) -> Outcome:
+def _outcome(name: str, selection: Selection) -> TargetColumn:
     if selection.outcome is None:
         raise InputError(f"{name} has no target. Pass y, or name a column of X with target.")
     return selection.outcome
 
 
 def _dataset(
-    name: str, selection: Selection, outcome: Outcome, given: Any, traits: tuple[Any, ...]
+    name: str, selection: Selection, outcome: TargetColumn, given: Any, traits: tuple[Any, ...]
 ) -> Dataset:
     ties = selection.dependence
     return Dataset(

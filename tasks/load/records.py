@@ -11,9 +11,9 @@ import pyarrow.csv
 from pyarrow.csv import InvalidRow
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.load.limits import MOST_ROW_BYTES, check_shape
+from bakeoff.tasks.load.limits import MAX_ROW_BYTES, check_shape
 from bakeoff.tasks.load.text import PADDING, counted
+from bakeoff.tasks.model.errors import InputError
 
 HEAD_LINES = 1_000
 HEAD_BYTES = 1_000_000
@@ -96,7 +96,7 @@ class Records:
             return pyarrow.csv.read_csv(
                 pa.BufferReader(data),
                 # Rows are only numbered when one thread reads them.
-                pyarrow.csv.ReadOptions(column_names=names, block_size=MOST_ROW_BYTES, use_threads=False),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=MAX_ROW_BYTES, use_threads=False),
                 pyarrow.csv.ParseOptions(
                     delimiter=self._separator,
                     newlines_in_values=True,
@@ -113,7 +113,8 @@ class Records:
         except pa.ArrowInvalid:
             self._refuse_open_quotes()
             raise InputError(
-                f"{self._name} has a row past the limit of {MOST_ROW_BYTES:,} bytes. Write one row on each line."
+                f"{self._name} has a row past the limit of {MAX_ROW_BYTES:,} bytes. "
+                "Write one row on each line."
             ) from None
 
     def _refitted(self, rows: list[InvalidRow], width: int) -> Any:

@@ -10,7 +10,7 @@ import pandas as pd
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.load.signals import sampled_rows
 from bakeoff.tasks.load.text import counted, listed
-from bakeoff.tasks.sample import Target
+from bakeoff.tasks.model.sample import Target
 
 FEW_VALUES = 20
 SPARSE_BLOCKS = 8

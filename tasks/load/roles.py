@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from bakeoff.tasks.config.options import DatasetSpec
-from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load.identifiers import id_reason
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.text import listed
+from bakeoff.tasks.model.errors import InputError
 
 GROUP_COLUMN = "the group column"
 ASKED = "as asked"

@@ -8,23 +8,23 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.options import DatasetSpec
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.load.dataset import Column, Kind
 from bakeoff.tasks.load.dependence import Dependence, find_dependence
 from bakeoff.tasks.load.leaks import leak_warnings
 from bakeoff.tasks.load.numbers import narrowed
 from bakeoff.tasks.load.roles import Roles, assign_roles
 from bakeoff.tasks.load.table import Table
-from bakeoff.tasks.load.target import Outcome, read_outcome
+from bakeoff.tasks.load.target import TargetColumn, read_target
 from bakeoff.tasks.load.text import counted, listed
+from bakeoff.tasks.model.dataset import Column, Kind
+from bakeoff.tasks.model.errors import InputError
 
-MOST_STRAYS_NAMED = 5
+MAX_STRAYS_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
     roles: Roles
-    outcome: Outcome | None
+    outcome: TargetColumn | None
     features: Any
     kinds: tuple[Kind, ...]
     columns: tuple[Column, ...]
@@ -40,7 +40,7 @@ def select(table: Table, spec: DatasetSpec, matrix: Any = None) -> Selection:
     if roles.target is not None:
         columns = {name: table.cells[name].values for name in roles.features}
         as_read = pd.DataFrame(columns, pd.RangeIndex(len(table)), copy=False) if matrix is None else matrix
-        outcome = read_outcome(table, roles.target, spec, roles.target in roles.kept, as_read)
+        outcome = read_target(table, roles.target, spec, roles.target in roles.kept, as_read)
     rows = outcome.rows if outcome else np.arange(len(table))
     if outcome and not (roles.features if matrix is None else matrix.shape[1]):
         why = "".join(f' "{name}" is dropped ({reason}).' for name, reason in list(roles.dropped.items())[:5])
@@ -85,14 +85,14 @@ def _finite(matrix: Any) -> tuple[Any, list[str]]:
 
 
 def _of_strays(table: Table, names: list[str]) -> list[str]:
-    with_strays = [(name, table.cells[name]) for name in names if len(table.cells[name].strays)]
+    with_strays = [(name, table.cells[name]) for name in names if len(table.cells[name].misfits)]
     warnings = [
-        f'Column "{name}" holds {cells.kind}s, but for {counted(len(cells.strays), "cell")} counted as '
-        f"missing, the first in {table.place(int(cells.strays[0]))}. "
+        f'Column "{name}" holds {cells.kind}s, but for {counted(len(cells.misfits), "cell")} counted as '
+        f"missing, the first in {table.place(int(cells.misfits[0]))}. "
         f"Correct what should be a {cells.kind}."
-        for name, cells in with_strays[:MOST_STRAYS_NAMED]
+        for name, cells in with_strays[:MAX_STRAYS_NAMED]
     ]
-    if others := [name for name, _ in with_strays[MOST_STRAYS_NAMED:]]:
+    if others := [name for name, _ in with_strays[MAX_STRAYS_NAMED:]]:
         warnings.append(f"The same goes for {listed(others)}.")
     return warnings
 
@@ -107,7 +107,7 @@ def _of_lists(features: pd.DataFrame) -> list[str]:
     return [f"Lists in {listed(lists)} are read as words. If they hold numbers, give each a column."]
 
 
-def _column(table: Table, name: str, roles: Roles, outcome: Outcome | None, features: Any) -> Column:
+def _column(table: Table, name: str, roles: Roles, outcome: TargetColumn | None, features: Any) -> Column:
     if outcome and name == outcome.name:
         return Column(name, table.kinds[name], len(table) - len(outcome.rows))
     cells = table.cells[name].values if name in roles.dropped else features[name]

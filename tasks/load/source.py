@@ -12,9 +12,9 @@ from urllib.parse import unquote
 import chardet
 from xopen import xopen
 
-from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.load.limits import check_bytes, check_unpacked
-from bakeoff.tasks.redact import redact_text
+from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.redact import redact_text
 
 CHUNK_BYTES = 16_000_000
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.load.dataset import Stop
 from bakeoff.tasks.load.identifiers import ID_WORDS, is_named_id
 from bakeoff.tasks.load.numbers import are_whole
 from bakeoff.tasks.load.signals import encoded, level_means, sampled_rows, share_between, target_signals
 from bakeoff.tasks.load.text import flag, words_of
 from bakeoff.tasks.load.time_order import lie_in_own_periods
-from bakeoff.tasks.sample import Sample
+from bakeoff.tasks.model.dataset import Stop
+from bakeoff.tasks.model.sample import Sample
 
 MAX_ROWS = 100_000
 MAX_ROWS_COMPARED = 1_000

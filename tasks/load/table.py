@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.load import numbers, text
-from bakeoff.tasks.load.cells import Cells, Spelling, is_text, read_cells, sample_of, unboxed
-from bakeoff.tasks.load.dataset import Kind
+from bakeoff.tasks.load.cells import Cells, Spelling, is_text, read_cells, sample_of, with_plain_type
 from bakeoff.tasks.load.formats import read_grid
 from bakeoff.tasks.load.grid import Grid, Hints
-from bakeoff.tasks.load.layout import MOST_COLUMNS_JUDGED
+from bakeoff.tasks.load.layout import MAX_COLUMNS_JUDGED
 from bakeoff.tasks.load.limits import check_shape
+from bakeoff.tasks.model.dataset import Kind
+from bakeoff.tasks.model.errors import InputError, suggest
 
 SMALLEST_NA_CLASS = 0.1
 
@@ -76,20 +76,20 @@ class Table:
     def numbers(self, column: str) -> FloatArray:
         """The cells as numbers, NaN where there is none. Any other cell is refused by its place."""
         cells = self.settled(column)
-        if cells.kind == "number" and not len(cells.strays):
+        if cells.kind == "number" and not len(cells.misfits):
             return cells.values.to_numpy(np.float64)
-        strays = cells.strays
+        misfits = cells.misfits
         if cells.kind != "number":
             written = cells.values.astype("str")
             mark = "," if numbers.decimal_mark(sample_of(written)) == "," else "."
             values = numbers.written_numbers(written, mark)
-            strays = np.flatnonzero(
+            misfits = np.flatnonzero(
                 np.isnan(values) & written.notna() & ~written.str.lower().isin(text.NO_NUMBER)
             )
-            if not len(strays):
+            if not len(misfits):
                 return values
         raise InputError(
-            f'{self.name}, {self.place(int(strays[0]))}: the cell of "{column}" is not a number. '
+            f'{self.name}, {self.place(int(misfits[0]))}: the cell of "{column}" is not a number. '
             "Correct or empty it."
         )
 
@@ -172,8 +172,8 @@ def table_from_grid(name: str, grid: Grid, hints: Hints) -> Table:
             f"{name} has no {'rows' if grid.columns else 'cells'}. Give a table with data in it."
         )
     check_shape(name, len(grid.columns[0]), len(grid.columns))
-    columns = [unboxed(cells) for cells in grid.columns]
-    texts = [cells for cells in columns if is_text(cells)][:MOST_COLUMNS_JUDGED]
+    columns = [with_plain_type(cells) for cells in grid.columns]
+    texts = [cells for cells in columns if is_text(cells)][:MAX_COLUMNS_JUDGED]
     shown = {numbers.decimal_mark(sample_of(cells)) for cells in texts} & {".", ","}
     spelling = Spelling(
         hints.decimal, shown.pop() if len(shown) == 1 else None, grid.separator, hints.date_format

@@ -8,18 +8,18 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.options import DatasetSpec
-from bakeoff.tasks.errors import InputError, suggest
-from bakeoff.tasks.load.limits import MOST_CLASSES
+from bakeoff.tasks.load.limits import MAX_CLASSES
 from bakeoff.tasks.load.quantities import is_quantity
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.text import NA_WORDS, counted, flag, listed, tidy
-from bakeoff.tasks.sample import Target, Task
+from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.sample import Target, Task
 
-MOST_NUMBERED_CLASSES = 20
+MAX_NUMBERED_CLASSES = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class TargetColumn:
     name: str
     target: Target
     rows: IntArray
@@ -29,7 +29,7 @@ class Outcome:
     could_be_classes: bool = False
 
 
-def read_outcome(table: Table, name: str, spec: DatasetSpec, keep_na: bool, features: Any) -> Outcome:
+def read_target(table: Table, name: str, spec: DatasetSpec, keep_na: bool, features: Any) -> TargetColumn:
     """``features`` has a row for each row of the table."""
     cells = table.settled(name)
     about = f'{table.name}: the target "{name}"'
@@ -60,16 +60,18 @@ def read_outcome(table: Table, name: str, spec: DatasetSpec, keep_na: bool, feat
         if spec.positive is not None:
             raise InputError(f"{about} is a quantity, so it has no positive class. Leave --positive out.")
         could_be_classes = spec.task is None and _are_few_whole_numbers(labels)
-        return Outcome(name, Target(labels.to_numpy(np.float64)), rows, tuple(notes), (), could_be_classes)
+        return TargetColumn(
+            name, Target(labels.to_numpy(np.float64)), rows, tuple(notes), (), could_be_classes
+        )
     target = _classes(about, labels.astype("str") if cells.kind == "date" else labels, spec)
-    return Outcome(
+    return TargetColumn(
         name, target, rows, tuple(notes), (*_of_na(table, name, target), *_of_lone_classes(target))
     )
 
 
 def _are_few_whole_numbers(values: pd.Series) -> bool:
     distinct = values.unique()
-    return len(distinct) <= min(MOST_NUMBERED_CLASSES, len(values) / 2) and not (distinct % 1).any()
+    return len(distinct) <= min(MAX_NUMBERED_CLASSES, len(values) / 2) and not (distinct % 1).any()
 
 
 def _inferred(table: Table, name: str, features: Any) -> tuple[Task, str]:
@@ -94,9 +96,9 @@ def _inferred(table: Table, name: str, features: Any) -> tuple[Task, str]:
 
 def _classes(about: str, labels: pd.Series, spec: DatasetSpec) -> Target:
     codes, levels = labels.factorize(sort=True)
-    if len(levels) > MOST_CLASSES or len(levels) > max(MOST_NUMBERED_CLASSES, len(labels) / 2):
+    if len(levels) > MAX_CLASSES or len(levels) > max(MAX_NUMBERED_CLASSES, len(labels) / 2):
         raise InputError(
-            f"{about} has {len(levels):,} classes in {len(labels):,} rows; the limit is {MOST_CLASSES:,}, "
+            f"{about} has {len(levels):,} classes in {len(labels):,} rows; the limit is {MAX_CLASSES:,}, "
             "with two rows a class on average. If it is a quantity, pass --task regression."
         )
     classes: tuple[Any, ...] = tuple(levels.tolist())

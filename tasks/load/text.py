@@ -19,7 +19,7 @@ NO_NUMBER = frozenset(
 """Missing among numbers and dates, in any letter case."""
 
 PADDING = " \t\r\n\0\ufeff\u200b"
-MOST_LEVELS_RESPELLED = 100
+MAX_LEVELS_RESPELLED = 100
 _BOOLEANS = {"true": "True", "false": "False"}
 
 
@@ -70,7 +70,7 @@ def respellings(counts: "pd.Series[int]") -> dict[str, str]:
     >>> respellings(pd.Series({"male": 9, "MALE": 1, "a": 5, "A": 5}))
     {'MALE': 'male'}
     """
-    if len(counts) > MOST_LEVELS_RESPELLED:
+    if len(counts) > MAX_LEVELS_RESPELLED:
         return {}
     alike = defaultdict(list)
     for level in sorted(map(str, counts.index), key=lambda level: (-counts[level], level)):

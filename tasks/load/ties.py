@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.text import counted
+from bakeoff.tasks.model.errors import InputError
 
 
 def read_groups(table: Table, name: str, rows: IntArray) -> IntArray:

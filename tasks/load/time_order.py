@@ -9,7 +9,7 @@ from bakeoff.tasks.load.signals import encoded, level_means, sampled_rows, share
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.text import flag, listed, words_of
 from bakeoff.tasks.load.ties import are_periods
-from bakeoff.tasks.sample import Target
+from bakeoff.tasks.model.sample import Target
 
 MIN_TIMESTAMPS = 12
 MIN_FILLED = 0.9

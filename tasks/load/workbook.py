@@ -7,14 +7,14 @@ from typing import Any
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.load.cells import as_text
-from bakeoff.tasks.load.filler import without_filler
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.layout import HEAD_ROWS, find_layout, numbered
 from bakeoff.tasks.load.limits import check_shape, check_unpacked
+from bakeoff.tasks.load.non_data_rows import without_non_data_rows
 from bakeoff.tasks.load.source import Source
 from bakeoff.tasks.load.text import listed, tidy
+from bakeoff.tasks.model.errors import InputError, suggest
 
 
 def read_workbook(source: Source, hints: Hints) -> Grid:
@@ -48,7 +48,7 @@ def read_workbook(source: Source, hints: Hints) -> Grid:
         (*notes, *layout.notes),
         has_nulls=False,
     )
-    return without_filler(grid)
+    return without_non_data_rows(grid)
 
 
 def _chosen(name: str, book: CalamineWorkbook, wanted: str | None) -> Any:

@@ -10,16 +10,16 @@ from pathlib import Path
 from bakeoff.tasks.config.checks import refusal
 from bakeoff.tasks.config.config import LearnerSpec
 from bakeoff.tasks.config.request import Request
-from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.fit.builtin import BUILTIN
 from bakeoff.tasks.fit.held import held_modules, pickled_learner
 from bakeoff.tasks.fit.libraries import KNOWN_LIBRARIES
 from bakeoff.tasks.fit.user_code import is_installed
 from bakeoff.tasks.fit.values import HeldModule, Learner, Recipe
-from bakeoff.tasks.parameters import public_label
-from bakeoff.tasks.redact import clear_secrets, secrets_in
-from bakeoff.tasks.report.model import Sweep
-from bakeoff.tasks.sample import Task
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.parameters import public_label
+from bakeoff.tasks.model.redact import clear_secrets, secrets_in
+from bakeoff.tasks.model.report import Sweep
+from bakeoff.tasks.model.sample import Task
 
 Describe = Callable[[Recipe], Learner]
 
@@ -42,7 +42,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Entrant:
+class CheckedLearner:
     entry: Entry
     learner: Learner
 
@@ -61,11 +61,13 @@ def entries(request: Request) -> list[Entry]:
     return list(found.values())
 
 
-def entrants(listed: Sequence[Entry], task: Task, folder: Path, describe: Describe) -> dict[str, Entrant]:
+def checked_learners(
+    listed: Sequence[Entry], task: Task, folder: Path, describe: Describe
+) -> dict[str, CheckedLearner]:
     built, held = {}, functools.cache(held_modules)
     for entry in listed:
         try:
-            built[entry.name] = Entrant(entry, describe(_recipe(entry, task, folder, held)))
+            built[entry.name] = CheckedLearner(entry, describe(_recipe(entry, task, folder, held)))
         except InputError as error:
             raise refusal(entry.place, clear_secrets(str(error), entry.secrets)) from None
     return built

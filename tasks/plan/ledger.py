@@ -9,17 +9,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from bakeoff.tasks.evidence import Evidence, Rows, Score, likeness, scores_table
-from bakeoff.tasks.fit.values import Order, Outcome
+from bakeoff.tasks.fit.values import FitRequest, FitResult
+from bakeoff.tasks.model.evidence import Evidence, Rows, Score, likeness, scores_table
+from bakeoff.tasks.model.redact import clear_secrets
+from bakeoff.tasks.model.sample import Prediction
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.plan.scoring import scores_of
-from bakeoff.tasks.redact import clear_secrets
-from bakeoff.tasks.sample import Prediction
 from bakeoff.tasks.store.fits import FitStore, Spool, decode, encode
-from bakeoff.tasks.store.record import Effort
+from bakeoff.tasks.store.record import FitCounts
 
-MOST_WARNINGS_A_LEARNER = 3
-MOST_OUTPUTS = 200
+MAX_WARNINGS_A_LEARNER = 3
+MAX_OUTPUTS = 200
 
 
 class Job(NamedTuple):
@@ -57,15 +57,15 @@ class Ledger:
 
     def stored(self, job: Job) -> Result | None:
         """The fit from an earlier run, if it can stand in for a new one."""
-        contest = self._plan.contests[job.dataset]
-        key = contest.fit_key(job.learner, contest.cut(job.split))
+        planned = self._plan.datasets[job.dataset]
+        key = planned.fit_key(job.learner, planned.cut(job.split))
         # The same learner under two names is fitted twice, so that counts do not hang on who is first.
-        may_reuse = contest.entrants[job.learner].is_reusable and not self._fresh and key not in self._missed
+        may_reuse = planned.learners[job.learner].is_reusable and not self._fresh and key not in self._missed
         if may_reuse and (content := self._fits.get(key)):
             outcome, timeout = decode(content)[1], self._plan.config.timeout
             assert outcome.prediction is not None
             seconds = (outcome.fit_seconds or 0) + (outcome.predict_seconds or 0)
-            serves = all(metric.can_score(outcome.prediction) for metric in contest.metrics)
+            serves = all(metric.can_score(outcome.prediction) for metric in planned.metrics)
             if serves and (timeout is None or seconds <= timeout):
                 if outcome.reads is None:
                     return replace(self._result(job, outcome), span=self._spool.add(content), reused=True)
@@ -73,38 +73,40 @@ class Ledger:
         self._missed.add(key)
         return None
 
-    def order(self, job: Job) -> Order:
-        contest = self._plan.contests[job.dataset]
-        cut, needs = contest.cut(job.split), frozenset(metric.needs for metric in contest.metrics)
+    def order(self, job: Job) -> FitRequest:
+        planned = self._plan.datasets[job.dataset]
+        cut, needs = planned.cut(job.split), frozenset(metric.needs for metric in planned.metrics)
         content = self._fits.get(self._to_check[job]) if job in self._to_check else None
         timeout, stored = self._plan.config.timeout, decode(content)[1] if content else None
-        return Order(*job, cut.split.train, cut.split.test, cut.probe, cut.seed, needs, timeout, stored)
+        return FitRequest(
+            *job, cut.split.train, cut.split.test, cut.train_sample, cut.seed, needs, timeout, stored
+        )
 
-    def keep(self, job: Job, outcome: Outcome) -> Result:
+    def keep(self, job: Job, outcome: FitResult) -> Result:
         """Store a new fit, before anything else is done with it."""
-        contest = self._plan.contests[job.dataset]
+        planned = self._plan.datasets[job.dataset]
         if outcome.reused:
             return replace(self._result(job, outcome), span=self._spool.add(encode("", outcome)), reused=True)
-        entrant = contest.entrants[job.learner]
-        cleared = functools.partial(clear_secrets, secrets=entrant.entry.secrets)
+        checked_learner = planned.learners[job.learner]
+        cleared = functools.partial(clear_secrets, secrets=checked_learner.entry.secrets)
         outcome = replace(
             outcome,
             error=outcome.error and cleared(outcome.error),
             warnings=tuple(map(cleared, outcome.warnings)),
             timing=hashlib.sha256(f"{self._run} {outcome.timing}".encode()).hexdigest()[:12],
         )
-        if outcome.output.strip() and len(self._outputs) < MOST_OUTPUTS:
+        if outcome.output.strip() and len(self._outputs) < MAX_OUTPUTS:
             self._outputs.setdefault(cleared(outcome.output.rstrip()), job)
         if outcome.status != "ok":
             return self._result(job, outcome)
-        key = contest.fit_key(job.learner, contest.cut(job.split))
+        key = planned.fit_key(job.learner, planned.cut(job.split))
         content = encode(key, outcome)
-        if entrant.is_reusable and outcome.reusable:
+        if checked_learner.is_reusable and outcome.reusable:
             self._fits.put(key, content)
         return replace(self._result(job, outcome), span=self._spool.add(content))
 
     def skipped(self, job: Job, reason: str) -> Result:
-        return self._result(job, Outcome("skipped", error=reason))
+        return self._result(job, FitResult("skipped", error=reason))
 
     def enter(self, job: Job, result: Result) -> None:
         with self._lock:
@@ -114,27 +116,29 @@ class Ledger:
         """What has been entered so far of these data sets."""
         with self._lock:
             results = dict(self._results)
-        contests = {name: self._plan.contests[name] for name in datasets}
+        datasets = {name: self._plan.datasets[name] for name in datasets}
         jobs = (
             Job(name, learner, split)
-            for name, contest in contests.items()
-            for learner in contest.entrants
-            for split in range(len(contest.splits))
+            for name, planned in datasets.items()
+            for learner in planned.learners
+            for split in range(len(planned.splits))
         )
         entered = {job: results[job] for job in jobs if job in results}
         return Evidence(
             scores_table(score for result in entered.values() for score in result.scores),
-            {name: self._rows(name) for name in contests},
+            {name: self._rows(name) for name in datasets},
             self._plan.given.metrics,
-            {name: contest.notes for name, contest in contests.items()},
+            {name: planned.notes for name, planned in datasets.items()},
             (*self._plan.warnings(), *_gathered_warnings(entered)),
             self._run,
         )
 
-    def effort(self) -> Effort:
+    def effort(self) -> FitCounts:
         tried = [result for result in self._results.values() if result.scores[0].status != "skipped"]
         reused = sum(result.reused for result in tried)
-        return Effort(computed=len(tried) - reused, reused=reused, saved=self._plan.fits - len(self._results))
+        return FitCounts(
+            computed=len(tried) - reused, reused=reused, saved=self._plan.fits - len(self._results)
+        )
 
     def output(self) -> str:
         return "".join(
@@ -145,14 +149,14 @@ class Ledger:
     def close(self) -> None:
         self._spool.close()
 
-    def _result(self, job: Job, outcome: Outcome) -> Result:
-        contest, stop_early = self._plan.contests[job.dataset], self._plan.config.stop_early
+    def _result(self, job: Job, outcome: FitResult) -> Result:
+        planned, stop_early = self._plan.datasets[job.dataset], self._plan.config.stop_early
         return Result(
-            tuple(scores_of(contest, job.learner, job.split, outcome, stop_early)), outcome.warnings
+            tuple(scores_of(planned, job.learner, job.split, outcome, stop_early)), outcome.warnings
         )
 
     def _rows(self, name: str) -> Rows:
-        contest = self._plan.contests[name]
+        planned = self._plan.datasets[name]
 
         def predicted(learner: str, split: int) -> Prediction:
             result = self._results[Job(name, learner, split)]
@@ -161,7 +165,7 @@ class Ledger:
             assert prediction is not None
             return prediction.take(slice(result.scores[0].n_test))
 
-        return Rows(contest.dataset.sample, contest.tested, predicted)
+        return Rows(planned.dataset.sample, planned.tested, predicted)
 
 
 def _gathered_warnings(results: dict[Job, Result]) -> Iterator[str]:
@@ -172,5 +176,5 @@ def _gathered_warnings(results: dict[Job, Result]) -> Iterator[str]:
         kinds = {first_wording.setdefault(likeness(warning), warning): 1 for warning in result.warnings}
         counts.setdefault(job.learner, Counter()).update(kinds)
     for learner, counted in counts.items():
-        for warning, count in counted.most_common(MOST_WARNINGS_A_LEARNER):
+        for warning, count in counted.most_common(MAX_WARNINGS_A_LEARNER):
             yield f"{learner} warned in {count} {'fit' if count == 1 else 'fits'}: {warning}"

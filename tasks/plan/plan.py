@@ -9,19 +9,19 @@ from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.checks import Keys, refusal
 from bakeoff.tasks.config.config import Config, located
 from bakeoff.tasks.config.request import Request
-from bakeoff.tasks.errors import InputError, suggest
 from bakeoff.tasks.fit.libraries import core_versions
-from bakeoff.tasks.fit.values import Cargo, Data, Learner
-from bakeoff.tasks.load.dataset import Dataset
+from bakeoff.tasks.fit.values import Data, Learner, RunData
 from bakeoff.tasks.load.prepare import load_dataset, with_classes
-from bakeoff.tasks.metrics import Metric, default_metric, find_metric
+from bakeoff.tasks.model.dataset import Dataset
+from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.metrics import Metric, default_metric, find_metric
+from bakeoff.tasks.model.sample import Sample, Task
 from bakeoff.tasks.model.schemes import SCHEMES
-from bakeoff.tasks.plan.contest import Contest
-from bakeoff.tasks.plan.learners import Describe, Entry, entrants, entries
-from bakeoff.tasks.sample import Sample, Task
+from bakeoff.tasks.plan.dataset_plan import DatasetPlan
+from bakeoff.tasks.plan.learners import Describe, Entry, checked_learners, entries
 from bakeoff.tasks.split.choose import choose_splits
 
-MOST_FITS = 1_000_000
+MAX_FITS = 1_000_000
 
 _LACKS = {
     "probabilities": "gives no probabilities (predict_proba)",
@@ -30,7 +30,7 @@ _LACKS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Given:
+class InMemory:
     """What a Python caller holds in memory, and a config cannot name."""
 
     datasets: Mapping[str, Dataset] = field(default_factory=dict)
@@ -41,8 +41,8 @@ class Given:
 @dataclass(frozen=True, eq=False)
 class Plan:
     request: Request
-    contests: Mapping[str, Contest]
-    given: Given
+    datasets: Mapping[str, DatasetPlan]
+    given: InMemory
 
     @property
     def config(self) -> Config:
@@ -50,38 +50,43 @@ class Plan:
 
     @property
     def fits(self) -> int:
-        return sum(len(contest.splits) * len(contest.entrants) for contest in self.contests.values())
+        return sum(len(planned.splits) * len(planned.learners) for planned in self.datasets.values())
 
     @property
     def versions(self) -> dict[str, str]:
-        learners = [entrant.learner for c in self.contests.values() for entrant in c.entrants.values()]
+        learners = [
+            checked_learner.learner for c in self.datasets.values() for checked_learner in c.learners.values()
+        ]
         return {**core_versions(), **{name: v for made in learners for name, v in made.versions.items()}}
 
-    def cargo(self) -> Cargo:
+    def run_data(self) -> RunData:
         data: dict[str, Data] = {}
         learners: dict[tuple[str, str], Learner] = {}
-        for name, contest in self.contests.items():
-            dataset = contest.dataset
+        for name, planned in self.datasets.items():
+            dataset = planned.dataset
             data[name] = Data(dataset.features, dataset.kinds, dataset.given, dataset.sample)
-            learners |= {(name, called): entrant.learner for called, entrant in contest.entrants.items()}
-        return Cargo(data, learners)
+            learners |= {
+                (name, called): checked_learner.learner
+                for called, checked_learner in planned.learners.items()
+            }
+        return RunData(data, learners)
 
     def warnings(self) -> Iterator[str]:
-        for name, contest in self.contests.items():
-            about = f"{name}: " if len(self.contests) > 1 else ""
-            said = (*contest.dataset.warnings, *contest.splits.warnings)
+        for name, planned in self.datasets.items():
+            about = f"{name}: " if len(self.datasets) > 1 else ""
+            said = (*planned.dataset.warnings, *planned.splits.warnings)
             yield from (about + warning for warning in said)
 
 
-def plan_fits(request: Request, given: Given, describe: Describe) -> Plan:
+def plan_fits(request: Request, given: InMemory, describe: Describe) -> Plan:
     config, listed = request.config, entries(request)
     _check_learners(request, listed)
     with _at(request, ("metric",)):
         named = [given.metrics.get(name) or find_metric(name) for name in config.metric]
     asked = list({metric.name: metric for metric in named}.values())
 
-    built = functools.cache(lambda task: entrants(listed, task, request.folder, describe))
-    contests = {}
+    built = functools.cache(lambda task: checked_learners(listed, task, request.folder, describe))
+    datasets = {}
     for name, spec in config.datasets.items():
         with _at(request, ("datasets", name)):
             here = spec.model_copy(update={"path": located(spec.path, request.folder)})
@@ -92,9 +97,9 @@ def plan_fits(request: Request, given: Given, describe: Describe) -> Plan:
             pairs = None if given.splitter is None else given.splitter(dataset)
             splits = choose_splits(dataset, config.resampling, metrics[0], pairs)
         learners = built(dataset.sample.target.task)
-        contests[name] = Contest(dataset, splits, metrics, learners, config.resampling.seed)
-        _check_contest(request, contests[name])
-    plan = Plan(request, contests, given)
+        datasets[name] = DatasetPlan(dataset, splits, metrics, learners, config.resampling.seed)
+        _check_dataset(request, datasets[name])
+    plan = Plan(request, datasets, given)
     _check_plan(plan, asked)
     return plan
 
@@ -145,27 +150,27 @@ def _metrics_for(sample: Sample, asked: Sequence[Metric], name: str) -> tuple[Me
     )
 
 
-def _check_contest(request: Request, contest: Contest) -> None:
+def _check_dataset(request: Request, planned: DatasetPlan) -> None:
     if (
-        len(contest.entrants) < 2
-        and not SCHEMES[contest.splits.scheme].judges_predictors
+        len(planned.learners) < 2
+        and not SCHEMES[planned.splits.scheme].judges_predictors
         and not request.config.baseline_run
     ):
         problem = "a comparison needs two learners or more. Add one, such as dummy."
         raise refusal(request.place(("learners",)), problem)
-    for entrant in contest.entrants.values():
-        for metric in contest.metrics:
-            if metric.needs not in entrant.learner.gives:
+    for checked_learner in planned.learners.values():
+        for metric in planned.metrics:
+            if metric.needs not in checked_learner.learner.gives:
                 remedy = "Choose another metric, or wrap the learner in CalibratedClassifierCV."
                 problem = f"it {_LACKS[metric.needs]}, which {metric.name} needs. {remedy}"
-                raise refusal(entrant.entry.place, problem)
+                raise refusal(checked_learner.entry.place, problem)
 
 
 def _check_plan(plan: Plan, asked: Sequence[Metric]) -> None:
-    used = {metric.name for contest in plan.contests.values() for metric in contest.metrics}
+    used = {metric.name for planned in plan.datasets.values() for metric in planned.metrics}
     for metric in asked:
         if metric.name not in used:
             problem = f"{metric.name} is for {metric.task}, which is the task of no data set. Leave it out."
             raise refusal(plan.request.place(("metric",)), problem)
-    if plan.fits > MOST_FITS:
-        raise InputError(f"{plan.fits:,} fits are past the limit of {MOST_FITS:,} a run. Use fewer splits.")
+    if plan.fits > MAX_FITS:
+        raise InputError(f"{plan.fits:,} fits are past the limit of {MAX_FITS:,} a run. Use fewer splits.")

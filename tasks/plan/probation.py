@@ -1,6 +1,6 @@
 """Give up on a learner that fails in one way on its first splits."""
 
-from bakeoff.tasks.evidence import likeness
+from bakeoff.tasks.model.evidence import likeness
 from bakeoff.tasks.plan.ledger import Job, Result
 
 FIRST_SPLITS = 5

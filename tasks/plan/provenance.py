@@ -7,23 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.tasks.config.config import LearnerSpec, located
-from bakeoff.tasks.parameters import public_object
+from bakeoff.tasks.model.parameters import public_object
+from bakeoff.tasks.model.redact import redact
+from bakeoff.tasks.model.report import Provenance
 from bakeoff.tasks.plan.plan import Plan
-from bakeoff.tasks.redact import redact
-from bakeoff.tasks.report.model import Provenance
 
 
 def provenance(plan: Plan, started: datetime) -> Provenance:
     keys: dict[str, set[str]] = {}
-    for contest in plan.contests.values():
-        for name, entrant in contest.entrants.items():
-            keys.setdefault(name, set()).add(entrant.learner.key or "")
+    for planned in plan.datasets.values():
+        for name, checked_learner in planned.learners.items():
+            keys.setdefault(name, set()).add(checked_learner.learner.key or "")
     return Provenance(
         started=started.isoformat(timespec="seconds"),
         command="run",
         seed=plan.config.resampling.seed,
         config=resolved_config(plan, folder=None),
-        data={name: contest.dataset.fingerprint for name, contest in plan.contests.items()},
+        data={name: planned.dataset.fingerprint for name, planned in plan.datasets.items()},
         learners={name: hashlib.sha256(repr(sorted(own)).encode()).hexdigest() for name, own in keys.items()},
         versions=plan.versions,
     )
@@ -34,14 +34,14 @@ def resolved_config(plan: Plan, folder: Path | None) -> dict[str, Any]:
 
     It has the defaults that its data sets share. Paths start from ``folder``, or are as typed.
     """
-    config, contests = plan.config, plan.contests.values()
+    config, plans = plan.config, plan.datasets.values()
     datasets = {}
     for name, spec in config.datasets.items():
         path = spec.path if folder is None or name in plan.given.datasets else located(spec.path, folder)
-        task = plan.contests[name].dataset.sample.target.task
+        task = plan.datasets[name].dataset.sample.target.task
         datasets[name] = spec.model_dump(exclude_defaults=True) | {"path": path, "task": task}
-    metrics = _shared(([metric.name for metric in contest.metrics] for contest in contests), config.metric)
-    resampling = _shared((contest.splits.resampling for contest in contests), config.resampling)
+    metrics = _shared(([metric.name for metric in planned.metrics] for planned in plans), config.metric)
+    resampling = _shared((planned.splits.resampling for planned in plans), config.resampling)
     rest = config.model_dump(exclude_defaults=True, exclude={"datasets", "learners", "metric", "resampling"})
     resolved = {
         "name": config.name,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from bakeoff.tasks.analyze.stopping import looks, unsettled
-from bakeoff.tasks.evidence import Evidence
+from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.plan.ledger import Job
 from bakeoff.tasks.plan.plan import Plan
 
@@ -13,9 +13,9 @@ Round = list[list[Job]]
 
 def rounds(plan: Plan, dataset: str, so_far: Callable[[], Evidence]) -> Iterator[Round]:
     """Ask for a round only once all fits of the one before it are entered."""
-    contest = plan.contests[dataset]
-    learners, done = list(contest.entrants), 0
-    for end in (*(looks(contest.splits) if plan.config.stop_early else ()), len(contest.splits)):
+    planned = plan.datasets[dataset]
+    learners, done = list(planned.learners), 0
+    for end in (*(looks(planned.splits) if plan.config.stop_early else ()), len(planned.splits)):
         if done:
             open_ = unsettled(so_far(), plan.config.analysis, done)
             learners = [learner for learner in learners if learner in open_]

@@ -7,29 +7,29 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bakeoff.tasks.evidence import Score
 from bakeoff.tasks.fit.causes import one_line
-from bakeoff.tasks.fit.values import Outcome
-from bakeoff.tasks.metrics import Metric
-from bakeoff.tasks.plan.contest import Contest
-from bakeoff.tasks.sample import Prediction, Target
+from bakeoff.tasks.fit.values import FitResult
+from bakeoff.tasks.model.evidence import Score
+from bakeoff.tasks.model.metrics import Metric
+from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.plan.dataset_plan import DatasetPlan
 
 
 def scores_of(
-    contest: Contest, learner: str, index: int, outcome: Outcome, stop_early: bool
+    planned: DatasetPlan, learner: str, index: int, outcome: FitResult, stop_early: bool
 ) -> Iterator[Score]:
     """A row for each metric."""
     cut, target, sweep = (
-        contest.cut(index),
-        contest.dataset.sample.target,
-        contest.entrants[learner].entry.sweep,
+        planned.cut(index),
+        planned.dataset.sample.target,
+        planned.learners[learner].entry.sweep,
     )
     train, test = cut.split.train, cut.split.test
     row = functools.partial(
         Score,
-        dataset=contest.dataset.name,
+        dataset=planned.dataset.name,
         learner=learner,
-        scheme=contest.splits.scheme,
+        scheme=planned.splits.scheme,
         split=index,
         repeat=cut.split.repeat,
         fold=cut.split.fold,
@@ -37,28 +37,30 @@ def scores_of(
         n_test=len(test),
         fit_seconds=outcome.fit_seconds,
         predict_seconds=outcome.predict_seconds,
-        n_splits=len(contest.splits),
+        n_splits=len(planned.splits),
         n_rows=len(target),
-        n_groups=contest.groups,
-        n_rarest=contest.rarest,
+        n_groups=planned.groups,
+        n_rarest=planned.rarest,
         stop_early=stop_early,
         timing=outcome.timing,
-        data_key=contest.dataset.fingerprint,
+        data_key=planned.dataset.fingerprint,
         split_key=cut.key,
         sweep=sweep.learner if sweep else None,
         sweep_parameter=sweep.parameter if sweep else None,
         sweep_value=sweep.value if sweep else None,
     )
-    for metric in contest.metrics:
+    for metric in planned.metrics:
         status, error, score, train_score = outcome.status, outcome.error, None, None
         if (said := outcome.prediction) is not None:
             score, error = _score(metric, target.take(test), said.take(slice(len(test))))
-            train_score, _ = _score(metric, target.take(train[cut.probe]), said.take(slice(len(test), None)))
+            train_score, _ = _score(
+                metric, target.take(train[cut.train_sample]), said.take(slice(len(test), None))
+            )
             status = "ok" if error is None else "error"
         yield row(
             metric=metric.name,
             higher_is_better=metric.higher_is_better,
-            decides=metric is contest.metrics[0],
+            decides=metric is planned.metrics[0],
             score=score,
             train_score=train_score,
             status=status,

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from bakeoff.tasks.evidence import GIVE_AWAY
-from bakeoff.tasks.model.schemes import SUMMARY
-from bakeoff.tasks.report import digits, remarks, wording
-from bakeoff.tasks.report.digits import counted
-from bakeoff.tasks.report.model import (
+from bakeoff.tasks.model import digits
+from bakeoff.tasks.model.digits import counted
+from bakeoff.tasks.model.evidence import GIVE_AWAY
+from bakeoff.tasks.model.report import (
     Comparison,
     DatasetResult,
     Estimate,
@@ -17,11 +16,13 @@ from bakeoff.tasks.report.model import (
     OverallComparison,
     Report,
 )
+from bakeoff.tasks.model.schemes import SUMMARY
+from bakeoff.tasks.report import remarks, wording
 from bakeoff.tasks.report.wording import Finding
 
-MOST_PAIRS_TOLD = 2
-MOST_DATASETS_TOLD = 3
-MOST_DATASETS_LISTED = 8
+MAX_PAIRS_TOLD = 2
+MAX_DATASETS_TOLD = 3
+MAX_DATASETS_LISTED = 8
 
 AnyPair = TypeVar("AnyPair", Comparison, OverallComparison)
 
@@ -55,7 +56,7 @@ def told_datasets(report: Report) -> tuple[DatasetResult, ...]:
     if report.overall is None:
         return report.datasets
     return (
-        report.datasets if len(judged_datasets(report)) == len(report.datasets) <= MOST_DATASETS_TOLD else ()
+        report.datasets if len(judged_datasets(report)) == len(report.datasets) <= MAX_DATASETS_TOLD else ()
     )
 
 
@@ -86,7 +87,7 @@ def leading_pairs(
 def dataset_answer(result: DatasetResult, report: Report) -> Answer:
     order = ranked(result)
     focus, pairs = leading_pairs([e.learner for e in order], result.comparisons, report.baseline)
-    told = tuple(wording.pair_finding(p, result, report.alpha, placed=False) for p in pairs[:MOST_PAIRS_TOLD])
+    told = tuple(wording.pair_finding(p, result, report.alpha, placed=False) for p in pairs[:MAX_PAIRS_TOLD])
     if len(order) == 1:
         finding = _estimate_finding(order[0], result, report.alpha)
     elif not pairs:
@@ -102,7 +103,9 @@ def dataset_answer(result: DatasetResult, report: Report) -> Answer:
         finding, told = Finding(f"There is no verdict on {result.name}", "every learner has failed fits"), ()
     else:
         best = f"the {'highest' if result.higher_is_better else 'lowest'} {result.metric}"
-        finding = _field_finding(focus, pairs, report, f"on {result.name}", best, wording.contestant(result))
+        finding = _field_finding(
+            focus, pairs, report, f"on {result.name}", best, wording.subject_noun(result)
+        )
     advice = tuple(remarks.what_would_settle(pair, pair.advice, result) for pair in pairs if pair.advice)[:1]
     return Answer(finding, told, advice, remarks.on_dataset(result, report.alpha), result.cautions, result)
 
@@ -111,7 +114,7 @@ def _overall_answer(overall: Overall, report: Report) -> Answer:
     focus, pairs = leading_pairs(by_mean_rank(overall), overall.comparisons, report.baseline)
     told = tuple(
         wording.overall_finding(p, overall.datasets, report.alpha, placed=False)
-        for p in pairs[:MOST_PAIRS_TOLD]
+        for p in pairs[:MAX_PAIRS_TOLD]
     )
     where = f"across the {overall.datasets} data sets"
     if len(overall.comparisons) == 1:
@@ -120,7 +123,7 @@ def _overall_answer(overall: Overall, report: Report) -> Answer:
         finding = _field_finding(focus, pairs, report, where, "the best mean rank", "learner")
     if told_datasets(report):
         return Answer(finding, cautions=overall.notes)
-    if 0 < len(judged_datasets(report)) <= MOST_DATASETS_LISTED:
+    if 0 < len(judged_datasets(report)) <= MAX_DATASETS_LISTED:
         told = tuple(dataset_answer(result, report).finding for result in judged_datasets(report))
     return Answer(finding, told, remarks=remarks.on_all_datasets(report), cautions=overall.notes)
 

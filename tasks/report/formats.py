@@ -4,10 +4,10 @@ from collections.abc import Callable
 from html import escape
 from typing import TYPE_CHECKING
 
-from bakeoff.tasks.errors import InputError, suggest
+from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.report.latex import latex
 from bakeoff.tasks.report.markdown import markdown
-from bakeoff.tasks.report.model import Report
 from bakeoff.tasks.report.sharing import without_paths
 from bakeoff.tasks.report.spreadsheet import spreadsheet
 

@@ -7,16 +7,17 @@ from operator import itemgetter
 
 from rich.console import RenderableType
 
-from bakeoff.tasks.history import Change, History, PastDataset, PastRun
-from bakeoff.tasks.report import digits, notices, wording
+from bakeoff.tasks.model import digits
+from bakeoff.tasks.report import notices, wording
+from bakeoff.tasks.report.changes import Change, History, PastDataset, PastRun
 from bakeoff.tasks.report.tables import Column, Table, filled_table
 from bakeoff.tasks.report.terminal import Grid, Prose, line, spaced
 
-MOST_RUNS_PRINTED = 20
-MOST_DATASETS_PRINTED = 3
-MOST_CHANGES_PRINTED = 8
-MOST_LEARNERS_ACROSS = 5
-MOST_DATASETS_PLOTTED = 60
+MAX_RUNS_PRINTED = 20
+MAX_DATASETS_PRINTED = 3
+MAX_CHANGES_PRINTED = 8
+MAX_LEARNERS_ACROSS = 5
+MAX_DATASETS_PLOTTED = 60
 LONGEST_CELL = 40
 
 Series = list[tuple[int, PastRun, PastDataset]]
@@ -38,7 +39,7 @@ def history_html(history: History) -> str:
 
     every_series = _series(history, first=0)
     with own_style():
-        plots = [over_time(f"history-{n}", s) for n, s in enumerate(every_series[:MOST_DATASETS_PLOTTED], 1)]
+        plots = [over_time(f"history-{n}", s) for n, s in enumerate(every_series[:MAX_DATASETS_PLOTTED], 1)]
     changed = [
         (_title(number, run), _changes(run)) for number, run in enumerate(history.runs, 1) if run.changes
     ]
@@ -54,19 +55,19 @@ def history_html(history: History) -> str:
 
 def _paragraphs(history: History) -> Iterator[list[RenderableType]]:
     yield [Prose(line(str(_headline(history)), style="bold"))]
-    first = max(len(history.runs) - MOST_RUNS_PRINTED, 0)
+    first = max(len(history.runs) - MAX_RUNS_PRINTED, 0)
     every_series = _series(history, first)
     if history.runs:
         yield _printed(_runs_table(history, first))
-    for table in map(_scores_table, every_series[:MOST_DATASETS_PRINTED]):
+    for table in map(_scores_table, every_series[:MAX_DATASETS_PRINTED]):
         yield [line(table.title, style="bold"), *_printed(table)]
     for number, run in enumerate(history.runs[first:], first + 1):
-        if changes := notices.at_most(_changes(run), MOST_CHANGES_PRINTED):
+        if changes := notices.at_most(_changes(run), MAX_CHANGES_PRINTED):
             yield [
                 line(f"Changed in {_title(number, run)}:"),
                 *(Prose(line(change, "- ")) for change in changes),
             ]
-    if first or len(every_series) > MOST_DATASETS_PRINTED:
+    if first or len(every_series) > MAX_DATASETS_PRINTED:
         yield [line("This is a part. The page and --json have every run and data set.", style="dim")]
 
 
@@ -152,7 +153,7 @@ def _scores_table(series: Series) -> Table:
     ]
     learners = dict.fromkeys(estimate.learner for estimate in estimates)
     scores = [Column(name, [row.get(name, digits.ABSENT) for row in cells]) for name in learners]
-    if len(scores) > MOST_LEARNERS_ACROSS:
+    if len(scores) > MAX_LEARNERS_ACROSS:
         listed = [", ".join(f"{name} {score}" for name, score in row.items()) for row in cells]
         scores = [Column("Scores", listed, numeric=False)]
     columns = [

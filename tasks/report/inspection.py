@@ -4,13 +4,13 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from bakeoff.tasks.load.dataset import Column
 from bakeoff.tasks.load.inspection import Inspection
 from bakeoff.tasks.load.text import counted
+from bakeoff.tasks.model.dataset import Column
 from bakeoff.tasks.report.escape import printable
 
-MOST_COLUMNS_SHOWN = 200
-MOST_CLASSES_SHOWN = 10
+MAX_COLUMNS_SHOWN = 200
+MAX_CLASSES_SHOWN = 10
 
 
 def render_inspection(inspection: Inspection) -> RenderableType:
@@ -22,7 +22,7 @@ def render_inspection(inspection: Inspection) -> RenderableType:
     shown = [
         column
         for position, column in enumerate(inspection.columns)
-        if position < MOST_COLUMNS_SHOWN or column.name == inspection.target
+        if position < MAX_COLUMNS_SHOWN or column.name == inspection.target
     ]
     for column in shown:
         style = "dim" if column.dropped else "bold" if column.name == inspection.target else None
@@ -50,6 +50,6 @@ def _of_target(inspection: Inspection) -> list[str]:
     if inspection.target is None:
         return ["Name the column to predict with --target to see the task and the checks on it."]
     commonest = sorted(inspection.classes, key=lambda own: -own.rows)
-    shown = [f"{own.label} ({own.rows:,})" for own in commonest[:MOST_CLASSES_SHOWN]]
+    shown = [f"{own.label} ({own.rows:,})" for own in commonest[:MAX_CLASSES_SHOWN]]
     more = f" and {len(commonest) - len(shown)} more" if len(commonest) > len(shown) else ""
     return [f"Classes: {', '.join(shown)}{more}."] if shown else []

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.report.blocks import Block, Bullets, Folded, Notice, Paragraph, Section, Statement
 from bakeoff.tasks.report.escape import markdown_text
-from bakeoff.tasks.report.model import Report
 from bakeoff.tasks.report.notices import at_most
 from bakeoff.tasks.report.outline import outline
 from bakeoff.tasks.report.tables import Table

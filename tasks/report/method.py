@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from bakeoff.tasks.model import digits
+from bakeoff.tasks.model.digits import counted
+from bakeoff.tasks.model.report import DatasetResult, Design, Report
 from bakeoff.tasks.model.schemes import scheme_named
-from bakeoff.tasks.report import digits, wording
-from bakeoff.tasks.report.digits import counted
-from bakeoff.tasks.report.model import DatasetResult, Design, Report
+from bakeoff.tasks.report import wording
 
-MOST_DESIGNS_TOLD = 3
+MAX_DESIGNS_TOLD = 3
 
 _OTHER_TESTS = {
     "mcnemar": "McNemar's exact test",
@@ -29,8 +30,8 @@ def _designs(report: Report) -> Iterator[str]:
     data = wording.listed([f"{r.name} ({r.rows:,} rows)" if r.rows else r.name for r in results])
     yield (
         f"We {'compared' if len(learners) > 1 else 'evaluated'} "
-        f"{counted(len(learners), wording.contestant(results[0]))} ({wording.listed(learners, 12)}) "
-        f"on {data if len(results) <= MOST_DESIGNS_TOLD else f'{len(results)} data sets'}, by {metrics}."
+        f"{counted(len(learners), wording.subject_noun(results[0]))} ({wording.listed(learners, 12)}) "
+        f"on {data if len(results) <= MAX_DESIGNS_TOLD else f'{len(results)} data sets'}, by {metrics}."
     )
     designs: defaultdict[str, list[str]] = defaultdict(list)
     for result in results:
@@ -40,7 +41,7 @@ def _designs(report: Report) -> Iterator[str]:
         for text, names in designs.items()
     ]
     shared = ", the same for all" if any(result.comparisons for result in results) else ""
-    yield f"The design was {wording.listed(told, MOST_DESIGNS_TOLD + 1)}{shared}."
+    yield f"The design was {wording.listed(told, MAX_DESIGNS_TOLD + 1)}{shared}."
     if any(result.design.groups for result in results):
         count = f"{results[0].design.groups:,} " if len(results) == 1 else ""
         yield f"Rows came in {count}groups, which no split divided and which limited the degrees of freedom."

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from bakeoff.tasks.report import digits, wording
+from bakeoff.tasks.model import digits
+from bakeoff.tasks.model.digits import counted
+from bakeoff.tasks.model.report import DatasetResult, Report
+from bakeoff.tasks.report import wording
 from bakeoff.tasks.report.answers import give_aways, told_datasets
-from bakeoff.tasks.report.digits import counted
-from bakeoff.tasks.report.model import DatasetResult, Report
 from bakeoff.tasks.report.wording import Finding
 
 _ENDINGS = {"error": "failed", "timeout": "timed out", "crash": "crashed", "skipped": "given up"}

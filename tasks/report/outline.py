@@ -5,6 +5,7 @@ from typing import Literal
 
 import yaml
 
+from bakeoff.tasks.model.report import DatasetResult, Report
 from bakeoff.tasks.report import notices, rank_tables, tables, wording
 from bakeoff.tasks.report.answers import Answer, answers, dataset_answer, judged_datasets, told_datasets
 from bakeoff.tasks.report.blocks import (
@@ -22,7 +23,6 @@ from bakeoff.tasks.report.blocks import (
 )
 from bakeoff.tasks.report.escape import file_stem
 from bakeoff.tasks.report.method import method_paragraph
-from bakeoff.tasks.report.model import DatasetResult, Report
 
 Medium = Literal["terminal", "document", "page"]
 """A document, such as Markdown or LaTeX, has no plots and cannot fold a table away."""
@@ -147,7 +147,7 @@ def _support(answer: Answer, scores: list[Block]) -> list[Block]:
 def _brief_scores(answer: Answer, report: Report) -> Iterator[Block]:
     """The terminal has no sections of evidence, so each answer gets its main table."""
     if (result := answer.result) is not None:
-        scores = tables.estimates(result, report.alpha, wording.contestant(result))
+        scores = tables.estimates(result, report.alpha, wording.subject_noun(result))
         yield from (tables.with_verdicts(scores, result, report.baseline), Paragraph(scores.note))
         if len(result.estimates) == 1:
             yield tables.intervals(result, report.alpha)
@@ -162,7 +162,7 @@ def _brief_scores(answer: Answer, report: Report) -> Iterator[Block]:
 
 
 def _evidence(number: int, result: DatasetResult, report: Report, medium: Medium) -> Blocks:
-    alpha, noun = report.alpha, wording.contestant(result)
+    alpha, noun = report.alpha, wording.subject_noun(result)
     yield tables.estimates(result, alpha, noun)
     if medium == "page":
         from bakeoff.tasks.report.plots import dataset_plots

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import jinja2
 from markupsafe import Markup
 
+from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.report.blocks import plots_in
 from bakeoff.tasks.report.canvas import own_style
 from bakeoff.tasks.report.escape import printable
-from bakeoff.tasks.report.model import Report
 from bakeoff.tasks.report.outline import outline
 from bakeoff.tasks.report.svg import Plot
 

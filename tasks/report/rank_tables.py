@@ -1,9 +1,10 @@
 """The tables across data sets."""
 
-from bakeoff.tasks.report import digits, wording
+from bakeoff.tasks.model import digits
+from bakeoff.tasks.model.digits import ABSENT, counted
+from bakeoff.tasks.model.report import Overall, OverallComparison, Report, Verdict
+from bakeoff.tasks.report import wording
 from bakeoff.tasks.report.answers import by_mean_rank
-from bakeoff.tasks.report.digits import ABSENT, counted
-from bakeoff.tasks.report.model import Overall, OverallComparison, Report, Verdict
 from bakeoff.tasks.report.tables import Column, Table, filled_table, pair_columns, score_cell
 
 _TALLIED: dict[Verdict, str] = {

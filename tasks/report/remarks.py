@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from bakeoff.tasks.report import digits, wording
-from bakeoff.tasks.report.digits import counted
-from bakeoff.tasks.report.model import Advice, Comparison, DatasetResult, Figures, Report
+from bakeoff.tasks.model import digits
+from bakeoff.tasks.model.digits import counted
+from bakeoff.tasks.model.report import Advice, Comparison, DatasetResult, Figures, Report
+from bakeoff.tasks.report import wording
 
 _WHY_NOT_TEXTBOOK = "it treats splits that share rows as independent, and so often mistakes luck for a win"
 
@@ -28,7 +29,7 @@ def what_would_settle(pair: Comparison, advice: Advice, result: DatasetResult) -
     if advice.more_splits_help:
         limit = f" (up to about {advice.splits_needed})" if advice.splits_needed else ""
         parts.append(f"more splits{limit} would narrow the interval")
-    elif wording.contestant(result) == "learner":
+    elif wording.subject_noun(result) == "learner":
         parts.append("more splits are unlikely to help")
     estimate = "; ".join(parts) or "it would take more rows"
     which = "it" if len(result.comparisons) == 1 else f"{pair.a} against {pair.b}"
@@ -37,7 +38,7 @@ def what_would_settle(pair: Comparison, advice: Advice, result: DatasetResult) -
 
 def _scope(result: DatasetResult) -> str:
     design = result.design
-    if wording.contestant(result) == "predictor":
+    if wording.subject_noun(result) == "predictor":
         rows = f"{design.n_test:,} held-out rows" if design.n_test else "held-out rows"
         trained = f"trained on {design.n_train:,} rows" if design.n_train else "as trained"
         who = "one predictor" if len(result.estimates) == 1 else "these predictors"
@@ -59,9 +60,8 @@ def _shared_scope(report: Report) -> str:
     if len(shares) < len(report.datasets):
         return ""
     ends = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (min(shares), max(shares))))
-    return (
-        f"This is about {wording.contestant(report.datasets[0])}s trained on {ends} of each data set's rows."
-    )
+    noun = wording.subject_noun(report.datasets[0])
+    return f"This is about {noun}s trained on {ends} of each data set's rows."
 
 
 def _signs(result: DatasetResult, alpha: float) -> str:
@@ -75,7 +75,7 @@ def _signs(result: DatasetResult, alpha: float) -> str:
         )
     deeds = {"sign": "scored better", "runtime_sign": "was faster"}
     told = [_count(pair, pair.tests[key], deed, alpha) for key, deed in deeds.items() if key in pair.tests]
-    return f"Split by split, {'; '.join(told)}." if told and wording.contestant(result) == "learner" else ""
+    return f"Split by split, {'; '.join(told)}." if told and wording.subject_noun(result) == "learner" else ""
 
 
 def _count(pair: Comparison, test: Figures, deed: str, alpha: float) -> str:

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
 
-from bakeoff.tasks.history import PastDataset, PastEstimate, PastRun
-from bakeoff.tasks.report import digits, wording
+from bakeoff.tasks.model import digits
+from bakeoff.tasks.model.report import Estimate, MetricResult
+from bakeoff.tasks.report import wording
 from bakeoff.tasks.report.canvas import ROW, Sheet, room_for
+from bakeoff.tasks.report.changes import PastDataset, PastEstimate, PastRun
 from bakeoff.tasks.report.labels import labels_for, short
-from bakeoff.tasks.report.model import Estimate, MetricResult
 from bakeoff.tasks.report.svg import BLUE, GREEN, GREY, INK, ORANGE, Plot
 
-MOST_SPLITS_DRAWN = 100
-MOST_TICKS = 8
-MOST_LINES = 10
-MOST_INTERVALS = 90
+MAX_SPLITS_DRAWN = 100
+MAX_TICKS = 8
+MAX_LINES = 10
+MAX_INTERVALS = 90
 SCORE_AXIS = 58
 
 _TEST: dict[str, Any] = {"marker": "o", "color": BLUE}
@@ -42,7 +43,7 @@ def _rows(estimates: Sequence[Estimate], result: MetricResult, pitch: float) -> 
 def by_split(name: str, estimates: Sequence[Estimate], result: MetricResult) -> Plot:
     sheet = _rows(estimates, result, max(ROW + 4, 96 / len(estimates)))
     splits = max(len(estimate.scores) for estimate in estimates)
-    drawn = min(splits, MOST_SPLITS_DRAWN)
+    drawn = min(splits, MAX_SPLITS_DRAWN)
     scores = [plotted([*e.scores, *[None] * drawn][:drawn]) for e in estimates]
     paths = [[(own[split], row) for row, own in enumerate(scores)] for split in range(drawn)]
     sheet.segments(paths, color="#b4bbc4", lw=0.5)
@@ -87,7 +88,7 @@ def sweep_curve(name: str, estimates: Sequence[Estimate], result: MetricResult, 
         steps, plotted([None if e.mean is None else e.train_mean for e in estimates]), ls="--", **_TRAINING
     )
     sheet.axes.plot(steps, plotted([e.mean for e in estimates]), **_TEST)
-    ticks = steps[:: math.ceil(len(steps) / MOST_TICKS)]
+    ticks = steps[:: math.ceil(len(steps) / MAX_TICKS)]
     sheet.axes.set_xticks(ticks, [short(sweeps[x].value, 44 // len(ticks)) for x in ticks])
     sheet.axes.set_xlabel(short(sweeps[0].parameter, 40))
     sheet.axes.set_ylabel(score_label(result.metric, result.higher_is_better))
@@ -129,15 +130,15 @@ def over_time(name: str, series: Sequence[tuple[int, PastRun, PastDataset]]) -> 
         for estimate in dataset.estimates:
             if estimate.mean is not None:
                 learners.setdefault(estimate.learner, {})[number] = estimate
-    drawn = list(learners.values())[:MOST_LINES]
-    labels = labels_for(list(learners)[:MOST_LINES])
+    drawn = list(learners.values())[:MAX_LINES]
+    labels = labels_for(list(learners)[:MAX_LINES])
     sheet = Sheet(max(130, 13 * len(labels)), left=SCORE_AXIS, right=room_for([*labels, ""]), top=14)
     looks = zip(cycle([BLUE, ORANGE, GREEN, INK]), "osD^vP<>X*", strict=False)
     marks: list[dict[str, Any]] = [{"color": colour, "marker": marker, "ms": 4} for colour, marker in looks]
     for scores, mark in zip(drawn, marks, strict=False):
         means = plotted([scores[number].mean if number in scores else None for number in numbers])
         sheet.axes.plot(numbers, means, lw=1.2, markevery=math.ceil(len(numbers) / 30), **mark)
-        if len(numbers) * len(drawn) <= MOST_INTERVALS:
+        if len(numbers) * len(drawn) <= MAX_INTERVALS:
             lines = [[(number, end) for end in e.interval] for number, e in scores.items() if e.interval]
             sheet.segments(lines, color=mark["color"], lw=2.5, alpha=0.25)
     changed = [[(number - 0.5, 0), (number - 0.5, 1)] for number, run, _ in series[1:] if run.changes]
@@ -149,7 +150,7 @@ def over_time(name: str, series: Sequence[tuple[int, PastRun, PastDataset]]) -> 
     ends = [(max(scores), scores[max(scores)].mean or 0) for scores in drawn]
     sheet.label_ends(labels, ends, marks)
     caption = "A dashed line marks a change between runs; a gap, a run with no complete score."
-    if len(numbers) * len(drawn) <= MOST_INTERVALS:
+    if len(numbers) * len(drawn) <= MAX_INTERVALS:
         caption += " Pale bars are intervals."
     if len(drawn) < len(learners):
         caption += f" {len(drawn)} of the {len(learners)} learners are drawn."

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from bakeoff.tasks.redact import public_text, redact
-from bakeoff.tasks.report.model import DatasetResult, Estimate, Report
+from bakeoff.tasks.model.redact import public_text, redact
+from bakeoff.tasks.model.report import DatasetResult, Estimate, Report
 
 _ROOT = r"(?:file://)?(?:~?/|[A-Za-z]:[\\/]|\\\\)"
 _FOLDERS_IN_TEXT = re.compile(

@@ -4,8 +4,8 @@ import csv
 import io
 from collections.abc import Iterator
 
+from bakeoff.tasks.model.report import Comparison, Interval, Report
 from bakeoff.tasks.report.escape import spreadsheet_text
-from bakeoff.tasks.report.model import Comparison, Interval, Report
 from bakeoff.tasks.report.wording import Pair
 
 COLUMNS = (

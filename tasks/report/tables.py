@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bakeoff.tasks.report import digits, wording
-from bakeoff.tasks.report.answers import leading_pairs, ranked
-from bakeoff.tasks.report.digits import ABSENT
-from bakeoff.tasks.report.labels import short
-from bakeoff.tasks.report.model import (
+from bakeoff.tasks.model import digits
+from bakeoff.tasks.model.digits import ABSENT
+from bakeoff.tasks.model.report import (
     Comparison,
     DatasetResult,
     Estimate,
@@ -15,6 +13,9 @@ from bakeoff.tasks.report.model import (
     MetricResult,
     Report,
 )
+from bakeoff.tasks.report import wording
+from bakeoff.tasks.report.answers import leading_pairs, ranked
+from bakeoff.tasks.report.labels import short
 
 _INTERVAL_NAMES = {"wald": "Wald", "wilson": "Wilson", "exact": "Exact", "bootstrap": "Bootstrap"}
 
@@ -176,7 +177,7 @@ def advice(result: DatasetResult) -> Table:
         Column("Gap to find", [digits.rough(a.gap) for _, a in found]),
         Column("Rows it takes", [digits.rough(a.rows_needed) for _, a in found]),
         Column("Groups it takes", [digits.rough(a.groups_needed) for _, a in found]),
-        Column("More splits", splits if wording.contestant(result) == "learner" else [ABSENT] * len(found)),
+        Column("More splits", splits if wording.subject_noun(result) == "learner" else [ABSENT] * len(found)),
     ]
     return filled_table("What would settle the inconclusive pairs", columns, "Rough estimates, at 80% power.")
 

@@ -11,10 +11,10 @@ from rich.console import Console, ConsoleOptions, Group, JustifyMethod, Renderab
 from rich.table import Table
 from rich.text import Text
 
+from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.report import notices, tables
 from bakeoff.tasks.report.blocks import Block, Bullets, Notice, Paragraph, Statement
 from bakeoff.tasks.report.escape import printable
-from bakeoff.tasks.report.model import Report
 from bakeoff.tasks.report.outline import outline
 
 MAX_BULLETS = 8

@@ -8,10 +8,10 @@ from typing import Any
 from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 
+from bakeoff.tasks.model.report import Comparison, Interval, MetricResult, Overall
 from bakeoff.tasks.report import wording
 from bakeoff.tasks.report.canvas import AXIS, EDGE, ROW, Sheet, room_for
 from bakeoff.tasks.report.labels import labels_for, short
-from bakeoff.tasks.report.model import Comparison, Interval, MetricResult, Overall
 from bakeoff.tasks.report.svg import BLUE, FAINT, GREEN, GREY, INK, ORANGE, WIDTH, Plot
 
 _LEFT_TO_RIGHT = "\u200e"

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bakeoff.tasks.model import digits
+from bakeoff.tasks.model.report import Comparison, DatasetResult, OverallComparison, Verdict
 from bakeoff.tasks.model.schemes import scheme_named
-from bakeoff.tasks.report import digits
-from bakeoff.tasks.report.model import Comparison, DatasetResult, OverallComparison, Verdict
 
-MOST_NAMES_LISTED = 5
+MAX_NAMES_LISTED = 5
 
 Pair = Comparison | OverallComparison
 
@@ -50,7 +50,7 @@ def name_of_test(key: str, scheme: str = "") -> str:
     return TEST_NAMES.get(key, key)
 
 
-def listed(names: Sequence[str], most: int = MOST_NAMES_LISTED, joint: str = "and") -> str:
+def listed(names: Sequence[str], most: int = MAX_NAMES_LISTED, joint: str = "and") -> str:
     """
     >>> listed("abc"), listed("abcdefg", most=3)
     ('a, b and c', 'a, b and 5 more')
@@ -63,7 +63,7 @@ def level(alpha: float) -> str:
     return f"{digits.percent(1 - alpha)} interval"
 
 
-def contestant(result: DatasetResult) -> str:
+def subject_noun(result: DatasetResult) -> str:
     """One split can only judge the predictors that were trained on it."""
     return "predictor" if scheme_named(result.design.scheme).judges_predictors else "learner"
 
@@ -121,7 +121,7 @@ def pair_finding(pair: Comparison, result: DatasetResult, alpha: float, placed: 
             evidence = f"the {metric} of {first} is {gap}, so any gap is within {margin}"
             return Finding(f"{both} are equivalent{where}", evidence)
         case "tied":
-            unit = "the held-out rows" if contestant(result) == "predictor" else "every split"
+            unit = "the held-out rows" if subject_noun(result) == "predictor" else "every split"
             return Finding(f"{both} are tied{where}", f"they have the same {metric} on {unit}")
         case "inconclusive":
             claim = f"The data cannot tell whether {first} or {second} is better{where}"

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from bakeoff.tasks.config.options import Resampling
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.load.dataset import Dataset
-from bakeoff.tasks.metrics import Metric
+from bakeoff.tasks.model.dataset import Dataset
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.split.draw import draw_splits
 from bakeoff.tasks.split.given import Pair, given_splits, straddles
 from bakeoff.tasks.split.splits import Splits

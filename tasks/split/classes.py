@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.metrics import METRICS, Metric
-from bakeoff.tasks.sample import Target
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.metrics import METRICS, Metric
+from bakeoff.tasks.model.sample import Target
 from bakeoff.tasks.split.splits import Splits
 from bakeoff.tasks.split.units import Units
 
-MOST_CLASSES_NAMED = 3
+MAX_CLASSES_NAMED = 3
 
 
 def refuse_one_class(target: Target) -> None:
@@ -25,8 +25,8 @@ def lone_class_warnings(units: Units) -> tuple[str, ...]:
     lone = [f'"{label}"' for label, holders in zip(labels, units.holders, strict=True) if len(holders) == 1]
     if not lone:
         return ()
-    more = f" and {len(lone) - MOST_CLASSES_NAMED} more" if len(lone) > MOST_CLASSES_NAMED else ""
-    named = ", ".join(lone[:MOST_CLASSES_NAMED]) + more
+    more = f" and {len(lone) - MAX_CLASSES_NAMED} more" if len(lone) > MAX_CLASSES_NAMED else ""
+    named = ", ".join(lone[:MAX_CLASSES_NAMED]) + more
     subject = f"The class {named} has" if len(lone) == 1 else f"The classes {named} each have"
     return (
         f"{subject} only one {units.noun.removesuffix('s')}, so no learner has seen it when it is tested. "

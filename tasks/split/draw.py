@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from bakeoff.tasks.config.options import Resampling
-from bakeoff.tasks.errors import InputError, suggest
-from bakeoff.tasks.metrics import Metric
+from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.metrics import Metric
+from bakeoff.tasks.model.sample import Sample
 from bakeoff.tasks.model.schemes import SCHEMES, SUBSAMPLE, TIME, Scheme, SplitterName
-from bakeoff.tasks.sample import Sample
 from bakeoff.tasks.split.classes import lone_class_warnings, refuse_one_class, refuse_one_class_tests
 from bakeoff.tasks.split.ordered import time_blocks
-from bakeoff.tasks.split.shuffled import FEWEST_TRAINING_ROWS, Draw, disjoint_pairs, folds, subsamples
+from bakeoff.tasks.split.shuffled import MIN_TRAINING_ROWS, Draw, disjoint_pairs, folds, subsamples
 from bakeoff.tasks.split.splits import Split, Splits
 from bakeoff.tasks.split.units import Units
 
-MOST_SPLITS = 100_000
+MAX_SPLITS = 100_000
 MAX_SPLITS_CHECKED = 30
 
 
@@ -66,8 +66,8 @@ def draw_splits(sample: Sample, resampling: Resampling, metric: Metric) -> Split
     scheme = _find_scheme(resampling.scheme or (SUBSAMPLE if sample.times is None else TIME).name, sample)
     chosen = _chosen_settings(scheme, resampling, sample)
     splitter, settings = SPLITTERS[scheme.splitter], Settings(resampling.seed, **chosen, **scheme.fixed)
-    if settings.count > MOST_SPLITS:
-        raise InputError(f"{settings.count:,} splits are past the limit of {MOST_SPLITS:,}. Use fewer.")
+    if settings.count > MAX_SPLITS:
+        raise InputError(f"{settings.count:,} splits are past the limit of {MAX_SPLITS:,}. Use fewer.")
     refuse_one_class(sample.target)
     units, warnings = _units(sample)
     splits = Splits(
@@ -153,7 +153,7 @@ def _without_copies_of_tests(units: Units, draw: Draw, count: int) -> Draw:
     def without_copies(index: int) -> Split:
         split = draw(index)
         train = split.train[~np.isin(repeats[split.train], repeats[split.test])]
-        if len(train) < FEWEST_TRAINING_ROWS:
+        if len(train) < MIN_TRAINING_ROWS:
             raise InputError(
                 "Nearly every row has a copy in another group, so none are left to train on. Take the copies "
                 "out of the table, or pass --independent-rows if they are separate observations."

@@ -6,7 +6,8 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.options import Resampling
-from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.sample import Sample, Target
 from bakeoff.tasks.model.schemes import (
     DISJOINT,
     FIVE_BY_TWO,
@@ -16,9 +17,8 @@ from bakeoff.tasks.model.schemes import (
     SUBSAMPLE,
     TIME,
 )
-from bakeoff.tasks.sample import Sample, Target
 from bakeoff.tasks.split.classes import lone_class_warnings, refuse_one_class
-from bakeoff.tasks.split.draw import MOST_SPLITS
+from bakeoff.tasks.split.draw import MAX_SPLITS
 from bakeoff.tasks.split.splits import Split, Splits
 from bakeoff.tasks.split.units import Units
 
@@ -33,8 +33,8 @@ def given_splits(sample: Sample, pairs: Sequence[Pair], *, may_share_a_time: boo
     ``may_share_a_time`` allows the last training rows and the first test rows to have one timestamp.
     """
     refuse_one_class(sample.target)
-    if not 0 < len(pairs) <= MOST_SPLITS:
-        raise InputError(f"cv gave {len(pairs):,} splits. Pass a splitter that gives 1 to {MOST_SPLITS:,}.")
+    if not 0 < len(pairs) <= MAX_SPLITS:
+        raise InputError(f"cv gave {len(pairs):,} splits. Pass a splitter that gives 1 to {MAX_SPLITS:,}.")
     checked = [_checked(sample, pair, index, may_share_a_time) for index, pair in enumerate(pairs)]
     resampling = _recognise(sample, checked)
     scheme = str(resampling.scheme)

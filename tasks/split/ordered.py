@@ -3,8 +3,8 @@
 import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.split.shuffled import FEWEST_TRAINING_ROWS, Draw, tested_count
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.split.shuffled import MIN_TRAINING_ROWS, Draw, tested_count
 from bakeoff.tasks.split.splits import Split
 from bakeoff.tasks.split.units import Units
 
@@ -51,17 +51,17 @@ def _edges(times: IntArray, count: int, test_size: float) -> IntArray:
 
 def _check_training(units: Units, train: IntArray, past_rows: int) -> None:
     target = units.sample.target
-    if past_rows < FEWEST_TRAINING_ROWS:
+    if past_rows < MIN_TRAINING_ROWS:
         raise InputError(
             f"Only {past_rows} rows come before the first block in time, and a split needs "
-            f"{FEWEST_TRAINING_ROWS} to train on. Use fewer --splits or a smaller test_size, or add rows."
+            f"{MIN_TRAINING_ROWS} to train on. Use fewer --splits or a smaller test_size, or add rows."
         )
-    if len(train) < FEWEST_TRAINING_ROWS and units.noun == "groups":
+    if len(train) < MIN_TRAINING_ROWS and units.noun == "groups":
         raise InputError(
             "The groups run through the whole period, so no split can keep both the time order and the "
             "groups. Use --time alone to judge forecasts for known groups, or --group alone for new groups."
         )
-    if len(train) < FEWEST_TRAINING_ROWS:
+    if len(train) < MIN_TRAINING_ROWS:
         raise InputError(
             "The rows of a block in time repeat nearly all the rows before it, so none are left to train on. "
             "Take the repeated rows out of the table."

@@ -7,12 +7,12 @@ from collections.abc import Callable
 import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.split.splits import Split
 from bakeoff.tasks.split.units import Units
 
-FEWEST_TRAINING_ROWS = 5
-FEWEST_TEST_UNITS = 2
+MIN_TRAINING_ROWS = 5
+MIN_TEST_UNITS = 2
 
 Draw = Callable[[int], Split]
 
@@ -45,9 +45,9 @@ def folds(units: Units, count: int, seed: int) -> Draw:
             + (f"Use {units.count} folds or fewer." if units.count > 1 else f"Add {units.noun}.")
         )
     rows = len(units.of_row)
-    if rows - math.ceil(rows / count) < FEWEST_TRAINING_ROWS:
+    if rows - math.ceil(rows / count) < MIN_TRAINING_ROWS:
         raise InputError(
-            f"{rows} rows are too few for {count} folds: a split needs {FEWEST_TRAINING_ROWS} rows to train "
+            f"{rows} rows are too few for {count} folds: a split needs {MIN_TRAINING_ROWS} rows to train "
             "on. Add rows."
         )
 
@@ -85,14 +85,14 @@ def _even_sizes(total: int, parts: int) -> IntArray:
 
 
 def _fewest_training_units(units: Units) -> int:
-    return FEWEST_TEST_UNITS if units.noun == "groups" else FEWEST_TRAINING_ROWS
+    return MIN_TEST_UNITS if units.noun == "groups" else MIN_TRAINING_ROWS
 
 
 def _train_and_test(units: Units, total: int, test_size: float) -> IntArray | None:
     tested = tested_count(total, test_size)
-    enough = tested >= FEWEST_TEST_UNITS and total - tested >= _fewest_training_units(units)
+    enough = tested >= MIN_TEST_UNITS and total - tested >= _fewest_training_units(units)
     return np.array([total - tested, tested]) if enough else None
 
 
 def _need(units: Units) -> str:
-    return f"a split needs {_fewest_training_units(units)} to train on and {FEWEST_TEST_UNITS} to test on"
+    return f"a split needs {_fewest_training_units(units)} to train on and {MIN_TEST_UNITS} to test on"

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.sample import Sample
+from bakeoff.tasks.model.sample import Sample
 
 
 def unit_of_rows(sample: Sample) -> IntArray:

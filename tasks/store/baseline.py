@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from bakeoff.tasks.baseline import Baseline, Standard, has_passed, standard_after
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.report.model import Report
+from bakeoff.tasks.model.baseline import Baseline, Standard, has_passed, standard_after
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.store.files import FORMAT, write_whole, writing_to
 from bakeoff.tasks.store.record import folder_of_run, read_evidence, read_json, read_manifest, read_report
 from bakeoff.tasks.store.runs import runs_in

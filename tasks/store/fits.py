@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from bakeoff.tasks.fit.values import Outcome, Reads
-from bakeoff.tasks.sample import Prediction
+from bakeoff.tasks.fit.values import FitResult, Reads
+from bakeoff.tasks.model.sample import Prediction
 from bakeoff.tasks.store.files import FORMAT, write_whole, writing_to
 
 _MAGIC = b"bakeoff fit\n"
@@ -23,7 +23,7 @@ _HEAD = struct.Struct(f"<{len(_MAGIC)}sII")
 _FACTS = ("fit_seconds", "predict_seconds", "warnings", "timing")
 
 
-def encode(key: str, outcome: Outcome) -> bytes:
+def encode(key: str, outcome: FitResult) -> bytes:
     assert outcome.prediction is not None
     arrays = {name: array for name, array in vars(outcome.prediction).items() if array is not None}
     facts = {"key": key} | {name: getattr(outcome, name) for name in _FACTS}
@@ -38,7 +38,7 @@ def encode(key: str, outcome: Outcome) -> bytes:
     return b"".join([_HEAD.pack(_MAGIC, FORMAT, zlib.crc32(body)), body])
 
 
-def decode(content: bytes) -> tuple[str, Outcome]:
+def decode(content: bytes) -> tuple[str, FitResult]:
     """The key and the outcome in bytes that are known to be whole."""
     batch = pa.ipc.open_stream(memoryview(content)[_HEAD.size :]).read_next_batch()
     facts = json.loads(batch.schema.metadata[b"bakeoff"])
@@ -46,7 +46,7 @@ def decode(content: bytes) -> tuple[str, Outcome]:
     if reads := facts.get("reads"):
         facts["reads"] = Reads(tuple(map(tuple, reads["items"])), reads["salt"], reads["digest"])
     prediction = Prediction(**{name: _array(batch[name]) for name in batch.schema.names})
-    return key, Outcome("ok", prediction, **facts | {"warnings": tuple(facts["warnings"])})
+    return key, FitResult("ok", prediction, **facts | {"warnings": tuple(facts["warnings"])})
 
 
 def _column(array: Any) -> pa.Array:
@@ -100,7 +100,7 @@ class Spool:
             self._file.flush()
         return slice(start, start + len(content))
 
-    def read(self, span: slice) -> Outcome:
+    def read(self, span: slice) -> FitResult:
         with self._lock:
             self._file.seek(span.start)
             content = self._file.read(span.stop - span.start)

@@ -14,9 +14,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.evidence import SCORES_SCHEMA, Evidence, Rows
-from bakeoff.tasks.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.evidence import SCORES_SCHEMA, Evidence, Rows
+from bakeoff.tasks.model.sample import Prediction, Sample, Target
 from bakeoff.tasks.store.files import FORMAT, check_format
 
 SCORES, ROWS, SPLITS, PREDICTIONS = (

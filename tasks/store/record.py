@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel
 
-from bakeoff.tasks.baseline import Baseline, Standard
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.evidence import Evidence
-from bakeoff.tasks.report.model import Provenance, Report
+from bakeoff.tasks.model.baseline import Baseline, Standard
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.report import Provenance, Report
 from bakeoff.tasks.store import parquet
 from bakeoff.tasks.store.files import FORMAT, check_format
 from bakeoff.tasks.store.runs import MANIFEST, runs_in
@@ -23,7 +23,7 @@ REPORT = "report.json"
 Stored = TypeVar("Stored", bound=BaseModel)
 
 
-class Effort(BaseModel, frozen=True):
+class FitCounts(BaseModel, frozen=True):
     """How a run came by its fits."""
 
     computed: int = 0
@@ -42,7 +42,7 @@ class Manifest(BaseModel, frozen=True):
     """The run that ``baseline_run`` named when this one began."""
     standard: Standard | None = None
     """What else the gate compared this run with."""
-    effort: Effort
+    effort: FitCounts
     provenance: Provenance
     notes: dict[str, tuple[str, ...]]
     warnings: tuple[str, ...]
@@ -57,7 +57,7 @@ class Record:
     analysis: Analysis
     provenance: Provenance
     earlier: Evidence | None = None
-    effort: Effort = field(default_factory=Effort)
+    effort: FitCounts = field(default_factory=FitCounts)
     config: Mapping[str, Any] = field(default_factory=dict)
     """With its defaults filled in, its paths absolute and its credentials hidden."""
     origins: Mapping[str, parquet.Origin] = field(default_factory=dict)

@@ -10,7 +10,7 @@ from distributed import Client
 from distributed.security import Security
 
 from bakeoff.flows.executors.connection import connect
-from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.model.errors import InputError
 from tests.flows.unruly import fits_begun, unruly
 from tests.running import BIN, Command, eventually, listening_hosts, run_without_prefect, scores_of, write
 

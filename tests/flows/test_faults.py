@@ -104,7 +104,7 @@ def test_a_closed_worker_holds_no_file_descriptor_even_after_a_restart():
     before = psutil.Process().num_fds()
     worker = Worker()
     first = worker.start()
-    first.tether.stop()
+    first.supervised.stop()
     second = worker.start()
     worker.close()
     assert first is not second
@@ -201,7 +201,7 @@ def test_a_server_that_dies_in_mid_run_costs_a_warning_and_not_the_report(tmp_pa
     with Command("run", config, "--json", "--workers", 1, cwd=tmp_path) as command:
         eventually(has_begun)
         for process in command.family():
-            if process.cmdline()[1] == "-P" and "bakeoff.flows.server_main" in process.cmdline():
+            if process.cmdline()[1] == "-P" and "bakeoff.flows.server.main" in process.cmdline():
                 process.kill()
         (tmp_path / "waits.go").touch()
         report = command.finish().json

@@ -13,9 +13,9 @@ from prefect.states import Scheduled
 
 from bakeoff.cli.automation import deploy, schedule
 from bakeoff.flows import claim
-from bakeoff.flows.deployment import Standing, register
-from bakeoff.flows.timetable import next_times, period, timetable
-from bakeoff.tasks.errors import InputError
+from bakeoff.flows.schedule.deployment import DeploymentSpec, register
+from bakeoff.flows.schedule.timetable import next_times, period, timetable
+from bakeoff.tasks.model.errors import InputError
 from tests.flows.unruly import fits_begun, unruly
 from tests.running import BIN, Command, eventually, listening_hosts, write
 from tests.shared import ROOT
@@ -183,7 +183,7 @@ def test_a_silent_schedule_is_taken_over_and_then_leaves_the_new_one_alone(prefe
         assert silent.renew()
         assert prefect.read_variable_by_name(claim._variable_name("held")).updated > created
         with pytest.raises(InputError, match="already on a schedule"):
-            register(Standing(name="held", config=tmp_path, options={}, timetable=None), "rival")
+            register(DeploymentSpec(name="held", config=tmp_path, options={}, timetable=None), "rival")
         monkeypatch.setattr(claim, "MAX_SILENCE", timedelta(days=-1))
         with claim.claimed("held", "another machine") as newer:
             assert not silent.renew()

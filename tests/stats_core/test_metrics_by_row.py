@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from bakeoff.tasks.metrics import METRICS, Metric
-from bakeoff.tasks.sample import Prediction, Target
+from bakeoff.tasks.model.metrics import METRICS, Metric
+from bakeoff.tasks.model.sample import Prediction, Target
 
 ROWS = 400
 

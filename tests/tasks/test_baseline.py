@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from bakeoff.tasks.baseline import Baseline, standard_after
+from bakeoff.tasks.model.baseline import Baseline, standard_after
 from bakeoff.tasks.publish import exit_code
 from tests.tasks.analyze.outside_evidence import by_split, summaries
-from tests.tasks.outside.files import report_of
+from tests.tasks.external.files import report_of
 
 WOBBLE = np.tile([1, -1], 5) * 3.0
 """Its mean is 0 and its standard error 1."""

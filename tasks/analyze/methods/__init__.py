@@ -5,7 +5,7 @@ from bakeoff.tasks.analyze.methods.held_out import HeldOut
 from bakeoff.tasks.analyze.methods.method import Method, OneScore
 from bakeoff.tasks.analyze.methods.overlapping import FiveByTwo, OverlappingSplits
 from bakeoff.tasks.analyze.methods.splits import IndependentSplits, TimeBlocks
-from bakeoff.tasks.errors import InputError, suggest
+from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.schemes import SCHEMES, MethodName
 
 METHODS: dict[MethodName, type[Method]] = {

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bakeoff.stats_core.sign import SignTest
 from bakeoff.stats_core.ttest import TTest
-from bakeoff.tasks.report.model import Figures
+from bakeoff.tasks.model.report import Figures
 
 NO_DIFFERENCE = Figures(statistic=0.0, p_value=1.0, p_less=1.0, p_greater=1.0)
 

@@ -21,7 +21,7 @@ from bakeoff.tasks.analyze.methods.figures import NO_DIFFERENCE, sign_figures, t
 from bakeoff.tasks.analyze.methods.held_out_rows import HeldOutRows, held_out_rows, is_zero_one
 from bakeoff.tasks.analyze.methods.method import Intervals, Method, PairTests
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.report.model import Comparison, Interval
+from bakeoff.tasks.model.report import Comparison, Interval
 
 FEW_ROWS = 30
 FEW_OF_A_CLASS = 10

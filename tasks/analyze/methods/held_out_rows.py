@@ -13,8 +13,8 @@ from bakeoff.stats_core.groups import per_group
 from bakeoff.stats_core.metrics import Weighted
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.tasks.analyze.grid import ScoreGrid
-from bakeoff.tasks.metrics import Metric
-from bakeoff.tasks.sample import Prediction, Target
+from bakeoff.tasks.model.metrics import Metric
+from bakeoff.tasks.model.sample import Prediction, Target
 
 
 @dataclass(frozen=True, eq=False)

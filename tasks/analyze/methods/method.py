@@ -9,7 +9,7 @@ from bakeoff.stats_core.mcnemar import McNemarTest
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.report.model import Comparison, Figures, Interval
+from bakeoff.tasks.model.report import Comparison, Figures, Interval
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from bakeoff.stats_core.row_effects import RowContrast, RowEffects, gather_row_e
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods.figures import t_figures
 from bakeoff.tasks.analyze.methods.splits import SplitMethod
-from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.report import Comparison, Figures
 from bakeoff.tasks.model.schemes import SCHEMES
-from bakeoff.tasks.report.model import Comparison, Figures
 from bakeoff.tasks.split.units import unit_of_rows
 
 HEAVY_KURTOSIS = 25
@@ -45,7 +45,9 @@ class OverlappingSplits(SplitMethod):
     def row_contrast(self, a: str, b: str | None) -> RowContrast | None:
         used = self.grid.finished(a, b or a)
         effects, learners = self._effects_on(used), self._learners_on(used)
-        return effects and effects.contrast(learners.index(a), None if b is None else learners.index(b))
+        if effects is None:
+            return None
+        return effects.contrast(learners.index(a), None if b is None else learners.index(b))
 
     def splits_needed(self, a: str, b: str, level: float) -> int | None:
         # More repeats of folds would make the corrected t-test too bold.

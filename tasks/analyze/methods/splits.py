@@ -17,7 +17,7 @@ from bakeoff.stats_core.ttest import loss_interval
 from bakeoff.tasks.analyze.methods.figures import NO_DIFFERENCE, sign_figures, t_figures
 from bakeoff.tasks.analyze.methods.method import Intervals, Method, PairTests
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.report.model import Comparison, Figures
+from bakeoff.tasks.model.report import Comparison, Figures
 
 
 class SplitMethod(Method):
@@ -168,7 +168,10 @@ class SplitMethod(Method):
         if not (self.grid.design.stop_early and short):
             return None
         used = f"{min(short)}" if min(short) == max(short) else f"{min(short)} to {max(short)}"
-        return f"Stopped early: verdicts that were settled at the run's own alpha use {used} of {planned} splits."
+        return (
+            f"Stopped early: verdicts that were settled at the run's own alpha use {used} of {planned} "
+            "splits."
+        )
 
     def _weak_sign_test(self, alpha: float) -> str | None:
         splits = self.grid.design.splits

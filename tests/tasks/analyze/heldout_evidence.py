@@ -4,9 +4,9 @@ import numpy as np
 
 from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.evidence import Evidence, Rows, Score, scores_table
-from bakeoff.tasks.metrics import METRICS
-from bakeoff.tasks.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.evidence import Evidence, Rows, Score, scores_table
+from bakeoff.tasks.model.metrics import METRICS
+from bakeoff.tasks.model.sample import Prediction, Sample, Target
 
 
 def two_classes(truth):

@@ -4,8 +4,8 @@ import numpy as np
 
 from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.config.options import Analysis, Resampling
-from bakeoff.tasks.evidence import Evidence, Rows, Score, scores_table
-from bakeoff.tasks.metrics import METRICS
+from bakeoff.tasks.model.evidence import Evidence, Rows, Score, scores_table
+from bakeoff.tasks.model.metrics import METRICS
 from bakeoff.tasks.split.draw import draw_splits
 
 DEFAULT_DESIGN = {"scheme": "subsample", "n_train": 600, "n_test": 400, "n_rows": 1000}

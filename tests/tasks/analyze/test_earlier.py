@@ -6,12 +6,12 @@ import pytest
 from scipy import stats
 from statsmodels.stats.proportion import confint_proportions_2indep
 
+from bakeoff.tasks.external.predictions import PredictionsOptions, read_predictions
+from bakeoff.tasks.external.scores import ScoresOptions, read_scores
 from bakeoff.tasks.load.table import table_from_frame
-from bakeoff.tasks.outside.predictions import PredictionsOptions, read_predictions
-from bakeoff.tasks.outside.scores import ScoresOptions, read_scores
 from bakeoff.tasks.publish import exit_code
 from tests.tasks.analyze.outside_evidence import by_split, summaries
-from tests.tasks.outside.files import report_of
+from tests.tasks.external.files import report_of
 
 RANDOM = np.random.default_rng(0)
 THEN = RANDOM.uniform(0.6, 0.9, 10)

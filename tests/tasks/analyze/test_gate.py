@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.model.errors import InputError
 from tests.tasks.analyze.outside_evidence import by_split, summaries
-from tests.tasks.outside.files import report_of
+from tests.tasks.external.files import report_of
 
 BASE = np.linspace(0.7, 0.8, 10)
 WOBBLE = np.tile([1, -1], 5) * 3.0

@@ -6,7 +6,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from tests.tasks.analyze.outside_evidence import by_split, summaries
-from tests.tasks.outside.files import report_of
+from tests.tasks.external.files import report_of
 
 
 def overall(metric="accuracy", baseline=None, **scores):

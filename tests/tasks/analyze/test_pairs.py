@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from bakeoff.tasks.errors import InputError
-from bakeoff.tasks.evidence import Evidence, scores_table
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.evidence import Evidence, scores_table
 from tests.tasks.analyze.score_tables import from_scores, pair_of, report_of, result_of, score_rows
 
 WORKED = np.array([0.02, 0.01, 0.03, 0, 0.02, -0.01, 0.04, 0.02, 0.01, 0.02])

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from bakeoff.tasks.evidence import Evidence
-from bakeoff.tasks.metrics import default_metric
-from bakeoff.tasks.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.metrics import default_metric
+from bakeoff.tasks.model.sample import Prediction, Sample, Target
 from tests.tasks.analyze.score_tables import from_learners, pair_of, report_of, result_of
 
 

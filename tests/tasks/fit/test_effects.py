@@ -9,7 +9,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from bakeoff.tasks.fit.preprocess import preprocessed
 from bakeoff.tasks.fit.values import Data
-from bakeoff.tasks.sample import Sample, Target
+from bakeoff.tasks.model.sample import Sample, Target
 
 TRAIN, TEST = np.arange(6000), np.arange(6000, 8000)
 RANDOM = np.random.default_rng(0)

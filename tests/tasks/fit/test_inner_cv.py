@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, TargetEncoder
 
 from bakeoff.tasks.fit.train import train
-from bakeoff.tasks.sample import Sample, Target
+from bakeoff.tasks.model.sample import Sample, Target
 
 pytestmark = [
     pytest.mark.filterwarnings("error:The learner's own"),

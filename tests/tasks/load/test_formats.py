@@ -13,10 +13,10 @@ import pyarrow as pa
 import pytest
 
 from bakeoff.tasks.config.options import DatasetSpec
-from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load import limits
 from bakeoff.tasks.load.prepare import load_dataset
 from bakeoff.tasks.load.table import read_table
+from bakeoff.tasks.model.errors import InputError
 
 
 def written(write):
@@ -94,7 +94,7 @@ def test_a_file_that_is_cut_off_is_refused(name, orders, read):
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_table_past_the_limit_is_refused(name, orders, read, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_ROWS", 50)
+    monkeypatch.setattr(limits, "MAX_ROWS", 50)
     with pytest.raises(InputError, match="rows, and the limit is 50"):
         read(FILES[name](orders), name)
 
@@ -106,7 +106,7 @@ def test_a_small_file_that_unpacks_to_a_huge_one_is_refused(read):
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "t.csv").open("wb") as file:
-        file.truncate(limits.MOST_BYTES + 1)
+        file.truncate(limits.MAX_BYTES + 1)
     with pytest.raises(InputError, match="4,000,000,000 bytes"):
         read_table(tmp_path / "t.csv")
 

@@ -4,8 +4,8 @@ import pytest
 from scipy import sparse
 
 from bakeoff.tasks.config.options import DatasetSpec
-from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load.prepare import dataset_from_memory
+from bakeoff.tasks.model.errors import InputError
 
 X = np.random.default_rng(0).normal(size=(30, 3))
 Y = np.arange(30) % 2

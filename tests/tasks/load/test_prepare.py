@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bakeoff.tasks.config.options import DatasetSpec
-from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load.prepare import dataset_from_memory
+from bakeoff.tasks.model.errors import InputError
 
 ROWS = 200
 

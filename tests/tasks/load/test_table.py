@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.load.table import table_from_frame
+from bakeoff.tasks.model.errors import InputError
 
 
 def column_of(cells):

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from bakeoff.tasks.config.request import request_from_values
-from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.fit.describe import describe
-from bakeoff.tasks.plan.plan import Given, plan_fits
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.plan.plan import InMemory, plan_fits
 from tests.tasks.load.tables import drifting, independent, visits
 
 
@@ -17,7 +17,7 @@ def planned(tmp_path):
         request = request_from_values(
             {"datasets": {"t": dataset}, "learners": ["linear", "knn"]} | values, {}
         )
-        return plan_fits(request, Given(), describe).contests["t"]
+        return plan_fits(request, InMemory(), describe).datasets["t"]
 
     return plan
 

@@ -4,16 +4,16 @@ import pytest
 
 from bakeoff.tasks.config.checks import as_flag
 from bakeoff.tasks.config.request import request_from_file, request_from_values
-from bakeoff.tasks.errors import InputError
 from bakeoff.tasks.fit.describe import describe
-from bakeoff.tasks.plan.plan import Given, plan_fits
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.plan.plan import InMemory, plan_fits
 from tests.running import write
 
 BASE = {"datasets": {"iris": "sklearn:iris"}, "learners": {"a": "linear", "b": "tree"}}
 
 
 def plan(**values):
-    return plan_fits(request_from_values(BASE | values, {}), Given(), describe)
+    return plan_fits(request_from_values(BASE | values, {}), InMemory(), describe)
 
 
 def with_b(learner):
@@ -46,25 +46,27 @@ def test_bad_input_is_refused_with_its_place_and_remedy(tmp_path, values, messag
     write(tmp_path / "broken.py", "1 / 0")
     config = write(tmp_path / "c.yaml", json.dumps(BASE | values, indent=1))
     with pytest.raises(InputError, match=message):
-        plan_fits(request_from_file(config, {}, as_flag), Given(), describe)
+        plan_fits(request_from_file(config, {}, as_flag), InMemory(), describe)
 
 
 def test_a_sweep_s_hidden_values_are_not_in_names_and_a_hidden_config_is_refused():
     swept = with_b({"use": "dummy", "sweep": {"constant": ["tiger", 4711]}})
-    assert list(plan(**swept).contests["iris"].entrants) == ["a", "b[constant=#1]", "b[constant=#2]"]
+    assert list(plan(**swept).datasets["iris"].learners) == ["a", "b[constant=#1]", "b[constant=#2]"]
     with pytest.raises(InputError, match="Write its real value"):
         plan(**with_b({"use": "dummy", "params": {"constant": "***"}}))
 
 
 def test_a_sweep_makes_one_learner_a_value():
-    entrants = plan(**with_b({"use": "tree", "sweep": {"max_depth": [1, None]}})).contests["iris"].entrants
-    assert list(entrants) == ["a", "b[max_depth=1]", "b[max_depth=None]"]
-    assert len({entrant.learner.key for entrant in entrants.values()}) == 3
+    checked_learners = (
+        plan(**with_b({"use": "tree", "sweep": {"max_depth": [1, None]}})).datasets["iris"].learners
+    )
+    assert list(checked_learners) == ["a", "b[max_depth=1]", "b[max_depth=None]"]
+    assert len({checked_learner.learner.key for checked_learner in checked_learners.values()}) == 3
 
 
 def test_each_data_set_takes_the_metrics_of_its_task():
-    contests = plan(datasets=["sklearn:iris", "sklearn:diabetes"], metric=["mae", "auc", "r2"]).contests
-    assert {name: [m.name for m in c.metrics] for name, c in contests.items()} == {
+    datasets = plan(datasets=["sklearn:iris", "sklearn:diabetes"], metric=["mae", "auc", "r2"]).datasets
+    assert {name: [m.name for m in c.metrics] for name, c in datasets.items()} == {
         "iris": ["auc"],
         "diabetes": ["mae", "r2"],
     }
@@ -72,10 +74,10 @@ def test_each_data_set_takes_the_metrics_of_its_task():
 
 def test_a_fits_key_follows_the_seed_the_split_the_columns_and_the_preprocessing():
     def key(split=0, **values):
-        contest = plan(**values).contests["iris"]
-        return contest.fit_key("b", contest.cut(split))
+        planned = plan(**values).datasets["iris"]
+        return planned.fit_key("b", planned.cut(split))
 
-    column = plan().contests["iris"].dataset.columns[0].name
+    column = plan().datasets["iris"].dataset.columns[0].name
     changed = [
         key(split=1),
         key(resampling={"seed": 1}),

@@ -6,10 +6,10 @@ import numpy as np
 
 from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.evidence import Evidence, Rows, Score, scores_table
-from bakeoff.tasks.metrics import METRICS
-from bakeoff.tasks.report.model import Provenance
-from bakeoff.tasks.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.evidence import Evidence, Rows, Score, scores_table
+from bakeoff.tasks.model.metrics import METRICS
+from bakeoff.tasks.model.report import Provenance
+from bakeoff.tasks.model.sample import Prediction, Sample, Target
 
 AWKWARD = ("<script>alert(1)</script>", "=1+1", "a_b & 5%", "$x$", "a|b", "[red]", "../x", "\x1b[31mz\nq")
 LONG = (

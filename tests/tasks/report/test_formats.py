@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.report.escape import file_stem, latex_text, markdown_text, printable
 from bakeoff.tasks.report.formats import FORMATS, notebook_html, render
-from bakeoff.tasks.report.model import Report
 from bakeoff.tasks.report.terminal import summary_text
 from tests.tasks.report.reports import AWKWARD, KINDS, example, many, report_of, scores
 

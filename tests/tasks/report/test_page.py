@@ -10,9 +10,9 @@ from playwright.sync_api import sync_playwright
 
 from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.history import history
+from bakeoff.tasks.external.scores import ScoresOptions, read_scores
 from bakeoff.tasks.load.table import read_table
-from bakeoff.tasks.outside.scores import ScoresOptions, read_scores
+from bakeoff.tasks.report.changes import history
 from bakeoff.tasks.report.escape import printable
 from bakeoff.tasks.report.formats import render
 from bakeoff.tasks.report.history import history_html

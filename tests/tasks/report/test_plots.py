@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bakeoff.tasks.model.report import OverallComparison
 from bakeoff.tasks.report.formats import render, render_files
 from bakeoff.tasks.report.labels import labels_for
-from bakeoff.tasks.report.model import OverallComparison
 from bakeoff.tasks.report.verdict_plots import Gap, unseparated
 from tests.tasks.report.reports import LONG, example, many, report_of, scores
 

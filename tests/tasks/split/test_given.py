@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import model_selection as cv
 
-from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.split.given import given_splits
 from tests.tasks.split.samples import as_lists, classes, numbers
 

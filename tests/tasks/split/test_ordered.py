@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.model.errors import InputError
 from tests.tasks.split.samples import as_lists, classes, drawn, numbers
 
 

@@ -7,7 +7,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 
 import bakeoff
-from bakeoff.tasks.errors import InputError
+from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.store.baseline import accept
 from tests.running import run_without_prefect
 

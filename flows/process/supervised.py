@@ -1,0 +1,54 @@
+"""Child processes that cannot outlive this one."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from typing import IO
+
+from bakeoff.flows.process import watchdog
+
+
+class SupervisedProcess:
+    """A Python module run in a session of its own, so that Ctrl-C reaches only the process that owns it."""
+
+    def __init__(
+        self,
+        module: str,
+        arguments: Sequence[str],
+        environment: Mapping[str, str],
+        output: IO[bytes] | None,
+        descriptors: Sequence[int] = (),
+    ) -> None:
+        # -P keeps the working folder, which may hold the user's own tasks.py or random.py, off the path.
+        command = [sys.executable, "-P", "-u", "-m", module, *arguments]
+        self._watchdog = subprocess.Popen(
+            [sys.executable, "-I", "-S", watchdog.__file__, *command],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            env={**os.environ, **environment},
+            pass_fds=descriptors,
+            start_new_session=True,
+        )
+
+    @property
+    def is_running(self) -> bool:
+        return self._watchdog.poll() is None
+
+    def stop(self, grace_seconds: float = 0) -> None:
+        """End it and all that it started: at once, or with time to shut down."""
+        assert self._watchdog.stdin is not None
+        # A word rather than a close, because a fork of this process may hold the pipe open too.
+        with contextlib.suppress(OSError, ValueError), self._watchdog.stdin as pipe:
+            pipe.write(str(grace_seconds).encode())
+        self._watchdog.wait()
+
+    def wait(self) -> signal.Signals | int:
+        """The signal that ended it, or else its exit code."""
+        code = self._watchdog.wait()
+        number = -code if code < 0 else code - watchdog.SIGNALLED
+        return signal.Signals(number) if number in list(signal.Signals) else code

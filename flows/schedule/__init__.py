@@ -1,0 +1,1 @@
+"""Benchmarks that run later: deployments and their timetables."""

@@ -1,0 +1,1 @@
+"""The Prefect server that a run reports to. All use of Prefect's internals is here."""

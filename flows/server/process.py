@@ -1,0 +1,72 @@
+"""A Prefect server of bakeoff's own: on 127.0.0.1, behind a password, and gone with this process."""
+
+import http.client
+import socket
+import tempfile
+from collections.abc import Mapping
+
+from bakeoff.flows.process.supervised import SupervisedProcess
+from bakeoff.tasks.model.errors import InputError
+
+HOST = "127.0.0.1"
+MAX_START_SECONDS = 900
+SHUTDOWN_SECONDS = 5
+
+_SETTINGS = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_SERVER_API_BASE_PATH": "/api",
+    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "250",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+}
+
+
+class Server:
+    def __init__(self, kind: str, auth: str, settings: Mapping[str, str], port: int = 0) -> None:
+        """Bound here and handed over, so that nobody can take the port in between."""
+        self.auth = auth
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        with socket.create_server((HOST, port), backlog=128) as listener:
+            self.port: int = listener.getsockname()[1]
+            self.address = f"http://{HOST}:{self.port}"
+            own = {"PREFECT_SERVER_API_AUTH_STRING": auth, "PREFECT_SERVER_UI_API_URL": "/api"}
+            self._process = SupervisedProcess(
+                "bakeoff.flows.server.main",
+                [kind, str(listener.fileno())],
+                _SETTINGS | own | dict(settings),
+                self._log,
+                [listener.fileno()],
+            )
+        self.is_ready = False
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.is_running
+
+    def wait_until_ready(self) -> None:
+        """A request waits in the socket's queue until the server takes it, however slow the machine."""
+        connection = http.client.HTTPConnection(HOST, self.port, timeout=MAX_START_SECONDS)
+        try:
+            connection.request("GET", "/api/health")
+            connection.getresponse().read()
+        except (OSError, http.client.HTTPException):
+            raise self.failure("did not start") from None
+        finally:
+            connection.close()
+        self.is_ready = True
+
+    def failure(self, what: str) -> InputError:
+        self._process.stop()
+        self._log.seek(0)
+        lines = self._log.read().decode(errors="replace").splitlines()
+        causes = [line.strip() for line in lines if "Error" in line] or lines or ["it gave no reason"]
+        return InputError(
+            f"Prefect's server {what}: {causes[-1][:300]}. Check that its folder can be written to, "
+            "or point PREFECT_HOME at a new one."
+        )
+
+    def stop(self) -> None:
+        # Time to write down the last task runs, if there can be any.
+        self._process.stop(SHUTDOWN_SECONDS if self.is_ready else 0)
+        self._log.close()

@@ -1,0 +1,144 @@
+"""The Prefect server that a run reports to: the user's own, or else a temporary one for this process."""
+
+import atexit
+import contextlib
+import os
+import secrets
+import sys
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, cast
+
+from bakeoff.flows.process.signals import held_back
+from bakeoff.flows.server.process import Server
+from bakeoff.flows.server.quiet import import_prefect, muted, private_environment
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.redact import redact_text
+
+MAX_DRAIN_SECONDS = 60
+MAX_RETRIES = 2
+
+_LOGGERS = ("prefect", "prefect._internal", "EventsWorker", "APILogWorker", "httpx")
+
+# It shares the user's Prefect database, so it must not fire their automations, nor fill it with events.
+_TEMPORARY = dict.fromkeys(
+    ["PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED", "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED"], "false"
+)
+
+
+class ServerLostError(InputError):
+    """The server answered at first, and later did not."""
+
+
+class _Shared:
+    """What all calls in this process have in common, even from several threads."""
+
+    lock = threading.Lock()
+    server: Server | None = None
+    users = 0
+    changes = contextlib.ExitStack()
+
+
+def configured_server() -> str | None:
+    # Prefect's import takes an interrupt for a broken plugin, and goes on.
+    with private_environment(), held_back():
+        from prefect.settings import get_current_settings
+
+    return get_current_settings().api.url
+
+
+@contextlib.contextmanager
+def prefect_session() -> Iterator[None]:
+    """Flows called in this block have a server, and are quiet. Inside the user's flow, all stays as it is."""
+    with _Shared.lock:
+        if "prefect" not in sys.modules and not os.environ.get("PREFECT_API_URL"):
+            # Only Prefect knows its profiles, and it takes a second to import: start on the likely answer.
+            _temporary_server()
+        url = configured_server()
+        from prefect.context import FlowRunContext, TaskRunContext
+
+        is_nested = bool(FlowRunContext.get() or TaskRunContext.get())
+        server = None if url or is_nested else _temporary_server()
+        if url and _Shared.server is not None and not _Shared.server.is_ready:
+            _Shared.server.stop()
+    if is_nested:
+        yield
+        return
+    with quiet(), reporting_to(server):
+        yield
+
+
+@contextlib.contextmanager
+def reporting_to(server: Server | None) -> Iterator[None]:
+    """A server of our own, or with none the configured one, once it answers."""
+    import httpx
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+    from prefect.settings import temporary_settings
+
+    if server is None:
+        _check_configured_server()
+    else:
+        server.wait_until_ready()
+    own: dict[Any, str] = (
+        {} if server is None else {"api.url": f"{server.address}/api", "api.auth_string": server.auth}
+    )
+    with temporary_settings(own, set_defaults={"client.max_retries": MAX_RETRIES}):
+        try:
+            yield
+        except httpx.HTTPError as error:
+            # Prefect would try each unsent event for seconds on end, also on the way out of the process.
+            for service in list(cast(Any, EventsWorker)._instances.values()):
+                service._queue.queue.clear()
+            raise ServerLostError(f"The Prefect server failed on the way ({type(error).__name__}).") from None
+        finally:
+            # Task runs travel as events, which must be out before the server goes. In a thread, because
+            # under a notebook's event loop this would only return a coroutine.
+            with ThreadPoolExecutor() as threads:
+                for kind in (EventsWorker, APILogWorker):
+                    threads.submit(kind.drain_all, MAX_DRAIN_SECONDS)
+
+
+def _temporary_server() -> Server:
+    if _Shared.server is None or not _Shared.server.is_running:
+        _Shared.server = Server("temporary", f"bakeoff:{secrets.token_urlsafe(24)}", _TEMPORARY)
+        atexit.register(_Shared.server.stop)
+    return _Shared.server
+
+
+@contextlib.contextmanager
+def quiet() -> Iterator[None]:
+    with _Shared.lock:
+        if not _Shared.users:
+            _Shared.changes.enter_context(private_environment())
+            import_prefect()
+            _Shared.changes.enter_context(muted(*_LOGGERS))
+        _Shared.users += 1
+    try:
+        yield
+    finally:
+        with _Shared.lock:
+            _Shared.users -= 1
+            if not _Shared.users:
+                _Shared.changes.close()
+
+
+def _check_configured_server() -> None:
+    import httpx
+    from prefect import get_client
+
+    try:
+        with get_client(sync_client=True) as client:
+            client.read_flows(limit=1)
+    except (httpx.HTTPError, RuntimeError, ValueError) as error:
+        refused = isinstance(error, httpx.HTTPStatusError) and error.response.status_code in {401, 403}
+        problem, remedy = (
+            ("refuses this login", "Set PREFECT_API_AUTH_STRING or PREFECT_API_KEY")
+            if refused
+            else ("does not answer", "Start it")
+        )
+        raise InputError(
+            f"The Prefect server at {redact_text(str(configured_server()))} {problem}. {remedy}, or unset "
+            "PREFECT_API_URL (in the environment or the Prefect profile) to use a temporary server."
+        ) from None

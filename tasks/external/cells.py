@@ -1,0 +1,70 @@
+"""Names and cells of a table that someone else wrote."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.tasks.load.table import Table
+from bakeoff.tasks.model.errors import InputError
+
+MAX_NAMED = 5
+
+
+def words(name: str) -> list[str]:
+    """A name's words, in lower case.
+
+    >>> words("Test Accuracy (%)"), words("datasetName")
+    (['test', 'accuracy'], ['dataset', 'name'])
+    """
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def plain(name: str) -> str:
+    return "".join(words(name))
+
+
+def quoted(names: Iterable[str]) -> str:
+    listed = [f'"{name}"' for name in names]
+    more = len(listed) - MAX_NAMED
+    return ", ".join(listed[:MAX_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def as_text(label: object) -> str:
+    """A label without padding, in which 1.0 is 1."""
+    whole = isinstance(label, float) and label.is_integer() and abs(label) < 2**53
+    return f"{label:.0f}" if whole else str(label).strip()
+
+
+def texts(table: Table, column: str, keep_na: bool = False) -> pd.Series:
+    """A column's cells as text, which is empty where there is none."""
+    codes, labels = pd.factorize(table.labels(column, keep_na))
+    return pd.Series(np.array([*map(as_text, labels.tolist()), ""], dtype=object)[codes], dtype=object)
+
+
+def refuse_empty(table: Table, column: str, cells: pd.Series, what: str) -> None:
+    """``cells`` are texts, indexed by the table's rows."""
+    if (empty := cells.index[cells == ""]).size:
+        raise InputError(
+            f'{table.name}, {table.place(int(empty[0]))}: column "{column}" is empty. '
+            f"Give every row its {what}."
+        )
+
+
+def holds_numbers(table: Table, column: str) -> bool:
+    """Whether the column is meant as numbers. One with a mistyped cell is refused later, not passed over."""
+    if table.kinds[column] in ("number", "date"):
+        return table.kinds[column] == "number"
+    cells = table.frame[column].dropna().astype(str)
+    return cells.empty or bool(cells.str.match(r"\s*[-+−]?[.,]?\d+(?![^\W\deE]|[\d_-])").mean() >= 0.5)
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def stem(table: Table) -> str:
+    """What to call the data set where the table does not."""
+    return re.sub(r"(\.[A-Za-z][A-Za-z0-9]{1,7}){1,2}$", "", table.name) or table.name

@@ -1,0 +1,151 @@
+"""What outside scores measure: the metric that decides, each metric's direction, and its scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.tasks.external.cells import plain, quoted
+from bakeoff.tasks.external.options import ScoresOptions
+from bakeoff.tasks.external.score_columns import UNNAMED_METRIC, metric_named
+from bakeoff.tasks.external.score_shapes import Entries
+from bakeoff.tasks.load.table import Table
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.metrics import Metric, known_metric
+
+_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class Measured:
+    frame: pd.DataFrame
+    """The entries with ``metric``, ``higher_is_better`` and ``decides``, and shares on [0, 1]."""
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def usual_name(metric: str) -> str:
+    return metric_named(metric) or metric
+
+
+def measured(table: Table, entries: Entries, options: ScoresOptions) -> Measured:
+    frame, wanted = _named(entries, options.metric)
+    frame, warnings = with_deciding_metric(table, frame, wanted)
+    notes, parts = [], []
+    for name, part in frame.groupby("metric", sort=False):
+        metric = known_metric(str(name))
+        higher = metric.higher_is_better if metric else None
+        # Beside metrics that know their direction, the flag speaks only for a deciding one that does not.
+        flag = options.higher_is_better if part["decides"].any() else None
+        if flag is not None and higher not in (None, flag):
+            alone = part["decides"].sum() == frame["decides"].sum()
+            side = "higher" if higher else "lower"
+            outcome = (
+                "The direction flag overrides that" if alone else "The direction flag is not applied to it"
+            )
+            warnings.append(f"For {name}, {side} is better. {outcome}.")
+            metric, higher = (None, flag) if alone else (metric, higher)
+        elif higher is None:
+            higher = True if flag is None and entries.from_scikit_learn else flag
+        if higher is None:
+            if part["decides"].any():
+                raise InputError(_no_direction(table, str(name)))
+            notes.append(f"{name} is left out, as its direction is not known.")
+            continue
+        if metric and metric.is_share and part["score"].max() > 1 + _ROUNDING:
+            part = _from_percent(table, part, metric)
+            notes.append(f"The {name} scores are read as percent. The report and --margin use 0 to 1.")
+        if metric:
+            _refuse_out_of_range(table, part, metric)
+        parts.append(part.assign(higher_is_better=higher))
+    frame = pd.concat(parts)
+    if wanted is None and not frame["decides"].all():
+        deciding = quoted(frame["metric"][frame["decides"]].unique())
+        notes.append(f"Of several metrics the first decides: {deciding}. --metric picks another.")
+    return Measured(frame, tuple(notes), tuple(warnings))
+
+
+def _named(entries: Entries, asked: str | None) -> tuple[pd.DataFrame, str | None]:
+    """The entries with each metric under its usual name, and the name of the one that was asked for."""
+    frame = entries.frame if "metric" in entries.frame else entries.frame.assign(metric=UNNAMED_METRIC)
+    names = {name: usual_name(name) for name in frame["metric"].unique()}
+    wanted = None if asked is None else usual_name(asked)
+    if wanted and plain(wanted) not in map(plain, names.values()):
+        unclear = (UNNAMED_METRIC, wanted.removeprefix("neg_"))
+        names = {name: wanted if usual in unclear else usual for name, usual in names.items()}
+    frame = frame.assign(metric=frame["metric"].map(names))
+    if entries.from_scikit_learn:
+        # Its scorers negate a loss, whatever the user calls it.
+        scores = frame.groupby("metric")["score"]
+        negative = scores.min().index[(scores.min() < 0) & (scores.max() <= 0)]
+        losses = [name for name in negative if (metric := known_metric(name)) and not metric.higher_is_better]
+        frame = frame.assign(metric=frame["metric"].replace({name: f"neg_{name}" for name in losses}))
+    return frame, wanted
+
+
+def with_deciding_metric(
+    table: Table, frame: pd.DataFrame, wanted: str | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """The entries with ``decides``, less the data sets that lack the wanted metric; a warning of those."""
+    if wanted is None:
+        first = frame.groupby("dataset", sort=False)["metric"].transform("first")
+        return frame.assign(decides=frame["metric"] == first), []
+    names = frame["metric"].unique()
+    matching = [name for name in names if plain(name) == plain(wanted)] or [f"neg_{wanted}"]
+    frame = frame.assign(decides=frame["metric"].isin(matching))
+    if not frame["decides"].any():
+        raise InputError(
+            f'{table.name} has no scores on "{wanted}", only on {quoted(names)}. Give one of those to '
+            "--metric, or name the column of scores with --score-column."
+        )
+    kept = frame.groupby("dataset", sort=False)["decides"].transform("any")
+    lacking = frame["dataset"][~kept].unique()
+    warnings = [f"Data sets with no scores on {wanted} are left out: {quoted(lacking)}."]
+    return frame[kept], warnings if len(lacking) else []
+
+
+def _no_direction(table: Table, name: str) -> str:
+    what = "its scores" if name == UNNAMED_METRIC else f'"{name}"'
+    return (
+        f"{table.name} does not say whether higher or lower is better for {what}. Give --higher-is-better "
+        "or --lower-is-better, or name a known metric with --metric."
+    )
+
+
+def _from_percent(table: Table, part: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+    scores = part["score"]
+    small = (scores > 0) & (scores <= 1)
+    if metric.higher_is_better and scores.max() <= 100:
+        # An error may well be below 1%, but an accuracy that stays there is a share among percentages.
+        best = [scores.groupby(part[by]).transform("max") for by in ("learner", "dataset")]
+        misfits = small & (
+            (best[0] <= 1) | (best[1] <= 1) | (small.mean() > 0.5) | (scores[scores > 1].min() > 20)
+        )
+        if misfits.any():
+            raise InputError(
+                f"{table.name} mixes shares and percentages of {metric.name}: {_cell(table, part[misfits])}, "
+                f"but {_cell(table, part[scores > 1])}. Write them all one way, or give a direction flag "
+                "with a --metric of another name."
+            )
+    if scores.max() > 100 * (1 + _ROUNDING):
+        _refuse_out_of_range(table, part[scores > 100], metric)
+    return part.assign(**{name: part[name] / 100 for name in ("score", "train_score") if name in part})
+
+
+def _refuse_out_of_range(table: Table, part: pd.DataFrame, metric: Metric) -> None:
+    outside = (part["score"] < metric.low - _ROUNDING) | (part["score"] > metric.high + _ROUNDING)
+    if outside.any():
+        negated = not metric.higher_is_better and np.all(part["score"].dropna() <= 0)
+        remedy = (
+            f"If these are negated, as scikit-learn's are, give --metric neg_{metric.name}."
+            if negated
+            else "Leave the cell empty if the fit failed; --learners and --score-column pick the columns."
+        )
+        raise InputError(
+            f"{table.name}: {_cell(table, part[outside])}, which {metric.name} cannot be. {remedy}"
+        )
+
+
+def _cell(table: Table, part: pd.DataFrame) -> str:
+    first = part.iloc[0]
+    return f'{table.place(int(first["row"]))} has {first["score"]:g} in "{first["column"]}"'

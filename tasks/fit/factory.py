@@ -1,0 +1,148 @@
+"""Make fresh, seeded estimators from a recipe."""
+
+import inspect
+import pickle
+import pkgutil
+import random
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from bakeoff.tasks.fit.builtin import BUILTIN
+from bakeoff.tasks.fit.user_code import UserCode
+from bakeoff.tasks.fit.values import Recipe
+from bakeoff.tasks.model.errors import InputError, suggest
+
+
+class EstimatorFactory:
+    """Use it, and what it makes, only while the learner's code is importable."""
+
+    def __init__(self, recipe: Recipe, code: UserCode) -> None:
+        self._recipe = recipe
+        self.source, self.params = pickle.loads(recipe.pickled)
+        self._named = None
+        self._defaults: dict[str, Any] = {}
+        if isinstance(self.source, str):
+            self.source = self._named = self._find(self.source.strip(), code)
+
+    @property
+    def is_factory(self) -> bool:
+        return isinstance(self.source, type) or (callable(self.source) and not hasattr(self.source, "fit"))
+
+    def make(self, seed: int) -> Any:
+        # Opened anew each time, so that a learner which changes its arguments cannot reach the next fit.
+        given, params = pickle.loads(self._recipe.pickled)
+        source = given if self._named is None else self._named
+        params = self._defaults | params
+        _seed_globally(seed)
+        if self.is_factory:
+            if _leaves_seed_open(source) and "random_state" not in params:
+                params["random_state"] = seed
+            made = source(**params)
+            estimator = clone(made) if hasattr(made, "__sklearn_clone__") else made
+        else:
+            estimator = clone(source, safe=False)
+            if params:
+                estimator.set_params(**params)
+        _seed_parts(estimator, seed)
+        return estimator
+
+    def _find(self, use: str, code: UserCode) -> Any:
+        if methods := BUILTIN.get(use.lower().replace("-", "_")):
+            if self._recipe.task not in methods:
+                raise InputError(f"{use} cannot do {self._recipe.task}. Choose another learner.")
+            self._defaults = dict(methods[self._recipe.task].defaults)
+            return pkgutil.resolve_name(methods[self._recipe.task].path)
+        file, _, name = use.rpartition(":")
+        if use.endswith(".py"):
+            raise InputError(f'name the class or function in the file, as in "{use}:make_model".')
+        if file.endswith(".py"):
+            return _member(_user_file(code, Path(self._recipe.search_path[0]), file), name, file)
+        if not file:
+            file, _, name = use.rpartition(".")
+        if not file:
+            raise InputError(
+                f'there is no built-in learner "{use}". {suggest(use, BUILTIN)} '
+                'Others go by import path ("sklearn.svm.SVC") or by file ("models.py:make_model").'
+            )
+        return _member(_module(file), name, file)
+
+
+def parts_of(estimator: Any) -> Iterator[Any]:
+    """An estimator and all that is nested in it: steps, inner estimators, splitters, search candidates."""
+    yield estimator
+    if hasattr(estimator, "get_params"):
+        takes_deep = "deep" in inspect.signature(estimator.get_params).parameters
+        params = estimator.get_params(deep=True) if takes_deep else estimator.get_params()
+        for name, value in params.items():
+            if _is_part(value):
+                yield value
+            elif name.endswith(("param_grid", "param_distributions")):
+                yield from _candidate_parts(value)
+
+
+def _is_part(value: Any) -> bool:
+    # SciPy's distributions have a fit method too.
+    is_estimator = hasattr(value, "fit") and not hasattr(value, "rvs")
+    return not isinstance(value, type) and (is_estimator or hasattr(value, "get_n_splits"))
+
+
+def _candidate_parts(grid: Any) -> Iterator[Any]:
+    if _is_part(grid):
+        yield from parts_of(grid)
+    elif isinstance(grid, dict | list | tuple):
+        for item in grid.values() if isinstance(grid, dict) else grid:
+            yield from _candidate_parts(item)
+
+
+def _seed_parts(estimator: Any, seed: int) -> None:
+    """The first part with no seed gets the fit's seed, and each later one a seed derived from it."""
+    unseeded = [part for part in parts_of(estimator) if getattr(part, "random_state", 0) is None]
+    derived = np.random.SeedSequence(seed).generate_state(len(unseeded)) >> 1
+    for position, part in enumerate(unseeded):
+        part.random_state = int(derived[position]) if position else seed
+
+
+def _user_file(code: UserCode, folder: Path, file: str) -> Any:
+    path = folder / Path(file).expanduser()
+    try:
+        return code.import_file(path)
+    except OSError as error:
+        if error.filename != str(path):
+            raise
+        raise InputError(f"cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def _module(name: str) -> Any:
+    try:
+        return pkgutil.resolve_name(f"{name}:")
+    except (ModuleNotFoundError, ValueError) as error:
+        missing = getattr(error, "name", name)
+        raise InputError(f'there is no module "{missing}". Check the spelling, or install it.') from None
+
+
+def _member(module: Any, name: str, where: str) -> Any:
+    if not hasattr(module, name):
+        public = [other for other in dir(module) if not other.startswith("_")]
+        raise InputError(f'{where} has no "{name}". {suggest(name, public)}')
+    return getattr(module, name)
+
+
+def _leaves_seed_open(factory: Callable[..., Any]) -> bool:
+    try:
+        parameter = inspect.signature(factory).parameters.get("random_state")
+    except ValueError:
+        return False  # A class written in C may have no signature.
+    return parameter is not None and parameter.default in (None, parameter.empty)
+
+
+def _seed_globally(seed: int) -> None:
+    """For learners that draw from a global generator."""
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)

@@ -1,0 +1,153 @@
+"""Fit a fresh learner on one split. A failure is an outcome, not an exception."""
+
+import contextlib
+import gc
+import importlib
+import time
+import traceback
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, cast
+
+import joblib
+import numpy as np
+import pandas as pd
+import sklearn
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.fit.causes import public_cause, public_warnings
+from bakeoff.tasks.fit.factory import EstimatorFactory, parts_of
+from bakeoff.tasks.fit.fresh import DEFAULT_SKLEARN_CONFIG, FreshState, LibraryState
+from bakeoff.tasks.fit.preprocess import preprocessed
+from bakeoff.tasks.fit.reads import Recorder, are_unchanged
+from bakeoff.tasks.fit.train import train
+from bakeoff.tasks.fit.values import FitRequest, FitResult, Learner, RunData
+from bakeoff.tasks.model.sample import Prediction
+
+_OVERWRITES_ITS_START = (
+    "the fit loads {} and saves over it, so later fits would start from this one's rows. Save to another path"
+)
+
+
+class FitRunner:
+    """Makes a run's fits one after another, and keeps what they can share."""
+
+    def __init__(self, run_data: RunData) -> None:
+        self._run_data = run_data
+        self._preprocessed: dict[tuple[str, int], tuple[Any, Any]] = {}
+        self.needs_new_process = False
+        """Whether a fit has left state behind that cannot be undone in this process."""
+
+    def fit(self, request: FitRequest, start_clock: Callable[[], None] = lambda: None) -> FitResult:
+        """``start_clock`` is called before the learner's import and construction, and before its training."""
+        if request.stored and request.stored.reads and are_unchanged(request.stored.reads):
+            return replace(request.stored, reused=True)
+        learner = self._run_data.learners[request.dataset, request.learner]
+        data = self._run_data.data[request.dataset]
+        state, libraries = FreshState(learner.recipe, learner.sources), LibraryState(learner.packages)
+        code = state.code
+        recorder = Recorder(source.path for source in learner.sources.values())
+        with state.entered(request.seed), warnings.catch_warnings(record=True) as caught:
+            try:
+                with _in_this_process(learner), recorder.recording():
+                    if learner.recipe.timeout is not None:
+                        start_clock()
+                    factory = EstimatorFactory(learner.recipe, code)
+                    libraries.remember()
+                    result = self._fit(request, learner, factory, start_clock)
+            except BaseException as error:
+                traceback.print_exc()
+                result = FitResult("error", error=public_cause(error, code.sources, data))
+        if name := recorder.overwritten_model:
+            result = FitResult("error", error=_OVERWRITES_ITS_START.format(name))
+        self.needs_new_process |= code.has_compiled_parts or libraries.has_changed()
+        if learner.sources:
+            gc.collect()  # Modules refer to themselves, and may hold a large model.
+        recorder.add_named(learner.named_paths)
+        is_covered = code.sources.keys() == learner.sources.keys() and not code.has_compiled_parts
+        is_seen = recorder.saw_all and not learner.reads_unseen
+        return replace(
+            result,
+            warnings=public_warnings(caught, data),
+            reusable=is_covered and (is_seen or learner.recipe.cache is True),
+            reads=recorder.reads(with_imports=bool(learner.packages)),
+        )
+
+    def _fit(
+        self,
+        request: FitRequest,
+        learner: Learner,
+        factory: EstimatorFactory,
+        start_clock: Callable[[], None],
+    ) -> FitResult:
+        if "torch" in learner.versions:
+            importlib.import_module("torch")  # It can be seeded only once it is imported.
+        estimator = factory.make(request.seed)
+        start_clock()
+        data = self._run_data.data[request.dataset]
+        if learner.recipe.preprocess and not _is_pipeline(estimator):
+            on_train, on_test = (_own_copy(rows, estimator) for rows in self._shared_rows(request))
+            start_clock()
+        else:
+            on_train, on_test = _take(data.given, request.train), _take(data.given, request.test)
+        sampled = _take(on_train, request.train_sample)
+        sample = data.sample.take(request.train)
+
+        started = time.perf_counter()
+        model = train(estimator, on_train, sample)
+        trained = time.perf_counter()
+        tested = model.predict(on_test, request.needs)
+        predicted = time.perf_counter()
+        prediction = _joined(tested, model.predict(sampled, request.needs))
+        return FitResult("ok", prediction, trained - started, predicted - trained)
+
+    def _shared_rows(self, request: FitRequest) -> tuple[Any, Any]:
+        """Preprocess once for all the learners of a split."""
+        split = request.dataset, request.split
+        if split not in self._preprocessed:
+            self._preprocessed.clear()
+            data = self._run_data.data[request.dataset]
+            with sklearn.config_context(**DEFAULT_SKLEARN_CONFIG):
+                self._preprocessed[split] = preprocessed(data, request.train, request.test)
+        return self._preprocessed[split]
+
+
+def _in_this_process(learner: Learner) -> contextlib.AbstractContextManager[Any]:
+    """joblib's processes would keep the user's modules from fit to fit, and hide what they read."""
+    return joblib.parallel_config("sequential") if learner.has_own_code else contextlib.nullcontext()
+
+
+def _is_pipeline(estimator: Any) -> bool:
+    """Whether the estimator, or the one that it wraps as a search does, is a Pipeline."""
+    while estimator is not None and not isinstance(estimator, Pipeline):
+        estimator = getattr(estimator, "estimator", None)
+    return estimator is not None
+
+
+def _own_copy(matrix: Any, estimator: Any) -> Any:
+    """A learner may write to its input, and may not take a sparse one."""
+    if sparse.issparse(matrix):
+        known = [part for part in parts_of(estimator) if isinstance(part, BaseEstimator)]
+        if not known or not all(get_tags(part).input_tags.sparse for part in known):
+            return cast(Any, matrix).toarray()
+    return matrix.copy()
+
+
+def _take(rows: Any, positions: IntArray) -> Any:
+    return rows.iloc[positions].copy() if isinstance(rows, pd.DataFrame) else rows[positions]
+
+
+def _joined(first: Prediction, second: Prediction) -> Prediction:
+    def both(one: Any, other: Any) -> Any:
+        return None if one is None or other is None else np.concatenate([one, other])
+
+    return Prediction(
+        both(first.values, second.values),
+        both(first.probabilities, second.probabilities),
+        both(first.margins, second.margins),
+    )

@@ -1,0 +1,90 @@
+"""Analyse and store evidence that was made elsewhere: scores, or predictions on held-out rows."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+from pydantic import BaseModel, Field
+
+from bakeoff.tasks.config.checks import Place, checked
+from bakeoff.tasks.config.config import DEFAULT_STORE, Store, table_name
+from bakeoff.tasks.config.options import Analysis, DatasetSpec
+from bakeoff.tasks.fit.libraries import installed_versions
+from bakeoff.tasks.load.table import Table, read_table
+from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.redact import redact
+from bakeoff.tasks.model.report import Provenance, Report
+from bakeoff.tasks.publish import earlier_evidence, now, publish, statistics
+from bakeoff.tasks.store.record import Record
+from bakeoff.tasks.store.runs import run_id
+
+Reading = TypeVar("Reading", bound=BaseModel)
+
+_OF_FILE = {"sheet", "header", "date_format", "decimal"}
+
+
+class StoreOptions(Analysis):
+    name: str = Field(min_length=1)
+    store: Store = Path(DEFAULT_STORE)
+
+
+def import_results(
+    command: str,
+    source: str,
+    reading: type[Reading],
+    read: Callable[[Reading], Evidence],
+    options: Mapping[str, Any],
+    place: Place,
+) -> Report:
+    """``options`` holds the name, those of the analysis, and those of ``reading``, all on one level."""
+    started = now()
+    together = type("Options", (reading, StoreOptions), {"__module__": __name__})
+    checked(together, options, place)
+    how = checked(reading, {k: v for k, v in options.items() if k in reading.model_fields}, place)
+    storage = checked(
+        StoreOptions, {k: v for k, v in options.items() if k in StoreOptions.model_fields}, place
+    )
+    analysis = Analysis(**storage.model_dump(exclude={"name", "store"}))
+    earlier = earlier_evidence(storage.store, storage.name, analysis)
+    evidence = replace(read(how), run=run_id(started))
+    settings = how.model_dump(exclude_defaults=True) | analysis.model_dump(exclude_defaults=True)
+    config = redact({"name": storage.name, command: source} | settings | {"alpha": analysis.alpha})
+    provenance = Provenance(
+        started=started.isoformat(timespec="seconds"),
+        command=command,
+        config=config,
+        data={
+            str(name): _fingerprint(scores) for name, scores in evidence.scores.groupby("dataset", sort=False)
+        },
+        versions=installed_versions(["bakeoff", "numpy", "scipy", "pandas"]),
+    )
+    record = Record(storage.name, evidence, analysis, provenance, earlier, config=config)
+    return publish(record, statistics(record), storage.store)
+
+
+def import_file(
+    command: str,
+    source: str,
+    reading: type[Reading],
+    read: Callable[[Table, Reading], Evidence],
+    options: Mapping[str, Any],
+    place: Place,
+) -> Report:
+    of_file = {key: value for key, value in options.items() if key in _OF_FILE}
+    others = {"name": table_name(source)} | {
+        key: value for key, value in options.items() if key not in of_file
+    }
+    spelling = checked(DatasetSpec, of_file | {"path": source}, place).model_dump(include=_OF_FILE)
+    return import_results(
+        command, source, reading, lambda how: read(read_table(source, **spelling), how), others, place
+    )
+
+
+def _fingerprint(scores: pd.DataFrame) -> str:
+    """That of the rows where it is known, and else that of the scores."""
+    if isinstance(key := scores["data_key"].iloc[0], str):
+        return key
+    return hashlib.sha256(scores["score"].sort_values().to_numpy().tobytes()).hexdigest()

@@ -1,0 +1,58 @@
+"""A data set, ready to be split and fitted."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.model.sample import Sample
+
+Kind = Literal["number", "category", "date", "text"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    missing: int
+    dropped: str | None = None
+    """Why it is no feature, where it is neither a feature nor the target."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stop:
+    """Why the rows cannot be split until the user says how."""
+
+    problem: str
+    subjects: IntArray | None = None
+    """A number that the rows of one subject share. The user's own splits are fine if they keep each whole."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    features: Any
+    """What bakeoff's own preprocessing reads: a SciPy CSR matrix, or a DataFrame with a range index and
+    text names, whose numbers are ``int64`` or ``float64``, categories and text ``str``, and dates naive
+    ``datetime64``."""
+    kinds: tuple[Kind, ...]
+    """The kind of each column of ``features``; empty for a sparse matrix."""
+    given: Any
+    """The same rows and columns in the container and types that a Python caller passed, for learners that
+    preprocess for themselves. For a file it is ``features``."""
+    sample: Sample
+    source_rows: IntArray
+    """Each row's position from 0 in the table as read, before rows with no target were dropped."""
+    target_name: str
+    columns: tuple[Column, ...]
+    """Every column of the table, in its order."""
+    fingerprint: str
+    """A hash of all that a learner can see: values, types and names of the features, and the target."""
+    notes: tuple[str, ...] = ()
+    """What was decided for the user: the task, dropped rows and columns, repeated rows."""
+    warnings: tuple[str, ...] = ()
+    """What only the user can judge, each with its remedy."""
+    found_time: str | None = None
+    """The column that ``sample.times`` comes from, where a guard found it and the user did not name it."""
+    stop: Stop | None = None
+    could_be_classes: bool = False
+    """Whether the target is a few whole numbers that were judged to be counts or ratings."""

@@ -1,0 +1,111 @@
+"""All that the analysis reads: the scores table and, where there are any, per-row predictions."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+import pyarrow as pa
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.model.metrics import Metric
+from bakeoff.tasks.model.sample import Prediction, Sample
+
+Status = Literal["ok", "error", "timeout", "crash", "skipped"]
+
+GIVE_AWAY = "give the target away"
+"""The words in each warning about a column that leaks the target. Reports put those warnings first."""
+
+
+def likeness(message: str) -> str:
+    """What a learner's errors or warnings share, if they differ only in their numbers."""
+    return re.sub(r"0x[0-9a-f]+|\d[\d.e+-]*", "#", message)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Score:
+    """One row of the scores table: a data set, a learner, a split and a metric."""
+
+    dataset: str
+    learner: str
+    scheme: str
+    split: int
+    repeat: int = 0
+    fold: int = 0
+    n_train: int | None = None
+    n_test: int | None = None
+    metric: str
+    higher_is_better: bool
+    score: float | None
+    train_score: float | None = None
+    fit_seconds: float | None = None
+    predict_seconds: float | None = None
+    status: Status = "ok"
+    error: str | None = None
+    decides: bool = True
+    """Whether this metric gives the data set's verdicts."""
+    test_share: float | None = None
+    """n_test / (n_train + n_test), for outside scores that do not give the two counts."""
+    n_splits: int | None = None
+    """How many splits were planned."""
+    n_rows: int | None = None
+    n_groups: int | None = None
+    n_rarest: int | None = None
+    """The rows of the rarest class."""
+    stop_early: bool = False
+    """Whether the run could stop fitting a learner whose verdicts were settled."""
+    timing: str | None = None
+    """The conditions that the fit was timed under. Run times are only tested where these agree."""
+    data_key: str | None = None
+    """The data set's fingerprint."""
+    split_key: str | None = None
+    """A hash of the split's rows."""
+    sweep: str | None = None
+    """The learner that this one is a value of, in a sweep."""
+    sweep_parameter: str | None = None
+    sweep_value: str | None = None
+
+
+_TEXT, _WHOLE, _REAL, _FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
+_ARROW_TYPES: dict[object, pa.DataType] = {
+    str: _TEXT,
+    str | None: _TEXT,
+    Status: _TEXT,
+    int: _WHOLE,
+    int | None: _WHOLE,
+    float | None: _REAL,
+    bool: _FLAG,
+}
+SCORES_SCHEMA = pa.schema([(name, _ARROW_TYPES[kind]) for name, kind in Score.__annotations__.items()])
+
+
+def scores_table(scores: Iterable[Score]) -> pd.DataFrame:
+    """The scores as a table, in the order given, which is the order of data sets, learners and metrics."""
+    table: pd.DataFrame = pa.Table.from_pylist([vars(score) for score in scores], SCORES_SCHEMA).to_pandas()
+    return table
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """One data set's per-row predictions, read a split at a time so that memory does not grow with splits."""
+
+    sample: Sample
+    tested: Callable[[int], IntArray]
+    """A split's test rows, as positions in the sample."""
+    predicted: Callable[[str, int], Prediction]
+    """A learner's prediction for those rows, in their order. Only fits that finished have one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    scores: pd.DataFrame
+    """As ``scores_table`` makes it."""
+    rows: Mapping[str, Rows] = field(default_factory=dict)
+    """By data set. Scores made elsewhere have none."""
+    own_metrics: Mapping[str, Metric] = field(default_factory=dict)
+    """The user's own metrics by name, while their code is at hand."""
+    notes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By data set: what was decided for the user on the way here."""
+    warnings: tuple[str, ...] = ()
+    run: str = ""

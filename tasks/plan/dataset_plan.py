@@ -1,0 +1,116 @@
+"""One data set with its splits, metrics and learners, and the fits that they make."""
+
+import functools
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.model.dataset import Dataset
+from bakeoff.tasks.model.metrics import Metric
+from bakeoff.tasks.plan.learners import CheckedLearner
+from bakeoff.tasks.split.splits import Split, Splits
+from bakeoff.tasks.split.units import unit_of_rows
+from bakeoff.tasks.store.files import FORMAT
+
+MAX_SCORED_TRAINING_ROWS = 1000
+"""The training error is taken on at most this many training rows."""
+MAX_KEPT_ROWS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedSplit:
+    """A split, and what follows from it for all learners."""
+
+    split: Split
+    key: str
+    seed: int
+    train_sample: IntArray
+
+
+@dataclass(frozen=True, eq=False)
+class DatasetPlan:
+    dataset: Dataset
+    splits: Splits
+    metrics: tuple[Metric, ...]
+    learners: Mapping[str, CheckedLearner]
+    seed: int
+
+    @functools.cached_property
+    def cut(self) -> Callable[[int], PlannedSplit]:
+        """By split. A split is asked for several times, so the latest are kept."""
+        return functools.lru_cache(max(2, MAX_KEPT_ROWS // len(self.dataset.source_rows)))(self._cut)
+
+    @functools.cached_property
+    def groups(self) -> int | None:
+        """The units that limit the degrees of freedom: groups, or sets of copies if there are few."""
+        sample = self.dataset.sample
+        if sample.groups is None and sample.repeats is None:
+            return None
+        units = unit_of_rows(sample)
+        if sample.times is not None:
+            # The earliest units are never tested.
+            units = units[np.concatenate([split.test for split in self.splits])]
+        count = len(np.unique(units))
+        return count if sample.groups is not None or count < len(self.splits) else None
+
+    @functools.cached_property
+    def rarest(self) -> int | None:
+        """The rows of the rarest class."""
+        target = self.dataset.sample.target
+        return int(target.class_counts().min()) if target.classes else None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        target, notes = self.dataset.sample.target, (*self.dataset.notes, *self.splits.notes)
+        takes_sides = any(m.name in ("f1", "auc") for m in self.metrics)
+        if target.positive is None or not takes_sides:
+            return notes
+        return (
+            *notes,
+            f'The positive class is "{target.classes[target.positive]}". --positive changes that.',
+        )
+
+    def trained(self, split: int) -> IntArray:
+        return self.cut(split).split.train
+
+    def tested(self, split: int) -> IntArray:
+        return self.cut(split).split.test
+
+    def fit_key(self, learner: str, cut: PlannedSplit) -> str:
+        """A hash of all that decides a fit's result."""
+        made = self.learners[learner].learner
+        parts = (
+            FORMAT,
+            self._data_key,
+            made.key,
+            made.libraries_key,
+            cut.key,
+            cut.seed,
+            MAX_SCORED_TRAINING_ROWS,
+        )
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    def _cut(self, index: int) -> PlannedSplit:
+        split = self.splits[index]
+        digest = hashlib.sha256(str(len(split.train)).encode())
+        for rows in (split.train, split.test):
+            digest.update(np.ascontiguousarray(rows, np.int64).data)
+        seed = int(np.random.SeedSequence([self.seed, index]).generate_state(1)[0] >> 1)
+        train_sample = np.arange(len(split.train))
+        if len(train_sample) > MAX_SCORED_TRAINING_ROWS:
+            train_sample = np.sort(
+                np.random.default_rng(seed).choice(len(train_sample), MAX_SCORED_TRAINING_ROWS, replace=False)
+            )
+        return PlannedSplit(split, digest.hexdigest()[:32], seed, train_sample)
+
+    @functools.cached_property
+    def _data_key(self) -> str:
+        """A learner that tunes itself sees the groups, the copies and the times too."""
+        sample = self.dataset.sample
+        ties = {"groups": sample.groups, "repeats": sample.repeats, "times": sample.times}
+        return self.dataset.fingerprint + "".join(
+            name + hashlib.sha256(own.tobytes()).hexdigest() for name, own in ties.items() if own is not None
+        )

@@ -1,0 +1,159 @@
+"""A benchmark's runs in order, and what changed from each to the next."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal
+
+from bakeoff.tasks.model.report import FORMAT, DatasetResult, Interval, Part, Report, Verdict
+from bakeoff.tasks.report.answers import AnyPair, by_mean_rank, leading_pairs, ranked
+from bakeoff.tasks.report.wording import Pair, pair_label, standing
+
+Kind = Literal["verdict", "data", "learner", "version", "setting"]
+
+
+class PastEstimate(Part):
+    learner: str
+    mean: float | None
+    interval: Interval | None
+
+
+class PastVerdict(Part):
+    a: str
+    b: str
+    verdict: Verdict
+    negligible: bool = False
+    difference: float | None = None
+    p_adjusted: float | None
+
+
+class PastDataset(Part):
+    name: str
+    metric: str
+    higher_is_better: bool
+    estimates: tuple[PastEstimate, ...]
+    comparisons: tuple[PastVerdict, ...]
+    summary: str = ""
+    """The verdicts in words, from the side of the baseline or the best learner."""
+
+
+class Change(Part):
+    """One way in which a run differs from the one before it."""
+
+    kind: Kind
+    subject: str
+    """The pair, data set, learner, library or setting."""
+    before: str | None
+    """Null for what is new."""
+    after: str | None
+    """Null for what is gone."""
+
+
+class PastRun(Part):
+    run: str
+    started: str
+    alpha: float
+    datasets: tuple[PastDataset, ...]
+    overall: tuple[PastVerdict, ...]
+    overall_summary: str
+    failed_fits: int
+    gate_passed: bool | None
+    changes: tuple[Change, ...]
+
+
+class History(Part):
+    format: int = FORMAT
+    name: str
+    runs: tuple[PastRun, ...]
+    """Oldest first."""
+
+
+def history(name: str, reports: Sequence[Report]) -> History:
+    """The history of a benchmark, from its reports, oldest first."""
+    earlier = [None, *reports]
+    return History(name=name, runs=tuple(map(_run, reports, earlier)))
+
+
+def _run(report: Report, previous: Report | None) -> PastRun:
+    overall = report.overall.comparisons if report.overall else ()
+    return PastRun(
+        run=report.run,
+        started=report.provenance.started,
+        alpha=report.alpha,
+        datasets=tuple(_dataset(result, report.baseline) for result in report.datasets),
+        overall=tuple(PastVerdict.model_validate(pair, from_attributes=True) for pair in overall),
+        overall_summary=_summary(by_mean_rank(report.overall), overall, report.baseline)
+        if report.overall
+        else "",
+        failed_fits=report.fits.failed,
+        gate_passed=report.gate.passed if report.gate else None,
+        changes=tuple(_changes(previous, report)) if previous else (),
+    )
+
+
+def _dataset(result: DatasetResult, baseline: str | None) -> PastDataset:
+    summary = _summary([estimate.learner for estimate in ranked(result)], result.comparisons, baseline)
+    return PastDataset.model_validate(result, from_attributes=True).model_copy(update={"summary": summary})
+
+
+def _summary(order: Sequence[str], pairs: Sequence[AnyPair], baseline: str | None) -> str:
+    if len(pairs) == 1:
+        return pair_label(pairs[0])
+    return standing(*leading_pairs(order, pairs, baseline), named=True)
+
+
+def _changes(previous: Report, report: Report) -> Iterator[Change]:
+    for kind, (facts_of, comings_count) in _WATCHED.items():
+        before, after = facts_of(previous), facts_of(report)
+        for subject in after | before:
+            in_both = subject in before and subject in after
+            if before.get(subject) != after.get(subject) and (in_both or comings_count):
+                yield Change(kind=kind, subject=subject, before=before.get(subject), after=after.get(subject))
+
+
+def _verdicts(report: Report) -> dict[str, str]:
+    """Worded with the winner's name, so that listing the learners in another order changes nothing."""
+    places: list[tuple[str, Sequence[Pair]]] = [(f"on {r.name}", r.comparisons) for r in report.datasets]
+    if report.overall:
+        places.insert(0, ("across data sets", report.overall.comparisons))
+    return {
+        f"{' vs '.join(sorted([pair.a, pair.b]))} {where}": pair_label(pair)
+        for where, pairs in places
+        for pair in pairs
+    }
+
+
+def _data(report: Report) -> dict[str, str]:
+    return {result.name: report.provenance.data.get(result.name, "") for result in report.datasets}
+
+
+def _learners(report: Report) -> dict[str, str]:
+    names = (estimate.learner for result in report.datasets for estimate in result.estimates)
+    return {name: report.provenance.learners.get(name, "") for name in names}
+
+
+def _settings(report: Report) -> dict[str, str]:
+    settings = {
+        "alpha": report.alpha,
+        "margin": report.provenance.config.get("margin"),
+        "baseline": report.baseline,
+        "test_size": (report.provenance.config.get("resampling") or {}).get("test_size"),
+        "seed": report.provenance.seed,
+    }
+    of_datasets = {f"the design on {result.name}": _design(result) for result in report.datasets}
+    return {name: "unset" if value is None else str(value) for name, value in settings.items()} | of_datasets
+
+
+def _design(result: DatasetResult) -> str:
+    design = result.design
+    # How many splits a run that stops early makes is a result, and no setting.
+    splits = "stopping early" if design.stop_early else f"{design.splits} splits"
+    return f"{result.metric} by {design.scheme}, {splits}"
+
+
+# What is watched, and whether it is a change for a subject to come or go. A pair comes with its learners.
+_WATCHED: dict[Kind, tuple[Callable[[Report], dict[str, str]], bool]] = {
+    "verdict": (_verdicts, False),
+    "data": (_data, True),
+    "learner": (_learners, True),
+    "version": (lambda report: report.provenance.versions, True),
+    "setting": (_settings, False),
+}
