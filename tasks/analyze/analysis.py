@@ -12,6 +12,7 @@ from bakeoff.tasks.analyze.results import dataset_result
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.phrases import listed
 from bakeoff.tasks.model.report import DatasetResult, Fits, Report
 
 MAX_DATASETS_NAMED = 3
@@ -67,11 +68,6 @@ def _warnings(results: Sequence[DatasetResult]) -> list[str]:
         for caution in result.cautions:
             about.setdefault(caution, []).append(result.name)
     return [
-        caution if len(names) == len(results) else f"{_listed(names)}: {caution}"
+        caution if len(names) == len(results) else f"{listed(names, MAX_DATASETS_NAMED)}: {caution}"
         for caution, names in about.items()
     ]
-
-
-def _listed(names: list[str]) -> str:
-    more = len(names) - MAX_DATASETS_NAMED
-    return ", ".join(names[:MAX_DATASETS_NAMED]) + (f" and {more} more" if more > 0 else "")

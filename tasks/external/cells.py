@@ -2,46 +2,22 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
+from bakeoff.tasks.load.cells import as_text
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.model.errors import InputError
-
-MAX_NAMED = 5
-
-
-def words(name: str) -> list[str]:
-    """A name's words, in lower case.
-
-    >>> words("Test Accuracy (%)"), words("datasetName")
-    (['test', 'accuracy'], ['dataset', 'name'])
-    """
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-
-
-def plain(name: str) -> str:
-    return "".join(words(name))
-
-
-def quoted(names: Iterable[str]) -> str:
-    listed = [f'"{name}"' for name in names]
-    more = len(listed) - MAX_NAMED
-    return ", ".join(listed[:MAX_NAMED]) + (f" and {more} more" if more > 0 else "")
-
-
-def as_text(label: object) -> str:
-    """A label without padding, in which 1.0 is 1."""
-    whole = isinstance(label, float) and label.is_integer() and abs(label) < 2**53
-    return f"{label:.0f}" if whole else str(label).strip()
 
 
 def texts(table: Table, column: str, keep_na: bool = False) -> pd.Series:
     """A column's cells as text, which is empty where there is none."""
     codes, labels = pd.factorize(table.labels(column, keep_na))
-    return pd.Series(np.array([*map(as_text, labels.tolist()), ""], dtype=object)[codes], dtype=object)
+    return pd.Series(
+        np.array([*(as_text(label).strip() for label in labels.tolist()), ""], dtype=object)[codes],
+        dtype=object,
+    )
 
 
 def refuse_empty(table: Table, column: str, cells: pd.Series, what: str) -> None:

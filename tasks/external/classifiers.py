@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.external.cells import as_text, holds_numbers, quoted, texts
+from bakeoff.tasks.external.cells import holds_numbers, texts
 from bakeoff.tasks.external.labels import Classes
+from bakeoff.tasks.load.cells import as_text
 from bakeoff.tasks.load.limits import MAX_CLASSES
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.metrics import METRICS, Metric
+from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Prediction, Target
 
 _ROUNDING = 1e-6

@@ -1,28 +1,13 @@
 """Matching predicted labels to the true classes, however either is spelled."""
 
 import math
-import unicodedata
 from collections.abc import Iterable, Sequence
 
-from bakeoff.tasks.external.cells import as_text, quoted
+from bakeoff.tasks.load.cells import spelling_free
+from bakeoff.tasks.model.phrases import quoted
 
 _YES = {"1", "true", "yes", "t", "y", "positive", "pos"}
 _NO = {"0", "-1", "false", "no", "f", "n", "negative", "neg"}
-
-
-def spelling_free(label: str) -> str:
-    """What is left of a label without its case, its padding, and the way that a number is written.
-
-    >>> spelling_free(" New  York"), spelling_free("1.0"), spelling_free("+01")
-    ('new york', '1', '1')
-    """
-    try:
-        number = float(label)
-    except ValueError:
-        number = math.nan
-    if abs(number) < 2**53 and "_" not in label:
-        return as_text(number + 0.0)
-    return " ".join(unicodedata.normalize("NFC", label).casefold().split())
 
 
 class Classes:

@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.external.cells import holds_numbers, quoted, texts, words
+from bakeoff.tasks.external.cells import holds_numbers, texts
 from bakeoff.tasks.external.classifiers import Columns
 from bakeoff.tasks.external.labels import Classes
 from bakeoff.tasks.load.identifiers import id_reason
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.target import MAX_NUMBERED_CLASSES
-from bakeoff.tasks.load.text import NO_NUMBER
+from bakeoff.tasks.load.text import NO_NUMBER, words_of
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Task
 
 MAX_PREDICTORS = 200
@@ -72,7 +73,7 @@ def group_among(table: Table, rows: IntArray, truth: str, ids: Sequence[str]) ->
         return own.nunique() >= MIN_GROUPS and bool((own != "").all()) and not is_class_code
 
     usable = [
-        name for name, own in cells.items() if names_subjects(own) and not _SPLIT_WORDS & {*words(name)}
+        name for name, own in cells.items() if names_subjects(own) and not _SPLIT_WORDS & {*words_of(name)}
     ]
     return min(usable, key=lambda name: cells[name].nunique(), default=None)
 
@@ -135,13 +136,13 @@ def _chosen_predictors(
 
 
 def _is_named_as_id(name: str) -> bool:
-    return bool(_ID_WORDS & {*words(name)[:1], *words(name)[-1:]})
+    return bool(_ID_WORDS & {*words_of(name)[:1], *words_of(name)[-1:]})
 
 
 def _why_no_predictor(table: Table, truth: str, name: str) -> str | None:
     """Why a column is set aside, if it is. One that may be a predictor with odd labels is not."""
     kind = table.kinds[name]
-    if " ".join(words(name)) in _BOOKKEEPING:
+    if " ".join(words_of(name)) in _BOOKKEEPING:
         return "not a prediction"
     if _is_named_as_id(name):
         return AN_ID

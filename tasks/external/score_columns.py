@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from bakeoff.tasks.external.cells import plain, words
 from bakeoff.tasks.external.options import ScoresOptions
 from bakeoff.tasks.load.table import Table
+from bakeoff.tasks.load.text import fold, words_of
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.metrics import known_metric
 
@@ -56,7 +56,7 @@ def roles_of(table: Table, options: ScoresOptions) -> Roles:
     }
     if len(set(chosen.values())) < len(chosen):
         raise InputError(f"One column of {table.name} is named by two --...-column flags. Give each its own.")
-    free = {name: plain(name) for name in table.kinds if name not in {*chosen.values(), *options.learners}}
+    free = {name: fold(name) for name in table.kinds if name not in {*chosen.values(), *options.learners}}
     # In a wide table, "model" may head the scores of a learner of that name.
     free = {name: "" if _are_scores(table, name, spelling) else spelling for name, spelling in free.items()}
     for role, names in _NAMES.items():
@@ -84,11 +84,16 @@ def metric_named(name: str) -> str | None:
     >>> [metric_named(name) for name in ("Test Accuracy (%)", "result", "train_auc", "forest")]
     ['accuracy', 'score', None, None]
     """
-    held_out = [word for word in words(name) if word not in _HELD_OUT_WORDS]
+    held_out = [word for word in words_of(name) if word not in _HELD_OUT_WORDS]
     specific = [word for word in held_out if word not in _SCORE_WORDS]
     if held_out and not specific:
         return UNNAMED_METRIC
-    for kept in (words(name), words(name)[1:] if held_out != words(name) else [], held_out, specific):
+    for kept in (
+        words_of(name),
+        words_of(name)[1:] if held_out != words_of(name) else [],
+        held_out,
+        specific,
+    ):
         if metric := known_metric("".join(kept)):
             return metric.name
     return None
@@ -108,13 +113,13 @@ def learner_and_metric(name: str) -> tuple[str, str] | None:
 
 def numbered_split(name: str) -> str | None:
     """``fold`` or ``split``, for a name such as ``Fold 3``."""
-    found = re.fullmatch(r"(?:cv)?(fold|split|run|seed|trial|rep|repeat|resample|cv)\d+", plain(name))
+    found = re.fullmatch(r"(?:cv)?(fold|split|run|seed|trial|rep|repeat|resample|cv)\d+", fold(name))
     return found and ("fold" if found[1] == "fold" else "split")
 
 
 def is_summary(name: str) -> bool:
     """Whether a row or column of this name is worked out from the others."""
-    return bool(_SUMMARY.fullmatch(plain(name)))
+    return bool(_SUMMARY.fullmatch(fold(name)))
 
 
 def summaries_among(labels: Iterable[str]) -> list[str]:
@@ -123,8 +128,8 @@ def summaries_among(labels: Iterable[str]) -> list[str]:
     (['Mean', 'SE'], [])
     """
     found = [label for label in labels if is_summary(label)]
-    return found if any(len(label) > 3 or plain(label) == "avg" for label in found) else []
+    return found if any(len(label) > 3 or fold(label) == "avg" for label in found) else []
 
 
 def is_no_score(name: str) -> bool:
-    return is_summary(name) or bool(_NO_SCORES.fullmatch(plain(name)))
+    return is_summary(name) or bool(_NO_SCORES.fullmatch(fold(name)))

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bakeoff.tasks.external.cells import plain, quoted
 from bakeoff.tasks.external.options import ScoresOptions
 from bakeoff.tasks.external.score_columns import UNNAMED_METRIC, metric_named
 from bakeoff.tasks.external.score_shapes import Entries
 from bakeoff.tasks.load.table import Table
+from bakeoff.tasks.load.text import fold
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.metrics import Metric, known_metric
+from bakeoff.tasks.model.phrases import quoted
 
 _ROUNDING = 1e-6
 
@@ -70,7 +71,7 @@ def _named(entries: Entries, asked: str | None) -> tuple[pd.DataFrame, str | Non
     frame = entries.frame if "metric" in entries.frame else entries.frame.assign(metric=UNNAMED_METRIC)
     names = {name: usual_name(name) for name in frame["metric"].unique()}
     wanted = None if asked is None else usual_name(asked)
-    if wanted and plain(wanted) not in map(plain, names.values()):
+    if wanted and fold(wanted) not in map(fold, names.values()):
         unclear = (UNNAMED_METRIC, wanted.removeprefix("neg_"))
         names = {name: wanted if usual in unclear else usual for name, usual in names.items()}
     frame = frame.assign(metric=frame["metric"].map(names))
@@ -91,7 +92,7 @@ def with_deciding_metric(
         first = frame.groupby("dataset", sort=False)["metric"].transform("first")
         return frame.assign(decides=frame["metric"] == first), []
     names = frame["metric"].unique()
-    matching = [name for name in names if plain(name) == plain(wanted)] or [f"neg_{wanted}"]
+    matching = [name for name in names if fold(name) == fold(wanted)] or [f"neg_{wanted}"]
     frame = frame.assign(decides=frame["metric"].isin(matching))
     if not frame["decides"].any():
         raise InputError(

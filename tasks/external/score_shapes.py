@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from bakeoff.tasks.external.cells import holds_numbers, plain, quoted, refuse_empty, texts
+from bakeoff.tasks.external.cells import holds_numbers, refuse_empty, texts
 from bakeoff.tasks.external.options import ScoresOptions
 from bakeoff.tasks.external.score_columns import (
     UNNAMED_METRIC,
@@ -20,7 +20,9 @@ from bakeoff.tasks.external.score_columns import (
 )
 from bakeoff.tasks.load.identifiers import id_reason
 from bakeoff.tasks.load.table import Table
+from bakeoff.tasks.load.text import fold
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.phrases import quoted
 
 _LABELS = ("dataset", "learner", "repeat", "fold", "split", "seed", "metric", "status")
 _NUMBERS = ("n_train", "n_test", "fit_seconds")
@@ -89,7 +91,7 @@ def _score_columns(
     """The columns that are named for what they measure, as in a long table."""
     if chosen := roles.columns.get("score"):
         return {chosen: {"metric": UNNAMED_METRIC if options.metric else metric_named(chosen) or chosen}}
-    asked = {name: name for name in numeric if options.metric and plain(name) == plain(options.metric)}
+    asked = {name: name for name in numeric if options.metric and fold(name) == fold(options.metric)}
     named = {name: metric for name in numeric if (metric := metric_named(name) or asked.get(name))}
     named = {name: metric for name, metric in named.items() if table.frame[name].notna().any()} or named
     rest = [name for name in numeric if name not in named and not is_no_score(name)]

@@ -11,8 +11,9 @@ from bakeoff.tasks.load.dates import dates_in_format
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.limits import check_shape
 from bakeoff.tasks.load.source import Source, decoded
-from bakeoff.tasks.load.text import counted, tidy
+from bakeoff.tasks.load.text import tidy
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.phrases import counted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|[a-z]+)\s*(.*)", re.IGNORECASE)

@@ -1,5 +1,7 @@
 """Give a column its kind, whatever type its cells came in."""
 
+import math
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -87,10 +89,25 @@ def with_plain_type(cells: pd.Series) -> pd.Series:
 def as_text(cell: Any) -> str:
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace")
-    if isinstance(cell, float) and cell.is_integer():
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
         return str(int(cell))
     # JSON can hold half of an emoji, which UTF-8 cannot.
     return str(cell.tolist() if isinstance(cell, np.ndarray) else cell).encode(errors="replace").decode()
+
+
+def spelling_free(label: str) -> str:
+    """What is left of a label without its case, its padding, and the way that a number is written.
+
+    >>> spelling_free(" New  York"), spelling_free("1.0"), spelling_free("+01")
+    ('new york', '1', '1')
+    """
+    try:
+        number = float(label)
+    except ValueError:
+        number = math.nan
+    if abs(number) < 2**53 and "_" not in label:
+        return as_text(number + 0.0)
+    return " ".join(unicodedata.normalize("NFC", label).casefold().split())
 
 
 def read_cells(name: str, cells: pd.Series, spelling: Spelling) -> Cells:

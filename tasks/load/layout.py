@@ -7,6 +7,7 @@ from statistics import median_high
 from bakeoff.tasks.load import text
 from bakeoff.tasks.load.dates import is_date
 from bakeoff.tasks.load.numbers import marks_of
+from bakeoff.tasks.model.phrases import counted
 
 HEAD_ROWS = 200
 MAX_COLUMNS_JUDGED = 200
@@ -48,7 +49,7 @@ def numbered(width: int) -> list[str]:
 
 
 def _skipped(rows: int) -> tuple[str, ...]:
-    return (f"Skipped {text.counted(rows, 'row')} of titles, comments or units above the data.",) * (rows > 0)
+    return (f"Skipped {counted(rows, 'row')} of titles, comments or units above the data.",) * (rows > 0)
 
 
 def _filled(row: Row) -> int:

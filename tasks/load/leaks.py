@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.load.text import flag, listed
+from bakeoff.tasks.load.text import flag
 from bakeoff.tasks.model.evidence import GIVE_AWAY
+from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Target
 
 MIN_ROWS = 20
@@ -30,7 +31,7 @@ def leak_warnings(features: pd.DataFrame, target: Target, name: str) -> list[str
     warnings = []
     if len(terms) > 1:
         warnings.append(
-            f'The columns {listed(terms)} {GIVE_AWAY}: "{name}" is a weighted sum of them. '
+            f'The columns {quoted(terms)} {GIVE_AWAY}: "{name}" is a weighted sum of them. '
             f"If they are {remedy} {flag('--drop', *terms)}."
         )
         found = {own: how for own, how in found.items() if own not in terms}
@@ -39,7 +40,7 @@ def leak_warnings(features: pd.DataFrame, target: Target, name: str) -> list[str
         for own, how in list(found.items())[:5]
     ]
     if len(found) > 5:
-        warnings.append(f"{listed(list(found)[5:], 20)} may {GIVE_AWAY} too.")
+        warnings.append(f"{quoted(list(found)[5:], 20)} may {GIVE_AWAY} too.")
     return warnings
 
 

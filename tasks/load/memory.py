@@ -43,7 +43,7 @@ class PassedArrays:
                 continue
             if getattr(spec, role) is not None:
                 raise InputError(f"{name} has both {ARGUMENTS[role]} and a {role} column. Pass one of them.")
-            cells = self._vector(name, ARGUMENTS[role], vector)
+            cells = as_column(f"{name}: {ARGUMENTS[role]}", vector, self._X.shape[0], "X")
             label = cells.name if isinstance(cells.name, str) and cells.name.strip() else role
             names.append(distinct_names([*names, label.strip()])[-1])
             columns.append(cells)
@@ -75,23 +75,6 @@ class PassedArrays:
         # One pass that lays the columns out one by one is faster than a stride through the rows for each.
         columns = np.asfortranarray(self._X).T
         return Grid(numbered(len(columns)), [_series(cells) for cells in columns])
-
-    def _vector(self, name: str, argument: str, vector: Any) -> pd.Series:
-        if isinstance(vector, pd.DataFrame) and vector.shape[1] == 1:
-            vector = vector.iloc[:, 0]
-        if not isinstance(vector, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
-            vector = np.asarray(vector, dtype=None if hasattr(vector, "dtype") else object)
-            if vector.ndim == 0 or vector.shape[1:] not in ((), (1,)):
-                raise InputError(
-                    f"{name}: {argument} has shape {vector.shape}. Pass one value for each row of X."
-                )
-            vector = _series(vector.reshape(-1)).infer_objects()
-        if len(vector) != self._X.shape[0]:
-            raise InputError(
-                f"{name}: X has {self._X.shape[0]:,} rows, but {argument} has {len(vector):,}. "
-                "Pass one value for each row."
-            )
-        return pd.Series(vector).reset_index(drop=True)
 
     def given(self, features: list[str], rows: IntArray) -> Any:
         if self.matrix is not None:
@@ -142,6 +125,32 @@ class PassedArrays:
             ):
                 traits.append(_exact(cells))
         return tuple(traits)
+
+
+def as_column(name: str, values: Any, rows: int | None, rows_of: str) -> pd.Series:
+    """A caller's list, array or Series as a column. It must be as long as ``rows_of``, which has ``rows``."""
+    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
+        values = values.iloc[:, 0]
+    if not isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        array = as_array(name, values)
+        if array.ndim == 0 or array.shape[1:] not in ((), (1,)):
+            raise InputError(f"{name} has shape {array.shape}. Pass one value for each row.")
+        values = _series(array.reshape(-1)).infer_objects()
+    if rows not in (None, len(values)):
+        raise InputError(
+            f"{name} has {len(values):,} rows, but {rows_of} has {rows:,}. Pass one value for each row."
+        )
+    if not len(values):
+        raise InputError(f"{name} is empty. Pass one value for each row.")
+    return pd.Series(values).reset_index(drop=True)
+
+
+def as_array(name: str, values: Any) -> np.ndarray:
+    try:
+        # As objects, a NaN among words stays a missing value and does not become the word "nan".
+        return np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
+    except ValueError as error:
+        raise InputError(f"{name} is not an array ({error}). Pass one value for each row.") from None
 
 
 def _exact(cells: pd.Series) -> pd.Series:

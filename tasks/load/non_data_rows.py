@@ -11,6 +11,7 @@ from bakeoff.tasks.load import text
 from bakeoff.tasks.load.grid import Grid
 from bakeoff.tasks.load.layout import is_word
 from bakeoff.tasks.load.numbers import marks_of, written_numbers
+from bakeoff.tasks.model.phrases import counted
 
 TOTALS = frozenset(["total", "totals", "grandtotal", "sum", "summe", "gesamt"])
 FOOTNOTE = "Skipped a footnote below the data."
@@ -29,7 +30,7 @@ def without_non_data_rows(grid: Grid) -> Grid:
     kept = np.delete(np.arange(len(columns[0])), np.concatenate([empty, headers]))
     notes = list(grid.notes)
     if len(headers):
-        notes.append(f"Skipped {text.counted(len(headers), 'row')} where the header is repeated.")
+        notes.append(f"Skipped {counted(len(headers), 'row')} where the header is repeated.")
     while len(kept) > 2 and _is_footnote(columns, int(kept[-1])):
         notes += [FOOTNOTE] * (FOOTNOTE not in notes)
         kept = kept[:-1]

@@ -30,7 +30,7 @@ _WITH_SIGN_AND_UNIT = re.compile(
 def digits_and_unit(cell: str) -> tuple[str, str]:
     """The signed digits of a cell, and its unit.
 
-    >>> undressed("($1,200.50)")
+    >>> digits_and_unit("($1,200.50)")
     ('-1,200.50', '$')
     """
     cell = unicodedata.normalize("NFKC", cell).replace("−", "-")

@@ -12,9 +12,9 @@ from bakeoff.tasks.load.memory import PassedArrays
 from bakeoff.tasks.load.selection import Selection, select
 from bakeoff.tasks.load.table import Table, read_table
 from bakeoff.tasks.load.target import TargetColumn
-from bakeoff.tasks.load.text import listed
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Sample, Target
 
 
@@ -29,7 +29,7 @@ def load_dataset(name: str, spec: DatasetSpec) -> Dataset:
     if spec.target is None and table.target is None:
         raise InputError(
             f"Name the column of {table.name} to predict with --target. "
-            f"It has {listed(list(table.cells), 20)}."
+            f"It has {quoted(list(table.cells), 20)}."
         )
     selection = select(table, spec)
     return _dataset(name, selection, _outcome(name, selection), selection.features, ())

@@ -12,8 +12,9 @@ from pyarrow.csv import InvalidRow
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.load.limits import MAX_ROW_BYTES, check_shape
-from bakeoff.tasks.load.text import PADDING, counted
+from bakeoff.tasks.load.text import PADDING
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.phrases import counted
 
 HEAD_LINES = 1_000
 HEAD_BYTES = 1_000_000

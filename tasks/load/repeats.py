@@ -9,7 +9,7 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.load.signals import sampled_rows
-from bakeoff.tasks.load.text import counted, listed
+from bakeoff.tasks.model.phrases import counted, quoted
 from bakeoff.tasks.model.sample import Target
 
 FEW_VALUES = 20
@@ -62,7 +62,7 @@ def _near_copies(
             and _agree_many_times_over(others, copy_of)
             and _repeats_by_chance(others, _distinct(copy_of)) <= MAX_SHARE_BY_CHANCE * repeated
         ):
-            names = listed([str(features.columns[position]) for position in differing])
+            names = quoted([str(features.columns[position]) for position in differing])
             found = f"{counted(repeated, 'row')} repeat an earlier row in all but {names}."
             return copy_of, (f"{found} Such copies stay on one side of each split.",)
     return None

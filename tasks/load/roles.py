@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from bakeoff.tasks.config.options import DatasetSpec
 from bakeoff.tasks.load.identifiers import id_reason
 from bakeoff.tasks.load.table import Table
-from bakeoff.tasks.load.text import listed
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.phrases import quoted
 
 GROUP_COLUMN = "the group column"
 ASKED = "as asked"
@@ -56,7 +56,7 @@ def assign_roles(table: Table, spec: DatasetSpec) -> Roles:
                 dropped[name] = reason
                 unasked.setdefault(reason, []).append(name)
     notes = tuple(
-        f"Dropped {listed(names)}: {'it' if len(names) == 1 else 'each'} is {reason}. To use it, pass --keep."
+        f"Dropped {quoted(names)}: {'it' if len(names) == 1 else 'each'} is {reason}. To use it, pass --keep."
         for reason, names in unasked.items()
     )
     features = [name for name in table.cells if name != target and name not in dropped]

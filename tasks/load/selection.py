@@ -14,9 +14,9 @@ from bakeoff.tasks.load.numbers import narrowed
 from bakeoff.tasks.load.roles import Roles, assign_roles
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.target import TargetColumn, read_target
-from bakeoff.tasks.load.text import counted, listed
 from bakeoff.tasks.model.dataset import Column, Kind
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.phrases import counted, quoted
 
 MAX_STRAYS_NAMED = 5
 
@@ -74,7 +74,7 @@ def _features(table: Table, names: list[str], rows: IntArray) -> tuple[pd.DataFr
             cells = cells.mask(is_infinite)
             infinite.append(name)
         columns[name] = cells
-    notes = [f"Infinite values in {listed(infinite)} count as missing."] if infinite else []
+    notes = [f"Infinite values in {quoted(infinite)} count as missing."] if infinite else []
     return pd.DataFrame(columns, index=pd.RangeIndex(len(rows))), notes
 
 
@@ -93,7 +93,7 @@ def _of_strays(table: Table, names: list[str]) -> list[str]:
         for name, cells in with_strays[:MAX_STRAYS_NAMED]
     ]
     if others := [name for name, _ in with_strays[MAX_STRAYS_NAMED:]]:
-        warnings.append(f"The same goes for {listed(others)}.")
+        warnings.append(f"The same goes for {quoted(others)}.")
     return warnings
 
 
@@ -104,7 +104,7 @@ def _of_lists(features: pd.DataFrame) -> list[str]:
     ]
     if not lists:
         return []
-    return [f"Lists in {listed(lists)} are read as words. If they hold numbers, give each a column."]
+    return [f"Lists in {quoted(lists)} are read as words. If they hold numbers, give each a column."]
 
 
 def _column(table: Table, name: str, roles: Roles, outcome: TargetColumn | None, features: Any) -> Column:

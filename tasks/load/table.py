@@ -17,6 +17,7 @@ from bakeoff.tasks.load.layout import MAX_COLUMNS_JUDGED
 from bakeoff.tasks.load.limits import check_shape
 from bakeoff.tasks.model.dataset import Kind
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.phrases import quoted
 
 SMALLEST_NA_CLASS = 0.1
 
@@ -57,7 +58,7 @@ class Table:
                 return found[0]
             if found:
                 raise InputError(
-                    f'In {self.name}, "{name}" may mean {text.listed(found)}. Spell it exactly in {flag}.'
+                    f'In {self.name}, "{name}" may mean {quoted(found)}. Spell it exactly in {flag}.'
                 )
         remedy = suggest(name, self.cells)
         if list(self.cells)[:2] == ["1", "2"]:
@@ -182,7 +183,7 @@ def table_from_grid(name: str, grid: Grid, hints: Hints) -> Table:
     cells = {own: read_cells(own, column, spelling) for own, column in zip(names, columns, strict=True)}
     notes = [f'Column "{own}" {column.remark}.' for own, column in cells.items() if column.remark]
     if renamed := [new for old, new in zip(grid.names, names, strict=True) if old and old != new]:
-        notes.append(f"Columns that repeat a name were renamed {text.listed(renamed)}.")
+        notes.append(f"Columns that repeat a name were renamed {quoted(renamed)}.")
     return Table(name, cells, grid.place, (*grid.notes, *notes), grid.has_nulls, grid.target)
 
 

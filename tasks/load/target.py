@@ -8,11 +8,13 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.load.cells import spelling_free
 from bakeoff.tasks.load.limits import MAX_CLASSES
 from bakeoff.tasks.load.quantities import is_quantity
 from bakeoff.tasks.load.table import Table
-from bakeoff.tasks.load.text import NA_WORDS, counted, flag, listed, tidy
+from bakeoff.tasks.load.text import NA_WORDS, flag, tidy
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.phrases import counted, quoted
 from bakeoff.tasks.model.sample import Target, Task
 
 MAX_NUMBERED_CLASSES = 20
@@ -116,11 +118,9 @@ def _classes(about: str, labels: pd.Series, spec: DatasetSpec) -> Target:
 
 def _position(about: str, classes: tuple[Any, ...], wanted: str) -> int:
     names = [str(label) for label in classes]
-    number = pd.to_numeric(wanted, errors="coerce")
     for matches in (
         [name == wanted for name in names],
-        [name.casefold() == wanted.casefold() for name in names],
-        [label == number for label in classes],
+        [spelling_free(name) == spelling_free(wanted) for name in names],
     ):
         if any(matches):
             return matches.index(True)
@@ -135,9 +135,9 @@ def _of_na(table: Table, name: str, target: Target) -> list[str]:
     if not words:
         return []
     if words[0] in target.classes:
-        return [f'{listed(words)} in "{name}" was read as a class. If it means no target, empty those cells.']
+        return [f'{quoted(words)} in "{name}" was read as a class. If it means no target, empty those cells.']
     return [
-        f'{listed(words)} in "{name}" was read as a missing target. '
+        f'{quoted(words)} in "{name}" was read as a missing target. '
         f"If it is a class, pass {flag('--keep', name)}."
     ]
 
@@ -147,6 +147,6 @@ def _of_lone_classes(target: Target) -> list[str]:
     if not lone:
         return []
     return [
-        f"{'Class' if len(lone) == 1 else 'Each of the classes'} {listed(lone)} has only one row, so no "
+        f"{'Class' if len(lone) == 1 else 'Each of the classes'} {quoted(lone)} has only one row, so no "
         "learner is both trained and tested on it. Correct it if it is a slip, or merge it with another."
     ]

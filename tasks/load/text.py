@@ -89,10 +89,6 @@ def _has_mixed_case(level: str) -> bool:
     return level not in (level.lower(), level.upper(), level.title(), level.capitalize())
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def flag(name: str, *columns: str) -> str:
     """An option that is safe to paste into a shell.
 
@@ -100,12 +96,3 @@ def flag(name: str, *columns: str) -> str:
     --drop 'a,$b'
     """
     return f"{name} {shlex.quote(','.join(columns))}"
-
-
-def listed(names: list[str], most: int = 5) -> str:
-    """
-    >>> listed(["a", "b", "c"], most=2)
-    '"a", "b" and 1 more'
-    """
-    shown = [f'"{name}"' for name in names[:most]] + [f"{len(names) - most:,} more"] * (len(names) > most)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

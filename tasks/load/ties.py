@@ -5,8 +5,8 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.load.table import Table
-from bakeoff.tasks.load.text import counted
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.phrases import counted
 
 
 def read_groups(table: Table, name: str, rows: IntArray) -> IntArray:

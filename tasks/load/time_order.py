@@ -7,8 +7,9 @@ from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.load.identifiers import TIME_WORDS
 from bakeoff.tasks.load.signals import encoded, level_means, sampled_rows, share_between, target_signals
 from bakeoff.tasks.load.table import Table
-from bakeoff.tasks.load.text import flag, listed, words_of
+from bakeoff.tasks.load.text import flag, words_of
 from bakeoff.tasks.load.ties import are_periods
+from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Target
 
 MIN_TIMESTAMPS = 12
@@ -119,6 +120,6 @@ def date_warnings(names: list[str]) -> list[str]:
     if not names:
         return []
     return [
-        f"{listed(names)} {'holds' if len(names) == 1 else 'hold'} dates, but the rows are not split by "
+        f"{quoted(names)} {'holds' if len(names) == 1 else 'hold'} dates, but the rows are not split by "
         f"time. If the model is to predict later rows from earlier ones, pass {flag('--time', names[0])}."
     ]

@@ -13,8 +13,9 @@ from bakeoff.tasks.load.layout import HEAD_ROWS, find_layout, numbered
 from bakeoff.tasks.load.limits import check_shape, check_unpacked
 from bakeoff.tasks.load.non_data_rows import without_non_data_rows
 from bakeoff.tasks.load.source import Source
-from bakeoff.tasks.load.text import listed, tidy
+from bakeoff.tasks.load.text import tidy
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.phrases import quoted
 
 
 def read_workbook(source: Source, hints: Hints) -> Grid:
@@ -68,7 +69,7 @@ def _chosen(name: str, book: CalamineWorkbook, wanted: str | None) -> Any:
     tables = [sheet for sheet in sheets if sheet.width > 1 and sheet.height > 1] or sheets[:1]
     if any(sheet.width * sheet.height > tables[0].width * tables[0].height for sheet in tables):
         raise InputError(
-            f"{name} has tables on sheets {listed([s.name for s in tables])}. Name one with --sheet."
+            f"{name} has tables on sheets {quoted([s.name for s in tables])}. Name one with --sheet."
         )
     return tables[0]
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.digits import counted
 from bakeoff.tasks.model.evidence import GIVE_AWAY
+from bakeoff.tasks.model.phrases import counted, listed
 from bakeoff.tasks.model.report import (
     Comparison,
     DatasetResult,
@@ -140,7 +140,7 @@ def _field_finding(
         winners = [
             wording.rival_of(p, focus) for p, v in zip(pairs, verdicts, strict=True) if v == "b_better"
         ]
-        who = wording.listed(winners, 3) or f"No {noun}"
+        who = listed(winners, 3) or f"No {noun}"
         verb = {0: "is shown to be", 1: "is"}.get(len(winners), "are")
         claim = f"{who} {verb} better than the baseline {where}"
         return Finding(claim, wording.standing(focus, pairs, named=True))
@@ -155,7 +155,7 @@ def _field_finding(
         for pair, verdict in zip(pairs, verdicts, strict=True)
         if verdict not in ("a_better", "incomplete")
     ]
-    rivals = wording.listed(unbeaten, 3, "or")
+    rivals = listed(unbeaten, 3, "or")
     if set(verdicts) == {"inconclusive"}:
         standing = "each of these comparisons is inconclusive"
     return Finding(f"{focus} has {best} {where}, but is not shown to be better than {rivals}", standing)

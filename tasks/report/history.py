@@ -8,6 +8,7 @@ from operator import itemgetter
 from rich.console import RenderableType
 
 from bakeoff.tasks.model import digits
+from bakeoff.tasks.model.phrases import counted
 from bakeoff.tasks.report import notices, wording
 from bakeoff.tasks.report.changes import Change, History, PastDataset, PastRun
 from bakeoff.tasks.report.tables import Column, Table, filled_table
@@ -86,7 +87,7 @@ def _printed(table: Table) -> list[RenderableType]:
 
 
 def _headline(history: History) -> wording.Finding:
-    claim = f"{history.name} has {digits.counted(len(history.runs), 'run')}"
+    claim = f"{history.name} has {counted(len(history.runs), 'run')}"
     if len(history.runs) < 2:
         return wording.Finding(claim)
     turns = [

@@ -5,8 +5,8 @@ from rich.table import Table
 from rich.text import Text
 
 from bakeoff.tasks.load.inspection import Inspection
-from bakeoff.tasks.load.text import counted
 from bakeoff.tasks.model.dataset import Column
+from bakeoff.tasks.model.phrases import counted, listed
 from bakeoff.tasks.report.escape import printable
 
 MAX_COLUMNS_SHOWN = 200
@@ -50,6 +50,5 @@ def _of_target(inspection: Inspection) -> list[str]:
     if inspection.target is None:
         return ["Name the column to predict with --target to see the task and the checks on it."]
     commonest = sorted(inspection.classes, key=lambda own: -own.rows)
-    shown = [f"{own.label} ({own.rows:,})" for own in commonest[:MAX_CLASSES_SHOWN]]
-    more = f" and {len(commonest) - len(shown)} more" if len(commonest) > len(shown) else ""
-    return [f"Classes: {', '.join(shown)}{more}."] if shown else []
+    shown = listed((f"{own.label} ({own.rows:,})" for own in commonest), MAX_CLASSES_SHOWN)
+    return [f"Classes: {shown}."] if shown else []

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.digits import counted
+from bakeoff.tasks.model.phrases import counted, listed
 from bakeoff.tasks.model.report import DatasetResult, Design, Report
 from bakeoff.tasks.model.schemes import scheme_named
 from bakeoff.tasks.report import wording
@@ -26,22 +26,19 @@ def method_paragraph(report: Report) -> str:
 def _designs(report: Report) -> Iterator[str]:
     results = report.datasets
     learners = list(dict.fromkeys(estimate.learner for result in results for estimate in result.estimates))
-    metrics = wording.listed(list(dict.fromkeys(result.metric for result in results)))
-    data = wording.listed([f"{r.name} ({r.rows:,} rows)" if r.rows else r.name for r in results])
+    metrics = listed(list(dict.fromkeys(result.metric for result in results)))
+    data = listed([f"{r.name} ({r.rows:,} rows)" if r.rows else r.name for r in results])
     yield (
         f"We {'compared' if len(learners) > 1 else 'evaluated'} "
-        f"{counted(len(learners), wording.subject_noun(results[0]))} ({wording.listed(learners, 12)}) "
+        f"{counted(len(learners), wording.subject_noun(results[0]))} ({listed(learners, 12)}) "
         f"on {data if len(results) <= MAX_DESIGNS_TOLD else f'{len(results)} data sets'}, by {metrics}."
     )
     designs: defaultdict[str, list[str]] = defaultdict(list)
     for result in results:
         designs[_design(result.design, sizes=len(results) == 1)].append(result.name)
-    told = [
-        f"{text} ({wording.listed(names, 3)})" if len(designs) > 1 else text
-        for text, names in designs.items()
-    ]
+    told = [f"{text} ({listed(names, 3)})" if len(designs) > 1 else text for text, names in designs.items()]
     shared = ", the same for all" if any(result.comparisons for result in results) else ""
-    yield f"The design was {wording.listed(told, MAX_DESIGNS_TOLD + 1)}{shared}."
+    yield f"The design was {listed(told, MAX_DESIGNS_TOLD + 1)}{shared}."
     if any(result.design.groups for result in results):
         count = f"{results[0].design.groups:,} " if len(results) == 1 else ""
         yield f"Rows came in {count}groups, which no split divided and which limited the degrees of freedom."

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.digits import counted
+from bakeoff.tasks.model.phrases import counted, listed
 from bakeoff.tasks.model.report import DatasetResult, Report
 from bakeoff.tasks.report import wording
 from bakeoff.tasks.report.answers import give_aways, told_datasets
@@ -28,7 +28,7 @@ def failures(report: Report) -> list[str]:
 
 
 def _where(datasets: Sequence[str]) -> str:
-    return wording.listed(datasets) if len(datasets) <= 3 else f"{len(datasets)} data sets"
+    return listed(datasets) if len(datasets) <= 3 else f"{len(datasets)} data sets"
 
 
 def other_warnings(report: Report) -> list[str]:
@@ -92,9 +92,7 @@ def against_run(report: Report) -> list[str]:
             word += " (too little to matter)" if pair.negligible else ""
             word += ", in an unpaired comparison" if pair.method == "unpaired" else ""
             learners[word].append(pair.a if pair.a == pair.b else f"{pair.a} (in place of {pair.b})")
-        parts = [
-            f"{wording.listed(n)} {'is' if len(n) == 1 else 'are'} {word}" for word, n in learners.items()
-        ]
+        parts = [f"{listed(n)} {'is' if len(n) == 1 else 'are'} {word}" for word, n in learners.items()]
         if earlier.unpaired:
             parts.append(earlier.unpaired.rstrip("."))
         lines.append(f"Against run {earlier.run} on {earlier.dataset}: {'; '.join(parts)}.")

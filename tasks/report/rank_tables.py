@@ -1,7 +1,8 @@
 """The tables across data sets."""
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.digits import ABSENT, counted
+from bakeoff.tasks.model.digits import ABSENT
+from bakeoff.tasks.model.phrases import counted
 from bakeoff.tasks.model.report import Overall, OverallComparison, Report, Verdict
 from bakeoff.tasks.report import wording
 from bakeoff.tasks.report.answers import by_mean_rank

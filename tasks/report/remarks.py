@@ -3,7 +3,7 @@
 from collections import Counter
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.digits import counted
+from bakeoff.tasks.model.phrases import counted, listed
 from bakeoff.tasks.model.report import Advice, Comparison, DatasetResult, Figures, Report
 from bakeoff.tasks.report import wording
 
@@ -113,4 +113,4 @@ def _tally(report: Report) -> str:
         return ""
     winners = f"{verdicts.pop('with a winner', 0):,} with a winner"
     counts = [winners, *(f"{count:,} {verdict}" for verdict, count in verdicts.most_common())]
-    return f"Pairs on the single data sets: {wording.listed(counts)}."
+    return f"Pairs on the single data sets: {listed(counts)}."

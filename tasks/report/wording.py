@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bakeoff.tasks.model import digits
+from bakeoff.tasks.model.phrases import counted, listed
 from bakeoff.tasks.model.report import Comparison, DatasetResult, OverallComparison, Verdict
 from bakeoff.tasks.model.schemes import scheme_named
-
-MAX_NAMES_LISTED = 5
 
 Pair = Comparison | OverallComparison
 
@@ -48,15 +47,6 @@ def name_of_test(key: str, scheme: str = "") -> str:
     if key in ("t", "t_floor") and scheme:
         return TEST_NAMES[key].replace(TEST_NAMES["t"], scheme_named(scheme).t_test.name)
     return TEST_NAMES.get(key, key)
-
-
-def listed(names: Sequence[str], most: int = MAX_NAMES_LISTED, joint: str = "and") -> str:
-    """
-    >>> listed("abc"), listed("abcdefg", most=3)
-    ('a, b and c', 'a, b and 5 more')
-    """
-    shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return f" {joint} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def level(alpha: float) -> str:
@@ -132,7 +122,7 @@ def pair_finding(pair: Comparison, result: DatasetResult, alpha: float, placed: 
             claim = f"The comparison of {both}{where} is incomplete, so there is no verdict"
             if pair.difference is None:
                 return Finding(claim, "no split has a score for both")
-            shared = f"on the {digits.counted(pair.splits, 'split')} that both finished"
+            shared = f"on the {counted(pair.splits, 'split')} that both finished"
             return Finding(claim, f"{shared}, the {metric} of {first} is {gap}")
 
 

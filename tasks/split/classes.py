@@ -4,6 +4,7 @@ import numpy as np
 
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.metrics import METRICS, Metric
+from bakeoff.tasks.model.phrases import listed
 from bakeoff.tasks.model.sample import Target
 from bakeoff.tasks.split.splits import Splits
 from bakeoff.tasks.split.units import Units
@@ -25,8 +26,7 @@ def lone_class_warnings(units: Units) -> tuple[str, ...]:
     lone = [f'"{label}"' for label, holders in zip(labels, units.holders, strict=True) if len(holders) == 1]
     if not lone:
         return ()
-    more = f" and {len(lone) - MAX_CLASSES_NAMED} more" if len(lone) > MAX_CLASSES_NAMED else ""
-    named = ", ".join(lone[:MAX_CLASSES_NAMED]) + more
+    named = listed(lone, MAX_CLASSES_NAMED)
     subject = f"The class {named} has" if len(lone) == 1 else f"The classes {named} each have"
     return (
         f"{subject} only one {units.noun.removesuffix('s')}, so no learner has seen it when it is tested. "

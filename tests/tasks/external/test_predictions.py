@@ -267,7 +267,7 @@ def test_a_users_own_metric_scores_predictions_in_memory():
 @pytest.mark.parametrize(
     ("outputs", "message"),
     [
-        ({"m": GUESS[1:]}, "each of the 40 rows"),
+        ({"m": GUESS[1:]}, "39 rows, but y_true has 40"),
         ({"m": CHANCES}, "3 classes"),
         (GUESS, "dict by name"),
         ({}, "dict"),

@@ -34,7 +34,7 @@ def test_names_are_shown_as_text(saved):
     screen = io.StringIO()
     Console(file=screen).print(render_inspection(inspect_table(DatasetSpec(path=path, target="y"))))
     assert r"[red]x\x1b[2J" in screen.getvalue()
-    assert "Classes: [/b] (9), b (9)." in screen.getvalue()
+    assert "Classes: [/b] (9) and b (9)." in screen.getvalue()
 
 
 def test_it_shows_a_stop_and_a_split_by_time_without_refusing(saved):

@@ -115,7 +115,7 @@ def test_the_fingerprint_covers_what_only_given_shows():
 @pytest.mark.parametrize(
     ("rows", "y", "options", "said"),
     [
-        (X, Y[1:], {}, "X has 30 rows, but y has 29"),
+        (X, Y[1:], {}, "y has 29 rows, but X has 30"),
         (X, X, {}, r"y has shape \(30, 3\)"),
         (X, None, {}, "no target"),
         (X, Y, {"target": "1"}, "both y and a target column"),
@@ -123,7 +123,7 @@ def test_the_fingerprint_covers_what_only_given_shows():
         (X[:, :, None], Y, {}, "rows by columns"),
         (sparse.csr_array(X), Y, {"drop": ["1"]}, "no named columns"),
         ([[1, 2], [3]], [0, 1], {}, "differ in length"),
-        (X[:0], [], {}, "no rows"),
+        (X[:0], [], {}, "y is empty"),
     ],
 )
 def test_arrays_that_do_not_fit_together_are_refused(rows, y, options, said):
