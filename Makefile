@@ -1,11 +1,12 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+OLDEST := .venv-oldest
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 # pip compiles what it copies, but not an editable install.
 COMPILE := $(BIN)/python -m compileall -q bakeoff flows stats_core tasks
 
-.PHONY: demo test install constraints
+.PHONY: demo test test-oldest install constraints
 
 demo: install
 	$(BIN)/bakeoff run configs/demo.yaml
@@ -18,6 +19,15 @@ test: $(VENV)/.installed-for-tests
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2 --dist worksteal
+
+# The oldest libraries that pyproject.toml allows. They have wheels for Python 3.11 and 3.12.
+test-oldest: $(OLDEST)/.installed
+	$(OLDEST)/bin/pytest -n 2 --dist worksteal
+
+$(OLDEST)/.installed: pyproject.toml constraints-oldest.txt
+	$(PYTHON) -m venv --clear $(OLDEST)
+	$(OLDEST)/bin/python -m pip install --quiet --disable-pip-version-check --constraint constraints-oldest.txt --editable '.[test]'
+	@touch $@
 
 # Pin the newest releases that fit pyproject.toml.
 constraints:

@@ -158,7 +158,8 @@ def _share_ranked_above(scores: FloatArray, members: np.ndarray) -> Weighted:
     not_above = np.searchsorted(scores[others], scores[own], "right")
 
     def share(weights: FloatArray) -> FloatArray:
-        passed = np.cumulative_sum(weights.take(others, axis=1), axis=1, include_initial=True)
+        passed = np.zeros((len(weights), len(others) + 1))
+        np.cumsum(weights.take(others, axis=1), axis=1, out=passed[:, 1:])
         own_weights = weights.take(own, axis=1)
         twice_won = own_weights * (passed.take(below, axis=1) + passed.take(not_above, axis=1))
         return _ratio(twice_won.sum(axis=1), 2 * own_weights.sum(axis=1) * passed[:, -1])

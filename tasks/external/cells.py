@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.load.cells import as_text
+from bakeoff.tasks.load.dtypes import TEXT
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.model.errors import InputError
 
@@ -33,7 +34,8 @@ def holds_numbers(table: Table, column: str) -> bool:
     """Whether the column is meant as numbers. One with a mistyped cell is refused later, not passed over."""
     if table.kinds[column] in ("number", "date"):
         return table.kinds[column] == "number"
-    cells = table.frame[column].dropna().astype(str)
+    # As objects, because Arrow's regular expressions cannot look ahead.
+    cells = table.frame[column].dropna().astype(TEXT).astype(object)
     return cells.empty or bool(cells.str.match(r"\s*[-+−]?[.,]?\d+(?![^\W\deE]|[\d_-])").mean() >= 0.5)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.load.dates import dates_in_format
+from bakeoff.tasks.load.dtypes import TEXT
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.limits import check_shape
 from bakeoff.tasks.load.source import Source, decoded
@@ -52,7 +53,7 @@ def read_arff(source: Source, hints: Hints) -> Grid:
             cells[position].append(cell)
     columns = []
     for attribute, own_rows, own_cells in zip(attributes, rows, cells, strict=True):
-        written = pd.Series([None if c == "?" else _unquoted(c) for c in own_cells], own_rows, dtype="str")
+        written = pd.Series([None if c == "?" else _unquoted(c) for c in own_cells], own_rows, dtype=TEXT)
         column = _column(attribute, written)
         unread = written.index[column.isna() & written.notna() & (written.str.lower() != "nan")]
         if len(unread):

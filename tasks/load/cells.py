@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.load import dates, numbers, text
+from bakeoff.tasks.load.dtypes import TEXT
 from bakeoff.tasks.model.dataset import Kind
 
 SAMPLED_RUNS, SAMPLED_RUN = 5, 60
@@ -74,7 +75,7 @@ def with_plain_type(cells: pd.Series) -> pd.Series:
     if cells.dtype.kind == "M":
         return pd.to_datetime(cells, utc=True)
     if is_text(cells):
-        return cells if cells.dtype == "str" else cells.astype("str")
+        return cells if cells.dtype == TEXT else cells.astype(TEXT)
     cells = cells.astype(object)
     held = pd.api.types.infer_dtype(cells.dropna())
     if held in ("floating", "mixed-integer-float", "decimal"):
@@ -83,7 +84,7 @@ def with_plain_type(cells: pd.Series) -> pd.Series:
         return pd.to_datetime(cells, utc=True)
     if held == "timedelta":
         return pd.to_timedelta(cells).dt.total_seconds()
-    return cells.map(as_text, na_action="ignore").astype("str")
+    return cells.map(as_text, na_action="ignore").astype(TEXT)
 
 
 def as_text(cell: Any) -> str:
@@ -113,7 +114,7 @@ def spelling_free(label: str) -> str:
 def read_cells(name: str, cells: pd.Series, spelling: Spelling) -> Cells:
     """``cells`` are as ``unboxed`` gives them."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        levels = text.tidied(pd.Series([as_text(level) for level in cells.cat.categories], dtype="str"))
+        levels = text.tidied(pd.Series([as_text(level) for level in cells.cat.categories], dtype=TEXT))
         return _words(text.spread(levels, cells.cat.codes.to_numpy()), declared=True)
     if cells.dtype.kind == "M":
         return Cells(dates.naive(cells), "date")
@@ -177,8 +178,8 @@ def _without_gaps(cells: pd.Series) -> pd.Series:
 def _numbers(values: FloatArray, cells: pd.Series) -> Cells:
     # Floats cannot tell long ids apart.
     is_rounded = cells.dtype.kind != "f" and np.fmax.reduce(np.abs(values), initial=0) >= 2**53
-    is_id = is_rounded and cells.dropna().astype("str").str.fullmatch(r"-?\d+").all()
-    return Cells(numbers.narrowed(values), "number", cells.astype("str") if is_id else None)
+    is_id = is_rounded and cells.dropna().astype(TEXT).str.fullmatch(r"-?\d+").all()
+    return Cells(numbers.narrowed(values), "number", cells.astype(TEXT) if is_id else None)
 
 
 def _written_numbers(cells: pd.Series, mark: str) -> Cells | None:

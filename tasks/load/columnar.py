@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from bakeoff.tasks.load.dtypes import TEXT
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.limits import check_bytes, check_shape
 from bakeoff.tasks.load.source import Source
@@ -58,5 +59,6 @@ def _read(source: Source, kind: str, read: Callable[[Any], Any]) -> Grid:
 def _series(column: Any) -> pd.Series:
     # As floats, long ids with a gap among them would run together.
     exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()} if column.null_count else {}
-    cells: pd.Series = column.to_pandas(types_mapper=exact.get)
+    texts = dict.fromkeys([pa.string(), pa.large_string()], TEXT)
+    cells: pd.Series = column.to_pandas(types_mapper={**exact, **texts}.get)
     return cells

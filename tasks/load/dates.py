@@ -6,6 +6,7 @@ from typing import Final
 import pandas as pd
 import pyarrow as pa
 
+from bakeoff.tasks.load.dtypes import TEXT
 from bakeoff.tasks.load.text import spread
 from bakeoff.tasks.model.errors import InputError
 
@@ -53,7 +54,7 @@ def readings(cells: pd.Series, pattern: str | None) -> dict[str, pd.Series]:
     """
     if cells.dropna().str.match(r"\d{4}-\d\d-\d\d").all():
         return {"ISO8601": dates_in_format(cells.str.replace(r" ?(UTC|GMT)$", "Z", regex=True), "ISO8601")}
-    parts = cells.astype(pd.ArrowDtype(pa.string())).str.extract(f"(?i)^{_DATE.pattern}$").astype("str")
+    parts = cells.astype(pd.ArrowDtype(pa.string())).str.extract(f"(?i)^{_DATE.pattern}$").astype(TEXT)
     day_codes, days = parts["day"].factorize()
     time_codes, times = parts["time"].replace("", "00:00").factorize()
     clock = pd.to_datetime("2000-01-01 " + pd.Series(times), format="mixed", errors="coerce", utc=True)

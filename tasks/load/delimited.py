@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from bakeoff.tasks.load.dtypes import TEXT
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.layout import HEAD_ROWS, find_layout, numbered
 from bakeoff.tasks.load.non_data_rows import without_non_data_rows
@@ -31,7 +32,7 @@ def read_delimited(source: Source, hints: Hints) -> Grid:
     table, line_of = records.table(numbers[layout.body], len(names))
     grid = Grid(
         names,
-        [column.to_pandas() for column in table.columns],
+        [column.to_pandas(types_mapper=lambda _: TEXT) for column in table.columns],
         lambda row: f"line {line_of(row)}",
         (*notes, *layout.notes),
         separator,

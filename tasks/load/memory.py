@@ -9,6 +9,7 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.load.dtypes import TEXT, as_in_pandas_3
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.layout import numbered
 from bakeoff.tasks.load.limits import check_shape
@@ -112,7 +113,7 @@ class PassedArrays:
             is_frame,
             given.ndim,
             [repr(own) for own in frame.columns],
-            [str(own) for own in frame.dtypes],
+            [as_in_pandas_3(cells)[0] for _, cells in frame.items()],
         ]
         if not frame.index.equals(pd.RangeIndex(len(frame))):
             traits.append(_exact(frame.index.to_flat_index().to_series()))
@@ -154,11 +155,12 @@ def as_array(name: str, values: Any) -> np.ndarray:
 
 
 def _exact(cells: pd.Series) -> pd.Series:
+    cells = as_in_pandas_3(cells)[1]
     if isinstance(cells.dtype, pd.StringDtype) or cells.dtype in (np.int64, np.float64):
         return cells
     if cells.dtype == object:
         return pd.Series([ascii(c.tolist() if isinstance(c, np.ndarray) else c) for c in cells], dtype=object)
-    return cells.astype("str")
+    return cells.astype(TEXT)
 
 
 def _series(cells: np.ndarray) -> pd.Series:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.load import text
+from bakeoff.tasks.load.dtypes import TEXT
 from bakeoff.tasks.load.grid import Grid
 from bakeoff.tasks.load.layout import is_word
 from bakeoff.tasks.load.numbers import marks_of, written_numbers
@@ -46,7 +47,7 @@ def without_non_data_rows(grid: Grid) -> Grid:
 
 
 def _as_text(cells: pd.Series) -> pd.Series:
-    return cells.astype("str").fillna("").str.strip()
+    return cells.astype(TEXT).fillna("").str.strip()
 
 
 def _rows_of(columns: Sequence[pd.Series], wanted: Sequence[set[str]]) -> IntArray:

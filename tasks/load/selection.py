@@ -8,6 +8,7 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.load.cells import is_text
 from bakeoff.tasks.load.dependence import Dependence, find_dependence
 from bakeoff.tasks.load.leaks import leak_warnings
 from bakeoff.tasks.load.numbers import narrowed
@@ -98,9 +99,10 @@ def _of_strays(table: Table, names: list[str]) -> list[str]:
 
 
 def _of_lists(features: pd.DataFrame) -> list[str]:
-    words: pd.DataFrame = features.select_dtypes("str")
     lists = [
-        str(name) for name, cells in words.items() if cells[:100].str.fullmatch(r"\[.*,.*\]").mean() > 0.5
+        str(name)
+        for name, cells in features.items()
+        if is_text(cells) and cells[:100].str.fullmatch(r"\[.*,.*\]", na=False).mean() > 0.5
     ]
     if not lists:
         return []

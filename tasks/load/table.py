@@ -11,6 +11,7 @@ import pandas as pd
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.load import numbers, text
 from bakeoff.tasks.load.cells import Cells, Spelling, is_text, read_cells, sample_of, with_plain_type
+from bakeoff.tasks.load.dtypes import TEXT
 from bakeoff.tasks.load.formats import read_grid
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.layout import MAX_COLUMNS_JUDGED
@@ -81,7 +82,7 @@ class Table:
             return cells.values.to_numpy(np.float64)
         misfits = cells.misfits
         if cells.kind != "number":
-            written = cells.values.astype("str")
+            written = cells.values.astype(TEXT)
             mark = "," if numbers.decimal_mark(sample_of(written)) == "," else "."
             values = numbers.written_numbers(written, mark)
             misfits = np.flatnonzero(

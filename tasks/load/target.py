@@ -9,6 +9,7 @@ import pandas as pd
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.options import DatasetSpec
 from bakeoff.tasks.load.cells import spelling_free
+from bakeoff.tasks.load.dtypes import TEXT
 from bakeoff.tasks.load.limits import MAX_CLASSES
 from bakeoff.tasks.load.quantities import is_quantity
 from bakeoff.tasks.load.table import Table
@@ -65,7 +66,7 @@ def read_target(table: Table, name: str, spec: DatasetSpec, keep_na: bool, featu
         return TargetColumn(
             name, Target(labels.to_numpy(np.float64)), rows, tuple(notes), (), could_be_classes
         )
-    target = _classes(about, labels.astype("str") if cells.kind == "date" else labels, spec)
+    target = _classes(about, labels.astype(TEXT) if cells.kind == "date" else labels, spec)
     return TargetColumn(
         name, target, rows, tuple(notes), (*_of_na(table, name, target), *_of_lone_classes(target))
     )

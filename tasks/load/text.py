@@ -7,7 +7,11 @@ from collections import defaultdict
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from bakeoff.tasks.load.dtypes import TEXT
 
 BLANKS = frozenset(["", "?", "\\N", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"])
 """Missing wherever they stand."""
@@ -46,9 +50,9 @@ def words_of(name: str) -> list[str]:
 
 def tidied(cells: pd.Series) -> pd.Series:
     """The cells without padding, with one spelling of each accent, and with blanks missing."""
-    if not cells.str.isascii().where(cells.notna(), True).all():
+    if not pc.all(pc.string_is_ascii(pa.array(cells)), min_count=0).as_py():
         codes, distinct = cells.factorize()
-        cells = spread(pd.Series([tidy(str(cell)) for cell in distinct.tolist()], dtype="str"), codes)
+        cells = spread(pd.Series([tidy(str(cell)) for cell in distinct.tolist()], dtype=TEXT), codes)
     return without(cells.str.strip(PADDING), BLANKS)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.load.dtypes import TEXT
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.phrases import counted
@@ -29,9 +30,9 @@ def read_times(table: Table, name: str, rows: IntArray) -> IntArray:
 
 def are_periods(cells: pd.Series) -> bool:
     """Whether the cells are spelled like 2024Q1 or 2024-W05, and so sort as text."""
-    written = cells.astype("str")
-    pattern = r"\d{4}[- ]?[QWMH]\d+|\d{4}-\d\d-\d\d[ \d:]*"
-    return bool(written.str.fullmatch(pattern).all() and written.str.len().nunique() == 1)
+    written = cells.astype(TEXT)
+    pattern = r"\d{4}(?:[- ]?[QWMH]\d+|-\d\d-\d\d[ \d:]*)"
+    return bool(written.str.fullmatch(pattern, na=False).all() and written.str.len().nunique() == 1)
 
 
 def _filled(table: Table, name: str, cells: pd.Series, rows: IntArray, role: str) -> pd.Series:

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bakeoff.tasks.load.dtypes import TEXT
 from bakeoff.tasks.load.table import table_from_frame
 from bakeoff.tasks.model.errors import InputError
 
@@ -147,10 +148,7 @@ def test_codes_that_differ_in_letter_case_stay_apart(levels):
 def test_any_type_becomes_one_of_the_kinds(cells, kind, first):
     table = column_of(cells)
     assert (table.kinds["x"], table.frame["x"][0], table.frame["x"].isna()[1]) == (kind, first, True)
-    assert (
-        str(table.frame["x"].dtype)
-        == {"number": "float64", "category": "str", "date": "datetime64[us]"}[kind]
-    )
+    assert table.frame["x"].dtype == {"number": "float64", "category": TEXT, "date": "datetime64[us]"}[kind]
 
 
 def test_long_ids_stay_distinct_as_labels(read):

@@ -1,0 +1,25 @@
+"""The dtype of text columns, which behaves alike in pandas 2 and pandas 3."""
+
+import numpy as np
+import pandas as pd
+from packaging.version import Version
+
+_PANDAS = Version(pd.__version__).release
+
+TEXT = (
+    pd.StringDtype("pyarrow", na_value=np.nan) if _PANDAS >= (2, 3) else pd.StringDtype("pyarrow_numpy")  # type: ignore[call-overload]
+)
+"""What pandas 3 calls ``str``: Arrow text, with NaN for a missing cell.
+
+Never write ``astype(str)``: in pandas 2 it turns a missing cell into the word "nan".
+"""
+
+
+def as_in_pandas_3(cells: pd.Series) -> tuple[str, pd.Series]:
+    """The name of the dtype and the cells, as pandas 3 would have made them from the same values."""
+    if _PANDAS < (3,):
+        if cells.dtype in (object, TEXT) and pd.api.types.infer_dtype(cells) == "string":
+            return "str", cells.astype(TEXT)
+        if cells.dtype.kind == "M" and cells.dt.unit == "ns" and not cells.dt.nanosecond.any():
+            cells = cells.dt.as_unit("us")
+    return str(cells.dtype), cells
