@@ -245,7 +245,9 @@ def _words(cells: pd.Series, declared: bool = False) -> Cells:
     respelled = {} if declared else text.respellings(counts)
     remark = None
     if respelled:
-        cells = cells.replace(respelled)
+        # Series.replace with a dict changes the wrong rows in pandas 2.2 if a cell is missing.
+        codes, levels = cells.factorize()
+        cells = text.spread(pd.Series([respelled.get(level, level) for level in levels], dtype=TEXT), codes)
         if cells.nunique() < len(counts):
             remark = "has levels that differ only in letter case or a final point: read as one"
     are_phrases = len(counts) > max(20, len(cells) / 2) and _mostly(pd.Series(counts.index).str.contains(" "))

@@ -13,14 +13,15 @@ from bakeoff.tasks.load.text import tidy
 from bakeoff.tasks.model.errors import InputError
 
 SEPARATORS = ",;\t| "
-SAMPLE_CHARACTERS = 16_000
+MIN_SAMPLE_CHARACTERS, MAX_SAMPLE_CHARACTERS = 16_000, 1_000_000
+MIN_SAMPLE_LINES = 12
 
 
 def read_delimited(source: Source, hints: Hints) -> Grid:
     text, notes = decoded(source)
     if re.match(r"\s*<(!doctype|html|\?xml)", text, re.IGNORECASE):
         raise InputError(f"{source.name} is a web page or XML, not a table. Download the table's own file.")
-    separator = _separator(text[:SAMPLE_CHARACTERS])
+    separator = _separator(text[:MAX_SAMPLE_CHARACTERS])
     records = Records(source.name, text.encode(), separator)
     del text  # It is as large as the file.
     numbers, head = _head(source.name, records)
@@ -41,9 +42,14 @@ def read_delimited(source: Source, hints: Hints) -> Grid:
     return without_non_data_rows(grid)
 
 
-def _separator(sample: str) -> str:
+def _separator(text: str) -> str:
+    if declared := re.match(r'"?sep=([ -~\t])"?[\r\n]', text):  # Excel's way to name it.
+        return declared[1]
     from clevercsv import Detector  # It takes a third of a second to import.
 
+    # It compares rows, so it needs several whole lines, however long they are.
+    lines = text.splitlines(keepends=True)
+    sample = "".join(lines[: max(MIN_SAMPLE_LINES, len(text[:MIN_SAMPLE_CHARACTERS].splitlines()))])
     # It would take the spaces before a cell for separators, and it refuses NUL characters.
     dialect = Detector().detect(re.sub(r"(?<=[,;|\t]) +|\0", "", sample), delimiters=SEPARATORS)
     return str(dialect.delimiter) if dialect and dialect.delimiter else ","

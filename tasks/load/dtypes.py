@@ -20,6 +20,7 @@ def as_in_pandas_3(cells: pd.Series) -> tuple[str, pd.Series]:
     if _PANDAS < (3,):
         if cells.dtype in (object, TEXT) and pd.api.types.infer_dtype(cells) == "string":
             return "str", cells.astype(TEXT)
-        if cells.dtype.kind == "M" and cells.dt.unit == "ns" and not cells.dt.nanosecond.any():
-            cells = cells.dt.as_unit("us")
+        if cells.dtype.kind in "mM" and cells.dt.unit == "ns":
+            coarser = cells.dt.as_unit("us")
+            cells = coarser if coarser.dt.as_unit("ns").equals(cells) else cells
     return str(cells.dtype), cells

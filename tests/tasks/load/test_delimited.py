@@ -181,3 +181,13 @@ def test_any_text_is_read_or_refused_by_name(read, text, name):
         assert len(read(text, name).frame) >= 1
     except InputError as error:
         assert re.match(name, str(error))
+
+
+def test_a_line_that_names_the_separator_is_obeyed(read):
+    assert list(read("sep=,\ntags,y\n" + "a|b|c|d,yes\nb|c|d|e,no\n" * 9).frame) == ["tags", "y"]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_rows_with_long_documents_are_split_at_the_separator(separator, read):
+    table = pd.DataFrame({"review": ["a good film " * (1500 + n) + "yes" for n in range(12)], "y": range(12)})
+    assert read(plain(table, sep=separator)).frame.to_dict() == table.to_dict()
