@@ -21,7 +21,7 @@ __all__ = [
 ]
 
 # Imported on first use, so that workers and `bakeoff --help` pay for none of it.
-_HOMES = {"InputError": "tasks.errors", "Report": "result", "metric": "own"}
+_HOMES = {"InputError": "tasks.model.errors", "Report": "result", "metric": "custom"}
 
 
 def __getattr__(name: str) -> Any:
@@ -29,6 +29,8 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module("importlib.metadata").version("bakeoff")
     if name not in __all__:
         raise AttributeError(f"module 'bakeoff' has no attribute {name!r}")
+    if name != "InputError":
+        importlib.import_module("bakeoff.tasks.model.errors").check_platform()
     return getattr(importlib.import_module(f"bakeoff.{_HOMES.get(name, 'api')}"), name)
 
 

@@ -124,6 +124,7 @@ def _as_metric(item: Any, higher_is_better: bool | None) -> Any:
 def splits_from(cv: Any, rows_given: int | None) -> Callable[[Dataset], list[tuple[IntArray, IntArray]]]:
     """From a scikit-learn splitter, or from pairs of positions among the rows as they were given."""
 
+    @functools.cache  # An iterator or a random splitter would give other splits the second time.
     def pairs(dataset: Dataset) -> list[tuple[IntArray, IntArray]]:
         sample = dataset.sample
         if hasattr(cv, "split") and not isinstance(cv, str):

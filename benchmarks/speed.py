@@ -144,7 +144,7 @@ def tiny(bench: Bench) -> Iterator[Line]:
     config = bench.config(300, {"linear": LINEAR, "tree": TREE})
     ours, peer = bench.both(config)
     yield Line("A tiny job", f"{ours:.1f} s", f"{peer:.1f} s", ours - peer, "s more", 8)
-    server = Server("lasting", "speed:speed", {"PREFECT_HOME": str(bench.folder / "running")})
+    server = Server("lasting", "speed:speed", bench.folder / "running")
     try:
         server.wait_until_ready()
         reach = {"PREFECT_API_URL": f"{server.address}/api", "PREFECT_API_AUTH_STRING": server.auth}

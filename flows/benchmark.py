@@ -1,73 +1,66 @@
-"""The benchmark as a Prefect flow."""
+"""The benchmark as a Prefect flow.
 
-import contextlib
+load -> split -+-> fit(A, split i) -+-> write_scores -> statistics -> report
+               +-> fit(B, split i) -+
+          ^                         |
+          +-- another round, while a verdict is open
+"""
+
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from prefect import State, flow
-from prefect.exceptions import TerminationSignal
-from prefect.futures import wait
-from prefect.states import Completed, Failed
 from prefect.task_runners import ThreadPoolTaskRunner
 
-from bakeoff.flows import steps
-from bakeoff.flows.executors.worker import Worker
-from bakeoff.flows.process.signals import unmasked
-from bakeoff.flows.run import Run, begin
+from bakeoff.flows.executors import executor_for
+from bakeoff.flows.executors.pool import WorkerPool
+from bakeoff.flows.inputs import Inputs
+from bakeoff.flows.server.states import final_state, opaque
+from bakeoff.flows.steps import fit, load, report, split, statistics, write_scores
+from bakeoff.flows.submit import MAX_RUNNING_FITS, Submitter
 from bakeoff.tasks.config.request import execution_and_request
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.plan.fit_cache import FitCache
+from bakeoff.tasks.plan.jobs import Fit
 from bakeoff.tasks.plan.plan import InMemory
-from bakeoff.tasks.publish import exit_code
-
-MAX_TASK_THREADS = 64
-
-_FLOW: dict[str, Any] = {"name": "bakeoff", "persist_result": False, "retries": 0}
+from bakeoff.tasks.plan.rounds import next_round
+from bakeoff.tasks.store.runs import drafting
 
 
-def _run_name() -> str:
-    run = steps.RUN.get()
-    return f"{run.plan.config.name} · {run.id}"
+def pipeline(inputs: Inputs) -> Report:
+    plan = split(opaque(load(inputs)), inputs)
+    fits: list[Fit] = []
+    with closing(FitCache(plan)) as cache:
+        with executor_for(plan, inputs.workers) as executor, Submitter(plan, executor) as submitter:
+            while jobs := next_round(plan, fits):
+                fits += submitter.map(fit, jobs, opaque(plan), cache, executor)
+        with drafting(plan.folder):
+            scores = write_scores(opaque(plan), [opaque(each) for each in fits])
+            return report(opaque(statistics(opaque(scores))))
 
 
-@flow(flow_run_name=_run_name, task_runner=ThreadPoolTaskRunner(MAX_TASK_THREADS), **_FLOW)
-def benchmark() -> State[None]:
-    """Compare learners: a run from the command line or from Python, whose input was checked beforehand."""
-    return _conduct(steps.RUN.get())
+_FLOW: dict[str, Any] = {
+    "name": "bakeoff",
+    "task_runner": ThreadPoolTaskRunner(MAX_RUNNING_FITS),
+    "persist_result": False,
+    "retries": 0,
+}
 
 
-@flow(task_runner=ThreadPoolTaskRunner(MAX_TASK_THREADS), **_FLOW)
-def deployed(config: str, options: dict[str, Any]) -> State[None]:
-    """Compare learners: each run reads the config and the data anew."""
-    try:
+@flow(flow_run_name="{config[name]} · {inputs.run}", validate_parameters=False, **_FLOW)
+def benchmark(config: dict[str, Any], inputs: Inputs) -> State[Any]:
+    """Compare learners. ``config`` is for display, with all that could be secret masked."""
+    return final_state(lambda: pipeline(inputs))
+
+
+@flow(**_FLOW)
+def deployed(config: str, options: dict[str, Any]) -> State[Any]:
+    """Compare learners. Each run reads the config and the data anew."""
+
+    def run() -> Report:
         execution, request = execution_and_request(Path(config), options)
-        with contextlib.closing(Worker()) as first, begin(request, execution, InMemory(), first) as run:
-            steps.RUN.set(run)
-            return _conduct(run)
-    except InputError as error:
-        return Failed(message=str(error))
+        with closing(WorkerPool()) as workers:
+            return pipeline(Inputs(request, execution, InMemory(), workers))
 
-
-# A signal that lands while Prefect creates a task run comes out of it as "Task run is not set".
-@unmasked(KeyboardInterrupt, TerminationSignal)
-def _conduct(run: Run) -> State[None]:
-    try:
-        waiting = []
-        for job in run.dispatch.begun():
-            # A quick fit ends before its task begins, and a thread would only compete for the interpreter.
-            if run.dispatch.has_ended(job):
-                steps.fit(*job, return_state=True)
-            else:
-                waiting.append(steps.fit.submit(*job))
-        wait(waiting)
-    finally:
-        # Prefect waits for its tasks on the way out, and they wait for their fits.
-        run.dispatch.stop(InterruptedError("the run was stopped"))
-    steps.statistics()
-    steps.report()
-    report = run.published
-    assert report is not None
-    if not exit_code(report):
-        return Completed(message=f"The report is {report.files['html']}")
-    if report.gate is not None and not report.gate.passed:
-        return Failed(message=report.gate.reason)
-    return Failed(message=f"{report.fits.failed} of {report.fits.total} fits failed.")
+    return final_state(run, print_errors=True)

@@ -1,60 +1,64 @@
 """Run a benchmark from outside Prefect. Bad input is refused before Prefect is even imported."""
 
-import contextlib
 from collections.abc import Callable
+from contextlib import closing
 from typing import TYPE_CHECKING
 
-from bakeoff.flows.executors.worker import Worker
-from bakeoff.flows.server.session import ServerLostError, prefect_session
+from bakeoff.flows.executors.pool import WorkerPool
+from bakeoff.flows.server.session import ServerLostError, prefect_session, start_server_early
 from bakeoff.tasks.config.config import Execution
 from bakeoff.tasks.config.request import Request
 from bakeoff.tasks.model.errors import InputError
 
 if TYPE_CHECKING:
-    from bakeoff.flows.run import Run
+    from bakeoff.flows.inputs import Inputs
     from bakeoff.tasks.model.report import Report
-    from bakeoff.tasks.plan.plan import InMemory
+    from bakeoff.tasks.plan.plan import InMemory, Plan
 
 
-def launch(request: Request, execution: Execution, given: Callable[[], "InMemory"] | None = None) -> "Report":
-    with contextlib.closing(Worker()) as first:
-        # The worker imports scikit-learn while this process imports the rest, and loads the data.
-        first.start()
-        from bakeoff.flows.run import begin
-        from bakeoff.tasks.plan.plan import InMemory
-
-        with begin(request, execution, (given or InMemory)(), first) as run:
-            return _as_flow(run)
-
-
-def _as_flow(run: "Run") -> "Report":
-    try:
-        with prefect_session():
-            from bakeoff.flows.benchmark import benchmark
-            from bakeoff.flows.steps import RUN
-
-            token = RUN.set(run)
-            try:
-                state = benchmark(return_state=True)
-            finally:
-                RUN.reset(token)
-            if run.published is None:
-                state.result()
-    except ServerLostError as loss:
-        if run.published is None:
-            raise InputError(f"{loss} Finished fits are kept: run the same command again.") from None
-        warning = f"{loss} The run is stored whole, but Prefect's record of it is not."
-        return run.published.model_copy(update={"warnings": (*run.published.warnings, warning)})
-    assert run.published is not None
-    return run.published
+def launch(
+    request: Request, execution: Execution, in_memory: Callable[[], "InMemory"] | None = None
+) -> "Report":
+    with closing(WorkerPool()) as workers:
+        # A worker and the server do their slow imports while this process does its own, and loads the data.
+        workers.start(1)
+        start_server_early()
+        inputs, plan = _checked(request, execution, in_memory, workers)
+        return _run_flow(inputs, plan)
 
 
 def check_inputs(request: Request, execution: Execution) -> None:
     """Refuse what a run would refuse, and fit nothing."""
-    with contextlib.closing(Worker()) as worker:
-        worker.start()
-        from bakeoff.tasks.plan.plan import InMemory, plan_fits
-        from bakeoff.tasks.publish import earlier_evidence
+    with closing(WorkerPool()) as workers:
+        workers.start(1)
+        _checked(request, execution, None, workers)
 
-        earlier_evidence(execution.store, request.config.name, request.config, request.folder)
-        plan_fits(request, InMemory(), worker.describe)
+
+def _checked(
+    request: Request, execution: Execution, in_memory: Callable[[], "InMemory"] | None, workers: WorkerPool
+) -> tuple["Inputs", "Plan"]:
+    from bakeoff.flows.inputs import Inputs
+    from bakeoff.tasks.plan.plan import InMemory
+
+    inputs = Inputs(request, execution, in_memory() if in_memory else InMemory(), workers)
+    return inputs, inputs.plan(inputs.datasets())
+
+
+def _run_flow(inputs: "Inputs", plan: "Plan") -> "Report":
+    from bakeoff.flows.executors.local import workers_at_start
+    from bakeoff.tasks.plan.provenance import resolved_config
+    from bakeoff.tasks.store.record import read_report
+
+    inputs.workers.start(workers_at_start(plan))
+    try:
+        with prefect_session():
+            from bakeoff.flows.benchmark import benchmark
+            from bakeoff.flows.server.states import report_of
+
+            return report_of(benchmark(resolved_config(plan, folder=None), inputs, return_state=True))
+    except ServerLostError as loss:
+        if not plan.folder.exists():
+            raise InputError(f"{loss} Finished fits are kept: run the same command again.") from None
+        report = read_report(plan.folder)
+        warning = f"{loss} The run is stored whole, but Prefect's record of it is not."
+        return report.model_copy(update={"warnings": (*report.warnings, warning)})

@@ -27,11 +27,10 @@ class Progress:
         )
         self._task = self._bar.add_task(self._state(), total=total)
 
-    def __enter__(self) -> "Progress":
+    def start(self) -> None:
         self._bar.start()
-        return self
 
-    def __exit__(self, *_: object) -> None:
+    def stop(self) -> None:
         if not self._bar.disable:
             self._bar.stop()
 

@@ -1,43 +1,109 @@
-"""The Prefect tasks. Each is a thin wrapper around a plain function."""
+"""The Prefect tasks. Each does its step's work, logs a line, and returns what the next one takes."""
 
-from contextvars import ContextVar
+import contextlib
+import time
 from typing import Any
 
+import httpx
 from prefect import State, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
-from prefect.states import Completed, Failed
+from prefect.states import Cancelled, Completed, Failed
 
-from bakeoff.flows.run import Run
+from bakeoff.flows.executors.executor import Executor, WorkerLostError
+from bakeoff.flows.inputs import Inputs
+from bakeoff.flows.server.limits import FIT_TAG
+from bakeoff.flows.server.states import attempt, exclude_from_duration, log, with_public_errors
 from bakeoff.tasks import publish
-from bakeoff.tasks.plan.ledger import Job
+from bakeoff.tasks.fit.values import FitRequest, FitResult
+from bakeoff.tasks.model.dataset import Dataset
+from bakeoff.tasks.model.phrases import counted
+from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.plan.fit_cache import FitCache
+from bakeoff.tasks.plan.jobs import Fit, Job, scored_fit
+from bakeoff.tasks.plan.plan import Plan
+from bakeoff.tasks.plan.record import record_of
 from bakeoff.tasks.report.formats import render
 
-RUN: ContextVar[Run] = ContextVar("bakeoff_run")
-"""Tasks take keys and find their run here, because Prefect would walk through every argument."""
+MAX_LOST_WORKERS = 5
 
 # A profile's defaults must not turn on Prefect's own caching, stored results or retries.
-_PLAIN: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False, "retries": 0}
+_STEP: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False, "retries": 0}
+_RETRIED_STEP: dict[str, Any] = _STEP | {"retries": MAX_LOST_WORKERS, "retry_delay_seconds": 0}
 
 
-@task(name="fit", task_run_name="fit {learner} · {dataset} · split {split}", **_PLAIN)
-def fit(dataset: str, learner: str, split: int) -> State[None] | None:
-    result = RUN.get().dispatch.result(Job(dataset, learner, split))
-    if result.failure:
-        return Failed(message=result.failure)
-    return Completed(name="Reused") if result.reused else None
+@task(task_run_name="load", **_STEP)
+@with_public_errors()
+def load(inputs: Inputs) -> dict[str, Dataset]:
+    datasets = inputs.datasets()
+    for name, dataset in datasets.items():
+        rows, features = dataset.features.shape
+        log().info("%s has %s and %s.", name, counted(rows, "row"), counted(features, "feature"))
+    return datasets
 
 
-@task(name="statistics", task_run_name="statistics", **_PLAIN)
-def statistics() -> None:
-    run = RUN.get()
-    run.record = run.gather()
-    run.report = publish.statistics(run.record)
+@task(task_run_name="split", **_STEP)
+@with_public_errors()
+def split(datasets: dict[str, Dataset], inputs: Inputs) -> Plan:
+    plan = inputs.plan(datasets)
+    for name, planned in plan.datasets.items():
+        log().info("%s has %s by %s.", name, counted(len(planned.splits), "split"), planned.splits.scheme)
+    return plan
 
 
-@task(name="report", task_run_name="report", **_PLAIN)
-def report() -> None:
-    run = RUN.get()
-    assert run.record is not None and run.report is not None
-    run.published = publish.publish(run.record, run.report, run.execution.store)
-    create_markdown_artifact(render(run.published, "md"), key="bakeoff-summary", description="The verdict")
+@task(
+    task_run_name="fit {job.learner} · {job.dataset} · split {job.split}",
+    tags=[FIT_TAG],
+    retry_condition_fn=lambda _task, _run, state: isinstance(state.data, WorkerLostError),
+    **_RETRIED_STEP,
+)
+@with_public_errors(WorkerLostError)
+def fit(job: Job, plan: Plan, cache: FitCache, executor: Executor) -> State[Any]:
+    def execute(request: FitRequest) -> FitResult:
+        started = time.monotonic()
+        try:
+            result = executor.fit(request)
+        except WorkerLostError:
+            log().warning("A worker was lost during this fit.")
+            if attempt() < MAX_LOST_WORKERS:
+                raise
+            return FitResult("crash", error=f"{MAX_LOST_WORKERS} workers were lost during this fit")
+        exclude_from_duration(time.monotonic() - started - result.worker_seconds)
+        return result
+
+    try:
+        done = scored_fit(job, plan, *cache.result(job, execute))
+    except InterruptedError:
+        return Cancelled(message="The run was stopped.")
+    if done.failure:
+        log().error("%s failed on %s, split %d: %s", job.learner, job.dataset, job.split, done.failure)
+        return Failed(message=done.failure, data=done)
+    return Completed(name="Reused" if done.reused else "Completed", data=done)
+
+
+@task(task_run_name="write_scores", **_STEP)
+@with_public_errors()
+def write_scores(plan: Plan, fits: list[Fit]) -> publish.StoredScores:
+    stored = publish.write_scores(record_of(plan, fits), plan.folder)
+    log().info("Wrote the scores and predictions of %s as Parquet.", counted(len(fits), "fit"))
+    return stored
+
+
+@task(task_run_name="statistics", **_STEP)
+@with_public_errors()
+def statistics(scores: publish.StoredScores) -> Report:
+    result = publish.statistics(scores)
+    log().info("Compared %s.", counted(sum(len(each.comparisons) for each in result.datasets), "pair"))
+    return result
+
+
+@task(task_run_name="report", **_STEP)
+@with_public_errors()
+def report(result: Report) -> Report:
+    written = publish.write_report(result)
+    log().info("The report is %s", written.files.get("html", written.files["json"]))
+    if "md" in written.files:
+        # The run is complete without its summary in Prefect.
+        with contextlib.suppress(httpx.HTTPError):
+            create_markdown_artifact(render(written, "md"), key="bakeoff-summary", description="The verdict")
+    return written

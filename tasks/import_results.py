@@ -17,9 +17,10 @@ from bakeoff.tasks.load.table import Table, read_table
 from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.redact import redact
 from bakeoff.tasks.model.report import Provenance, Report
-from bakeoff.tasks.publish import earlier_evidence, now, publish, statistics
+from bakeoff.tasks.publish import earlier_evidence, now, statistics, write_report, write_scores
+from bakeoff.tasks.store.readers import readers_of
 from bakeoff.tasks.store.record import Record
-from bakeoff.tasks.store.runs import run_id
+from bakeoff.tasks.store.runs import benchmark_folder, drafting, run_id
 
 Reading = TypeVar("Reading", bound=BaseModel)
 
@@ -61,8 +62,10 @@ def import_results(
         },
         versions=installed_versions(["bakeoff", "numpy", "scipy", "pandas"]),
     )
-    record = Record(storage.name, evidence, analysis, provenance, earlier, config=config)
-    return publish(record, statistics(record), storage.store)
+    readers, folder = readers_of([source]), benchmark_folder(storage.store, storage.name) / evidence.run
+    record = Record(storage.name, evidence, analysis, provenance, earlier, config=config, readers=readers)
+    with drafting(folder):
+        return write_report(statistics(write_scores(record, folder)))
 
 
 def import_file(

@@ -1,6 +1,9 @@
 """From a run's record to its report and its folder, and from a folder to a report again."""
 
+import traceback
+import warnings
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -11,9 +14,11 @@ from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.baseline import PREVIOUS
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.report import Report
-from bakeoff.tasks.report.formats import render, render_files
+from bakeoff.tasks.report.formats import RUN_FILES, render
 from bakeoff.tasks.store.baseline import choose_baseline, read_baseline
+from bakeoff.tasks.store.files import writing_to
 from bakeoff.tasks.store.record import (
     REPORT,
     Manifest,
@@ -25,7 +30,7 @@ from bakeoff.tasks.store.record import (
     read_report,
     write_record,
 )
-from bakeoff.tasks.store.runs import benchmark_folder, drafting, find_run, runs_in
+from bakeoff.tasks.store.runs import benchmark_folder, draft_of, find_run, runs_in
 
 NO_EARLIER_RUN = "There is no earlier run to compare with. The next run will be compared with this one."
 
@@ -54,28 +59,71 @@ def _has_gate(options: Analysis) -> bool:
     return options.fail_if_worse or options.fail_unless_as_good
 
 
-def statistics(record: Record) -> Report:
-    report = analyze(record.evidence, record.analysis, name=record.name, earlier=record.earlier)
-    is_first = record.analysis.baseline_run is not None and record.earlier is None and report.gate is None
+@dataclass(frozen=True, eq=False)
+class StoredScores:
+    """A run whose Parquet files are written, and what its analysis needs that they cannot hold."""
+
+    folder: Path
+    """Where the run will be. Until it is complete, its files are in the draft of this folder."""
+    own_metrics: Mapping[str, Metric]
+    earlier: Evidence | None
+
+
+def write_scores(record: Record, folder: Path) -> StoredScores:
+    """This and the next two steps run inside ``drafting(folder)``."""
+    with writing_to(folder.parents[2]):
+        write_record(draft_of(folder), record)
+    return StoredScores(folder, record.evidence.own_metrics, record.earlier)
+
+
+def statistics(scores: StoredScores) -> Report:
+    """The report on the Parquet files."""
+    draft = draft_of(scores.folder)
+    manifest, evidence = read_manifest(draft), replace(read_evidence(draft), own_metrics=scores.own_metrics)
+    try:
+        return _report(scores.folder, manifest, evidence, manifest.analysis, scores.earlier)
+    except InputError:
+        raise
+    except Exception as error:
+        kept = draft.rename(draft.with_suffix(".unfinished"))
+        error.add_note(f"The run's scores are kept in {kept}")
+        raise
+
+
+def write_report(report: Report) -> Report:
+    """Add the report's files to the run. A format that fails to render costs only its own file."""
+    folder = Path(report.files["folder"])
+    files: dict[str, str] = {}
+    for kind, render_files in RUN_FILES.items():
+        try:
+            files |= render_files(report)
+        except Exception as error:
+            warnings.warn(f"Could not render the report as {kind}:\n{traceback.format_exc()}", stacklevel=1)
+            problem = (
+                f"The report could not be rendered as {kind} ({type(error).__name__}). All else is stored."
+            )
+            others = {name: path for name, path in report.files.items() if name != kind}
+            report = report.model_copy(update={"files": others, "warnings": (*report.warnings, problem)})
+    with writing_to(folder.parents[2]):
+        for name, text in (files | {REPORT: render(report, "json")}).items():
+            (draft_of(folder) / name).parent.mkdir(exist_ok=True)
+            (draft_of(folder) / name).write_text(text, encoding="utf-8")
+    return report
+
+
+def _report(
+    folder: Path, manifest: Manifest, evidence: Evidence, options: Analysis, earlier: Evidence | None
+) -> Report:
+    report = analyze(evidence, options, name=manifest.name, earlier=earlier)
+    is_first = options.baseline_run is not None and earlier is None and report.gate is None
     return report.model_copy(
         update={
-            "fits": report.fits.model_copy(update=record.effort.model_dump()),
-            "provenance": record.provenance,
+            "fits": report.fits.model_copy(update=manifest.effort.model_dump()),
+            "provenance": manifest.provenance,
             "warnings": (*report.warnings, NO_EARLIER_RUN) if is_first else report.warnings,
+            "files": files_in(folder),
         }
     )
-
-
-def publish(record: Record, report: Report, store: Path) -> Report:
-    """Write the run's folder. Returns the report with its files."""
-    folder = benchmark_folder(store, record.name) / record.evidence.run
-    report = report.model_copy(update={"files": files_in(folder)})
-    with drafting(store, folder) as draft:
-        write_record(draft, record)
-        for name, content in (render_files(report) | {REPORT: render(report, "json").encode()}).items():
-            (draft / name).parent.mkdir(exist_ok=True)
-            (draft / name).write_bytes(content)
-    return report
 
 
 def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> Report:
@@ -95,8 +143,7 @@ def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> R
         compared_with = _named_by(options, folder.parent, Path(), before=manifest.run)
     else:
         compared_with = _compared_with(folder, manifest)
-    record = Record(manifest.name, evidence, options, manifest.provenance, compared_with, manifest.effort)
-    return statistics(record).model_copy(update={"files": files_in(folder)})
+    return _report(folder, manifest, evidence, options, compared_with)
 
 
 def _compared_with(folder: Path, manifest: Manifest) -> Evidence | None:

@@ -2,6 +2,7 @@ import fcntl
 import json
 import os
 import tempfile
+from types import SimpleNamespace
 
 import pytest
 from filelock import FileLock
@@ -31,7 +32,7 @@ def server(tmp_path_factory, worker_id):
         fcntl.flock(users, fcntl.LOCK_SH)
         with FileLock(folder / "starting"):
             if not address.exists():
-                own = Server("lasting", "test:test", {"PREFECT_HOME": str(folder), "PREFECT_UI_ENABLED": "0"})
+                own = Server("lasting", "test:test", folder)
                 own.wait_until_ready()
                 address.write_text(json.dumps(f"{own.address}/api"))
         yield {"PREFECT_API_URL": json.loads(address.read_text()), "PREFECT_API_AUTH_STRING": "test:test"}
@@ -54,3 +55,17 @@ def prefect(server, tmp_path, monkeypatch):
     reach = {"api.url": server["PREFECT_API_URL"], "api.auth_string": server["PREFECT_API_AUTH_STRING"]}
     with temporary_settings(reach), get_client(sync_client=True) as client:
         yield client
+
+
+@pytest.fixture(scope="module")
+def own_server(tmp_path_factory):
+    """A server for the tests that change its limits or open its UI."""
+    import_prefect()
+    from prefect.client.orchestration import SyncPrefectClient
+
+    own = Server("lasting", "test:test", tmp_path_factory.mktemp("own-prefect"))
+    own.wait_until_ready()
+    env = {"PREFECT_API_URL": f"{own.address}/api", "PREFECT_API_AUTH_STRING": own.auth}
+    with SyncPrefectClient(env["PREFECT_API_URL"], auth_string=own.auth) as client:
+        yield SimpleNamespace(address=own.address, env=env, client=client)
+    own.stop()

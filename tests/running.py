@@ -9,15 +9,16 @@ import textwrap
 import time
 import uuid
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import psutil
 
-from bakeoff.flows.executors.worker import Worker
-from bakeoff.flows.run import begin
-from bakeoff.tasks import publish
+from bakeoff.flows.inputs import Inputs
+from bakeoff.flows.launch import launch
 from bakeoff.tasks.config.config import Execution
 from bakeoff.tasks.config.request import Request, request_from_values
+from bakeoff.tasks.fit.describe import describe
 from bakeoff.tasks.plan.plan import InMemory
 
 BIN = Path(sys.executable).parent
@@ -30,15 +31,19 @@ def write(path, text):
     return path
 
 
-def run_without_prefect(folder, learners, *, dataset="sklearn:iris", splits=3, execution=None, **options):
-    """All of a run but the flow around it: real workers and a real store. Gives the report as a dict."""
+def run_learners(folder, learners, *, dataset="sklearn:iris", splits=3, execution=None, **options):
+    """A whole run in this process, with paths relative to ``folder``. Gives the report as a dict."""
     values = {"datasets": {"data": dataset}, "learners": learners, "resampling": {"splits": splits}} | options
     request = Request(request_from_values(values, {}).config, folder)
     how = Execution(**{"store": folder / "store", "workers": 1} | (execution or {}))
-    with contextlib.closing(Worker()) as first, begin(request, how, InMemory(), first) as run:
-        list(run.dispatch.begun())
-        record = run.gather()
-        return publish.publish(record, publish.statistics(record), how.store).model_dump(mode="json")
+    return launch(request, how).model_dump(mode="json")
+
+
+def plan_of(request):
+    """The plan of a run, with its learners built in this process."""
+    workers = SimpleNamespace(describe=describe)
+    inputs = Inputs(request, Execution(), InMemory(), workers)
+    return inputs.plan(inputs.datasets())
 
 
 def scores_of(report):
@@ -131,7 +136,7 @@ def task_runs(client, run, count):
         tasks = client.read_task_runs(flow_run_filter=_filter("FlowRunFilter", id={"any_": [run.id]}))
         return len(tasks) == count and all(task.state.is_final() for task in tasks) and tasks
 
-    return {task.name: task.state for task in eventually(finished)}
+    return {task.name: task for task in eventually(finished)}
 
 
 def _filter(kind, **values):

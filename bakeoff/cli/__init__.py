@@ -9,7 +9,7 @@ from types import FrameType
 from bakeoff.cli.parser import parse
 from bakeoff.cli.streams import ignore_closed_streams
 from bakeoff.flows.process.signals import SIGNALS, unmasked
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.errors import InputError, check_platform
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -17,6 +17,11 @@ INTERRUPTED = 130
 
 def script() -> int:
     """The ``bakeoff`` program. Imports make no garbage, and looking for it takes a fifth of their time."""
+    try:
+        check_platform()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return BAD_INPUT
     gc.set_threshold(200_000)
     ignore_closed_streams()
     try:

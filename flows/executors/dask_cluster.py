@@ -1,166 +1,146 @@
-"""Fits on the workers of a Dask cluster, which need no disk in common and no route to Prefect."""
+"""Fits as tasks on a Dask cluster, whose workers need no shared disk and no route to Prefect.
 
-import asyncio
+Dask decides where and when each fit runs, and runs it again if its worker is lost.
+"""
+
 import contextlib
-import os
-import secrets
 import threading
 import time
-from collections.abc import Hashable, Mapping, Sequence
-from concurrent.futures import CancelledError, wait
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO, Any
 
+import numpy as np
 from distributed import KilledWorker
 
 from bakeoff.flows.executors import dask_worker
 from bakeoff.flows.executors.connection import connect
-from bakeoff.flows.executors.executor import SlotLostError
+from bakeoff.flows.executors.executor import WorkerLostError
 from bakeoff.tasks.fit.causes import one_line
 from bakeoff.tasks.fit.values import FitRequest, FitResult
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.plan.plan import Plan
 
-PART_BYTES = 64 * 2**20
 POLL_SECONDS = 0.5
-SECONDS_BETWEEN_BEATS = 3
+MIN_BACKLOG, BACKLOG_A_THREAD = 64, 8
+"""An adaptive cluster grows with the fits that wait, so Dask gets more than it can run at once."""
+MAX_BACKLOG_ROWS = 20_000_000
+"""Each waiting fit holds the row numbers of its split."""
+
+_NO_SCHEDULER = (
+    "The Dask scheduler no longer answers. Start it, and run the same command again: finished fits are kept."
+)
+
+
+@contextlib.contextmanager
+def dask_executor(plan: Plan, run_data: IO[bytes]) -> Iterator["DaskExecutor"]:
+    with (
+        connect(plan.execution.cluster, plan.execution.workers) as client,
+        contextlib.closing(DaskExecutor(client, plan, run_data)) as executor,
+    ):
+        yield executor
 
 
 @dataclass(eq=False)
-class _Machine:
-    """A Dask worker, from when it is seen until it is lost."""
+class _Submitted:
+    """A fit that Dask has."""
 
-    address: str
-    threads: int
-    is_stocked: bool = False
-    is_lost: bool = False
-    lock: threading.Lock = field(default_factory=threading.Lock)
+    future: Any = None
+    starts: int = 0
+    reported_losses: int = 0
+    changed: threading.Event = field(default_factory=threading.Event)
 
 
-class ClusterExecutor:
-    """A slot is one thread of one Dask worker, so that the fits in flight follow the cluster's size."""
-
-    def __init__(self, cluster: Any, workers: int | None, wait_seconds: float) -> None:
-        self._stack = contextlib.ExitStack()
-        self._client: Any = self._stack.enter_context(connect(cluster, workers))
-        self._most_slots, self._wait_seconds = workers, wait_seconds
-        self._run = secrets.token_hex(8)
-        self._machines: dict[str, _Machine] = {}
-        self._last_staffed = time.monotonic()
-        self._is_closed = threading.Event()
-
-    def load(self, run_data: IO[bytes], versions: Mapping[str, str]) -> None:
-        self._run_data, self._versions = run_data, versions
-        while not self.slots():
-            time.sleep(POLL_SECONDS)
-        threading.Thread(target=self._beat, daemon=True).start()
-        with contextlib.suppress(SlotLostError):
-            self._stock(next(iter(self._machines.values())))
-
-    def slots(self) -> Sequence[Hashable]:
-        try:
-            present: dict[str, int] = self._client.nthreads()
-        except Exception:
-            raise InputError(
-                "The Dask scheduler no longer answers. Start it, and run the same command again: finished "
-                "fits are kept."
-            ) from None
-        for address, machine in self._machines.items():
-            machine.is_lost |= address not in present
-        known = {address: machine for address, machine in self._machines.items() if not machine.is_lost}
-        self._machines = known | {
-            at: _Machine(at, threads) for at, threads in present.items() if at not in known
-        }
-        if present:
-            self._last_staffed = time.monotonic()
-        elif time.monotonic() - self._last_staffed > self._wait_seconds:
-            raise InputError(
-                f"The Dask cluster has had no workers for {self._wait_seconds:g} s. Start some with "
-                "`dask worker ADDRESS`, or wait longer with --cluster-wait."
+class DaskExecutor:
+    def __init__(self, client: Any, plan: Plan, run_data: IO[bytes]) -> None:
+        self._client, self._execution, self._topic = client, plan.execution, f"bakeoff-{plan.run}"
+        self._max_backlog = MAX_BACKLOG_ROWS // max(
+            len(each.dataset.source_rows) for each in plan.datasets.values()
+        )
+        self._submitted: dict[str, _Submitted] = defaultdict(_Submitted)
+        self._threads, self._counted_at, self._had_workers_at = 0, 0.0, time.monotonic()
+        self._is_closed = False
+        client.subscribe_topic(self._topic, self._count_start)
+        run_data.seek(0)
+        # As a task, not scattered: Dask can then give it to a new worker after the last one is lost.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            packed = np.fromfile(run_data, np.uint8)
+            self._run = client.submit(
+                dask_worker.ClusterRun, packed, plan.versions, key=f"data-{self._topic}"
             )
-        every = [
-            (machine, thread) for machine in self._machines.values() for thread in range(machine.threads)
-        ]
-        return every[: self._most_slots]
 
-    def fit(self, slot: Hashable, order: FitRequest) -> FitResult:
-        assert isinstance(slot, tuple)
-        machine, thread = slot
-        self._stock(machine)
-        future = self._client.submit(
-            dask_worker.fit, self._run, thread, order, workers=[machine.address], pure=False, retries=0
-        )
-        # Not result(timeout): that cancels a transfer under way, which other slots' results may share.
-        arrival = asyncio.run_coroutine_threadsafe(
-            self._client.gather(future, asynchronous=True), self._client.loop.asyncio_loop
-        )
-        # A task that is pinned to a worker which has gone would wait for ever.
-        while not (arrival.done() or machine.is_lost or self._is_closed.is_set()):
-            wait([arrival], POLL_SECONDS)
-        outcome: FitResult | None = None
-        with contextlib.suppress(KilledWorker, CancelledError, TimeoutError, OSError):
-            outcome = arrival.result(0)
-        future.release()
-        if outcome is None:
-            machine.is_lost = True
-            raise SlotLostError(was_fitting=True)
-        return outcome
+    def capacity(self) -> int:
+        if time.monotonic() - self._counted_at > POLL_SECONDS:
+            self._count_threads()
+        backlog = min(MIN_BACKLOG + BACKLOG_A_THREAD * self._threads, self._max_backlog)
+        return self._execution.workers or self._threads + max(backlog, 1)
+
+    def fit(self, request: FitRequest) -> FitResult:
+        key = f"fit-{self._topic}-{abs(hash((request.dataset, request.learner, request.split))):x}"
+        submitted = self._submitted[key]
+        if submitted.future is None and not self._is_closed:
+            submitted.future = self._client.submit(dask_worker.fit, self._run, request, self._topic, key=key)
+            submitted.future.add_done_callback(lambda _: submitted.changed.set())
+        while not self._is_closed:
+            submitted.changed.clear()
+            if submitted.starts > submitted.reported_losses + 1:
+                # Dask has started it again. The task's retry comes back here, and waits for that.
+                submitted.reported_losses += 1
+                raise WorkerLostError
+            if submitted.future.done():
+                return self._result(self._submitted.pop(key).future)
+            submitted.changed.wait(POLL_SECONDS)
+        raise InterruptedError("the run was stopped")
 
     def close(self) -> None:
-        if not self._is_closed.is_set():
-            self._is_closed.set()
-            self._tell_all(dask_worker.close_station)
-            self._stack.close()
+        self._is_closed = True
+        with contextlib.suppress(Exception):  # The scheduler may be gone.
+            self._client.unsubscribe_topic(self._topic)
+            for submitted in list(self._submitted.values()):
+                if submitted.future is not None:
+                    submitted.future.release()
+            self._run.release()
 
-    def _stock(self, machine: _Machine) -> None:
-        """Check a worker's versions and send it the cargo, once."""
-        with machine.lock:
-            if not (machine.is_stocked or machine.is_lost):
-                try:
-                    theirs = self._call(machine, dask_worker.open_station, list(self._versions))
-                    self._check_versions(machine, theirs)
-                    for start in range(0, os.fstat(self._run_data.fileno()).st_size, PART_BYTES):
-                        self._call(
-                            machine, dask_worker.receive, os.pread(self._run_data.fileno(), PART_BYTES, start)
-                        )
-                    machine.is_stocked = True
-                except InputError:
-                    raise
-                except Exception as error:
-                    self._lose_or_refuse(machine, error)
-        if machine.is_lost or self._is_closed.is_set():
-            raise SlotLostError(was_fitting=False)
-
-    def _lose_or_refuse(self, machine: _Machine, error: Exception) -> None:
-        time.sleep(dask_worker.SECONDS_BEFORE_BLAME)
-        if not self._is_closed.is_set() and machine.address in self._client.nthreads():
+    def _result(self, future: Any) -> FitResult:
+        try:
+            result: FitResult | None = future.result()
+        except KilledWorker:
+            return FitResult("crash", error="Dask gave the fit up after it lost several workers to it")
+        except InputError:
+            raise
+        except Exception as error:
+            if self._is_closed:
+                raise InterruptedError("the run was stopped") from None
+            if future.status != "error":
+                raise InputError(_NO_SCHEDULER) from None
             raise InputError(
-                f"The Dask worker at {machine.address} cannot take the run ({one_line(error, str)}). "
-                "Check that it has the same bakeoff as this machine, and room in its temporary folder."
+                f"The Dask cluster cannot run the fits ({one_line(error, str)}). Check that its scheduler "
+                "and workers have the same bakeoff as this machine, and room in their temporary folders."
             ) from None
-        machine.is_lost = True
+        finally:
+            future.release()
+        if result is None:
+            raise WorkerLostError
+        return result
 
-    def _check_versions(self, machine: _Machine, theirs: Mapping[str, str]) -> None:
-        def release(name: str, version: str) -> str:
-            return version.rpartition(".")[0] if name == "python" else version
+    def _count_start(self, event: tuple[float, str]) -> None:
+        if submitted := self._submitted.get(event[1]):
+            submitted.starts += 1
+            submitted.changed.set()
 
-        if differences := [
-            f"{name} {theirs.get(name, 'missing')} there, {ours} here"
-            for name, ours in self._versions.items()
-            if release(name, theirs.get(name, "")) != release(name, ours)
-        ]:
+    def _count_threads(self) -> None:
+        try:
+            self._threads = sum(self._client.nthreads().values())
+        except Exception:
+            raise InputError(_NO_SCHEDULER) from None
+        self._counted_at = time.monotonic()
+        if self._threads:
+            self._had_workers_at = self._counted_at
+        elif self._counted_at - self._had_workers_at > self._execution.cluster_wait:
             raise InputError(
-                f"The Dask worker at {machine.address} has other library versions, so scores could differ: "
-                f"{'; '.join(differences)}. Install the same versions on both."
+                f"The Dask cluster has had no workers for {self._execution.cluster_wait:g} s. Start some "
+                "with `dask worker ADDRESS`, or wait longer with --cluster-wait."
             )
-
-    def _call(self, machine: _Machine, function: Any, argument: Any) -> Any:
-        return self._client.run(function, self._run, argument, workers=[machine.address])[machine.address]
-
-    def _tell_all(self, function: Any) -> None:
-        # One that does not hear it closes by itself.
-        with contextlib.suppress(Exception):
-            self._client.run(function, self._run, on_error="ignore", callback_timeout=SECONDS_BETWEEN_BEATS)
-
-    def _beat(self) -> None:
-        while not self._is_closed.wait(SECONDS_BETWEEN_BEATS):
-            self._tell_all(dask_worker.keep_open)

@@ -1,79 +1,93 @@
-"""A run's foothold on a Dask worker: its cargo, and the processes that make its fits.
+"""What runs on a Dask worker.
 
-These functions run on the worker. Fits stay in processes of their own there too, so that a crash or a
-timeout costs neither the Dask worker nor its other fits.
+Fits stay in processes of their own there too, so that a crash or a timeout costs neither the Dask worker nor
+its other fits.
 """
 
-import contextlib
 import tempfile
 import threading
 import time
-from collections.abc import Iterable
+import weakref
+from collections.abc import Mapping
+from typing import IO, Any
 
-from bakeoff.flows.executors.worker import Worker
+import numpy as np
+from distributed import get_worker
+from numpy.typing import NDArray
+
+from bakeoff.flows.executors.pool import WorkerPool
 from bakeoff.tasks.fit.libraries import installed_versions
 from bakeoff.tasks.fit.values import FitRequest, FitResult
+from bakeoff.tasks.model.errors import InputError
 
-PATIENCE_SECONDS = 30
-"""A station closes itself after this long with no word from its driver, which may have been killed."""
-SECONDS_BEFORE_BLAME = 1
-
-
-class _Station:
-    def __init__(self) -> None:
-        self.run_data = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        self.heard = time.monotonic()
-        self.workers: dict[int, Worker] = {}
-        self.is_closed = threading.Event()
+SECONDS_TO_NOTICE_A_LOSS = 1
 
 
-_STATIONS: dict[str, _Station] = {}
+class ClusterRun:
+    """A run's data, held by Dask. When Dask drops it, as after the driver is killed, its processes end."""
+
+    def __init__(self, packed: NDArray[np.uint8], versions: Mapping[str, str]) -> None:
+        self._packed, self._versions = packed, versions
+        self._lock = threading.Lock()
+        self._opened: tuple[WorkerPool, IO[bytes]] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ClusterRun, (self._packed, self._versions)
+
+    def __sizeof__(self) -> int:
+        return self._packed.nbytes
+
+    def opened(self, address: str) -> tuple[WorkerPool, IO[bytes]]:
+        """This machine's processes, and the file that they map the data from."""
+        with self._lock:
+            if self._opened is None or self._opened[0].is_closed:
+                _check_versions(self._versions, address)
+                self._opened = pool, file = WorkerPool(), tempfile.TemporaryFile()  # noqa: SIM115
+                file.write(self._packed.data)
+                file.flush()
+                weakref.finalize(self, pool.close)
+                weakref.finalize(self, file.close)
+            return self._opened
 
 
-def open_station(run: str, libraries: Iterable[str]) -> dict[str, str]:
-    """Returns the versions that this machine has of these libraries."""
-    close_station(run)
-    dask_worker = _STATIONS[run] = _Station()
-    threading.Thread(target=_watch, args=(run, dask_worker), daemon=True).start()
-    return installed_versions(libraries)
+def fit(run: ClusterRun, request: FitRequest, topic: str) -> FitResult | None:
+    """None if the fit was stopped."""
+    worker, has_ended = get_worker(), threading.Event()
+    key = worker.get_current_task()
+    # Dask restarts a lost worker's tasks in silence. The driver learns of it from a second start.
+    worker.log_event(topic, key)
+    pool, file = run.opened(worker.address)
 
+    def stop_if_cancelled() -> None:
+        """Dask cannot stop a task that runs. It only marks it as cancelled."""
+        while not has_ended.wait(1):
+            if getattr(worker.state.tasks.get(key), "state", None) == "cancelled":
+                pool.close()
 
-def receive(run: str, part: bytes) -> None:
-    _STATIONS[run].run_data.write(part)
-    keep_open(run)
-
-
-def keep_open(run: str) -> None:
-    if dask_worker := _STATIONS.get(run):
-        dask_worker.heard = time.monotonic()
-
-
-def fit(run: str, thread: int, order: FitRequest) -> FitResult | None:
-    """None where the station is gone."""
-    dask_worker = _STATIONS.get(run)
-    if dask_worker is None:
+    threading.Thread(target=stop_if_cancelled, daemon=True).start()
+    try:
+        result = pool.fit(request, file)
+    except InterruptedError:
         return None
-    worker = dask_worker.workers.setdefault(thread, Worker())
-    if dask_worker.is_closed.is_set():
-        return None
-    with contextlib.suppress(InterruptedError):
-        outcome = worker.fit(order, dask_worker.run_data)
-        if outcome.status == "crash":
-            # When a machine is taken down, the fit's process may die a moment before the Dask worker.
-            time.sleep(SECONDS_BEFORE_BLAME)
-        return outcome
-    return None
+    finally:
+        has_ended.set()
+    if result.status == "crash":
+        # When a machine is taken down, the fit's process may die a moment before the Dask worker.
+        time.sleep(SECONDS_TO_NOTICE_A_LOSS)
+    return result
 
 
-def close_station(run: str) -> None:
-    if dask_worker := _STATIONS.pop(run, None):
-        dask_worker.is_closed.set()
-        for worker in list(dask_worker.workers.values()):
-            worker.close()
-        dask_worker.run_data.close()
+def _check_versions(wanted: Mapping[str, str], address: str) -> None:
+    def release(name: str, version: str) -> str:
+        return version.rpartition(".")[0] if name == "python" else version
 
-
-def _watch(run: str, dask_worker: _Station) -> None:
-    while not dask_worker.is_closed.wait(1):
-        if time.monotonic() - dask_worker.heard > PATIENCE_SECONDS:
-            close_station(run)
+    found = installed_versions(wanted)
+    if differences := [
+        f"{name} {found.get(name, 'missing')} there, {version} here"
+        for name, version in wanted.items()
+        if release(name, found.get(name, "")) != release(name, version)
+    ]:
+        raise InputError(
+            f"The Dask worker at {address} has other library versions, so scores could differ: "
+            f"{'; '.join(differences)}. Install the same versions on both."
+        )

@@ -1,16 +1,17 @@
 """Fits in worker processes on this machine."""
 
 import time
-from collections.abc import Hashable, Mapping, Sequence
 from typing import IO
 
 from joblib import cpu_count
 
-from bakeoff.flows.executors.worker import Worker
+from bakeoff.flows.executors.pool import WorkerPool
 from bakeoff.tasks.fit.values import FitRequest, FitResult
+from bakeoff.tasks.plan.plan import Plan
 
-SECONDS_OF_WORK_FOR_ONE = 0.5
-"""A worker takes longer to start than a tiny job takes to do, so by default the others wait for more work."""
+SMALL_JOB_CELLS = 100_000
+SMALL_JOB_SECONDS = 0.5
+"""A worker takes longer to start than a small job takes to do, so one worker begins it alone."""
 
 
 def usable_cores() -> int:
@@ -18,29 +19,29 @@ def usable_cores() -> int:
     return int(cpu_count())
 
 
+def workers_at_start(plan: Plan) -> int:
+    if plan.execution.cluster is not None:
+        return 0
+    is_small = sum(each.dataset.features.size for each in plan.datasets.values()) < SMALL_JOB_CELLS
+    return min(plan.fits, plan.execution.workers or (1 if is_small else usable_cores()))
+
+
 class LocalExecutor:
-    def __init__(self, first: Worker, workers: int | None) -> None:
-        self._workers = [first, *(Worker() for _ in range((workers or usable_cores()) - 1))]
-        self._are_all_wanted = workers is not None
+    def __init__(self, plan: Plan, pool: WorkerPool, run_data: IO[bytes]) -> None:
+        self._pool, self._run_data = pool, run_data
+        self._capacity, self._max_capacity = workers_at_start(plan), plan.execution.workers or usable_cores()
         self._seconds_worked = 0.0
         self._busy_since: float | None = None
 
-    def load(self, run_data: IO[bytes], versions: Mapping[str, str]) -> None:
-        self._run_data = run_data
+    def capacity(self) -> int:
+        this_fit = time.monotonic() - (self._busy_since or time.monotonic())
+        if max(self._seconds_worked, this_fit) > SMALL_JOB_SECONDS:
+            self._capacity = self._max_capacity
+        return self._capacity
 
-    def slots(self) -> Sequence[Hashable]:
-        under_way = time.monotonic() - (self._busy_since or time.monotonic())
-        self._are_all_wanted |= max(self._seconds_worked, under_way) > SECONDS_OF_WORK_FOR_ONE
-        return self._workers if self._are_all_wanted else self._workers[:1]
-
-    def fit(self, slot: Hashable, order: FitRequest) -> FitResult:
-        assert isinstance(slot, Worker)
+    def fit(self, request: FitRequest) -> FitResult:
         self._busy_since = time.monotonic()
-        outcome = slot.fit(order, self._run_data)
+        result = self._pool.fit(request, self._run_data)
         self._busy_since = None
-        self._seconds_worked += (outcome.fit_seconds or 0) + (outcome.predict_seconds or 0)
-        return outcome
-
-    def close(self) -> None:
-        for worker in self._workers:
-            worker.close()
+        self._seconds_worked += result.worker_seconds
+        return result

@@ -5,6 +5,8 @@ import platform
 import signal
 import tempfile
 import threading
+import time
+from collections.abc import Mapping
 from dataclasses import replace
 from multiprocessing import Pipe
 from multiprocessing.reduction import send_handle
@@ -16,7 +18,7 @@ from bakeoff.tasks.model.errors import InputError
 if TYPE_CHECKING:
     from bakeoff.tasks.fit.values import FitRequest, FitResult, Learner, Recipe
 
-MAX_OUTPUT_BYTES = 4000
+MAX_OUTPUT_BYTES = 16_000
 
 # One thread a fit, with any number of workers: cores are not oversubscribed, and sums add up in one order.
 _ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(
@@ -35,7 +37,7 @@ _ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(
 
 
 class _Process:
-    def __init__(self) -> None:
+    def __init__(self, environment: Mapping[str, str]) -> None:
         self.connection, theirs = Pipe()
         self.output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         self.has_run_data = False
@@ -43,7 +45,7 @@ class _Process:
             self.supervised = SupervisedProcess(
                 "bakeoff.flows.executors.worker_main",
                 [str(theirs.fileno())],
-                _ENVIRONMENT,
+                {**environment, **_ENVIRONMENT},
                 self.output,
                 [theirs.fileno()],
             )
@@ -85,7 +87,8 @@ class _Process:
 class Worker:
     """For one thread at a time, though any may close it. Its process starts, and restarts, on demand."""
 
-    def __init__(self) -> None:
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self._environment = environment
         self._process: _Process | None = None
         self._is_closed = False
         self._lock = threading.Lock()
@@ -98,7 +101,7 @@ class Worker:
             if self._process is None or not self._process.supervised.is_running:
                 if self._process is not None:
                     self._process.close()
-                self._process = _Process()
+                self._process = _Process(self._environment)
             return self._process
 
     def describe(self, recipe: "Recipe") -> "Learner":
@@ -124,7 +127,7 @@ class Worker:
         from bakeoff.tasks.fit.values import FitResult
 
         with self._in_use:
-            process = self.start()
+            started, process = time.monotonic(), self.start()
             try:
                 process.connection.send(request)
                 if not process.has_run_data:
@@ -138,6 +141,7 @@ class Worker:
             if self._is_closed:
                 raise InterruptedError("the run was stopped")
             output = process.take_output()
+        result = replace(result, worker_seconds=time.monotonic() - started)
         return result if result.reused else replace(result, output=output, timing=platform.node())
 
     def close(self) -> None:

@@ -1,7 +1,6 @@
 """Child processes that cannot outlive this one."""
 
 import contextlib
-import os
 import signal
 import subprocess
 import sys
@@ -30,7 +29,7 @@ class SupervisedProcess:
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
-            env={**os.environ, **environment},
+            env=environment,
             pass_fds=descriptors,
             start_new_session=True,
         )

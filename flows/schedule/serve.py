@@ -29,6 +29,7 @@ from bakeoff.flows.server.session import configured_server, reporting_to
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.redact import redact_text
 from bakeoff.tasks.store.files import folder_name, writing_to
+from bakeoff.tasks.store.runs import create_store
 
 POLL_SECONDS = 2
 
@@ -57,7 +58,9 @@ def serving(spec: DeploymentSpec, store: Path, port: int) -> Iterator[Serving]:
         stack.callback(_wind_up, spec, deployment, claim)
         log = stack.enter_context((folder / "runner.log").open("wb"))
         settings = get_current_settings().to_environment_variables(exclude_unset=True)
-        environment = settings | ENVIRONMENT | {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING"}
+        environment = (
+            {**os.environ} | settings | ENVIRONMENT | {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING"}
+        )
         runner = SupervisedProcess("bakeoff.flows.schedule.runner_main", [spec.full_name], environment, log)
         stack.callback(runner.stop)
         yield Serving(
@@ -70,6 +73,7 @@ def serving(spec: DeploymentSpec, store: Path, port: int) -> Iterator[Serving]:
 
 @contextlib.contextmanager
 def _alone_in(folder: Path, name: str) -> Iterator[None]:
+    create_store(folder.parents[1])
     with writing_to(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / ".gitignore").write_text("*\n")
@@ -97,9 +101,8 @@ def _own_server(folder: Path, port: int) -> Server:
         kept.seek(0)
         if not (auth := kept.read().strip()):
             kept.write(auth := f"bakeoff:{secrets.token_urlsafe(24)}")
-    settings = {"PREFECT_HOME": str(folder), "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(folder / "ui")}
     try:
-        return Server("lasting", auth, settings, port)
+        return Server("lasting", auth, folder, port)
     except OSError as error:
         raise InputError(
             f"--port: cannot listen on {port}: {os.strerror(error.errno or 0)}. Choose another."

@@ -1,26 +1,43 @@
 """The process of a Prefect server, on a socket that it is handed."""
 
-import asyncio
 import gc
 import os
 import select
 import socket
-import sqlite3
 import sys
-import tempfile
-import traceback
 from pathlib import Path
 
+from bakeoff.flows.server import database
+from bakeoff.flows.server.process import LOGIN_VARIABLE
 
-def serve(is_temporary: bool, listener: socket.socket) -> None:
-    # Collecting garbage in the midst of large imports finds none, and takes a fifth of their time.
+_SETTINGS = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "250",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+    "PREFECT_SERVER_UI_API_URL": "/api",
+}
+_TEMPORARY_SETTINGS = {
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
+}
+
+
+def serve(is_temporary: bool, home: Path, listener: socket.socket) -> None:
+    _use_own_settings(is_temporary, home)
+    # Collecting garbage during large imports finds none, and takes a fifth of their time.
     gc.disable()
     import uvicorn
     from prefect.server.api.server import create_app
 
-    # It may have been started on a guess: touch no database until someone asks for it.
-    select.select([listener], [], [])
-    _create_database()
+    # It may have been started before it was known to be needed, so it builds no database until a request.
+    if not (home / database.FILE).exists():
+        select.select([listener], [], [])
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    database.create(home)
+    if is_temporary:
+        database.prune(home)
     app = create_app(ephemeral=is_temporary, final=True)
     gc.freeze()
     gc.enable()
@@ -28,45 +45,19 @@ def serve(is_temporary: bool, listener: socket.socket) -> None:
     uvicorn.Server(config).run([listener])
 
 
-def _create_database() -> None:
-    """Build a new SQLite database aside: one that is cut off, or built twice at once, is broken for good."""
-    from filelock import FileLock
-    from prefect.settings import get_current_settings
-    from sqlalchemy import make_url
-
-    secret = get_current_settings().server.database.connection_url
-    url = make_url(secret.get_secret_value() if secret else "")
-    if url.get_backend_name() != "sqlite" or not url.database or ":memory:" in url.database:
-        return
-    path = Path(url.database)
-    if path.exists():
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{path}.lock"), tempfile.TemporaryDirectory(dir=path.parent, prefix=".new-") as folder:
-        if not path.exists():
-            draft, whole = Path(folder, "draft.db"), Path(folder, "whole.db")
-            _migrate(url.set(database=str(draft)).render_as_string())
-            sqlite3.connect(draft).execute("VACUUM INTO ?", [str(whole)]).connection.close()
-            whole.rename(path)
-
-
-def _migrate(url: str) -> None:
-    """In a fork, since Prefect keeps to the first database that a process opens."""
-    from prefect.server.database import provide_database_interface
-    from prefect.settings import temporary_settings
-
-    if child := os.fork():
-        if os.waitpid(child, 0)[1]:
-            sys.exit(1)
-        return
-    try:
-        with temporary_settings({"server.database.connection_url": url}):
-            asyncio.run(provide_database_interface().create_db())
-        os._exit(0)
-    except BaseException:
-        traceback.print_exc()
-        os._exit(1)
+def _use_own_settings(is_temporary: bool, home: Path) -> None:
+    """The user's settings may name their own database or message broker, which this server must not touch."""
+    for name in [name for name in os.environ if name.upper().startswith("PREFECT_")]:
+        del os.environ[name]
+    os.chdir("/")  # Prefect also reads settings from files in the working folder.
+    os.environ.update(
+        _SETTINGS | (_TEMPORARY_SETTINGS if is_temporary else {}),
+        PREFECT_HOME=str(home),
+        PREFECT_SERVER_API_AUTH_STRING=os.environ.pop(LOGIN_VARIABLE),
+        PREFECT_SERVER_UI_STATIC_DIRECTORY=str(home / "ui"),
+    )
+    database.use_database(home / database.FILE)
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1] == "temporary", socket.socket(fileno=int(sys.argv[2])))
+    serve(sys.argv[1] == "temporary", Path(sys.argv[2]), socket.socket(fileno=int(sys.argv[3])))

@@ -1,40 +1,32 @@
 """A Prefect server of bakeoff's own: on 127.0.0.1, behind a password, and gone with this process."""
 
 import http.client
+import os
 import socket
 import tempfile
-from collections.abc import Mapping
+from pathlib import Path
 
 from bakeoff.flows.process.supervised import SupervisedProcess
 from bakeoff.tasks.model.errors import InputError
 
 HOST = "127.0.0.1"
+LOGIN_VARIABLE = "BAKEOFF_SERVER_LOGIN"
 MAX_START_SECONDS = 900
 SHUTDOWN_SECONDS = 5
 
-_SETTINGS = {
-    "DO_NOT_TRACK": "1",
-    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
-    "PREFECT_SERVER_API_BASE_PATH": "/api",
-    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
-    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "250",
-    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
-}
-
 
 class Server:
-    def __init__(self, kind: str, auth: str, settings: Mapping[str, str], port: int = 0) -> None:
+    def __init__(self, kind: str, auth: str, home: Path, port: int = 0) -> None:
         """Bound here and handed over, so that nobody can take the port in between."""
         self.auth = auth
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         with socket.create_server((HOST, port), backlog=128) as listener:
             self.port: int = listener.getsockname()[1]
             self.address = f"http://{HOST}:{self.port}"
-            own = {"PREFECT_SERVER_API_AUTH_STRING": auth, "PREFECT_SERVER_UI_API_URL": "/api"}
             self._process = SupervisedProcess(
                 "bakeoff.flows.server.main",
-                [kind, str(listener.fileno())],
-                _SETTINGS | own | dict(settings),
+                [kind, str(home.absolute()), str(listener.fileno())],
+                {**os.environ, LOGIN_VARIABLE: auth},
                 self._log,
                 [listener.fileno()],
             )

@@ -6,6 +6,8 @@ import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from urllib.parse import urlsplit
+from urllib.request import getproxies_environment
 
 from bakeoff.flows.process.signals import held_back
 
@@ -13,10 +15,14 @@ _LOGGERS_PREFECT_TAKES = ("", "uvicorn", "fastapi")
 
 
 @contextlib.contextmanager
-def private_environment() -> Iterator[None]:
+def private_environment(server_url: str | None) -> Iterator[None]:
     """No analytics, and no proxy between this process and a server on this machine."""
-    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-    changes = {"DO_NOT_TRACK": "1", "no_proxy": ",".join(filter(None, [direct, "127.0.0.1"]))}
+    direct = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))
+    is_local = server_url is None or urlsplit(server_url).hostname in ("127.0.0.1", "localhost", "::1")
+    # httpx cannot even build a client beside a SOCKS proxy that it lacks a library for, unless it uses none.
+    if is_local and any(proxy.lower().startswith("socks") for proxy in getproxies_environment().values()):
+        direct = "*"
+    changes = {"DO_NOT_TRACK": "1", "no_proxy": direct}
     before = {name: os.environ.get(name) for name in changes}
     os.environ.update(changes)
     try:

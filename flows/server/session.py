@@ -8,6 +8,8 @@ import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from importlib import metadata
+from pathlib import Path
 from typing import Any, cast
 
 from bakeoff.flows.process.signals import held_back
@@ -20,11 +22,6 @@ MAX_DRAIN_SECONDS = 60
 MAX_RETRIES = 2
 
 _LOGGERS = ("prefect", "prefect._internal", "EventsWorker", "APILogWorker", "httpx")
-
-# It shares the user's Prefect database, so it must not fire their automations, nor fill it with events.
-_TEMPORARY = dict.fromkeys(
-    ["PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED", "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED"], "false"
-)
 
 
 class ServerLostError(InputError):
@@ -42,19 +39,32 @@ class _Shared:
 
 def configured_server() -> str | None:
     # Prefect's import takes an interrupt for a broken plugin, and goes on.
-    with private_environment(), held_back():
+    with private_environment(None), held_back():
         from prefect.settings import get_current_settings
 
     return get_current_settings().api.url
+
+
+def start_server_early() -> None:
+    """Start the temporary server if it will probably be needed.
+
+    Only Prefect knows whether a profile names a server, and it takes a second to import.
+    """
+    with _Shared.lock:
+        if "prefect" not in sys.modules and not os.environ.get("PREFECT_API_URL"):
+            _temporary_server()
+
+
+def temporary_home() -> Path:
+    """The folder with the temporary server's database. Each Prefect version has its own."""
+    home = Path(os.environ.get("PREFECT_HOME") or "~/.prefect").expanduser()
+    return home / "bakeoff" / f"prefect-{metadata.version('prefect')}"
 
 
 @contextlib.contextmanager
 def prefect_session() -> Iterator[None]:
     """Flows called in this block have a server, and are quiet. Inside the user's flow, all stays as it is."""
     with _Shared.lock:
-        if "prefect" not in sys.modules and not os.environ.get("PREFECT_API_URL"):
-            # Only Prefect knows its profiles, and it takes a second to import: start on the likely answer.
-            _temporary_server()
         url = configured_server()
         from prefect.context import FlowRunContext, TaskRunContext
 
@@ -102,7 +112,7 @@ def reporting_to(server: Server | None) -> Iterator[None]:
 
 def _temporary_server() -> Server:
     if _Shared.server is None or not _Shared.server.is_running:
-        _Shared.server = Server("temporary", f"bakeoff:{secrets.token_urlsafe(24)}", _TEMPORARY)
+        _Shared.server = Server("temporary", f"bakeoff:{secrets.token_urlsafe(24)}", temporary_home())
         atexit.register(_Shared.server.stop)
     return _Shared.server
 
@@ -111,7 +121,7 @@ def _temporary_server() -> Server:
 def quiet() -> Iterator[None]:
     with _Shared.lock:
         if not _Shared.users:
-            _Shared.changes.enter_context(private_environment())
+            _Shared.changes.enter_context(private_environment(configured_server()))
             import_prefect()
             _Shared.changes.enter_context(muted(*_LOGGERS))
         _Shared.users += 1
@@ -131,7 +141,7 @@ def _check_configured_server() -> None:
     try:
         with get_client(sync_client=True) as client:
             client.read_flows(limit=1)
-    except (httpx.HTTPError, RuntimeError, ValueError) as error:
+    except (httpx.HTTPError, RuntimeError, ValueError, ImportError) as error:
         refused = isinstance(error, httpx.HTTPStatusError) and error.response.status_code in {401, 403}
         problem, remedy = (
             ("refuses this login", "Set PREFECT_API_AUTH_STRING or PREFECT_API_KEY")

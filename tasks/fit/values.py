@@ -140,5 +140,7 @@ class FitResult:
     reusable: bool = True
     """False where the fit depends on something that neither its key nor ``reads`` covers."""
     reads: Reads | None = None
+    worker_seconds: float = 0.0
+    """How long its worker was busy with it."""
     reused: bool = False
     """Whether this is the order's stored fit."""

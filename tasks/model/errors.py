@@ -1,6 +1,7 @@
 """The one error that users are meant to see."""
 
 import difflib
+import sys
 from collections.abc import Iterable
 
 MAX_CHOICES_LISTED = 20
@@ -8,6 +9,11 @@ MAX_CHOICES_LISTED = 20
 
 class InputError(ValueError):
     """Bad input. The message names the place, the cause and the remedy."""
+
+
+def check_platform() -> None:
+    if sys.platform == "win32":
+        raise InputError("bakeoff runs on Linux and macOS. On Windows, use WSL: `wsl --install` sets it up.")
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field, fields
 from typing import Literal
 
 import pandas as pd
@@ -84,6 +84,20 @@ def scores_table(scores: Iterable[Score]) -> pd.DataFrame:
     """The scores as a table, in the order given, which is the order of data sets, learners and metrics."""
     table: pd.DataFrame = pa.Table.from_pylist([vars(score) for score in scores], SCORES_SCHEMA).to_pandas()
     return table
+
+
+def complete_scores(table: pa.Table) -> pd.DataFrame:
+    """The scores table from one that an older or a newer release wrote.
+
+    A column that it lacks gets its default, and one that this release does not know is left out.
+    """
+    defaults = {field.name: field.default for field in fields(Score) if field.default is not MISSING}
+    columns = [
+        table[name] if name in table.column_names else pa.repeat(pa.scalar(defaults[name], kind), len(table))
+        for name, kind in zip(SCORES_SCHEMA.names, SCORES_SCHEMA.types, strict=True)
+    ]
+    scores: pd.DataFrame = pa.table(columns, schema=SCORES_SCHEMA).to_pandas()
+    return scores
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,13 +21,13 @@ MAX_KEPT_ROWS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class PlannedSplit:
+class PlannedSplit(Split):
     """A split, and what follows from it for all learners."""
 
-    split: Split
     key: str
     seed: int
     train_sample: IntArray
+    """The training rows that are scored too, as positions in ``train``."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +39,9 @@ class DatasetPlan:
     seed: int
 
     @functools.cached_property
-    def cut(self) -> Callable[[int], PlannedSplit]:
+    def split(self) -> Callable[[int], PlannedSplit]:
         """By split. A split is asked for several times, so the latest are kept."""
-        return functools.lru_cache(max(2, MAX_KEPT_ROWS // len(self.dataset.source_rows)))(self._cut)
+        return functools.lru_cache(max(4, MAX_KEPT_ROWS // len(self.dataset.source_rows)))(self._split)
 
     @functools.cached_property
     def groups(self) -> int | None:
@@ -63,6 +63,10 @@ class DatasetPlan:
         return int(target.class_counts().min()) if target.classes else None
 
     @property
+    def fits(self) -> int:
+        return len(self.splits) * len(self.learners)
+
+    @property
     def notes(self) -> tuple[str, ...]:
         target, notes = self.dataset.sample.target, (*self.dataset.notes, *self.splits.notes)
         takes_sides = any(m.name in ("f1", "auc") for m in self.metrics)
@@ -74,12 +78,12 @@ class DatasetPlan:
         )
 
     def trained(self, split: int) -> IntArray:
-        return self.cut(split).split.train
+        return self.split(split).train
 
     def tested(self, split: int) -> IntArray:
-        return self.cut(split).split.test
+        return self.split(split).test
 
-    def fit_key(self, learner: str, cut: PlannedSplit) -> str:
+    def fit_key(self, learner: str, split: PlannedSplit) -> str:
         """A hash of all that decides a fit's result."""
         made = self.learners[learner].learner
         parts = (
@@ -87,13 +91,13 @@ class DatasetPlan:
             self._data_key,
             made.key,
             made.libraries_key,
-            cut.key,
-            cut.seed,
+            split.key,
+            split.seed,
             MAX_SCORED_TRAINING_ROWS,
         )
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
-    def _cut(self, index: int) -> PlannedSplit:
+    def _split(self, index: int) -> PlannedSplit:
         split = self.splits[index]
         digest = hashlib.sha256(str(len(split.train)).encode())
         for rows in (split.train, split.test):
@@ -104,7 +108,9 @@ class DatasetPlan:
             train_sample = np.sort(
                 np.random.default_rng(seed).choice(len(train_sample), MAX_SCORED_TRAINING_ROWS, replace=False)
             )
-        return PlannedSplit(split, digest.hexdigest()[:32], seed, train_sample)
+        return PlannedSplit(
+            split.train, split.test, split.repeat, split.fold, digest.hexdigest()[:32], seed, train_sample
+        )
 
     @functools.cached_property
     def _data_key(self) -> str:

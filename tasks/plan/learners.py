@@ -3,7 +3,7 @@
 import functools
 import pickle
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,13 +61,11 @@ def entries(request: Request) -> list[Entry]:
     return list(found.values())
 
 
-def checked_learners(
-    listed: Sequence[Entry], task: Task, folder: Path, describe: Describe
-) -> dict[str, CheckedLearner]:
+def checked_learners(request: Request, task: Task, describe: Describe) -> dict[str, CheckedLearner]:
     built, held = {}, functools.cache(held_modules)
-    for entry in listed:
+    for entry in entries(request):
         try:
-            built[entry.name] = CheckedLearner(entry, describe(_recipe(entry, task, folder, held)))
+            built[entry.name] = CheckedLearner(entry, describe(_recipe(entry, task, request.folder, held)))
         except InputError as error:
             raise refusal(entry.place, clear_secrets(str(error), entry.secrets)) from None
     return built

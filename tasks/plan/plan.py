@@ -2,24 +2,29 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.checks import Keys, refusal
-from bakeoff.tasks.config.config import Config, located
+from bakeoff.tasks.config.config import Config, Execution, located
 from bakeoff.tasks.config.request import Request
 from bakeoff.tasks.fit.libraries import core_versions
 from bakeoff.tasks.fit.values import Data, Learner, RunData
 from bakeoff.tasks.load.prepare import load_dataset, with_classes
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.metrics import Metric, default_metric, find_metric
 from bakeoff.tasks.model.sample import Sample, Task
 from bakeoff.tasks.model.schemes import SCHEMES
 from bakeoff.tasks.plan.dataset_plan import DatasetPlan
-from bakeoff.tasks.plan.learners import Describe, Entry, checked_learners, entries
+from bakeoff.tasks.plan.learners import CheckedLearner, Entry, entries
 from bakeoff.tasks.split.choose import choose_splits
+from bakeoff.tasks.store.readers import Readers, readers_of
+from bakeoff.tasks.store.runs import benchmark_folder
 
 MAX_FITS = 1_000_000
 
@@ -42,15 +47,29 @@ class InMemory:
 class Plan:
     request: Request
     datasets: Mapping[str, DatasetPlan]
-    given: InMemory
+    in_memory: InMemory
+    execution: Execution
+    run: str
+    started: datetime
+    earlier: Evidence | None
+    """What ``baseline_run`` named when the run began."""
 
     @property
     def config(self) -> Config:
         return self.request.config
 
     @property
+    def folder(self) -> Path:
+        """Where the run is stored once it is complete."""
+        return benchmark_folder(self.execution.store, self.config.name) / self.run
+
+    @functools.cached_property
+    def readers(self) -> Readers:
+        return readers_of(located(spec.path, self.request.folder) for spec in self.config.datasets.values())
+
+    @property
     def fits(self) -> int:
-        return sum(len(planned.splits) * len(planned.learners) for planned in self.datasets.values())
+        return sum(planned.fits for planned in self.datasets.values())
 
     @property
     def versions(self) -> dict[str, str]:
@@ -78,30 +97,44 @@ class Plan:
             yield from (about + warning for warning in said)
 
 
-def plan_fits(request: Request, given: InMemory, describe: Describe) -> Plan:
-    config, listed = request.config, entries(request)
-    _check_learners(request, listed)
-    with _at(request, ("metric",)):
-        named = [given.metrics.get(name) or find_metric(name) for name in config.metric]
-    asked = list({metric.name: metric for metric in named}.values())
-
-    built = functools.cache(lambda task: checked_learners(listed, task, request.folder, describe))
+def load_datasets(request: Request, in_memory: InMemory) -> dict[str, Dataset]:
+    # Mistakes in the options are refused first, since a large table takes long to load.
+    _check_learners(request, entries(request))
+    _asked_metrics(request, in_memory)
     datasets = {}
-    for name, spec in config.datasets.items():
+    for name, spec in request.config.datasets.items():
         with _at(request, ("datasets", name)):
             here = spec.model_copy(update={"path": located(spec.path, request.folder)})
-            dataset = given.datasets.get(name) or load_dataset(name, here)
-            if dataset.could_be_classes and _needs_classes(asked, built):
+            datasets[name] = in_memory.datasets.get(name) or load_dataset(name, here)
+    return datasets
+
+
+def plan_datasets(
+    request: Request,
+    in_memory: InMemory,
+    datasets: Mapping[str, Dataset],
+    learners_for: Callable[[Task], Mapping[str, CheckedLearner]],
+) -> dict[str, DatasetPlan]:
+    """Give each data set its metrics, splits and learners, and refuse what does not go together."""
+    resampling, asked, plans = request.config.resampling, _asked_metrics(request, in_memory), {}
+    for name, dataset in datasets.items():
+        with _at(request, ("datasets", name)):
+            pairs = None if in_memory.splitter is None else in_memory.splitter(dataset)
+            if dataset.could_be_classes and _needs_classes(asked, learners_for):
                 dataset = with_classes(dataset)
             metrics = _metrics_for(dataset.sample, asked, name)
-            pairs = None if given.splitter is None else given.splitter(dataset)
-            splits = choose_splits(dataset, config.resampling, metrics[0], pairs)
-        learners = built(dataset.sample.target.task)
-        datasets[name] = DatasetPlan(dataset, splits, metrics, learners, config.resampling.seed)
-        _check_dataset(request, datasets[name])
-    plan = Plan(request, datasets, given)
-    _check_plan(plan, asked)
-    return plan
+            splits = choose_splits(dataset, resampling, metrics[0], pairs)
+        learners = learners_for(dataset.sample.target.task)
+        plans[name] = DatasetPlan(dataset, splits, metrics, learners, resampling.seed)
+        _check_dataset(request, plans[name])
+    _check_all(request, plans.values(), asked)
+    return plans
+
+
+def _asked_metrics(request: Request, in_memory: InMemory) -> list[Metric]:
+    with _at(request, ("metric",)):
+        named = [in_memory.metrics.get(name) or find_metric(name) for name in request.config.metric]
+    return list({metric.name: metric for metric in named}.values())
 
 
 @contextlib.contextmanager
@@ -166,11 +199,11 @@ def _check_dataset(request: Request, planned: DatasetPlan) -> None:
                 raise refusal(checked_learner.entry.place, problem)
 
 
-def _check_plan(plan: Plan, asked: Sequence[Metric]) -> None:
-    used = {metric.name for planned in plan.datasets.values() for metric in planned.metrics}
+def _check_all(request: Request, plans: Collection[DatasetPlan], asked: Sequence[Metric]) -> None:
+    used = {metric.name for planned in plans for metric in planned.metrics}
     for metric in asked:
         if metric.name not in used:
             problem = f"{metric.name} is for {metric.task}, which is the task of no data set. Leave it out."
-            raise refusal(plan.request.place(("metric",)), problem)
-    if plan.fits > MAX_FITS:
-        raise InputError(f"{plan.fits:,} fits are past the limit of {MAX_FITS:,} a run. Use fewer splits.")
+            raise refusal(request.place(("metric",)), problem)
+    if (fits := sum(planned.fits for planned in plans)) > MAX_FITS:
+        raise InputError(f"{fits:,} fits are past the limit of {MAX_FITS:,} a run. Use fewer splits.")

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +12,13 @@ from bakeoff.tasks.model.report import Provenance
 from bakeoff.tasks.plan.plan import Plan
 
 
-def provenance(plan: Plan, started: datetime) -> Provenance:
+def provenance(plan: Plan) -> Provenance:
     keys: dict[str, set[str]] = {}
     for planned in plan.datasets.values():
         for name, checked_learner in planned.learners.items():
             keys.setdefault(name, set()).add(checked_learner.learner.key or "")
     return Provenance(
-        started=started.isoformat(timespec="seconds"),
+        started=plan.started.isoformat(timespec="seconds"),
         command="run",
         seed=plan.config.resampling.seed,
         config=resolved_config(plan, folder=None),
@@ -37,7 +36,7 @@ def resolved_config(plan: Plan, folder: Path | None) -> dict[str, Any]:
     config, plans = plan.config, plan.datasets.values()
     datasets = {}
     for name, spec in config.datasets.items():
-        path = spec.path if folder is None or name in plan.given.datasets else located(spec.path, folder)
+        path = spec.path if folder is None or name in plan.in_memory.datasets else located(spec.path, folder)
         task = plan.datasets[name].dataset.sample.target.task
         datasets[name] = spec.model_dump(exclude_defaults=True) | {"path": path, "task": task}
     metrics = _shared(([metric.name for metric in planned.metrics] for planned in plans), config.metric)

@@ -36,12 +36,16 @@ def render(report: Report, format: str) -> str:
     return FORMATS[format.lower()](report)
 
 
-def render_files(report: Report) -> dict[str, bytes]:
-    """The Markdown, the page and its plots, by path within the run's folder."""
-    drawn = _page(report)
-    texts = {"report.md": render(report, "md"), "report.html": drawn.html}
-    texts |= {f"plots/{plot.name}.svg": plot.standalone() for plot in drawn.plots}
-    return {path: text.encode() for path, text in texts.items()}
+def _page_files(report: Report) -> dict[str, str]:
+    page = _page(report)
+    return {"report.html": page.html} | {f"plots/{plot.name}.svg": plot.standalone() for plot in page.plots}
+
+
+RUN_FILES: dict[str, Callable[[Report], dict[str, str]]] = {
+    "md": lambda report: {"report.md": render(report, "md")},
+    "html": _page_files,
+}
+"""By format: the files that a run keeps, by their paths within its folder."""
 
 
 def notebook_html(report: Report) -> str:
@@ -49,11 +53,3 @@ def notebook_html(report: Report) -> str:
     style = "width:100%;height:42rem;border:1px solid #ccc;resize:vertical"
     page = escape(render(report, "html"))
     return f'<iframe sandbox title="bakeoff report" style="{style}" srcdoc="{page}"></iframe>'
-
-
-def warm_up() -> None:
-    """Do the page's slow imports and load its fonts and templates. It is safe in a thread."""
-    from bakeoff.tasks.report.page import TEMPLATES
-
-    for name in TEMPLATES.list_templates(extensions=["html", "css"]):
-        TEMPLATES.get_template(name)

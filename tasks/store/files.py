@@ -31,10 +31,11 @@ def writing_to(place: str | Path) -> Iterator[None]:
         raise InputError(f"Cannot write to {place}: {cause}. {remedy}") from None
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
     """Readers see the old file or the new one, never a part."""
     draft = path.with_name(f".{secrets.token_hex(8)}.draft")
     try:
+        draft.touch(mode)
         draft.write_bytes(content)
         draft.replace(path)
     finally:

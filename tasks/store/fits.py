@@ -16,6 +16,8 @@ import pyarrow as pa
 from bakeoff.tasks.fit.values import FitResult, Reads
 from bakeoff.tasks.model.sample import Prediction
 from bakeoff.tasks.store.files import FORMAT, write_whole, writing_to
+from bakeoff.tasks.store.readers import Readers
+from bakeoff.tasks.store.runs import create_store
 
 _MAGIC = b"bakeoff fit\n"
 _HEAD = struct.Struct(f"<{len(_MAGIC)}sII")
@@ -60,24 +62,26 @@ def _array(column: pa.Array) -> Any:
 
 
 class FitStore:
-    def __init__(self, store: Path) -> None:
-        self._folder = store / "fits"
+    def __init__(self, store: Path, readers: Readers) -> None:
+        self._folder, self._readers = store / "fits", readers
 
-    def get(self, key: str) -> bytes | None:
+    def get(self, key: str) -> FitResult | None:
         """Nothing where the fit is absent or damaged."""
         try:
             content = self._path(key).read_bytes()
         except OSError:
             return None
         head = _HEAD.pack(_MAGIC, FORMAT, zlib.crc32(memoryview(content)[_HEAD.size :]))
-        is_whole = len(content) > _HEAD.size and content.startswith(head)
-        return content if is_whole and decode(content)[0] == key else None
+        if len(content) <= _HEAD.size or not content.startswith(head):
+            return None
+        stored_key, result = decode(content)
+        return result if stored_key == key else None
 
     def put(self, key: str, content: bytes) -> None:
         # `bakeoff clean` may take the folder away at any moment.
         with writing_to(self._folder), contextlib.suppress(FileNotFoundError):
             self._path(key).parent.mkdir(parents=True, exist_ok=True)
-            write_whole(self._path(key), content)
+            write_whole(self._path(key), content, self._readers.mode_in(self._path(key).parent))
 
     def _path(self, key: str) -> Path:
         return self._folder / key[:2] / f"{key}.fit"
@@ -89,8 +93,8 @@ class Spool:
     def __init__(self, store: Path) -> None:
         self._store = store
         self._lock = threading.Lock()
+        create_store(store)
         with writing_to(store):
-            store.mkdir(parents=True, exist_ok=True)
             self._file = tempfile.TemporaryFile(dir=store)  # noqa: SIM115
 
     def add(self, content: bytes) -> slice:
@@ -100,11 +104,13 @@ class Spool:
             self._file.flush()
         return slice(start, start + len(content))
 
-    def read(self, span: slice) -> FitResult:
+    def read(self, span: slice) -> Prediction:
         with self._lock:
             self._file.seek(span.start)
             content = self._file.read(span.stop - span.start)
-        return decode(content)[1]
+        prediction = decode(content)[1].prediction
+        assert prediction is not None
+        return prediction
 
     def close(self) -> None:
         with self._lock, contextlib.suppress(OSError):  # A full disk refuses the last flush again.

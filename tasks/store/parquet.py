@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.evidence import SCORES_SCHEMA, Evidence, Rows
+from bakeoff.tasks.model.evidence import SCORES_SCHEMA, Evidence, Rows, complete_scores
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
 from bakeoff.tasks.store.files import FORMAT, check_format
 
@@ -90,8 +90,7 @@ def write_rows(folder: Path, evidence: Evidence, origins: Mapping[str, Origin]) 
 
 def read_scores(folder: Path) -> pd.DataFrame:
     with _reading(folder / SCORES):
-        scores: pd.DataFrame = _open(folder / SCORES)[0].read(SCORES_SCHEMA.names).to_pandas()
-    return scores
+        return complete_scores(_open(folder / SCORES)[0].read())
 
 
 def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Rows]:
@@ -120,7 +119,14 @@ def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Rows]:
         kind = np.int64 if known["classes"] else np.float64
         target = Target(_array(group["truth"]).astype(kind), tuple(known["classes"]), known["positive"])
         rows[name] = Rows(
-            Sample(target, **{field: _array(group[column]) for field, column in _TIES.items()}),
+            Sample(
+                target,
+                **{
+                    field: _array(group[column])
+                    for field, column in _TIES.items()
+                    if column in group.column_names
+                },
+            ),
             functools.partial(tested, name, _array(group["row"])),
             functools.partial(predicted, name, kind),
         )

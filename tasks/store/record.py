@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.baseline import Baseline, Standard
@@ -16,9 +16,10 @@ from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.report import Provenance, Report
 from bakeoff.tasks.store import parquet
 from bakeoff.tasks.store.files import FORMAT, check_format
+from bakeoff.tasks.store.readers import Readers
 from bakeoff.tasks.store.runs import MANIFEST, runs_in
 
-REPORT = "report.json"
+REPORT, OUTPUT = "report.json", "output.log"
 
 Stored = TypeVar("Stored", bound=BaseModel)
 
@@ -49,6 +50,14 @@ class Manifest(BaseModel, frozen=True):
     has_rows: bool
     own_metrics: tuple[str, ...]
 
+    @field_validator("analysis", mode="before")
+    @classmethod
+    def _known_options(cls, options: Any) -> Any:
+        """A later release may have stored more options."""
+        if not isinstance(options, dict):
+            return options
+        return {name: value for name, value in options.items() if name in Analysis.model_fields}
+
 
 @dataclass(frozen=True, eq=False)
 class Record:
@@ -63,10 +72,14 @@ class Record:
     origins: Mapping[str, parquet.Origin] = field(default_factory=dict)
     output: str = ""
     """What the learners printed."""
+    readers: Readers = field(default_factory=Readers)
 
 
 def write_record(folder: Path, record: Record) -> None:
     evidence = record.evidence
+    with_cells = [parquet.ROWS, parquet.PREDICTIONS] if evidence.rows else []
+    for name in [*with_cells, OUTPUT] if record.output else with_cells:
+        (folder / name).touch(record.readers.mode_in(folder))
     parquet.write_scores(folder, record.name, evidence)
     parquet.write_rows(folder, evidence, record.origins)
     manifest = Manifest(
@@ -87,7 +100,7 @@ def write_record(folder: Path, record: Record) -> None:
         "config.yaml": yaml.safe_dump(
             {"format": FORMAT, **record.config}, sort_keys=False, allow_unicode=True
         ),
-        "output.log": record.output,
+        OUTPUT: record.output,
     }
     for name, text in texts.items():
         if text:

@@ -61,10 +61,15 @@ def find_run(benchmark: Path, run: str, folder: Path = Path()) -> Path:
     )
 
 
+def draft_of(final: Path) -> Path:
+    """Where the run at STORE/runs/NAME/RUN is written before it is complete."""
+    return final.parents[2] / _DRAFTS / final.name
+
+
 @contextlib.contextmanager
-def drafting(store: Path, final: Path) -> Iterator[Path]:
+def drafting(final: Path) -> Iterator[Path]:
     """A folder to fill, which becomes ``final`` unless the block raises."""
-    draft = store / _DRAFTS / final.name
+    store, draft = final.parents[2], draft_of(final)
     create_store(store)
     with writing_to(store):
         draft.parent.mkdir(exist_ok=True)

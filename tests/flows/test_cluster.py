@@ -12,7 +12,7 @@ from distributed.security import Security
 from bakeoff.flows.executors.connection import connect
 from bakeoff.tasks.model.errors import InputError
 from tests.flows.unruly import fits_begun, unruly
-from tests.running import BIN, Command, eventually, listening_hosts, run_without_prefect, scores_of, write
+from tests.running import BIN, Command, eventually, listening_hosts, run_learners, scores_of, write
 
 LOCAL = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
@@ -75,13 +75,13 @@ def test_scores_equal_local_ones_though_a_worker_is_killed_and_the_learners_file
         """,
     )
     settings = write(tmp_path / "settings.py", "TREES = 3")
-    local = run_without_prefect(tmp_path, {"slow": "naive_bayes", "mine": "models.py:make"}, splits=4)
+    local = run_learners(tmp_path, {"slow": "naive_bayes", "mine": "models.py:make"}, splits=4)
 
     doomed = cluster.add_worker()
     learners = {"slow": unruly(tmp_path, "waits", on=[1]), "mine": "models.py:make"}
     execution = on(cluster.address, fresh=True)
     with ThreadPoolExecutor() as threads:
-        running = threads.submit(run_without_prefect, tmp_path, learners, splits=4, execution=execution)
+        running = threads.submit(run_learners, tmp_path, learners, splits=4, execution=execution)
         eventually(lambda: running.done() or len(fits_begun(tmp_path, "waits")) == 2)
         model.unlink()
         settings.unlink()
@@ -100,8 +100,8 @@ def test_crashes_timeouts_and_reuse_work_through_a_client_of_the_users(cluster, 
     worker = cluster.add_worker()
     learners = {act: unruly(tmp_path, act, on=[0]) for act in ("segfaults", "hangs_in_c")}
     with Client(cluster.address, set_as_default=False) as client:
-        first = run_without_prefect(tmp_path, learners, splits=2, timeout=3, execution=on(client))
-        second = run_without_prefect(tmp_path, learners, splits=2, timeout=3, execution=on(client))
+        first = run_learners(tmp_path, learners, splits=2, timeout=3, execution=on(client))
+        second = run_learners(tmp_path, learners, splits=2, timeout=3, execution=on(client))
         assert client.submit(os.getpid).result() == worker.process.pid
     assert list(scores_of(first).status) == ["crash", "ok", "timeout", "ok"]
     assert (second["fits"]["computed"], second["fits"]["reused"], second["fits"]["failed"]) == (2, 2, 0)
@@ -122,7 +122,7 @@ def test_results_that_are_slow_to_arrive_all_arrive(tmp_path):
         cluster.add_worker(threads=4)
         client = stack.enter_context(Client(cluster.address, set_as_default=False))
         client.run_on_scheduler(slow_down)
-        report = run_without_prefect(tmp_path, ["dummy", "tree"], splits=4, execution=on(client))
+        report = run_learners(tmp_path, ["dummy", "tree"], splits=4, execution=on(client))
     assert (report["fits"]["computed"], report["fits"]["failed"]) == (8, 0)
 
 
@@ -139,12 +139,12 @@ def test_a_scheduler_that_dies_gives_one_clear_error(prefect, tmp_path):
 
 def test_a_cluster_with_no_workers_or_other_versions_is_refused(cluster, tmp_path):
     with pytest.raises(InputError, match="has had no workers for 1 s"):
-        run_without_prefect(tmp_path, ["linear", "tree"], execution=on(cluster.address, cluster_wait=1))
+        run_learners(tmp_path, ["linear", "tree"], execution=on(cluster.address, cluster_wait=1))
 
     write(tmp_path / "old/scikit_learn-0.24.2.dist-info/METADATA", "Name: scikit-learn\nVersion: 0.24.2\n")
     cluster.add_worker(PYTHONPATH=str(tmp_path / "old"))
     with pytest.raises(InputError, match=r"other library versions.*scikit-learn 0\.24\.2 there"):
-        run_without_prefect(tmp_path, ["linear", "tree"], execution=on(cluster.address))
+        run_learners(tmp_path, ["linear", "tree"], execution=on(cluster.address))
 
 
 def test_dasks_tls_settings_are_honoured_and_a_scheduler_out_of_reach_is_named(tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ import pytest
 from bakeoff import InputError
 from bakeoff.flows.executors.worker import Worker
 from tests.flows.unruly import fits_begun, unruly
-from tests.running import Command, eventually, run_without_prefect, scores_of, write
+from tests.running import Command, eventually, run_learners, scores_of, write
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def mayhem(tmp_path_factory):
         "chatters": unruly(folder, "chatters"),
         "calm": "naive_bayes",
     }
-    return run_without_prefect(folder, learners, splits=6, timeout=3)
+    return run_learners(folder, learners, splits=6, timeout=3)
 
 
 @pytest.mark.parametrize(
@@ -69,9 +69,9 @@ def test_a_secret_parameter_is_in_no_stored_file(mayhem):
 
 def test_a_hopeless_learner_is_given_up_alike_with_any_number_of_workers(tmp_path):
     learners = {"hopeless": unruly(tmp_path, "raises"), "calm": "naive_bayes"}
-    alone = run_without_prefect(tmp_path, learners, splits=20)
+    alone = run_learners(tmp_path, learners, splits=20)
     assert len(fits_begun(tmp_path, "raises")) == 5
-    together = run_without_prefect(tmp_path, learners, splits=20, execution={"workers": 2})
+    together = run_learners(tmp_path, learners, splits=20, execution={"workers": 2})
     assert list(scores_of(alone).status) == ["error"] * 5 + ["skipped"] * 15 + ["ok"] * 20
     assert scores_of(alone).equals(scores_of(together))
     assert len(fits_begun(tmp_path, "raises")) >= 10, "failures are tried again"
@@ -83,7 +83,7 @@ def test_the_timeout_covers_import_and_construction_in_the_check_and_in_each_fit
     with pytest.raises(
         InputError, match=r"import or construction was still running after the timeout of 1 s"
     ):
-        run_without_prefect(tmp_path, {"slow": "slow.py:make", "calm": "dummy"}, timeout=1)
+        run_learners(tmp_path, {"slow": "slow.py:make", "calm": "dummy"}, timeout=1)
 
     late = """
         import pathlib, time
@@ -96,7 +96,7 @@ def test_the_timeout_covers_import_and_construction_in_the_check_and_in_each_fit
                 time.sleep(600)
     """
     write(tmp_path / "late.py", late)
-    report = run_without_prefect(tmp_path, {"late": "late.py:make", "calm": "dummy"}, timeout=3)
+    report = run_learners(tmp_path, {"late": "late.py:make", "calm": "dummy"}, timeout=3)
     assert list(scores_of(report).status) == ["timeout"] + ["ok"] * 5
 
 
@@ -136,7 +136,7 @@ def test_a_stopped_run_leaves_no_process_and_goes_on_where_it_was(prefect, tmp_p
 
     resumed = Command("run", config, "--json").finish().json
     assert (resumed["fits"]["reused"], resumed["fits"]["computed"]) == (kept, 12 - kept)
-    whole = run_without_prefect(tmp_path, {"slow": "naive_bayes", "tree": "tree"}, splits=6)
+    whole = run_learners(tmp_path, {"slow": "naive_bayes", "tree": "tree"}, splits=6)
     assert scores_of(resumed).score.equals(scores_of(whole).score)
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.flows.test_cluster import Cluster, on
-from tests.running import run_without_prefect, scores_of, write
+from tests.running import run_learners, scores_of, write
 
 TWO = {"linear": "linear", "tree": "tree"}
 
@@ -24,26 +24,26 @@ def table(tmp_path):
 
 
 def test_only_new_fits_are_computed(tmp_path, table):
-    first = run_without_prefect(tmp_path, TWO, dataset=table)
+    first = run_learners(tmp_path, TWO, dataset=table)
     assert counts(first) == (6, 0)
 
     renamed = {"logistic": "linear", "tree": "tree"}
     judged_anew = {"alpha": 0.1, "margin": 0.05, "metric": ["auc", "log_loss", "error"]}
-    again = run_without_prefect(tmp_path, renamed, dataset=table, **judged_anew)
+    again = run_learners(tmp_path, renamed, dataset=table, **judged_anew)
     assert counts(again) == (0, 6)
     assert list(scores_of(again).query("metric == 'error'").score) == list(scores_of(first).score)
 
     more = {"datasets": {"other_name": table, "iris": "sklearn:iris"}}
-    grown = run_without_prefect(tmp_path, TWO | {"knn": "knn"}, splits=5, **more)
+    grown = run_learners(tmp_path, TWO | {"knn": "knn"}, splits=5, **more)
     assert counts(grown) == (2 * 3 * 5 - 6, 6)
 
 
 def test_one_changed_cell_reuses_nothing(tmp_path, table):
-    run_without_prefect(tmp_path, TWO, dataset=table)
+    run_learners(tmp_path, TWO, dataset=table)
     frame = pd.read_csv(tmp_path / "t.csv")
     frame.loc[41, "c"] += 0.001
     frame.to_csv(tmp_path / "t.csv", index=False)
-    assert counts(run_without_prefect(tmp_path, TWO, dataset=table)) == (6, 0)
+    assert counts(run_learners(tmp_path, TWO, dataset=table)) == (6, 0)
 
 
 def test_a_changed_helper_module_refits_its_learner_alone_and_takes_effect(tmp_path):
@@ -59,16 +59,16 @@ def test_a_changed_helper_module_refits_its_learner_alone_and_takes_effect(tmp_p
     )
     learners = {"mine": "models.py:make", "stump": {"use": "tree", "params": {"max_depth": 1}}}
     write(tmp_path / "parts/depth.py", "DEPTH = 1")
-    assert run_without_prefect(tmp_path, learners)["datasets"][0]["comparisons"][0]["verdict"] == "tied"
+    assert run_learners(tmp_path, learners)["datasets"][0]["comparisons"][0]["verdict"] == "tied"
     write(tmp_path / "parts/depth.py", "DEPTH = 3")
-    after = run_without_prefect(tmp_path, learners)
+    after = run_learners(tmp_path, learners)
     assert counts(after) == (3, 3)
     assert after["datasets"][0]["comparisons"][0]["difference"] < -0.1
 
 
 def test_fresh_and_cache_false_skip_reuse_and_damaged_fits_are_computed_again(tmp_path):
     learners = TWO | {"uncached": {"use": "knn", "cache": False}}
-    first = run_without_prefect(tmp_path, learners)
+    first = run_learners(tmp_path, learners)
     flipped, cut, emptied, *others = sorted(tmp_path.glob("store/fits/*/*.fit"))
     assert len(others) == 3
     content = bytearray(flipped.read_bytes())
@@ -77,26 +77,26 @@ def test_fresh_and_cache_false_skip_reuse_and_damaged_fits_are_computed_again(tm
     cut.write_bytes(cut.read_bytes()[:-9])
     emptied.write_bytes(b"")
 
-    mended = run_without_prefect(tmp_path, learners)
+    mended = run_learners(tmp_path, learners)
     assert counts(mended) == (3 + 3, 3)
-    fresh = run_without_prefect(tmp_path, learners, execution={"fresh": True, "workers": 3})
+    fresh = run_learners(tmp_path, learners, execution={"fresh": True, "workers": 3})
     assert counts(fresh) == (9, 0)
     assert scores_of(first).equals(scores_of(mended))
     assert scores_of(first).equals(scores_of(fresh))
 
 
 def test_run_times_are_tested_only_within_one_run(tmp_path):
-    run_without_prefect(tmp_path, TWO, splits=6)
-    report = run_without_prefect(tmp_path, TWO | {"knn": "knn"}, splits=6)
+    run_learners(tmp_path, TWO, splits=6)
+    report = run_learners(tmp_path, TWO | {"knn": "knn"}, splits=6)
     timed = {(c["a"], c["b"]) for c in report["datasets"][0]["comparisons"] if "runtime_sign" in c["tests"]}
     assert timed == {("linear", "tree")}
 
 
 def test_stopping_early_saves_fits_keeps_the_verdict_and_does_not_depend_on_workers(tmp_path):
     learners = {"linear": "linear", "dummy": "dummy"}
-    early = run_without_prefect(tmp_path, learners, splits=30, stop_early=True, execution={"workers": 2})
-    full = run_without_prefect(tmp_path, learners, splits=30)
-    again = run_without_prefect(tmp_path, learners, splits=30, stop_early=True)
+    early = run_learners(tmp_path, learners, splits=30, stop_early=True, execution={"workers": 2})
+    full = run_learners(tmp_path, learners, splits=30)
+    again = run_learners(tmp_path, learners, splits=30, stop_early=True)
     stopped, whole = (report["datasets"][0]["comparisons"][0] for report in (early, full))
     assert stopped["splits"] <= 10
     assert (stopped["verdict"], whole["verdict"], whole["splits"]) == ("a_better", "a_better", 30)
@@ -201,8 +201,8 @@ def test_a_fit_is_reused_only_while_all_that_it_read_is_seen_and_unchanged(tmp_p
         "forest": {"use": "forest", "params": {"n_estimators": 2, "n_jobs": 2}},
     }
     set_depth(1)
-    run_without_prefect(tmp_path, seen | unseen | steady, splits=2)
-    assert counts(run_without_prefect(tmp_path, seen | unseen | steady, splits=2)) == (
+    run_learners(tmp_path, seen | unseen | steady, splits=2)
+    assert counts(run_learners(tmp_path, seen | unseen | steady, splits=2)) == (
         2 * len(unseen),
         2 * len(seen | steady),
     )
@@ -210,7 +210,7 @@ def test_a_fit_is_reused_only_while_all_that_it_read_is_seen_and_unchanged(tmp_p
     set_depth(9)
     monkeypatch.setenv("TREE_DEPTH", "top-secret")
     oracle = {"use": "tree", "params": {"max_depth": 9, "random_state": 0}}
-    changed = run_without_prefect(tmp_path, seen | steady | {"oracle": oracle}, splits=2)
+    changed = run_learners(tmp_path, seen | steady | {"oracle": oracle}, splits=2)
     assert counts(changed) == (2 * len(seen) + 2, 2 * len(steady))
     scores = scores_of(changed).groupby("learner").score.agg(list)
     assert {name: scores[name] for name in seen} == dict.fromkeys(seen, scores["oracle"])
@@ -227,7 +227,5 @@ def test_the_workers_files_decide_and_not_the_drivers(tmp_path):
         made = []
         for depth in (1, 1, 9):
             write(tmp_path / "machine 2/only_there.txt", str(depth))
-            made.append(
-                counts(run_without_prefect(tmp_path, learners, splits=2, execution=on(cluster.address)))
-            )
+            made.append(counts(run_learners(tmp_path, learners, splits=2, execution=on(cluster.address))))
     assert made == [(4, 0), (0, 4), (2, 2)]

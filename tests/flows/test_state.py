@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import sklearn
 
-from tests.running import run_without_prefect, scores_of, write
+from tests.running import run_learners, scores_of, write
 
 REMEMBERS = """
 import functools, os
@@ -68,7 +68,7 @@ def test_no_fit_remembers_the_rows_of_an_earlier_one(tmp_path, noise, monkeypatc
         f"{kind} {where}": {"use": uses[kind], "params": {"where": where, "given": {}}, "preprocess": "none"}
         for kind, where in [*cases, ("library", "cache"), ("library", "global")]
     }
-    scores = by_learner(run_without_prefect(tmp_path, learners | {"dummy": "dummy"}, dataset=noise, splits=2))
+    scores = by_learner(run_learners(tmp_path, learners | {"dummy": "dummy"}, dataset=noise, splits=2))
     assert scores == dict.fromkeys(scores, scores["dummy"])
 
 
@@ -97,7 +97,7 @@ def test_neither_a_checkpoint_nor_the_global_generator_carries_one_fit_into_the_
     """
     write(tmp_path / "models.py", models)
     twice = dict.fromkeys(["one", "other"], "models.py:Projects")
-    report = run_without_prefect(tmp_path, twice | {"resumes": "models.py:Resumes"})
+    report = run_learners(tmp_path, twice | {"resumes": "models.py:Resumes"})
     assert by_learner(report)["one"] == by_learner(report)["other"]
     resumes = pd.read_parquet(report["files"]["scores"]).query("learner == 'resumes'")
     assert list(resumes.status) == ["ok", "error", "error"]
@@ -160,12 +160,12 @@ def test_what_the_caller_changed_at_run_time_is_what_runs_and_is_in_the_key(tmp_
     learners = {name: getattr(project, name) for name in names} | {"by_name": "held_project.by_alias"}
     try:
         stump = {"oracle": {"use": "tree", "params": {"max_depth": 1}}}
-        shallow = by_learner(run_without_prefect(tmp_path, learners | stump, splits=2))
+        shallow = by_learner(run_learners(tmp_path, learners | stump, splits=2))
         project.CONFIG["depth"] = project.settings.LOCKED["depth"] = project.Tree.DEPTH = late.DEPTH = None
         project.depth = lambda: None
         with sklearn.config_context(transform_output="pandas"):
-            deep = by_learner(run_without_prefect(tmp_path, learners | {"oracle": "tree"}, splits=2))
-            again = run_without_prefect(tmp_path, learners, splits=2)
+            deep = by_learner(run_learners(tmp_path, learners | {"oracle": "tree"}, splits=2))
+            again = run_learners(tmp_path, learners, splits=2)
     finally:
         for name in [name for name in sys.modules if name.startswith("held_project")]:
             del sys.modules[name]
@@ -191,5 +191,5 @@ def test_torch_is_seeded_in_the_first_fit_that_imports_it_too(tmp_path, monkeypa
                 return super().fit(X, y)
     """
     write(tmp_path / "models.py", models)
-    report = run_without_prefect(tmp_path, {"late": "models.py:Late", "dummy": "dummy"}, splits=2)
+    report = run_learners(tmp_path, {"late": "models.py:Late", "dummy": "dummy"}, splits=2)
     assert report["fits"]["failed"] == 0

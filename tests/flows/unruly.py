@@ -51,6 +51,12 @@ class Unruly:
         os.write(1, b"chatter from C\n")
         warnings.warn(f"not converged after {os.getpid() + time.time_ns()} steps", stacklevel=1)
 
+    def naps(self):
+        started = time.time()
+        time.sleep(0.5)
+        with self.diary.with_suffix(".times").open("a") as times:
+            times.write(f"[{started}, {time.time()}]\n")
+
     def waits(self):
         """Until the test lets it go on."""
         while not self.diary.with_suffix(".go").exists():

@@ -14,11 +14,10 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import SVC
 
 from bakeoff.tasks.config.request import request_from_values
-from bakeoff.tasks.fit.describe import describe
 from bakeoff.tasks.model.parameters import public_label, public_parameters
 from bakeoff.tasks.model.redact import redact
-from bakeoff.tasks.plan.plan import InMemory, plan_fits
 from bakeoff.tasks.plan.provenance import resolved_config
+from tests.running import plan_of
 
 
 @pytest.mark.parametrize(
@@ -99,7 +98,7 @@ def test_the_defaults_and_choices_of_common_estimators_stay_readable(kind):
 def test_an_estimator_is_described_without_the_cells_that_it_holds():
     model = make_pipeline(OneHotEncoder(categories=[["Ann Lee", "Smith"]]), SVC(C=250, kernel="poly"))
     values = {"datasets": ["sklearn:iris"], "learners": {"token": model, "params": "tree"}}
-    config = resolved_config(plan_fits(request_from_values(values, {}), InMemory(), describe), None)
+    config = resolved_config(plan_of(request_from_values(values, {})), None)
     encoder, svc = (step for _, step in config["learners"]["token"]["params"]["steps"])
     assert encoder["params"] == {"categories": "***"}
     assert svc == {"use": "sklearn.svm._classes.SVC", "params": {"C": 250, "kernel": "poly"}}

@@ -3,9 +3,8 @@ import pandas as pd
 import pytest
 
 from bakeoff.tasks.config.request import request_from_values
-from bakeoff.tasks.fit.describe import describe
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.plan.plan import InMemory, plan_fits
+from tests.running import plan_of
 from tests.tasks.load.tables import drifting, independent, visits
 
 
@@ -17,7 +16,7 @@ def planned(tmp_path):
         request = request_from_values(
             {"datasets": {"t": dataset}, "learners": ["linear", "knn"]} | values, {}
         )
-        return plan_fits(request, InMemory(), describe).datasets["t"]
+        return plan_of(request).datasets["t"]
 
     return plan
 

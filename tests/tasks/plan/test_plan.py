@@ -4,16 +4,14 @@ import pytest
 
 from bakeoff.tasks.config.checks import as_flag
 from bakeoff.tasks.config.request import request_from_file, request_from_values
-from bakeoff.tasks.fit.describe import describe
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.plan.plan import InMemory, plan_fits
-from tests.running import write
+from tests.running import plan_of, write
 
 BASE = {"datasets": {"iris": "sklearn:iris"}, "learners": {"a": "linear", "b": "tree"}}
 
 
 def plan(**values):
-    return plan_fits(request_from_values(BASE | values, {}), InMemory(), describe)
+    return plan_of(request_from_values(BASE | values, {}))
 
 
 def with_b(learner):
@@ -46,7 +44,7 @@ def test_bad_input_is_refused_with_its_place_and_remedy(tmp_path, values, messag
     write(tmp_path / "broken.py", "1 / 0")
     config = write(tmp_path / "c.yaml", json.dumps(BASE | values, indent=1))
     with pytest.raises(InputError, match=message):
-        plan_fits(request_from_file(config, {}, as_flag), InMemory(), describe)
+        plan_of(request_from_file(config, {}, as_flag))
 
 
 def test_a_sweep_s_hidden_values_are_not_in_names_and_a_hidden_config_is_refused():
@@ -75,7 +73,7 @@ def test_each_data_set_takes_the_metrics_of_its_task():
 def test_a_fits_key_follows_the_seed_the_split_the_columns_and_the_preprocessing():
     def key(split=0, **values):
         planned = plan(**values).datasets["iris"]
-        return planned.fit_key("b", planned.cut(split))
+        return planned.fit_key("b", planned.split(split))
 
     column = plan().datasets["iris"].dataset.columns[0].name
     changed = [

@@ -9,7 +9,7 @@ from sklearn.datasets import load_breast_cancer
 import bakeoff
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.store.baseline import accept
-from tests.running import run_without_prefect
+from tests.running import run_learners
 
 GATE = {"baseline_run": "previous", "fail_if_worse": True}
 GOOD = np.linspace(0.1, 0.12, 6)
@@ -80,7 +80,7 @@ def test_the_stored_run_of_format_1_is_a_baseline_for_another_scheme(tmp_path):
     manifest = json.loads((stored / "run.json").read_text())
     shutil.copytree(stored, tmp_path / "store/runs" / manifest["name"] / manifest["run"])
     options = {"name": manifest["name"], "resampling": {"scheme": "kfold", "folds": 5}, **GATE}
-    gate = run_without_prefect(tmp_path, {"linear": "dummy", "tree": "tree"}, **options)["gate"]
+    gate = run_learners(tmp_path, {"linear": "dummy", "tree": "tree"}, **options)["gate"]
     assert [(check["outcome"], check["paired"]) for check in gate["checks"]] == [
         ("failed", False),
         ("passed", False),
@@ -96,7 +96,7 @@ def test_dummy_in_place_of_linear_fails_however_the_table_changes(tmp_path):
             "dataset": {"path": "t.csv", "target": "target"},
             "resampling": {"splits": 5, "seed": seed},
         }
-        checks = run_without_prefect(tmp_path, [learner], **options, **GATE)["gate"]["checks"]
+        checks = run_learners(tmp_path, [learner], **options, **GATE)["gate"]["checks"]
         return [(check["outcome"], check["paired"]) for check in checks]
 
     assert outcome("linear", table[:-1]) == []

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import bakeoff
-from tests.running import run_without_prefect
+from tests.running import run_learners
 
 FOLDER = Path(__file__).with_name("format_1")
 
@@ -33,5 +33,5 @@ def test_its_scores_are_analysed_again():
 
 def test_a_new_run_is_paired_with_it(tmp_path):
     options = {"datasets": ["sklearn:iris"], "splits": 4, "baseline_run": str(FOLDER)}
-    (result,) = run_without_prefect(tmp_path, ["linear", "tree"], **options)["against_run"]
+    (result,) = run_learners(tmp_path, ["linear", "tree"], **options)["against_run"]
     assert {(pair["a"], pair["splits"]) for pair in result["comparisons"]} == {("linear", 4), ("tree", 4)}

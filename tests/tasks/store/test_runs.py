@@ -18,7 +18,7 @@ from bakeoff.tasks.store.cleaning import clear_fits
 from bakeoff.tasks.store.files import folder_name
 from bakeoff.tasks.store.fits import FitStore
 from bakeoff.tasks.store.runs import clear_drafts, create_store, drafting, run_id
-from tests.running import run_without_prefect, scores_of, write
+from tests.running import run_learners, scores_of, write
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +28,7 @@ def finished(tmp_path_factory):
     rows = [f"{i * 37 % 101 / 7},{i // 4},{'' if i % 10 == 0 else i * 13 % 29 / 3}" for i in range(120)]
     (folder / "t.csv").write_text("\n".join(["x,site,y", *rows]))
     datasets = {"wine": "sklearn:wine", "../own": {"path": "t.csv", "target": "y", "group": "site"}}
-    return run_without_prefect(
+    return run_learners(
         folder, ["linear", "svm"], datasets=datasets, metric=["error", "auc", "mae"], splits=4
     )
 
@@ -51,9 +51,7 @@ def test_stored_rows_are_numbered_as_in_the_table_and_the_config_runs_again(fini
     rows = pd.read_parquet(folder / "rows.parquet").query("dataset == '../own'")
     assert list(rows.row) == [i for i in range(120) if i % 10]
     config = yaml.safe_load((folder / "config.yaml").read_text())
-    assert scores_of(run_without_prefect(tmp_path, config.pop("learners"), **config)).equals(
-        scores_of(finished)
-    )
+    assert scores_of(run_learners(tmp_path, config.pop("learners"), **config)).equals(scores_of(finished))
 
 
 def test_all_runs_of_a_store_read_as_one_table(finished, tmp_path):
@@ -96,7 +94,7 @@ def test_cleaning_spares_the_users_files_and_a_run_that_is_being_written(tmp_pat
     theirs = [write(tmp_path / name, "mine") for name in names]
     (empty := tmp_path / "fits/02").mkdir()
     run = run_id(datetime(2027, 1, 1))
-    with drafting(tmp_path, tmp_path / "runs/n" / run) as draft:
+    with drafting(tmp_path / "runs/n" / run) as draft:
         (draft / "part").write_text("half")
         assert (clear_fits(tmp_path), clear_drafts(tmp_path)) == ((1, 5), 0)
     assert (tmp_path / "runs/n" / run / "part").exists()
@@ -122,7 +120,7 @@ def test_git_ignores_a_new_store_but_never_the_users_files(tmp_path, monkeypatch
     subprocess.run(["git", "init", "-q"], check=True)
     write(project / "data/mine.csv", "x")
     create_store(Path("data"))
-    with drafting(Path("new/store"), Path("new/store/runs/n/r")) as draft:
+    with drafting(Path("new/store/runs/n/r")) as draft:
         (draft / "rows").write_text("cells")
     assert subprocess.check_output(["git", "status", "-s", "-uall"], text=True) == "?? data/mine.csv\n"
 

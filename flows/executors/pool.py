@@ -1,0 +1,63 @@
+"""The worker processes of one machine."""
+
+import os
+import threading
+from typing import IO, TYPE_CHECKING
+
+from bakeoff.flows.executors.worker import Worker
+
+if TYPE_CHECKING:
+    from bakeoff.tasks.fit.values import FitRequest, FitResult, Learner, Recipe
+
+
+class WorkerPool:
+    """It has a worker for each fit that runs at one time. Any thread may use it."""
+
+    def __init__(self) -> None:
+        # Later workers must not see the variables that are set for Prefect's client.
+        self._environment = dict(os.environ)
+        self._workers: list[Worker] = []
+        self._idle: dict[Worker, tuple[str, int] | None] = {}
+        """The idle workers, each with the data set and split that it had last."""
+        self._lock = threading.Lock()
+        self.is_closed = False
+
+    def start(self, count: int) -> None:
+        """Start the processes of so many workers now, since their imports take a second."""
+        for worker in (taken := [self._take(None) for _ in range(count)]):
+            worker.start()
+        self._idle |= dict.fromkeys(taken)
+
+    def describe(self, recipe: "Recipe") -> "Learner":
+        worker = self._take(None)
+        try:
+            return worker.describe(recipe)
+        finally:
+            self._idle[worker] = None
+
+    def fit(self, request: "FitRequest", run_data: IO[bytes]) -> "FitResult":
+        split = request.dataset, request.split
+        worker = self._take(split)
+        try:
+            return worker.fit(request, run_data)
+        finally:
+            with self._lock:
+                self._idle[worker] = split
+
+    def close(self) -> None:
+        with self._lock:
+            self.is_closed = True
+        for worker in self._workers:
+            worker.close()
+
+    def _take(self, split: tuple[str, int] | None) -> Worker:
+        """The worker that last had this split still has it preprocessed."""
+        with self._lock:
+            if self.is_closed:
+                raise InterruptedError("the run was stopped")
+            if not self._idle:
+                self._workers.append(Worker(self._environment))
+                return self._workers[-1]
+            worker = max(self._idle, key=lambda worker: self._idle[worker] == split)
+            del self._idle[worker]
+            return worker

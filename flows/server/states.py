@@ -1,0 +1,151 @@
+"""What Prefect is told of a run: its states, its log lines and its durations."""
+
+import contextlib
+import functools
+import logging
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any, ParamSpec, TypeVar, cast
+
+import httpx
+from prefect import State, get_client, get_run_logger
+from prefect.context import FlowRunContext, TaskRunContext
+from prefect.exceptions import TerminationSignal
+from prefect.states import Cancelled, Completed, Failed
+from prefect.utilities import annotations
+
+from bakeoff.flows.process.signals import unmasked
+from bakeoff.tasks.fit.causes import one_line
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.publish import exit_code
+
+SECONDS_BETWEEN_CHECKS = 2
+SECONDS_AFTER_NO_ANSWER = 60
+MIN_EXCLUDED_SECONDS = 0.05
+
+Value = TypeVar("Value")
+Parameters = ParamSpec("Parameters")
+
+
+class RunCancelled(KeyboardInterrupt):
+    """Someone cancelled the run in Prefect. It stops the caller as Ctrl-C does."""
+
+
+class StepError(Exception):
+    """Prefect logs and stores a task's error, so it gets this one, whose text holds no cell and no secret."""
+
+    def __init__(self, original: Exception) -> None:
+        super().__init__(one_line(original))
+        self.original = original
+
+
+class CancelWatch:
+    """Only Prefect's runners and workers look for a cancellation, so a run from the shell has to ask."""
+
+    def __init__(self) -> None:
+        self._next_check = time.monotonic() + SECONDS_BETWEEN_CHECKS
+
+    def check(self) -> None:
+        if time.monotonic() >= self._next_check:
+            cancelled = _is_cancelled()
+            pause = SECONDS_AFTER_NO_ANSWER if cancelled is None else SECONDS_BETWEEN_CHECKS
+            self._next_check = time.monotonic() + pause
+            if cancelled:
+                raise RunCancelled
+
+
+def opaque(value: Value) -> Value:
+    """A task's argument that Prefect draws an edge for, but does not search through."""
+    return cast(Value, annotations.opaque(value))
+
+
+def log() -> "logging.LoggerAdapter[logging.Logger]":
+    """The run's log on the server. It has a level of its own, since Prefect's loggers are kept quiet."""
+    logger: logging.LoggerAdapter[logging.Logger] = cast(Any, get_run_logger()).getChild("bakeoff")
+    logger.setLevel(logging.INFO)
+    return logger
+
+
+def attempt() -> int:
+    """Which attempt of the current task run this is, from 1."""
+    context = TaskRunContext.get()
+    assert context is not None
+    return context.task_run.run_count
+
+
+def exclude_from_duration(seconds: float) -> None:
+    """Leave the time that a fit waited in a cluster's queue out of its task run's duration."""
+    context = TaskRunContext.get()
+    if context and context.task_run.start_time and seconds > MIN_EXCLUDED_SECONDS:
+        context.task_run.start_time += timedelta(seconds=seconds)
+        context.task_run.total_run_time -= timedelta(seconds=seconds)
+
+
+def with_public_errors(
+    *safe: type[Exception],
+) -> Callable[[Callable[Parameters, Value]], Callable[Parameters, Value]]:
+    """Make a task raise ``StepError`` in place of any error but the ``safe`` ones."""
+
+    def decorate(function: Callable[Parameters, Value]) -> Callable[Parameters, Value]:
+        @functools.wraps(function)
+        def wrapped(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Value:
+            try:
+                return function(*args, **kwargs)
+            except safe:
+                raise
+            except Exception as error:
+                raise StepError(error) from None
+
+        return wrapped
+
+    return decorate
+
+
+def final_state(run: Callable[[], Report], print_errors: bool = False) -> State[Any]:
+    """Run a flow's body. The state holds the report, or the error with its whole text."""
+    try:
+        # A signal that comes while Prefect creates a task run comes out of it as "Task run is not set".
+        with unmasked(KeyboardInterrupt, TerminationSignal):
+            report = run()
+        if _is_cancelled():
+            raise RunCancelled
+    except RunCancelled:
+        return Cancelled(message="Cancelled. Finished fits are kept.")
+    except Exception as caught:
+        error = caught.original if isinstance(caught, StepError) else caught
+        if print_errors and isinstance(error, InputError):
+            print(f"error: {error}", file=sys.stderr)
+        elif print_errors:
+            traceback.print_exception(error)
+        log().error("%s", one_line(error))
+        return Failed(message=one_line(error), data=error)
+    if not exit_code(report):
+        return Completed(message=f"The run is stored in {report.files['folder']}", data=report)
+    if report.gate is not None and not report.gate.passed:
+        return Failed(message=report.gate.reason, data=report)
+    return Failed(message=f"{report.fits.failed} of {report.fits.total} fits failed.", data=report)
+
+
+def report_of(state: State[Any]) -> Report:
+    """The report in a flow's final state. Raises what ended the flow without one."""
+    if state.is_cancelled():
+        raise RunCancelled
+    result = state.result(raise_on_failure=False)
+    if isinstance(result, BaseException):
+        raise result
+    assert isinstance(result, Report)
+    return result
+
+
+def _is_cancelled() -> bool | None:
+    """None if the server does not answer."""
+    context = FlowRunContext.get()
+    assert context is not None and context.flow_run is not None
+    with contextlib.suppress(httpx.HTTPError), get_client(sync_client=True) as client:
+        state = client.read_flow_run(context.flow_run.id).state
+        return state is not None and (state.is_cancelling() or state.is_cancelled())
+    return None

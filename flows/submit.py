@@ -1,0 +1,107 @@
+"""Submit a round's fits as Prefect tasks, each when there is room for it.
+
+``Task.map`` would start all at once. They would then count as running while they wait for a worker.
+"""
+
+import contextlib
+import queue
+from typing import Any, Self
+
+from prefect import Task
+from prefect.concurrency.asyncio import ConcurrencySlotAcquisitionError
+from prefect.futures import PrefectFuture
+
+from bakeoff.flows.executors.executor import Executor
+from bakeoff.flows.progress import Progress
+from bakeoff.flows.server.limits import ServerLimits
+from bakeoff.flows.server.states import CancelWatch, log
+from bakeoff.tasks.plan.jobs import Fit, Job
+from bakeoff.tasks.plan.plan import Plan
+from bakeoff.tasks.plan.rounds import FIRST_SPLITS, GIVE_UP_REASON, given_up
+
+MAX_RUNNING_FITS = 2048
+POLL_SECONDS = 0.25
+
+Waiting = dict[tuple[str, int], list[Job]]
+"""By data set and split, in the order in which the splits should start."""
+
+
+class Submitter:
+    def __init__(self, plan: Plan, executor: Executor) -> None:
+        self._executor, self._limits, self._cancel = executor, ServerLimits(), CancelWatch()
+        self._progress = Progress(plan.fits, plan.execution.progress)
+        self._first_fits: list[Fit] = []
+        self._seconds: dict[tuple[str, str], float] = {}
+
+    def __enter__(self) -> Self:
+        self._progress.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._progress.stop()
+
+    def map(self, task: Task[..., Any], jobs: list[Job], *arguments: Any) -> list[Fit]:
+        """The finished fits. A learner that is given up on the way gets no more."""
+        waiting: Waiting = {}
+        for job in jobs:
+            waiting.setdefault((job.dataset, job.split), []).append(job)
+        running: set[Job] = set()
+        ended: queue.SimpleQueue[tuple[Job, PrefectFuture[Any]]] = queue.SimpleQueue()
+        fits = []
+
+        def submit(job: Job) -> None:
+            running.add(job)
+            task.submit(job, *arguments).add_done_callback(lambda future: ended.put((job, future)))
+
+        while waiting or running:
+            self._cancel.check()
+            room = min(self._executor.capacity(), MAX_RUNNING_FITS)
+            while waiting and len(running) < room and self._limits.allow_another(len(running)):
+                submit(self._take(waiting, running))
+            with contextlib.suppress(queue.Empty):
+                job, future = ended.get(timeout=POLL_SECONDS)
+                try:
+                    fits.append(_fit_of(future))
+                except ConcurrencySlotAcquisitionError:
+                    # The server is lost, and without it no task with a tag can start.
+                    task = task.with_options(tags=[])
+                    submit(job)
+                    continue
+                running.remove(job)
+                self._note(fits[-1], waiting)
+        return fits
+
+    def _take(self, waiting: Waiting, running: set[Job]) -> Job:
+        """Each worker keeps to one split while it can, so that a split is preprocessed once.
+
+        Within a split the slowest learner goes first, so that a round does not end on one long fit.
+        """
+        busy = {(job.dataset, job.split) for job in running}
+        split = next((split for split in waiting if split not in busy), next(iter(waiting)))
+        job = max(waiting[split], key=lambda job: self._seconds.get((job.dataset, job.learner), float("inf")))
+        waiting[split].remove(job)
+        if not waiting[split]:
+            del waiting[split]
+        return job
+
+    def _note(self, fit: Fit, waiting: Waiting) -> None:
+        learner = fit.job.dataset, fit.job.learner
+        self._seconds[learner] = fit.scores[0].fit_seconds or 0.0
+        self._progress.advance(was_fitted=not fit.reused)
+        if fit.failure and fit.job.split < FIRST_SPLITS:
+            self._first_fits.append(fit)
+            if learner in given_up(self._first_fits):
+                log().error("%s on %s is %s.", fit.job.learner, fit.job.dataset, GIVE_UP_REASON)
+                for split, jobs in list(waiting.items()):
+                    waiting[split] = [job for job in jobs if (job.dataset, job.learner) != learner]
+                    if not waiting[split]:
+                        del waiting[split]
+
+
+def _fit_of(future: PrefectFuture[Any]) -> Fit:
+    """A fit that failed is a result too. Any other failure ends the run."""
+    result = future.result(raise_on_failure=False)
+    if isinstance(result, BaseException):
+        raise result
+    assert isinstance(result, Fit)
+    return result

@@ -1,0 +1,54 @@
+"""From fits to what the analysis reads."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from bakeoff.tasks.model.evidence import Evidence, Rows, likeness, scores_table
+from bakeoff.tasks.model.phrases import counted
+from bakeoff.tasks.model.sample import Prediction
+from bakeoff.tasks.plan.jobs import Fit
+from bakeoff.tasks.plan.plan import Plan
+
+MAX_WARNINGS_A_LEARNER = 3
+
+
+def evidence_of(plan: Plan, fits: Iterable[Fit]) -> Evidence:
+    """It is the same in whatever order the fits ended."""
+    fits = in_plan_order(plan, fits)
+    by_job = {(fit.job.dataset, fit.job.learner, fit.job.split): fit for fit in fits}
+    datasets = {fit.job.dataset: plan.datasets[fit.job.dataset] for fit in fits}
+
+    def rows_of(name: str) -> Rows:
+        def predicted(learner: str, split: int) -> Prediction:
+            read = by_job[name, learner, split].predictions
+            assert read is not None
+            return read()
+
+        return Rows(datasets[name].dataset.sample, datasets[name].tested, predicted)
+
+    return Evidence(
+        scores_table(score for fit in fits for score in fit.scores),
+        {name: rows_of(name) for name in datasets},
+        plan.in_memory.metrics,
+        {name: planned.notes for name, planned in datasets.items()},
+        (*plan.warnings(), *_learner_warnings(fits)),
+        plan.run,
+    )
+
+
+def in_plan_order(plan: Plan, fits: Iterable[Fit]) -> list[Fit]:
+    pairs = ((name, learner) for name, planned in plan.datasets.items() for learner in planned.learners)
+    place = {pair: at for at, pair in enumerate(pairs)}
+    return sorted(fits, key=lambda fit: (place[fit.job.dataset, fit.job.learner], fit.job.split))
+
+
+def _learner_warnings(fits: Iterable[Fit]) -> Iterator[str]:
+    """Each learner's commonest warnings, once each, with a count."""
+    counts: dict[str, Counter[str]] = {}
+    first_wording: dict[str, str] = {}
+    for fit in fits:
+        kinds = {first_wording.setdefault(likeness(warning), warning): 1 for warning in fit.warnings}
+        counts.setdefault(fit.job.learner, Counter()).update(kinds)
+    for learner, own in counts.items():
+        for warning, count in own.most_common(MAX_WARNINGS_A_LEARNER):
+            yield f"{learner} warned in {counted(count, 'fit')}: {warning}"

@@ -1,0 +1,69 @@
+"""Reuse a stored fit where it is still valid, and store each new one. Any thread may use it."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+
+from bakeoff.tasks.fit.values import FitRequest, FitResult
+from bakeoff.tasks.model.redact import clear_secrets
+from bakeoff.tasks.model.sample import Prediction
+from bakeoff.tasks.plan.jobs import Job, request_for
+from bakeoff.tasks.plan.plan import Plan
+from bakeoff.tasks.store.fits import FitStore, Spool, encode
+
+
+class FitCache:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._store, self._spool = FitStore(plan.execution.store, plan.readers), Spool(plan.execution.store)
+        self._timings_of_this_run: set[str] = set()
+
+    def result(
+        self, job: Job, execute: Callable[[FitRequest], FitResult]
+    ) -> tuple[FitResult, Callable[[], Prediction] | None]:
+        """The job's result and, if it has predictions, a way to read those of the test rows again."""
+        planned, request = self._plan.datasets[job.dataset], request_for(job, self._plan)
+        key = planned.fit_key(job.learner, planned.split(job.split))
+        stored = self._stored(job, key)
+        if stored is not None and stored.reads is None:
+            result = replace(stored, reused=True)
+        else:
+            # Only the worker can tell whether the files that a stored fit read have changed.
+            result = self._for_this_run(job, execute(replace(request, stored=stored)))
+        if result.status != "ok":
+            return result, None
+        content, tested = encode(key, result), len(request.test)
+        if not result.reused and result.reusable and planned.learners[job.learner].is_reusable:
+            self._store.put(key, content)
+        span = self._spool.add(content)
+        return result, lambda: self._spool.read(span).take(slice(tested))
+
+    def close(self) -> None:
+        self._spool.close()
+
+    def _stored(self, job: Job, key: str) -> FitResult | None:
+        planned, timeout = self._plan.datasets[job.dataset], self._plan.config.timeout
+        if self._plan.execution.fresh or not planned.learners[job.learner].is_reusable:
+            return None
+        stored = self._store.get(key)
+        # The same learner under two names is fitted twice, so that counts do not depend on which is first.
+        if stored is None or stored.prediction is None or stored.timing in self._timings_of_this_run:
+            return None
+        if timeout is not None and (stored.fit_seconds or 0) + (stored.predict_seconds or 0) > timeout:
+            return None
+        return stored if all(metric.can_score(stored.prediction) for metric in planned.metrics) else None
+
+    def _for_this_run(self, job: Job, result: FitResult) -> FitResult:
+        if result.reused:
+            return result
+        secrets = self._plan.datasets[job.dataset].learners[job.learner].entry.secrets
+        # Fits share a timing where they ran on one machine in one run.
+        timing = hashlib.sha256(f"{self._plan.run} {result.timing}".encode()).hexdigest()[:12]
+        self._timings_of_this_run.add(timing)
+        return replace(
+            result,
+            error=result.error and clear_secrets(result.error, secrets),
+            warnings=tuple(clear_secrets(warning, secrets) for warning in result.warnings),
+            output=clear_secrets(result.output.rstrip(), secrets),
+            timing=timing,
+        )

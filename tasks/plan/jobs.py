@@ -1,0 +1,124 @@
+"""A job is one learner on one split. A fit is a job that has ended, with its scores."""
+
+import functools
+import math
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from bakeoff.tasks.fit.causes import one_line
+from bakeoff.tasks.fit.values import FitRequest, FitResult
+from bakeoff.tasks.model.evidence import Score
+from bakeoff.tasks.model.metrics import Metric
+from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.plan.plan import Plan
+
+
+@dataclass(frozen=True)
+class Job:
+    dataset: str
+    learner: str
+    split: int
+    round: int = 0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    job: Job
+    scores: tuple[Score, ...]
+    """One for each metric."""
+    predictions: Callable[[], Prediction] | None = None
+    """Reads them from disk, so that memory does not grow with the splits."""
+    reused: bool = False
+    warnings: tuple[str, ...] = ()
+    output: str = ""
+
+    @property
+    def failure(self) -> str | None:
+        """By the metric that decides."""
+        return None if self.scores[0].status == "ok" else f"{self.scores[0].status}: {self.scores[0].error}"
+
+
+def request_for(job: Job, plan: Plan) -> FitRequest:
+    planned = plan.datasets[job.dataset]
+    split = planned.split(job.split)
+    return FitRequest(
+        dataset=job.dataset,
+        learner=job.learner,
+        split=job.split,
+        train=split.train,
+        test=split.test,
+        train_sample=split.train_sample,
+        seed=split.seed,
+        needs=frozenset(metric.needs for metric in planned.metrics),
+        timeout=plan.config.timeout,
+    )
+
+
+def scored_fit(
+    job: Job, plan: Plan, result: FitResult, predictions: Callable[[], Prediction] | None = None
+) -> Fit:
+    scores = tuple(_scores(job, plan, result))
+    return Fit(job, scores, predictions, result.reused, result.warnings, result.output)
+
+
+def _scores(job: Job, plan: Plan, result: FitResult) -> Iterator[Score]:
+    planned = plan.datasets[job.dataset]
+    split, target = planned.split(job.split), planned.dataset.sample.target
+    sweep, tested = planned.learners[job.learner].entry.sweep, len(split.test)
+    row = functools.partial(
+        Score,
+        dataset=job.dataset,
+        learner=job.learner,
+        scheme=planned.splits.scheme,
+        split=job.split,
+        repeat=split.repeat,
+        fold=split.fold,
+        n_train=len(split.train),
+        n_test=tested,
+        fit_seconds=result.fit_seconds,
+        predict_seconds=result.predict_seconds,
+        n_splits=len(planned.splits),
+        n_rows=len(target),
+        n_groups=planned.groups,
+        n_rarest=planned.rarest,
+        stop_early=plan.config.stop_early,
+        timing=result.timing,
+        data_key=planned.dataset.fingerprint,
+        split_key=split.key,
+        sweep=sweep.learner if sweep else None,
+        sweep_parameter=sweep.parameter if sweep else None,
+        sweep_value=sweep.value if sweep else None,
+    )
+    for metric in planned.metrics:
+        status, error, score, train_score = result.status, result.error, None, None
+        if (prediction := result.prediction) is not None:
+            score, error = _score(metric, target.take(split.test), prediction.take(slice(tested)))
+            trained_on = target.take(split.train[split.train_sample])
+            train_score, _ = _score(metric, trained_on, prediction.take(slice(tested, None)))
+            status = "ok" if error is None else "error"
+        yield row(
+            metric=metric.name,
+            higher_is_better=metric.higher_is_better,
+            decides=metric is planned.metrics[0],
+            score=score,
+            train_score=train_score,
+            status=status,
+            error=error,
+        )
+
+
+def _score(metric: Metric, target: Target, prediction: Prediction) -> tuple[float | None, str | None]:
+    """The score, or else why there is none."""
+    if not metric.can_score(prediction):
+        return None, f"the fitted learner gave no class scores, which {metric.name} needs"
+    try:
+        with np.errstate(all="ignore"):
+            score = float(metric.score(target, prediction))
+    except Exception as error:  # The metric may be the user's own.
+        # The scores get the masked text. A warning shows the full text locally, once for each text.
+        warnings.warn(f"The metric {metric.name} raised {error!r}", stacklevel=1)
+        return None, f"the metric {metric.name} raised {one_line(error)}"
+    return (score, None) if math.isfinite(score) else (None, f"{metric.name} is not finite on the test rows")

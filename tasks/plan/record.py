@@ -1,0 +1,48 @@
+"""From a run's fits to all that is stored of it."""
+
+from collections.abc import Sequence
+
+from bakeoff.tasks.plan.evidence import evidence_of, in_plan_order
+from bakeoff.tasks.plan.jobs import Fit, Job
+from bakeoff.tasks.plan.plan import Plan
+from bakeoff.tasks.plan.provenance import provenance, resolved_config
+from bakeoff.tasks.plan.rounds import with_skipped
+from bakeoff.tasks.store.parquet import Origin
+from bakeoff.tasks.store.record import FitCounts, Record
+
+MAX_OUTPUTS = 200
+
+
+def record_of(plan: Plan, fits: Sequence[Fit]) -> Record:
+    fits = in_plan_order(plan, with_skipped(plan, fits))
+    tried = [fit for fit in fits if fit.scores[0].status != "skipped"]
+    reused = sum(fit.reused for fit in tried)
+    return Record(
+        name=plan.config.name,
+        evidence=evidence_of(plan, fits),
+        analysis=plan.config.analysis,
+        provenance=provenance(plan),
+        earlier=plan.earlier,
+        effort=FitCounts(computed=len(tried) - reused, reused=reused, saved=plan.fits - len(fits)),
+        config=resolved_config(plan, plan.request.folder.absolute()),
+        origins={
+            name: Origin(each.dataset.source_rows, each.trained) for name, each in plan.datasets.items()
+        },
+        output=_output_log(fits),
+        readers=plan.readers,
+    )
+
+
+def _output_log(fits: Sequence[Fit]) -> str:
+    """What the learners printed, each text once. Every learner's first text and all failures are kept."""
+    texts: dict[tuple[str, str, str], Job] = {}
+    learners_seen = set()
+    for fit in (fit for fit in fits if fit.output):
+        learner = fit.job.dataset, fit.job.learner
+        if fit.failure or learner not in learners_seen or len(texts) < MAX_OUTPUTS:
+            texts.setdefault((*learner, fit.output), fit.job)
+        learners_seen.add(learner)
+    return "".join(
+        f"--- {job.learner} · {job.dataset} · split {job.split}\n{text}\n"
+        for (*_, text), job in texts.items()
+    )
