@@ -34,8 +34,8 @@ import pathlib, sys, time, numpy
 from bakeoff.tasks.model.report import Report
 report = Report.model_validate_json(pathlib.Path(sys.argv[1]).read_text())
 start = time.process_time()
-from bakeoff.tasks.report.formats import render_files
-files = render_files(report)
+from bakeoff.tasks.report.formats import RUN_FILES
+files = RUN_FILES["md"](report) | RUN_FILES["html"](report)
 print(time.process_time() - start, len(files["report.html"]), len(files) - 2)
 """
 PEER = """

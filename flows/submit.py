@@ -14,7 +14,7 @@ from prefect.futures import PrefectFuture
 from bakeoff.flows.executors.executor import Executor
 from bakeoff.flows.progress import Progress
 from bakeoff.flows.server.limits import ServerLimits
-from bakeoff.flows.server.states import CancelWatch, log
+from bakeoff.flows.server.states import CancelWatch, log, opaque
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.plan.rounds import FIRST_SPLITS, GIVE_UP_REASON, given_up
@@ -51,7 +51,7 @@ class Submitter:
 
         def submit(job: Job) -> None:
             running.add(job)
-            task.submit(job, *arguments).add_done_callback(lambda future: ended.put((job, future)))
+            task.submit(opaque(job), *arguments).add_done_callback(lambda future: ended.put((job, future)))
 
         while waiting or running:
             self._cancel.check()

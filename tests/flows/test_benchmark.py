@@ -2,6 +2,7 @@ import json
 import signal
 import socket
 import sqlite3
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_diabetes
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
@@ -25,8 +27,32 @@ def stored(report, name):
     return pd.read_parquet(Path(report["files"]["folder"], f"{name}.parquet"))
 
 
-def test_titanic_scores_equal_those_of_a_plain_loop_on_the_stored_splits(prefect):
-    path = shared_file("tables/titanic.csv")
+def made_up_passengers():
+    """Like the Titanic's table: numbers with gaps, categories and a 0/1 target."""
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "name": [f"passenger {number}" for number in range(400)],
+            "pclass": random.integers(1, 4, 400),
+            "age": np.where(random.random(400) < 0.2, np.nan, random.uniform(1, 80, 400).round(1)),
+            "fare": random.lognormal(3, 1, 400).round(2),
+            "sex": random.choice(["female", "male"], 400),
+            "embarked": random.choice(list("CQS"), 400),
+        }
+    )
+    chance = 0.2 + 0.5 * (table.sex == "female") + 0.1 * (3 - table.pclass)
+    table.assign(survived=(random.random(400) < chance).astype(int)).to_csv("passengers.csv", index=False)
+    return Path("passengers.csv")
+
+
+def bundled_diabetes():
+    load_diabetes(as_frame=True, scaled=False).frame.to_csv("diabetes.csv", index=False)
+    return Path("diabetes.csv")
+
+
+@pytest.mark.parametrize("find", [made_up_passengers, partial(shared_file, "tables/titanic.csv")])
+def test_scores_equal_those_of_a_plain_loop_on_the_stored_splits(prefect, find):
+    path = find()
     table = pd.read_csv(path)
     name = {column.lower(): column for column in table}
     numbers, categories = [name[c] for c in ("pclass", "age", "fare")], [name["sex"], name["embarked"]]
@@ -52,8 +78,9 @@ def test_titanic_scores_equal_those_of_a_plain_loop_on_the_stored_splits(prefect
         assert ours.score["log_loss"] == pytest.approx(metrics.log_loss(test[target], chances))
 
 
-def test_concrete_predictions_equal_those_of_a_plain_loop_over_folds(prefect):
-    path = shared_file("tables/concrete.csv")
+@pytest.mark.parametrize("find", [bundled_diabetes, partial(shared_file, "tables/concrete.csv")])
+def test_predictions_equal_those_of_a_plain_loop_over_folds(prefect, find):
+    path = find()
     table = pd.read_csv(path)
     X, y = table.iloc[:, :-1], table.iloc[:, -1]
     plain = {"linear": Ridge(), "tree": DecisionTreeRegressor(random_state=3)}
@@ -83,11 +110,11 @@ def test_prefect_shows_each_fit_the_failed_ones_as_failed_and_the_summary(prefec
 
     run = flow_run(prefect, command.json)
     assert (run.state.is_failed(), run.state.message) == (True, "1 of 4 fits failed.")
-    tasks = task_runs(prefect, run, count=6)
-    assert {name for name, state in tasks.items() if not state.is_completed()} == {
+    tasks = task_runs(prefect, run, count=9)
+    assert {name for name, task in tasks.items() if not task.state.is_completed()} == {
         "fit flaky · churn · split 1"
     }
-    assert "ValueError: no luck" in tasks["fit flaky · churn · split 1"].message
+    assert "ValueError: no luck" in tasks["fit flaky · churn · split 1"].state.message
     assert {"fit loud {x} · churn · split 0", "statistics", "report"} < tasks.keys()
     (artifact,) = [artifact for artifact in prefect.read_artifacts() if artifact.flow_run_id == run.id]
     assert (artifact.type, artifact.data) == ("markdown", Path(command.json["files"]["md"]).read_text())
@@ -117,6 +144,8 @@ def test_with_no_server_a_quiet_private_one_serves_and_is_gone_even_after_kill_9
     config = write(tmp_path / "c.yaml", json.dumps(values | {"resampling": {"splits": 2}}))
     # A proxy that is not there: nothing may be sent through it.
     proxies = dict.fromkeys(["http_proxy", "https_proxy"], f"http://127.0.0.1:{unused_port()}")
+    proxies["all_proxy"] = f"socks5://127.0.0.1:{unused_port()}"
+    users_database = write(home / "prefect.db", "the user's own")
     options = {"cwd": tmp_path, "env": {"PREFECT_HOME": str(home), "no_proxy": ""} | proxies}
     with Command("run", config, **options) as killed:
         eventually(lambda: fits_begun(tmp_path, "waits") and listening_hosts(killed.family()))
@@ -129,8 +158,13 @@ def test_with_no_server_a_quiet_private_one_serves_and_is_gone_even_after_kill_9
     assert not command.family()
     assert not [line for line in command.err.splitlines() if not line.startswith(("warning: ", "4/4"))]
     assert not (home / "profiles.toml").exists()
-    tasks = sqlite3.connect(home / "prefect.db").execute("SELECT state_type FROM task_run").fetchall()
-    assert tasks == [("COMPLETED",)] * 6
+    assert users_database.read_text() == "the user's own"
+    (database,) = home.glob("bakeoff/prefect-*/prefect.db")
+    latest = "SELECT id FROM flow_run ORDER BY created DESC LIMIT 1"
+    tasks = sqlite3.connect(database).execute(
+        f"SELECT state_type FROM task_run WHERE flow_run_id = ({latest})"
+    )
+    assert tasks.fetchall() == [("COMPLETED",)] * 9
 
 
 def test_a_configured_server_that_is_down_is_named(tmp_path):

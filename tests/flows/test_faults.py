@@ -5,6 +5,7 @@ import resource
 import signal
 import sqlite3
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
@@ -191,7 +192,7 @@ def test_a_disk_that_fills_up_gives_a_clear_error_and_no_damaged_run(prefect, tm
 
 def test_a_server_that_dies_in_mid_run_costs_a_warning_and_not_the_report(tmp_path):
     config = config_that_waits(tmp_path, on=[1])
-    database = Path(os.environ["PREFECT_HOME"], "prefect.db")
+    database = Path(os.environ["PREFECT_HOME"], "bakeoff", f"prefect-{version('prefect')}", "prefect.db")
 
     def has_begun():
         with contextlib.suppress(sqlite3.OperationalError):

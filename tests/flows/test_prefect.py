@@ -135,11 +135,14 @@ def test_the_ui_shows_a_runs_graph_and_its_steps(own_server, tmp_path):
     task_runs(own_server.client, run, count=9)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, chromium_sandbox=os.geteuid() != 0)
-        page = browser.new_page()
+        page = browser.new_page(viewport={"width": 1400, "height": 1200})
         page.route(lambda url: not url.startswith(own_server.address), lambda route: route.abort())
         page.add_init_script("localStorage.setItem('prefect-password', btoa('test:test'))")
         with page.expect_response(lambda response: "/graph-v2" in response.url, timeout=120_000) as graph:
             page.goto(f"{own_server.address}/runs/flow-run/{run.id}")
         nodes = {node["label"]: node for _, node in graph.value.json()["nodes"]}
-        page.get_by_text("iris has 150 rows and 4 features.").wait_for(timeout=120_000)
-    assert (len(nodes["split"]["children"]), len(nodes["report"]["parents"])) == (5, 1)
+        page.get_by_text("9 Task runs").wait_for(timeout=60_000)
+        page.wait_for_timeout(4000)
+        page.screenshot(path="/tmp/ui.png", full_page=True)
+    assert len({child["id"] for child in nodes["split"]["children"]}) == 5
+    assert {parent["id"] for parent in nodes["report"]["parents"]} == {nodes["statistics"]["id"]}

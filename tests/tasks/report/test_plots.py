@@ -9,12 +9,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bakeoff.tasks.model.report import OverallComparison
-from bakeoff.tasks.report.formats import render, render_files
+from bakeoff.tasks.report.formats import RUN_FILES, render
 from bakeoff.tasks.report.labels import labels_for
 from bakeoff.tasks.report.verdict_plots import Gap, unseparated
 from tests.tasks.report.reports import LONG, example, many, report_of, scores
 
 SVG = "{http://www.w3.org/2000/svg}"
+
+
+def render_files(report):
+    return {path: text for files_of in RUN_FILES.values() for path, text in files_of(report).items()}
 
 
 @cache
