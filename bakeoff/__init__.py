@@ -4,7 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bakeoff.api import compare, compare_predictions, compare_scores, load, run
+    from bakeoff.api.benchmark import compare, run
+    from bakeoff.api.predictions import compare_predictions
+    from bakeoff.api.scores import compare_scores
+    from bakeoff.api.stored import load
     from bakeoff.custom import metric
     from bakeoff.result import Report
     from bakeoff.tasks.model.errors import InputError
@@ -21,7 +24,16 @@ __all__ = [
 ]
 
 # Imported on first use, so that workers and `bakeoff --help` pay for none of it.
-_HOMES = {"InputError": "tasks.model.errors", "Report": "result", "metric": "custom"}
+_HOMES = {
+    "InputError": "tasks.model.errors",
+    "Report": "result",
+    "compare": "api.benchmark",
+    "compare_predictions": "api.predictions",
+    "compare_scores": "api.scores",
+    "load": "api.stored",
+    "metric": "custom",
+    "run": "api.benchmark",
+}
 
 
 def __getattr__(name: str) -> Any:
@@ -31,7 +43,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'bakeoff' has no attribute {name!r}")
     if name != "InputError":
         importlib.import_module("bakeoff.tasks.model.errors").check_platform()
-    return getattr(importlib.import_module(f"bakeoff.{_HOMES.get(name, 'api')}"), name)
+    return getattr(importlib.import_module(f"bakeoff.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,12 +1,13 @@
 """The command line."""
 
 import gc
+import importlib
 import signal
 import sys
 from collections.abc import Callable, Sequence
 from types import FrameType
 
-from bakeoff.cli.parser import parse
+from bakeoff.cli.parser import COMMANDS, parse
 from bakeoff.cli.streams import ignore_closed_streams
 from bakeoff.flows.process.signals import SIGNALS, unmasked
 from bakeoff.tasks.model.errors import InputError, check_platform
@@ -37,9 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     _on_signals(signal.default_int_handler)
     try:
         with unmasked(KeyboardInterrupt):
-            from bakeoff.cli.commands import COMMANDS
-
-            code = COMMANDS[command](options)
+            module = importlib.import_module(f"bakeoff.cli.commands.{COMMANDS[command].module}")
+            code: int = getattr(module, command)(options)
         sys.stdout.flush()
     except InputError as error:
         from bakeoff.tasks.model.redact import redact_text

@@ -1,11 +1,12 @@
 """A benchmark's config, as a checked and frozen value."""
 
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
-from bakeoff.tasks.config.options import Analysis, AnyCase, DatasetSpec, Names, Options, Resampling
+from bakeoff.tasks.config.learner import LearnerSpec
+from bakeoff.tasks.config.options import Analysis, DatasetSpec, EmptyIfNone, Names, Options, Resampling
 from bakeoff.tasks.model.redact import HIDDEN, redact_text
 
 FORMAT = 1
@@ -14,49 +15,13 @@ DEFAULT_STORE = "bakeoff-results"
 Store = Annotated[Path, AfterValidator(lambda path: path.expanduser())]
 
 
-def _none_is_a_word(value: Any) -> Any:
-    return "none" if value is None or value is False else value
-
-
-def _empty_if_none(value: Any) -> Any:
-    return {} if value is None else value
-
-
-class LearnerSpec(Options):
-    use: Any
-    """A built-in name, an import path, ``file.py:name`` or, from Python, an estimator, class or factory."""
-    params: Annotated[dict[str, Any], BeforeValidator(_empty_if_none)] = Field(default_factory=dict)
-    preprocess: Annotated[Literal["auto", "none"], AnyCase, BeforeValidator(_none_is_a_word)] = "auto"
-    cache: bool | None = None
-    """By default a fit is reused where bakeoff saw all that it read. True also reuses the others."""
-    pretrained: bool = False
-    sweep: dict[str, list[Any]] | None = None
-
-    @field_validator("params", "sweep")
-    @classmethod
-    def _nothing_hidden(cls, values: dict[str, Any] | None) -> dict[str, Any] | None:
-        for name, value in (values or {}).items():
-            if isinstance(value, str | list | dict) and repr(HIDDEN) in repr(value):
-                raise ValueError(f'"{name}" is {HIDDEN}, as a stored config hides it. Write its real value')
-        return values
-
-    @field_validator("sweep")
-    @classmethod
-    def _one_parameter(cls, sweep: dict[str, list[Any]] | None) -> dict[str, list[Any]] | None:
-        if sweep is not None:
-            values = [str(value) for value in next(iter(sweep.values()), [])]
-            if len(sweep) != 1 or not values or len(set(values)) < len(values):
-                raise ValueError("give one parameter and its distinct values, as in {max_depth: [1, 2, 4]}")
-        return sweep
-
-
 class Config(Analysis):
     format: int = FORMAT
     name: str = Field("benchmark", min_length=1)
     datasets: dict[str, DatasetSpec] = Field(min_length=1)
     learners: dict[str, LearnerSpec] = Field(min_length=1)
     metric: Names = ()
-    resampling: Annotated[Resampling, BeforeValidator(_empty_if_none)] = Resampling()
+    resampling: Annotated[Resampling, EmptyIfNone] = Resampling()
     timeout: float | None = Field(None, gt=0, le=1_000_000)
     stop_early: bool = False
 

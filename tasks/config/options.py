@@ -19,6 +19,7 @@ def _lower(value: Any) -> Any:
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 AnyCase = BeforeValidator(_lower)
+EmptyIfNone = BeforeValidator(lambda value: {} if value is None else value)
 
 
 class Options(BaseModel):

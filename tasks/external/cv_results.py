@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.external.cells import texts
-from bakeoff.tasks.external.options import ScoresOptions
+from bakeoff.tasks.external.score_options import ScoresOptions
 from bakeoff.tasks.external.score_shapes import Entries
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.model.parameters import public_label

@@ -12,7 +12,6 @@ from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.external.arrays import frame_of
 from bakeoff.tasks.external.cells import fingerprint, refuse_empty, stem, texts
 from bakeoff.tasks.external.classifiers import ClassReader, Columns
-from bakeoff.tasks.external.options import PredictionsOptions
 from bakeoff.tasks.external.prediction_columns import (
     AN_ID,
     gap_in,
@@ -21,6 +20,7 @@ from bakeoff.tasks.external.prediction_columns import (
     repeated_ids,
     task_of,
 )
+from bakeoff.tasks.external.prediction_options import PredictionsOptions
 from bakeoff.tasks.load.table import Table, table_from_frame
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence, Rows, Score, scores_table

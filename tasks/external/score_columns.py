@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from bakeoff.tasks.external.options import ScoresOptions
+from bakeoff.tasks.external.score_options import ScoresOptions
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.text import fold, words_of
 from bakeoff.tasks.model.errors import InputError

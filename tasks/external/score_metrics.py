@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bakeoff.tasks.external.options import ScoresOptions
 from bakeoff.tasks.external.score_columns import UNNAMED_METRIC, metric_named
+from bakeoff.tasks.external.score_options import ScoresOptions
 from bakeoff.tasks.external.score_shapes import Entries
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.text import fold

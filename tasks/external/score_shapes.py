@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import pandas as pd
 
 from bakeoff.tasks.external.cells import holds_numbers, refuse_empty, texts
-from bakeoff.tasks.external.options import ScoresOptions
 from bakeoff.tasks.external.score_columns import (
     UNNAMED_METRIC,
     Roles,
@@ -18,6 +17,7 @@ from bakeoff.tasks.external.score_columns import (
     roles_of,
     summaries_among,
 )
+from bakeoff.tasks.external.score_options import ScoresOptions
 from bakeoff.tasks.load.identifiers import id_reason
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.text import fold

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.external.cells import fingerprint, texts
-from bakeoff.tasks.external.options import ScoresOptions
+from bakeoff.tasks.external.score_options import ScoresOptions
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.schemes import (

@@ -7,8 +7,8 @@ import pandas as pd
 
 from bakeoff.tasks.external.cells import fingerprint, stem
 from bakeoff.tasks.external.cv_results import cv_entries, is_cv_results
-from bakeoff.tasks.external.options import ScoresOptions
 from bakeoff.tasks.external.score_metrics import measured, usual_name, with_deciding_metric
+from bakeoff.tasks.external.score_options import ScoresOptions
 from bakeoff.tasks.external.score_shapes import entries_of
 from bakeoff.tasks.external.score_splits import Splits, refuse_repeats, split_labels, split_numbers, splits_of
 from bakeoff.tasks.external.stored_scores import as_scores_table, is_stored, stored_entries

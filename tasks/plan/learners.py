@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bakeoff.tasks.config.checks import refusal
-from bakeoff.tasks.config.config import LearnerSpec
+from bakeoff.tasks.config.learner import LearnerSpec
 from bakeoff.tasks.config.request import Request
 from bakeoff.tasks.fit.builtin import BUILTIN
 from bakeoff.tasks.fit.held import held_modules, pickled_learner

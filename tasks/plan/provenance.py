@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from bakeoff.tasks.config.config import LearnerSpec, located
+from bakeoff.tasks.config.config import located
+from bakeoff.tasks.config.learner import LearnerSpec
 from bakeoff.tasks.model.parameters import public_object
 from bakeoff.tasks.model.redact import redact
 from bakeoff.tasks.model.report import Provenance

@@ -11,7 +11,7 @@ import pytest
 from prefect.client.schemas.actions import DeploymentUpdate, WorkPoolCreate
 from prefect.states import Scheduled
 
-from bakeoff.cli.automation import deploy, schedule
+from bakeoff.cli.commands.automation import deploy, schedule
 from bakeoff.flows import claim
 from bakeoff.flows.schedule.deployment import DeploymentSpec, register
 from bakeoff.flows.schedule.timetable import next_times, period, timetable

@@ -1,78 +1,18 @@
-"""What each command does. Each imports only what it needs, so that the quick ones stay quick."""
+"""The commands that work on stored runs."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from bakeoff.cli.output import save, show, show_json, show_report
-from bakeoff.tasks.config.checks import as_flag, checked
-from bakeoff.tasks.config.config import DEFAULT_STORE, table_name
-from bakeoff.tasks.config.options import DatasetSpec
-from bakeoff.tasks.config.request import execution_and_request, request_for_table, take_execution
+from bakeoff.tasks.config.checks import as_flag
+from bakeoff.tasks.config.config import DEFAULT_STORE
 from bakeoff.tasks.model.errors import InputError
-
-Options = dict[str, Any]
 
 _FORMATS_BY_SUFFIX = {".md": "md", ".tex": "latex", ".csv": "csv", ".html": "html", ".json": "json"}
 
 
-def compare(options: Options) -> int:
-    from bakeoff.flows.launch import launch
-
-    source, as_json = options.pop("source"), options.pop("json", False)
-    execution, others = take_execution(
-        {"learners": ["linear", "forest"], "progress": True} | options, as_flag
-    )
-    return show_report(
-        launch(request_for_table(source, table_name(source), others, as_flag), execution), as_json
-    )
-
-
-def run(options: Options) -> int:
-    from bakeoff.flows.launch import launch
-
-    source, as_json = options.pop("source"), options.pop("json", False)
-    execution, request = execution_and_request(Path(source), options | {"progress": True}, as_flag)
-    return show_report(launch(request, execution), as_json)
-
-
-def scores(options: Options) -> int:
-    from bakeoff.tasks.external.scores import ScoresOptions, read_scores
-
-    return _import("scores", ScoresOptions, read_scores, options)
-
-
-def predictions(options: Options) -> int:
-    from bakeoff.tasks.external.predictions import PredictionsOptions, read_predictions
-
-    return _import("predictions", PredictionsOptions, read_predictions, options)
-
-
-def _import(command: str, reading: Any, read: Any, options: Options) -> int:
-    from bakeoff.tasks.import_results import import_file
-
-    source, as_json = options.pop("source"), options.pop("json", False)
-    return show_report(import_file(command, source, reading, read, options, as_flag), as_json)
-
-
-def inspect(options: Options) -> int:
-    from bakeoff.tasks.load.inspection import inspect_table
-    from bakeoff.tasks.report.inspection import render_inspection
-    from bakeoff.tasks.report.terminal import line
-
-    source, as_json = options.pop("source"), options.pop("json", False)
-    found = inspect_table(checked(DatasetSpec, options | {"path": source}, as_flag))
-    if as_json:
-        show_json(found.model_dump(mode="json"))
-    else:
-        show(render_inspection(found))
-    for warning in found.warnings:
-        show(line(warning, "warning: ", "yellow"), aside=True)
-    return 0
-
-
-def report(options: Options) -> int:
+def report(options: dict[str, Any]) -> int:
     from bakeoff.tasks.publish import analyze_again, exit_code
     from bakeoff.tasks.report.formats import render
 
@@ -102,7 +42,7 @@ def report(options: Options) -> int:
     return exit_code(again)
 
 
-def accept(options: Options) -> int:
+def accept(options: dict[str, Any]) -> int:
     from bakeoff.tasks.report.terminal import line
     from bakeoff.tasks.store.baseline import accept as accept_run
 
@@ -117,7 +57,7 @@ def accept(options: Options) -> int:
     return 0
 
 
-def history(options: Options) -> int:
+def history(options: dict[str, Any]) -> int:
     from bakeoff.tasks.report.changes import history as history_of
     from bakeoff.tasks.report.history import history_html, render_history
     from bakeoff.tasks.report.terminal import line
@@ -143,7 +83,7 @@ def history(options: Options) -> int:
     return 0
 
 
-def clean(options: Options) -> int:
+def clean(options: dict[str, Any]) -> int:
     from rich.filesize import decimal
 
     from bakeoff.tasks.store.cleaning import clear_fits
@@ -159,35 +99,5 @@ def clean(options: Options) -> int:
     return 0
 
 
-def _store(options: Options) -> Path:
+def _store(options: dict[str, Any]) -> Path:
     return Path(options.get("store", DEFAULT_STORE)).expanduser()
-
-
-def schedule(options: Options) -> int:
-    from bakeoff.cli.automation import schedule
-
-    return schedule(options)
-
-
-def deploy(options: Options) -> int:
-    from bakeoff.cli.automation import deploy
-
-    return deploy(options)
-
-
-COMMANDS: dict[str, Callable[[Options], int]] = {
-    command.__name__: command
-    for command in (
-        compare,
-        run,
-        scores,
-        predictions,
-        inspect,
-        report,
-        accept,
-        history,
-        schedule,
-        deploy,
-        clean,
-    )
-}

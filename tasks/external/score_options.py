@@ -1,11 +1,8 @@
-"""What the user can say about scores and predictions that were made elsewhere."""
-
-from typing import Annotated
+"""What the user can say about scores that were made elsewhere."""
 
 from pydantic import Field
 
-from bakeoff.tasks.config.options import AnyCase, Names, Options
-from bakeoff.tasks.model.sample import Task
+from bakeoff.tasks.config.options import Names, Options
 
 
 class ScoresOptions(Options):
@@ -25,15 +22,3 @@ class ScoresOptions(Options):
     repeat_column: str | None = None
     fold_column: str | None = None
     score_column: str | None = None
-
-
-class PredictionsOptions(Options):
-    """How to read predictions of held-out rows."""
-
-    truth: str | None = None
-    predictors: Names = ()
-    metric: Names = ()
-    """The first decides."""
-    group: str | None = None
-    task: Annotated[Task | None, AnyCase] = None
-    positive: str | None = None

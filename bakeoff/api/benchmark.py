@@ -1,16 +1,14 @@
-"""The Python API. Options are the command line's flags, with underscores. Bad input raises InputError."""
+"""Fit learners and compare them."""
 
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from bakeoff.alignment import aligned
+from bakeoff.api.options import IN_MEMORY, given_options
 from bakeoff.custom import splits_from, take_metrics, with_positive
 from bakeoff.result import Report
-from bakeoff.tasks import import_results
 from bakeoff.tasks.config.checks import as_argument
 from bakeoff.tasks.config.config import table_name
 from bakeoff.tasks.config.options import Resampling
@@ -20,16 +18,9 @@ from bakeoff.tasks.config.request import (
     request_from_values,
     take_execution,
 )
-from bakeoff.tasks.external.predictions import PredictionsOptions, predictions_from_memory
-from bakeoff.tasks.external.scores import ScoresOptions, read_scores
 from bakeoff.tasks.load.prepare import dataset_from_memory
-from bakeoff.tasks.load.table import table_from_frame
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.plan.plan import InMemory
-from bakeoff.tasks.publish import analyze_again
-from bakeoff.tasks.store.record import folder_of_run, read_report
-
-_IN_MEMORY = "(in memory)"
 
 
 def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, **options: Any) -> Report:
@@ -46,7 +37,7 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
     """
     from bakeoff.flows.launch import launch
 
-    execution, options = take_execution({"progress": True} | _given(options), as_argument)
+    execution, options = take_execution({"progress": True} | given_options(options), as_argument)
     options, own_metrics = take_metrics(options)
     if "groups" in options:
         options["group"] = options.pop("groups")
@@ -59,7 +50,7 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
         raise InputError("With a table's path, give y, group and time as the names of its columns.")
     X, y, *ties = aligned([("X", X), ("y", y), *arrays.items()])
     arrays = dict(zip(arrays, ties, strict=True))
-    source, name = (os.fspath(X), table_name(os.fspath(X))) if is_file else (_IN_MEMORY, "data")
+    source, name = (os.fspath(X), table_name(os.fspath(X))) if is_file else (IN_MEMORY, "data")
     name = str(options.get("name", name))
     request = request_for_table(source, name, options | {"learners": _by_name(learners)}, as_argument)
     own_metrics = with_positive(own_metrics, request.config.datasets[name].positive is not None)
@@ -79,7 +70,7 @@ def run(config: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> R
     """Run a benchmark from a YAML file, or from a dict of the same shape. Options take precedence."""
     from bakeoff.flows.launch import launch
 
-    execution, options = take_execution({"progress": True} | _given(options), as_argument)
+    execution, options = take_execution({"progress": True} | given_options(options), as_argument)
     if isinstance(config, Mapping):
         of_config = {"metric": config["metric"]} if "metric" in config else {}
         options, own_metrics = take_metrics(of_config | options)
@@ -90,69 +81,6 @@ def run(config: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> R
     is_named = any(spec.positive is not None for spec in request.config.datasets.values())
     own_metrics = with_positive(own_metrics, is_named)
     return Report(launch(request, execution, lambda: InMemory(metrics=own_metrics)))
-
-
-def compare_scores(table: Any, **options: Any) -> Report:
-    """Analyse scores made elsewhere: a DataFrame, a dict of columns such as ``cv_results_``, or a path."""
-    options = _given(options)
-    if isinstance(table, str | os.PathLike):
-        return Report(
-            import_results.import_file(
-                "scores", os.fspath(table), ScoresOptions, read_scores, options, as_argument
-            )
-        )
-    try:
-        frame = pd.DataFrame(table)
-    except ValueError as error:
-        raise InputError(f"The scores are no table: {error}. Give each column one value a row.") from None
-    # A pivot table keeps its data sets or folds in the index.
-    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
-        frame = frame.reset_index()
-    options = {"name": "scores"} | options
-    scores = table_from_frame(frame, str(options["name"]))
-    return Report(
-        import_results.import_results(
-            "scores", _IN_MEMORY, ScoresOptions, lambda how: read_scores(scores, how), options, as_argument
-        )
-    )
-
-
-def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: Any) -> Report:
-    """Judge trained predictors by their labels, numbers or probabilities for the same held-out rows.
-
-    ``group`` (or ``groups``) takes a value for each row, and ``metric`` also a function, as in ``compare``.
-    """
-    options, own_metrics = take_metrics({"name": "predictions"} | _given(options))
-    groups = options.pop("groups", options.pop("group", None))
-    own_metrics = with_positive(own_metrics, "positive" in options)
-    if isinstance(predictions, Mapping):
-        outputs = [(f'"{name}"', output) for name, output in predictions.items()]
-        y_true, groups, *in_order = aligned([("y_true", y_true), ("groups", groups), *outputs])
-        predictions = dict(zip(predictions, in_order, strict=True))
-    else:
-        y_true, groups, predictions = aligned(
-            [("y_true", y_true), ("groups", groups), ("predictions", predictions)]
-        )
-
-    def read(how: PredictionsOptions) -> Any:
-        return predictions_from_memory(y_true, predictions, how, groups=groups, own_metrics=own_metrics)
-
-    return Report(
-        import_results.import_results(
-            "predictions", _IN_MEMORY, PredictionsOptions, read, options, as_argument
-        )
-    )
-
-
-def load(run_folder: str | os.PathLike[str], **options: Any) -> Report:
-    """A stored run's report: as written or, given ``alpha``, ``margin`` and the like, analysed again."""
-    folder = folder_of_run(Path(run_folder))
-    return Report(analyze_again(folder, _given(options), as_argument) if options else read_report(folder))
-
-
-def _given(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that were set. A class may be named by its label, of whatever type."""
-    return {key: str(v) if key == "positive" else v for key, v in options.items() if v is not None}
 
 
 def _by_name(learners: Any) -> Any:

@@ -1,0 +1,41 @@
+"""Analyse scores from other tools."""
+
+import os
+from typing import Any
+
+import pandas as pd
+
+from bakeoff.api.options import IN_MEMORY, given_options
+from bakeoff.result import Report
+from bakeoff.tasks import import_results
+from bakeoff.tasks.config.checks import as_argument
+from bakeoff.tasks.external.scores import ScoresOptions, read_scores
+from bakeoff.tasks.load.table import table_from_frame
+from bakeoff.tasks.model.errors import InputError
+
+
+def compare_scores(table: Any, **options: Any) -> Report:
+    """Analyse scores made elsewhere: a DataFrame, a dict of columns such as ``cv_results_``, or a path."""
+    options = given_options(options)
+    if isinstance(table, str | os.PathLike):
+        return Report(
+            import_results.import_file(
+                "scores", os.fspath(table), ScoresOptions, read_scores, options, as_argument
+            )
+        )
+    try:
+        frame = pd.DataFrame(table)
+    except ValueError as error:
+        raise InputError(
+            f"Could not read the scores as a table: {error}. Give each column one value a row."
+        ) from None
+    # A pivot table keeps its data sets or folds in the index.
+    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        frame = frame.reset_index()
+    options = {"name": "scores"} | options
+    scores = table_from_frame(frame, str(options["name"]))
+    return Report(
+        import_results.import_results(
+            "scores", IN_MEMORY, ScoresOptions, lambda how: read_scores(scores, how), options, as_argument
+        )
+    )

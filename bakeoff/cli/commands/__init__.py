@@ -1,0 +1,1 @@
+"""What each command does. Each imports only what it needs, so that the quick ones stay quick."""

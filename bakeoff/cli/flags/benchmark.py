@@ -1,0 +1,58 @@
+"""The commands that fit learners, now or later."""
+
+from bakeoff.cli.flags.command import NAME_AND_STORE, VERDICT, Command, Flags
+from bakeoff.cli.flags.table import COLUMNS, READING
+
+_LEARNERS: Flags = {
+    "--learners A,B,...": "dummy, linear, knn, naive_bayes, tree, forest, boosting, svm, an import path, "
+    "or file.py:name (default linear,forest)"
+}
+_FITS: Flags = {
+    "--metric M,...": "the first decides: error, accuracy, balanced_accuracy, f1, auc, log_loss, brier, "
+    "mse, rmse, mae or r2",
+    "--scheme S": "subsample (default), kfold, 5x2, disjoint, time or holdout",
+    "--splits K": "the number of splits (default 30)",
+    "--test-size SHARE": "the share of rows to test on (default 0.4)",
+    "--folds K": "for kfold (default 10)",
+    "--repeats R": "for kfold (default 1)",
+    "--seed N": "for the splits and the learners (default 0)",
+    "--timeout SECONDS": "the longest that one fit may take",
+    "--stop-early": "stop fitting a learner once its verdicts are settled",
+}
+_MACHINES: Flags = {
+    "--workers N": "fits at a time (default: the usable cores)",
+    "--cluster ADDRESS": "a Dask scheduler, or local to start one",
+    "--cluster-wait SECONDS": "how long to wait while the cluster has no worker (default 15)",
+    "--fresh": "reuse no stored fit",
+}
+_WHEN: Flags = {
+    "--cron EXPR": 'when to run, such as "0 2 * * *"',
+    "--every PERIOD": "how often to run, such as 30m, 6h or 1d",
+    "--timezone ZONE": "such as Europe/Paris (default: this machine's)",
+}
+_WHERE: Flags = {
+    "--pool NAME": "the work pool",
+    "--worker-config PATH": "where the workers find the config (default: where it is here)",
+}
+_PORT: Flags = {"--port N": "for the Prefect server, if one is started (default: a free one)"}
+_RUN = {"fits": _FITS, "verdict": VERDICT, "machines": _MACHINES, "output": NAME_AND_STORE}
+
+COMMANDS = {
+    "compare": Command(
+        "compare learners on a table, or on sklearn:breast_cancer and the like",
+        "TABLE",
+        {"what to compare": _LEARNERS | COLUMNS, **_RUN, "reading the file": READING},
+        "benchmark",
+    ),
+    "run": Command("run the benchmark in a YAML config", "CONFIG", _RUN, "benchmark"),
+    "schedule": Command(
+        "run a config again and again, until stopped", "CONFIG", {"when": _WHEN | _PORT, **_RUN}, "automation"
+    ),
+    "deploy": Command(
+        "register a config on a Prefect work pool",
+        "CONFIG",
+        {"where and when": _WHERE | _WHEN, **_RUN},
+        "automation",
+        required=("--pool",),
+    ),
+}
