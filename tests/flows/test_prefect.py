@@ -142,7 +142,6 @@ def test_the_ui_shows_a_runs_graph_and_its_steps(own_server, tmp_path):
             page.goto(f"{own_server.address}/runs/flow-run/{run.id}")
         nodes = {node["label"]: node for _, node in graph.value.json()["nodes"]}
         page.get_by_text("9 Task runs").wait_for(timeout=60_000)
-        page.wait_for_timeout(4000)
-        page.screenshot(path="/tmp/ui.png", full_page=True)
+        page.get_by_text("iris has 150 rows and 4 features.").wait_for(timeout=60_000)
     assert len({child["id"] for child in nodes["split"]["children"]}) == 5
     assert {parent["id"] for parent in nodes["report"]["parents"]} == {nodes["statistics"]["id"]}
