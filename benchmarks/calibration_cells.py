@@ -8,7 +8,7 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.analyze.grid import ScoreGrid
-from bakeoff.tasks.config.options import Resampling
+from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.model.metrics import METRICS
 from bakeoff.tasks.model.sample import Target
 from benchmarks.calibration_grids import holdout_grid, resampled_grid

@@ -7,7 +7,7 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.analyze.grid import ScoreGrid
-from bakeoff.tasks.config.options import Resampling
+from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.model.evidence import Rows
 from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.report import Design

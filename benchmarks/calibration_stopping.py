@@ -9,7 +9,8 @@ from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.pairs import compare_pair, pairs_of
 from bakeoff.tasks.analyze.results import margin_of
 from bakeoff.tasks.analyze.stopping import looks, unsettled_in
-from bakeoff.tasks.config.options import Analysis, Resampling
+from bakeoff.tasks.config.dataset import Resampling
+from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.report import Comparison
 from bakeoff.tasks.split.draw import draw_splits
 from benchmarks.calibration_cells import Cell

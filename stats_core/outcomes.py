@@ -20,6 +20,8 @@ class Target:
     """The labels as the user wrote them, sorted."""
     positive: int | None = None
     """The position of the positive class, where there are exactly two."""
+    weights: FloatArray | None = None
+    """How much each row counts in a fit and in a score. All are above 0."""
 
     @property
     def task(self) -> Task:
@@ -29,7 +31,9 @@ class Target:
         return len(self.values)
 
     def take(self, rows: IntArray) -> "Target":
-        return replace(self, values=self.values[rows])
+        return replace(
+            self, values=self.values[rows], weights=None if self.weights is None else self.weights[rows]
+        )
 
     def class_counts(self) -> IntArray:
         return np.bincount(self.values, minlength=len(self.classes))

@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field
 
 from bakeoff.tasks.config.checks import Place, checked
 from bakeoff.tasks.config.config import DEFAULT_STORE, Store, table_name
-from bakeoff.tasks.config.options import Analysis, DatasetSpec
+from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.config.reading import Reading
 from bakeoff.tasks.fit.libraries import installed_versions
 from bakeoff.tasks.load.table import Table, read_table
 from bakeoff.tasks.model.evidence import Evidence
@@ -22,9 +23,7 @@ from bakeoff.tasks.store.readers import readers_of
 from bakeoff.tasks.store.record import Record
 from bakeoff.tasks.store.runs import benchmark_folder, drafting, run_id
 
-Reading = TypeVar("Reading", bound=BaseModel)
-
-_OF_FILE = {"sheet", "header", "date_format", "decimal"}
+How = TypeVar("How", bound=BaseModel)
 
 
 class StoreOptions(Analysis):
@@ -35,8 +34,8 @@ class StoreOptions(Analysis):
 def import_results(
     command: str,
     source: str,
-    reading: type[Reading],
-    read: Callable[[Reading], Evidence],
+    reading: type[How],
+    read: Callable[[How], Evidence],
     options: Mapping[str, Any],
     place: Place,
 ) -> Report:
@@ -71,18 +70,18 @@ def import_results(
 def import_file(
     command: str,
     source: str,
-    reading: type[Reading],
-    read: Callable[[Table, Reading], Evidence],
+    reading: type[How],
+    read: Callable[[Table, How], Evidence],
     options: Mapping[str, Any],
     place: Place,
 ) -> Report:
-    of_file = {key: value for key, value in options.items() if key in _OF_FILE}
+    of_file = {key: value for key, value in options.items() if key in Reading.model_fields}
     others = {"name": table_name(source)} | {
         key: value for key, value in options.items() if key not in of_file
     }
-    spelling = checked(DatasetSpec, of_file | {"path": source}, place).model_dump(include=_OF_FILE)
+    spelling = checked(Reading, of_file, place)
     return import_results(
-        command, source, reading, lambda how: read(read_table(source, **spelling), how), others, place
+        command, source, reading, lambda how: read(read_table(source, spelling), how), others, place
     )
 
 

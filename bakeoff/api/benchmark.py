@@ -11,7 +11,7 @@ from bakeoff.custom import splits_from, take_metrics, with_positive
 from bakeoff.result import Report
 from bakeoff.tasks.config.checks import as_argument
 from bakeoff.tasks.config.config import table_name
-from bakeoff.tasks.config.options import Resampling
+from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.config.request import (
     request_for_table,
     request_from_file,

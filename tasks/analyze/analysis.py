@@ -30,6 +30,7 @@ def analyze(evidence: Evidence, options: Analysis, *, name: str, earlier: Eviden
     return Report(
         name=name,
         run=evidence.run,
+        reading=evidence.reading,
         alpha=options.alpha,
         baseline=options.baseline,
         datasets=results,

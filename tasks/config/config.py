@@ -5,8 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, field_validator
 
+from bakeoff.tasks.config.dataset import DatasetSpec, Resampling
 from bakeoff.tasks.config.learner import LearnerSpec
-from bakeoff.tasks.config.options import Analysis, DatasetSpec, EmptyIfNone, Names, Options, Resampling
+from bakeoff.tasks.config.options import Analysis, EmptyIfNone, Names, Options
+from bakeoff.tasks.config.period import period
 from bakeoff.tasks.model.redact import HIDDEN, redact_text
 
 FORMAT = 1
@@ -24,6 +26,14 @@ class Config(Analysis):
     resampling: Annotated[Resampling, EmptyIfNone] = Resampling()
     timeout: float | None = Field(None, gt=0, le=1_000_000)
     stop_early: bool = False
+    budget: str | None = None
+
+    @field_validator("budget")
+    @classmethod
+    def _a_period(cls, budget: str | None) -> str | None:
+        if budget is not None:
+            period(budget)
+        return budget
 
     @field_validator("format")
     @classmethod

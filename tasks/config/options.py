@@ -1,10 +1,8 @@
-"""The parts of a config that the steps take: a data set's source, the resampling and the analysis."""
+"""What all options share, and those of the analysis."""
 
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
-
-from bakeoff.tasks.model.sample import Task
 
 
 def _as_list(value: Any) -> Any:
@@ -24,38 +22,6 @@ EmptyIfNone = BeforeValidator(lambda value: {} if value is None else value)
 
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
-
-
-class DatasetSpec(Options):
-    """Where a table is, and what its columns are for."""
-
-    path: str
-    target: str | None = None
-    drop: Names = ()
-    keep: Names = ()
-    task: Annotated[Task | None, AnyCase] = None
-    group: str | None = None
-    time: str | None = None
-    independent_rows: bool = False
-    positive: str | None = None
-    sheet: str | None = None
-    header: bool | None = None
-    """Whether the table has a header row, for a file where that cannot be told."""
-    date_format: str | None = None
-    """A ``strptime`` pattern, for a file whose dates can be read in two ways."""
-    decimal: Annotated[str, Field(pattern=r"^[.,]$")] | None = None
-    """The decimal mark, for a file whose numbers can be read in two ways."""
-
-
-class Resampling(Options):
-    """The recipe for splits. What is left out gets the scheme's default for the data set."""
-
-    scheme: Annotated[str | None, AnyCase] = None
-    splits: int | None = Field(None, ge=1, le=100_000)
-    test_size: float | None = Field(None, gt=0, lt=1)
-    folds: int | None = Field(None, ge=2, le=100_000)
-    repeats: int | None = Field(None, ge=1, le=10_000)
-    seed: int = Field(0, ge=0, lt=2**63)
 
 
 class Analysis(Options):

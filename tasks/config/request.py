@@ -7,8 +7,8 @@ from typing import Any
 
 from bakeoff.tasks.config.checks import Keys, Place, as_argument, checked
 from bakeoff.tasks.config.config import Config, Execution
+from bakeoff.tasks.config.dataset import DatasetSpec, Resampling
 from bakeoff.tasks.config.document import read_document
-from bakeoff.tasks.config.options import DatasetSpec, Resampling
 from bakeoff.tasks.model.errors import InputError, suggest
 
 _DATASET_OPTIONS = frozenset(DatasetSpec.model_fields) - {"path"}

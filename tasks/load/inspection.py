@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel, ConfigDict
 
-from bakeoff.tasks.config.options import DatasetSpec
-from bakeoff.tasks.load.prepare import read_source
+from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.selection import select
+from bakeoff.tasks.load.table import read_table
 from bakeoff.tasks.model.dataset import Column
 from bakeoff.tasks.model.sample import Task
 
@@ -36,7 +36,7 @@ class Inspection(BaseModel):
 
 def inspect_table(spec: DatasetSpec) -> Inspection:
     """Needs no target."""
-    table = read_source(spec)
+    table = read_table(spec.path, spec)
     selection = select(table, spec)
     target = selection.outcome.target if selection.outcome else None
     counts = zip(target.classes, target.class_counts(), strict=True) if target and target.classes else ()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.dtypes import TEXT, as_in_pandas_3
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.layout import numbered

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.fingerprint import fingerprint
 from bakeoff.tasks.load.memory import PassedArrays
 from bakeoff.tasks.load.selection import Selection, select
-from bakeoff.tasks.load.table import Table, read_table
+from bakeoff.tasks.load.table import read_table
 from bakeoff.tasks.load.target import TargetColumn
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
@@ -18,14 +18,8 @@ from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Sample, Target
 
 
-def read_source(spec: DatasetSpec) -> Table:
-    return read_table(
-        spec.path, sheet=spec.sheet, header=spec.header, date_format=spec.date_format, decimal=spec.decimal
-    )
-
-
 def load_dataset(name: str, spec: DatasetSpec) -> Dataset:
-    table = read_source(spec)
+    table = read_table(spec.path, spec)
     if spec.target is None and table.target is None:
         raise InputError(
             f"Name the column of {table.name} to predict with --target. "

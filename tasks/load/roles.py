@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.identifiers import id_reason
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.model.errors import InputError

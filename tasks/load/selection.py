@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.cells import is_text
 from bakeoff.tasks.load.dependence import Dependence, find_dependence
 from bakeoff.tasks.load.leaks import leak_warnings

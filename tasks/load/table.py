@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray
+from bakeoff.tasks.config.reading import Reading
 from bakeoff.tasks.load import numbers, text
 from bakeoff.tasks.load.cells import Cells, Spelling, is_text, read_cells, sample_of, with_plain_type
 from bakeoff.tasks.load.dtypes import TEXT
@@ -141,16 +142,9 @@ def _whole(values: pd.Series) -> pd.Series:
     return values
 
 
-def read_table(
-    source: str | os.PathLike[str],
-    *,
-    sheet: str | None = None,
-    header: bool | None = None,
-    date_format: str | None = None,
-    decimal: str | None = None,
-) -> Table:
+def read_table(source: str | os.PathLike[str], reading: Reading | None = None) -> Table:
     """Read a path, an fsspec URL or ``sklearn:NAME``."""
-    hints = Hints(sheet, header, date_format, decimal)
+    hints = Hints(**reading.model_dump(include=set(Reading.model_fields))) if reading else Hints()
     return table_from_grid(*read_grid(os.fspath(source), hints), hints)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.cells import spelling_free
 from bakeoff.tasks.load.dtypes import TEXT
 from bakeoff.tasks.load.limits import MAX_CLASSES

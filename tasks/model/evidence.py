@@ -65,6 +65,8 @@ class Score:
     """The learner that this one is a value of, in a sweep."""
     sweep_parameter: str | None = None
     sweep_value: str | None = None
+    chosen: str | None = None
+    """For a tuned learner: a JSON object of the parameters that this fit chose, each value as text."""
 
 
 _TEXT, _WHOLE, _REAL, _FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
@@ -123,3 +125,5 @@ class Evidence:
     """By data set: what was decided for the user on the way here."""
     warnings: tuple[str, ...] = ()
     run: str = ""
+    reading: str = ""
+    """For results made elsewhere: one line that says what was read, and what was set aside."""

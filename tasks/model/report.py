@@ -243,6 +243,8 @@ class Report(Part):
     format: int = FORMAT
     name: str
     run: str = ""
+    reading: str = ""
+    """For results made elsewhere: what was read, and what was set aside."""
     alpha: float
     baseline: str | None = None
     datasets: tuple[DatasetResult, ...]

@@ -54,6 +54,13 @@ class Scheme:
         return self.method != "one_score"
 
 
+ADAPTIVE = Scheme(
+    name="adaptive",
+    description="{repeats} of three-fold cross-validation",
+    method="overlapping",
+    splitter="folds",
+    fixed={"folds": 3, "repeats": 10},
+)
 SUBSAMPLE = Scheme(
     name="subsample",
     description="{splits} random splits into training and test rows",
@@ -112,7 +119,8 @@ SUMMARY = Scheme(
 )
 
 SCHEMES = {
-    scheme.name: scheme for scheme in (SUBSAMPLE, KFOLD, FIVE_BY_TWO, DISJOINT, TIME, HOLDOUT, SUMMARY)
+    scheme.name: scheme
+    for scheme in (ADAPTIVE, SUBSAMPLE, KFOLD, FIVE_BY_TWO, DISJOINT, TIME, HOLDOUT, SUMMARY)
 }
 
 

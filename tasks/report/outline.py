@@ -39,6 +39,10 @@ def outline(report: Report, medium: Medium) -> list[Block]:
     return filled(block for part in PARTS for block in part(report, medium))
 
 
+def _reading(report: Report, medium: Medium) -> Blocks:
+    yield Paragraph(report.reading, is_minor=True)
+
+
 def _gate(report: Report, medium: Medium) -> Blocks:
     if report.gate is not None and (finding := notices.gate_finding(report)):
         failures = filled([Bullets(notices.gate_failures(report))])
@@ -122,6 +126,7 @@ def _method(report: Report, medium: Medium) -> Blocks:
 
 
 PARTS: tuple[Callable[[Report, Medium], Blocks], ...] = (
+    _reading,
     _gate,
     _answers,
     _notices,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bakeoff.tasks.config.options import Resampling
+from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.metrics import Metric

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from bakeoff.tasks.config.options import Resampling
+from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.sample import Sample
-from bakeoff.tasks.model.schemes import SCHEMES, SUBSAMPLE, TIME, Scheme, SplitterName
+from bakeoff.tasks.model.schemes import ADAPTIVE, SCHEMES, SUBSAMPLE, TIME, Scheme, SplitterName
 from bakeoff.tasks.split.classes import lone_class_warnings, refuse_one_class, refuse_one_class_tests
 from bakeoff.tasks.split.ordered import time_blocks
 from bakeoff.tasks.split.shuffled import MIN_TRAINING_ROWS, Draw, disjoint_pairs, folds, subsamples
@@ -63,7 +63,7 @@ SPLITTERS: dict[SplitterName | None, Splitter] = {
 
 def draw_splits(sample: Sample, resampling: Resampling, metric: Metric) -> Splits:
     """The splits of a sample. The metric can only refuse them, so changing it never costs a fit."""
-    scheme = _find_scheme(resampling.scheme or (SUBSAMPLE if sample.times is None else TIME).name, sample)
+    scheme = _find_scheme(resampling.scheme or _default_scheme(resampling, sample).name, sample)
     chosen = _chosen_settings(scheme, resampling, sample)
     splitter, settings = SPLITTERS[scheme.splitter], Settings(resampling.seed, **chosen, **scheme.fixed)
     if settings.count > MAX_SPLITS:
@@ -80,6 +80,12 @@ def draw_splits(sample: Sample, resampling: Resampling, metric: Metric) -> Split
     )
     refuse_one_class_tests(units, splits, metric, splitter.parts(settings))
     return splits
+
+
+def _default_scheme(resampling: Resampling, sample: Sample) -> Scheme:
+    if sample.times is not None:
+        return TIME
+    return ADAPTIVE if resampling.splits is None and resampling.test_size is None else SUBSAMPLE
 
 
 def _find_scheme(name: str, sample: Sample) -> Scheme:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.config.options import Resampling
+from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.sample import Sample, Target
 from bakeoff.tasks.model.schemes import (

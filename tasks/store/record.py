@@ -49,6 +49,7 @@ class Manifest(BaseModel, frozen=True):
     warnings: tuple[str, ...]
     has_rows: bool
     own_metrics: tuple[str, ...]
+    reading: str = ""
 
     @field_validator("analysis", mode="before")
     @classmethod
@@ -94,6 +95,7 @@ def write_record(folder: Path, record: Record) -> None:
         warnings=evidence.warnings,
         has_rows=bool(evidence.rows),
         own_metrics=tuple(evidence.own_metrics),
+        reading=evidence.reading,
     )
     texts = {
         MANIFEST: manifest.model_dump_json(indent=2) + "\n",
@@ -124,7 +126,14 @@ def read_manifest(folder: Path) -> Manifest:
 def read_evidence(folder: Path) -> Evidence:
     manifest, scores = read_manifest(folder), parquet.read_scores(folder)
     rows = parquet.read_rows(folder, scores) if manifest.has_rows else {}
-    return Evidence(scores, rows, notes=manifest.notes, warnings=manifest.warnings, run=manifest.run)
+    return Evidence(
+        scores,
+        rows,
+        notes=manifest.notes,
+        warnings=manifest.warnings,
+        run=manifest.run,
+        reading=manifest.reading,
+    )
 
 
 def read_report(folder: Path) -> Report:

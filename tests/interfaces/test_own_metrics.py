@@ -9,7 +9,7 @@ from sklearn.metrics import average_precision_score, f1_score, log_loss, make_sc
 import bakeoff
 from bakeoff.alignment import aligned
 from bakeoff.custom import with_positive
-from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.external.predictions import PredictionsOptions, predictions_from_memory
 from bakeoff.tasks.fit.train import train
 from bakeoff.tasks.load.prepare import dataset_from_memory

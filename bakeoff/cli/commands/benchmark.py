@@ -6,7 +6,7 @@ from typing import Any
 from bakeoff.cli.output import show, show_json, show_report
 from bakeoff.tasks.config.checks import as_flag, checked
 from bakeoff.tasks.config.config import table_name
-from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.config.request import execution_and_request, request_for_table, take_execution
 
 

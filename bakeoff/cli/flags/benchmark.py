@@ -1,7 +1,8 @@
 """The commands that fit learners, now or later."""
 
 from bakeoff.cli.flags.command import NAME_AND_STORE, VERDICT, Command, Flags
-from bakeoff.cli.flags.table import COLUMNS, READING
+from bakeoff.cli.flags.reading import READING
+from bakeoff.cli.flags.table import COLUMNS, SPLITS
 
 _LEARNERS: Flags = {
     "--learners A,B,...": "dummy, linear, knn, naive_bayes, tree, forest, boosting, svm, an import path, "
@@ -10,14 +11,10 @@ _LEARNERS: Flags = {
 _FITS: Flags = {
     "--metric M,...": "the first decides: error, accuracy, balanced_accuracy, f1, auc, log_loss, brier, "
     "mse, rmse, mae or r2",
-    "--scheme S": "subsample (default), kfold, 5x2, disjoint, time or holdout",
-    "--splits K": "the number of splits (default 30)",
-    "--test-size SHARE": "the share of rows to test on (default 0.4)",
-    "--folds K": "for kfold (default 10)",
-    "--repeats R": "for kfold (default 1)",
     "--seed N": "for the splits and the learners (default 0)",
     "--timeout SECONDS": "the longest that one fit may take",
-    "--stop-early": "stop fitting a learner once its verdicts are settled",
+    "--budget PERIOD": "start no round of fits that would end after this time, such as 10m",
+    "--stop-early": "for subsample and kfold: stop fitting a learner once its verdicts are settled",
 }
 _MACHINES: Flags = {
     "--workers N": "fits at a time (default: the usable cores)",
@@ -35,7 +32,7 @@ _WHERE: Flags = {
     "--worker-config PATH": "where the workers find the config (default: where it is here)",
 }
 _PORT: Flags = {"--port N": "for the Prefect server, if one is started (default: a free one)"}
-_RUN = {"fits": _FITS, "verdict": VERDICT, "machines": _MACHINES, "output": NAME_AND_STORE}
+_RUN = {"fits": _FITS, "splits": SPLITS, "verdict": VERDICT, "machines": _MACHINES, "output": NAME_AND_STORE}
 
 COMMANDS = {
     "compare": Command(

@@ -1,7 +1,8 @@
 """The command that judges trained predictors."""
 
 from bakeoff.cli.flags.command import NAME_AND_STORE, VERDICT, Command, Flags
-from bakeoff.cli.flags.table import MEANING, READING
+from bakeoff.cli.flags.reading import READING
+from bakeoff.cli.flags.table import MEANING
 
 _PREDICTIONS: Flags = {
     "--truth COL": "the column of true outcomes",

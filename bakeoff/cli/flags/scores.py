@@ -1,7 +1,7 @@
 """The command that analyses scores from other tools."""
 
 from bakeoff.cli.flags.command import NAME_AND_STORE, VERDICT, Command, Flags
-from bakeoff.cli.flags.table import READING
+from bakeoff.cli.flags.reading import READING
 
 _SCORES: Flags = {
     "--metric M": "the metric that the scores are, or the one to use of several",

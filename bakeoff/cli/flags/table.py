@@ -1,14 +1,8 @@
-"""The flags that say how to read a table, and the command that shows the result."""
+"""The flags that say what a table's columns are for and how to split its rows."""
 
 from bakeoff.cli.flags.command import JSON, Command, Flags
+from bakeoff.cli.flags.reading import READING
 
-READING: Flags = {
-    "--sheet NAME": "the sheet of an Excel file",
-    "--header": "the first row holds the column names, where that cannot be told",
-    "--no-header": "the first row is data",
-    "--date-format PATTERN": "such as %%d/%%m/%%Y, where dates can be read in two ways",
-    "--decimal MARK": "the decimal mark, where numbers can be read in two ways",
-}
 MEANING: Flags = {
     "--group COL": "rows that share this column's value belong together, as one patient's do",
     "--task TASK": "classification or regression (default: inferred)",
@@ -21,6 +15,13 @@ COLUMNS: Flags = {
     "--time COL": "train on the past and test on the future, by this column",
     "--independent-rows": "split the rows at random, even if they look grouped or ordered in time",
 } | MEANING
+SPLITS: Flags = {
+    "--scheme S": "adaptive (default), subsample, kfold, 5x2, disjoint, time or holdout",
+    "--splits K": "the number of splits; without a scheme, it means subsample",
+    "--test-size SHARE": "the share of rows to test on (default 0.4); without a scheme, it means subsample",
+    "--folds K": "for kfold (default 10)",
+    "--repeats R": "for kfold (default 1)",
+}
 
 COMMANDS = {
     "inspect": Command(

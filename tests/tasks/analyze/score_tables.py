@@ -3,7 +3,8 @@
 import numpy as np
 
 from bakeoff.tasks.analyze.analysis import analyze
-from bakeoff.tasks.config.options import Analysis, Resampling
+from bakeoff.tasks.config.dataset import Resampling
+from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.evidence import Evidence, Rows, Score, scores_table
 from bakeoff.tasks.model.metrics import METRICS
 from bakeoff.tasks.split.draw import draw_splits

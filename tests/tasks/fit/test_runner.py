@@ -12,7 +12,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.fit.builtin import BUILTIN
 from bakeoff.tasks.fit.describe import describe
 from bakeoff.tasks.fit.factory import EstimatorFactory, parts_of

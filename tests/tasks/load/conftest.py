@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.config.dataset import DatasetSpec
+from bakeoff.tasks.config.reading import Reading
 from bakeoff.tasks.load.prepare import load_dataset
 from bakeoff.tasks.load.table import read_table
 
@@ -23,7 +24,7 @@ def saved(tmp_path):
 
 @pytest.fixture
 def read(saved):
-    return lambda content, name="t.csv", **hints: read_table(saved(content, name), **hints)
+    return lambda content, name="t.csv", **hints: read_table(saved(content, name), Reading(**hints))
 
 
 @pytest.fixture

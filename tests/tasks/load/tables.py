@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.prepare import dataset_from_memory
 
 

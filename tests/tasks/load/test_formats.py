@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load import limits
 from bakeoff.tasks.load.prepare import load_dataset
 from bakeoff.tasks.load.table import read_table

@@ -3,7 +3,7 @@ import json
 
 from rich.console import Console
 
-from bakeoff.tasks.config.options import DatasetSpec
+from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.inspection import inspect_table
 from bakeoff.tasks.report.inspection import render_inspection
 from tests.tasks.load.tables import drifting, visits

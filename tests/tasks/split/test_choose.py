@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 
-from bakeoff.tasks.config.options import Resampling
+from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.metrics import METRICS
 from bakeoff.tasks.split.choose import choose_splits

@@ -1,0 +1,11 @@
+"""The flags that say how a file is written."""
+
+from bakeoff.cli.flags.command import Flags
+
+READING: Flags = {
+    "--sheet NAME": "the sheet of an Excel file",
+    "--header": "the first row holds the column names, where that cannot be told",
+    "--no-header": "the first row is data",
+    "--date-format PATTERN": "such as %%d/%%m/%%Y, where dates can be read in two ways",
+    "--decimal MARK": "the decimal mark, where numbers can be read in two ways",
+}
