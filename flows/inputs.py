@@ -8,6 +8,7 @@ from bakeoff.tasks.config.request import Request
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.plan.learners import checked_learners
 from bakeoff.tasks.plan.plan import InMemory, Plan, load_datasets, plan_datasets
+from bakeoff.tasks.plan.round_sizes import check_budget, with_rounds
 from bakeoff.tasks.publish import earlier_evidence, now
 from bakeoff.tasks.store.runs import run_id
 
@@ -45,6 +46,9 @@ class Inputs:
     def plan(self, datasets: dict[str, Dataset]) -> Plan:
         """Draw the splits, and refuse what a run cannot do."""
         plans = plan_datasets(self._request, self._in_memory, datasets, self._learners)
-        return Plan(
+        plans = {name: with_rounds(planned, self._request.config) for name, planned in plans.items()}
+        plan = Plan(
             self._request, plans, self._in_memory, self._execution, self.run, self._started, self._earlier()
         )
+        check_budget(plan)
+        return plan

@@ -1,16 +1,43 @@
 """How far a run has come, on standard error: a bar in a terminal, and now and then a line in a log."""
 
 import time
+from collections.abc import Mapping
 from datetime import timedelta
 
 from rich import progress
 from rich.console import Console
 
+from bakeoff.stats_core.choice import Pair
+from bakeoff.stats_core.rounds import PairState
+from bakeoff.tasks.report.escape import printable
+
 SECONDS_BETWEEN_LINES = 30
+MAX_PAIRS_NAMED = 10
+
+_STATES: dict[PairState, str] = {
+    "settled": "settled",
+    "open": "still open",
+    "cannot_be_settled": "too close to settle",
+    "neither_can_be_best": "neither can be the best",
+}
+
+
+def round_summary(number: int, dataset: str, states: Mapping[Pair, PairState]) -> str:
+    """
+    >>> round_summary(1, "churn", {("a", "b"): "open", ("a", "c"): "settled", ("b", "c"): "settled"})
+    'Round 1 on churn. Settled: a vs c, b vs c. Still open: a vs b.'
+    """
+    parts = [f"Round {number} on {dataset}."]
+    for state, words in _STATES.items():
+        if pairs := [f"{a} vs {b}" for (a, b), own in states.items() if own == state]:
+            named = ", ".join(pairs) if len(pairs) <= MAX_PAIRS_NAMED else f"{len(pairs):,} pairs"
+            parts.append(f"{words.capitalize()}: {named}.")
+    return " ".join(parts)
 
 
 class Progress:
-    def __init__(self, total: int, is_shown: bool) -> None:
+    def __init__(self, total: int, is_shown: bool, may_end_early: bool) -> None:
+        self._may_end_early = may_end_early
         self._total, self._done, self._fitted = total, 0, 0
         self._started = self._last_line = time.monotonic()
         self._console = Console(stderr=True, force_jupyter=False, quiet=not is_shown, highlight=False)
@@ -34,6 +61,9 @@ class Progress:
         if not self._bar.disable:
             self._bar.stop()
 
+    def say(self, text: str) -> None:
+        self._console.print(printable(text), markup=False, emoji=False, style="dim", soft_wrap=True)
+
     def advance(self, was_fitted: bool) -> None:
         self._done += 1
         self._fitted += was_fitted
@@ -44,11 +74,17 @@ class Progress:
             self._console.print(self._state())
 
     def _state(self) -> str:
-        count = f"{self._done}/{self._total} fits"
+        count = (
+            f"{self._done} of at most {self._total} fits"
+            if self._may_end_early
+            else f"{self._done}/{self._total} fits"
+        )
         if self._done == self._total:
             return f"{count}, writing the report"
         if not self._fitted:
             return count
         # Reused fits take no time, and so say nothing of those to come.
         seconds = (time.monotonic() - self._started) / self._fitted * (self._total - self._done)
-        return f"{count}, about {timedelta(seconds=round(seconds))} left"
+        return (
+            f"{count}, {'up to' if self._may_end_early else 'about'} {timedelta(seconds=round(seconds))} left"
+        )

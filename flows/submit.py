@@ -4,7 +4,11 @@
 """
 
 import contextlib
+import heapq
 import queue
+import time
+from collections.abc import Iterable
+from datetime import timedelta
 from typing import Any, Self
 
 from prefect import Task
@@ -12,12 +16,15 @@ from prefect.concurrency.asyncio import ConcurrencySlotAcquisitionError
 from prefect.futures import PrefectFuture
 
 from bakeoff.flows.executors.executor import Executor
-from bakeoff.flows.progress import Progress
+from bakeoff.flows.progress import Progress, round_summary
 from bakeoff.flows.server.limits import ServerLimits
 from bakeoff.flows.server.states import CancelWatch, log, opaque
+from bakeoff.tasks.config.period import period
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan
-from bakeoff.tasks.plan.rounds import FIRST_SPLITS, GIVE_UP_REASON, given_up
+from bakeoff.tasks.plan.round_sizes import stops_early
+from bakeoff.tasks.plan.rounds import FIRST_SPLITS, GIVE_UP_REASON, Round, given_up
+from bakeoff.tasks.publish import now
 
 MAX_RUNNING_FITS = 2048
 POLL_SECONDS = 0.25
@@ -29,9 +36,15 @@ Waiting = dict[tuple[str, int], list[Job]]
 class Submitter:
     def __init__(self, plan: Plan, executor: Executor) -> None:
         self._executor, self._limits, self._cancel = executor, ServerLimits(), CancelWatch()
-        self._progress = Progress(plan.fits, plan.execution.progress)
+        stopping = (stops_early(planned, plan.config) for planned in plan.datasets.values())
+        may_end_early = plan.config.budget is not None or any(stopping)
+        self._progress = Progress(plan.fits, plan.execution.progress, may_end_early)
         self._first_fits: list[Fit] = []
         self._seconds: dict[tuple[str, str], float] = {}
+        """By data set and learner: how long its last fit took."""
+        self._rounds, self._deadline = 0, None
+        if plan.config.budget is not None:
+            self._deadline = plan.started + period(plan.config.budget)
 
     def __enter__(self) -> Self:
         self._progress.start()
@@ -40,17 +53,30 @@ class Submitter:
     def __exit__(self, *_: object) -> None:
         self._progress.stop()
 
+    def accept(self, coming: Round) -> list[Job]:
+        """The round's jobs, or none if they would overrun the budget. The first round always runs."""
+        for dataset, states in coming.states.items():
+            text = round_summary(self._rounds, dataset, states)
+            log().info("%s", text)
+            self._progress.say(text)
+        self._rounds += 1
+        if self._deadline is None or self._rounds == 1:
+            return coming.jobs
+        seconds = [self._seconds[job.dataset, job.learner] for job in coming.jobs]
+        needed = timedelta(seconds=_time_on_workers(seconds, self._executor.capacity()))
+        return coming.jobs if now() + needed <= self._deadline else []
+
     def map(self, task: Task[..., Any], jobs: list[Job], *arguments: Any) -> list[Fit]:
         """The finished fits. A learner that is given up on the way gets no more."""
         waiting: Waiting = {}
         for job in jobs:
             waiting.setdefault((job.dataset, job.split), []).append(job)
-        running: set[Job] = set()
+        running: dict[Job, float] = {}  # With the time at which each was submitted.
         ended: queue.SimpleQueue[tuple[Job, PrefectFuture[Any]]] = queue.SimpleQueue()
         fits = []
 
         def submit(job: Job) -> None:
-            running.add(job)
+            running[job] = time.monotonic()
             task.submit(opaque(job), *arguments).add_done_callback(lambda future: ended.put((job, future)))
 
         while waiting or running:
@@ -67,11 +93,10 @@ class Submitter:
                     task = task.with_options(tags=[])
                     submit(job)
                     continue
-                running.remove(job)
-                self._note(fits[-1], waiting)
+                self._note(fits[-1], time.monotonic() - running.pop(job), waiting)
         return fits
 
-    def _take(self, waiting: Waiting, running: set[Job]) -> Job:
+    def _take(self, waiting: Waiting, running: Iterable[Job]) -> Job:
         """Each worker keeps to one split while it can, so that a split is preprocessed once.
 
         Within a split the slowest learner goes first, so that a round does not end on one long fit.
@@ -84,9 +109,10 @@ class Submitter:
             del waiting[split]
         return job
 
-    def _note(self, fit: Fit, waiting: Waiting) -> None:
+    def _note(self, fit: Fit, seconds: float, waiting: Waiting) -> None:
         learner = fit.job.dataset, fit.job.learner
-        self._seconds[learner] = fit.scores[0].fit_seconds or 0.0
+        score = fit.scores[0]
+        self._seconds[learner] = max(seconds, (score.fit_seconds or 0.0) + (score.predict_seconds or 0.0))
         self._progress.advance(was_fitted=not fit.reused)
         if fit.failure and fit.job.split < FIRST_SPLITS:
             self._first_fits.append(fit)
@@ -96,6 +122,14 @@ class Submitter:
                     waiting[split] = [job for job in jobs if (job.dataset, job.learner) != learner]
                     if not waiting[split]:
                         del waiting[split]
+
+
+def _time_on_workers(seconds: list[float], workers: int) -> float:
+    """How long these fits take together, if each goes to the first free worker."""
+    busy_until = [0.0] * max(1, min(workers, len(seconds)))
+    for duration in sorted(seconds, reverse=True):
+        heapq.heapreplace(busy_until, busy_until[0] + duration)
+    return max(busy_until)
 
 
 def _fit_of(future: PrefectFuture[Any]) -> Fit:

@@ -14,10 +14,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from bakeoff.stats_core.bayes import Posterior, bayesian_t
     from bakeoff.stats_core.bootstrap import bootstrap_t, effective_df, paired_bootstrap
+    from bakeoff.stats_core.choice import Choice, choose
     from bakeoff.stats_core.five_by_two import FTest, five_by_two_f, five_by_two_t
-    from bakeoff.stats_core.floor import carrying_rows, floor_error
     from bakeoff.stats_core.groups import per_group
+    from bakeoff.stats_core.jackknife import jackknife_blocks, jackknife_values
     from bakeoff.stats_core.mcnemar import McNemarTest
+    from bakeoff.stats_core.multiplicity import StepDown, holm, step_down
+    from bakeoff.stats_core.outside_scores import SpreadPrior, outlier_factor, scores_test, spread_prior
     from bakeoff.stats_core.power import detectable_gap, growth_needed, splits_needed
     from bakeoff.stats_core.proportion import (
         balanced_size,
@@ -27,10 +30,19 @@ if TYPE_CHECKING:
         wilson_shaped_interval,
     )
     from bakeoff.stats_core.ranks import FriedmanTest, critical_difference, friedman, tied_ranks
-    from bakeoff.stats_core.resampled import ResampledTests, resampled_tests
-    from bakeoff.stats_core.row_effects import RowContrast, RowEffects, gather_row_effects
+    from bakeoff.stats_core.rounds import Schedule, allow_for_looks, pair_state, schedule_for
+    from bakeoff.stats_core.row_summary import (
+        NoRowTestError,
+        RowSummary,
+        SplitLayout,
+        split_layout,
+        summarise,
+    )
+    from bakeoff.stats_core.row_variance import row_test
     from bakeoff.stats_core.sequential import plausible_endings
+    from bakeoff.stats_core.serial import long_run_error, time_test
     from bakeoff.stats_core.sign import SignTest, is_constant, paired_differences, sign_test, smallest_sign_p
+    from bakeoff.stats_core.standings import Standings, compare_losses, decide_all
     from bakeoff.stats_core.ttest import (
         TTest,
         corrected_t,
@@ -42,9 +54,11 @@ if TYPE_CHECKING:
         standard_deviation,
         z_test,
     )
+    from bakeoff.stats_core.two_part import TwoPartTest, allow_for_tails
     from bakeoff.stats_core.unpaired import UnpairedTest, unpaired_test
     from bakeoff.stats_core.verdict import (
         Decision,
+        GapTest,
         bonferroni,
         decide,
         decide_without_interval,
@@ -52,30 +66,41 @@ if TYPE_CHECKING:
         family_level,
         interval_verdict,
     )
-    from bakeoff.stats_core.wilcoxon import SignedRankTest, holm, wilcoxon_test
+    from bakeoff.stats_core.wilcoxon import SignedRankTest, wilcoxon_test
 
 __all__ = [
+    "Choice",
     "Decision",
     "FTest",
     "FriedmanTest",
+    "GapTest",
     "McNemarTest",
+    "NoRowTestError",
     "Posterior",
-    "ResampledTests",
-    "RowContrast",
-    "RowEffects",
+    "RowSummary",
+    "Schedule",
     "SignTest",
     "SignedRankTest",
+    "SplitLayout",
+    "SpreadPrior",
+    "Standings",
+    "StepDown",
     "TTest",
+    "TwoPartTest",
     "UnpairedTest",
+    "allow_for_looks",
+    "allow_for_tails",
     "balanced_size",
     "bayesian_t",
     "bonferroni",
     "bootstrap_t",
-    "carrying_rows",
+    "choose",
+    "compare_losses",
     "corrected_t",
     "critical_difference",
     "critical_value",
     "decide",
+    "decide_all",
     "decide_without_interval",
     "default_margin",
     "detectable_gap",
@@ -84,27 +109,37 @@ __all__ = [
     "family_level",
     "five_by_two_f",
     "five_by_two_t",
-    "floor_error",
     "friedman",
-    "gather_row_effects",
     "growth_needed",
     "holm",
     "interval_verdict",
     "is_constant",
     "is_too_skewed",
+    "jackknife_blocks",
+    "jackknife_values",
+    "long_run_error",
     "loss_interval",
     "one_sample_t",
+    "outlier_factor",
+    "pair_state",
     "paired_bootstrap",
     "paired_differences",
     "paired_t",
     "per_group",
     "plausible_endings",
-    "resampled_tests",
+    "row_test",
+    "schedule_for",
+    "scores_test",
     "sign_test",
     "smallest_sign_p",
+    "split_layout",
     "splits_needed",
+    "spread_prior",
     "standard_deviation",
+    "step_down",
+    "summarise",
     "tied_ranks",
+    "time_test",
     "unpaired_test",
     "wald_interval",
     "wilcoxon_test",

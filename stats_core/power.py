@@ -50,7 +50,7 @@ def splits_needed(test: TTest, spread: float, splits: int, level: float, max_df:
     >>> splits_needed(TTest(0.0, 1.0, df=4), spread=1.1, splits=5, level=0.95, max_df=math.inf)
     30
     """
-    lasting = 1 - (spread / test.standard_error) ** 2 / splits
+    lasting = max(1 - (spread / test.standard_error) ** 2 / splits, 0.0)
 
     def gap_with(count: float) -> float:
         error = test.standard_error * math.sqrt(lasting + (1 - lasting) * splits / count)

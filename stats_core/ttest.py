@@ -61,6 +61,10 @@ class TTest:
         reach = critical_value(level, self.df) * self.standard_error
         return self.mean - reach, self.mean + reach
 
+    def wider_part(self, level: float = 0.95) -> "TTest":
+        """This test as one standard error and its degrees of freedom, which a plain t-test is already."""
+        return self
+
 
 def loss_interval(test: TTest, level: float = 0.95, perfect: float = 0.0) -> tuple[float, float]:
     """An interval for a mean loss that reaches further on the side away from a ``perfect`` score.

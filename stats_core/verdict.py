@@ -1,13 +1,20 @@
 """From a test to a verdict. The verdict, the adjusted p-value and the interval come from one procedure."""
 
 from dataclasses import dataclass
-from typing import Literal
-
-from bakeoff.stats_core.ttest import TTest
+from typing import Literal, Protocol
 
 Outcome = Literal["a_better", "b_better", "equivalent", "inconclusive"]
 
-LARGEST_SHARE_MARGIN = 0.01
+MAX_SHARE_MARGIN = 0.01
+
+
+class GapTest(Protocol):
+    """A two-sided test of a minus b. Its interval excludes 0 just when its p-value is below 1 - level."""
+
+    @property
+    def p_value(self) -> float: ...
+
+    def interval(self, level: float) -> tuple[float, float]: ...
 
 
 @dataclass(frozen=True)
@@ -56,9 +63,12 @@ def interval_verdict(
     return ("equivalent" if inside_margin else "inconclusive"), False
 
 
-def decide(test: TTest, *, alpha: float, family: int = 1, margin: float, higher_is_better: bool) -> Decision:
-    """The decision from a t-test of a minus b, with Bonferroni's allowance for the family.
+def decide(
+    test: GapTest, *, alpha: float, family: int = 1, margin: float, higher_is_better: bool
+) -> Decision:
+    """The decision from a test of a minus b, with Bonferroni's allowance for the family.
 
+    >>> from bakeoff.stats_core.ttest import TTest
     >>> decide(TTest(-0.02, 0.005, df=29), alpha=0.05, margin=0.01, higher_is_better=False).verdict
     'a_better'
     """
@@ -91,4 +101,4 @@ def default_margin(best: float, *, is_share: bool, higher_is_better: bool) -> fl
     """
     if not is_share:
         return abs(best) / 100
-    return min(LARGEST_SHARE_MARGIN, abs(float(higher_is_better) - best) / 10)
+    return min(MAX_SHARE_MARGIN, abs(float(higher_is_better) - best) / 10)

@@ -51,15 +51,3 @@ def _share_of_flips_up_to(rank_sum: float, ranks: FloatArray) -> float:
         chances[step:] += chances[:-step]
         chances /= 2
     return float(chances.sum())
-
-
-def holm(p_values: FloatArray) -> FloatArray:
-    """Holm's adjusted p-values: the i-th smallest of m times m - i + 1, and never below an earlier one.
-
-    >>> holm(np.array([0.04, 0.01, 0.03])).round(2).tolist()
-    [0.06, 0.03, 0.06]
-    """
-    order = np.argsort(p_values)
-    adjusted = np.empty(len(p_values))
-    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(p_values), 0, -1))
-    return np.minimum(adjusted, 1)

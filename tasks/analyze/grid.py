@@ -1,6 +1,8 @@
 """The scores table, reshaped for analysis: one grid of learners by splits for each data set and metric."""
 
+import json
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,7 +16,7 @@ from bakeoff.stats_core.sign import paired_differences
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence, Rows, likeness
 from bakeoff.tasks.model.metrics import Metric, known_metric
-from bakeoff.tasks.model.report import Design, Failure, Sweep
+from bakeoff.tasks.model.report import Chosen, Design, Failure, Sweep
 from bakeoff.tasks.model.sample import Prediction, Target
 from bakeoff.tasks.model.schemes import scheme_named
 
@@ -45,6 +47,7 @@ class ScoreGrid:
     failures: Mapping[str, tuple[Failure, ...]] = field(default_factory=dict)
     """By learner. A learner with none is complete, even if it stopped early."""
     sweeps: Mapping[str, Sweep] = field(default_factory=dict)
+    chosen: Mapping[str, tuple[Chosen, ...]] = field(default_factory=dict)
     data_key: str | None = None
     split_keys: tuple[str | None, ...] = ()
 
@@ -60,6 +63,11 @@ class ScoreGrid:
         """a minus b, on the splits that both finished."""
         used = self.finished(a, b)
         return paired_differences(self.of(a)[used], self.of(b)[used])
+
+    @property
+    def complete(self) -> tuple[str, ...]:
+        """The learners that have scores, and no failed or missing fit."""
+        return tuple(name for name in self.learners if not self.failed(name) and self.finished(name).any())
 
     def failed(self, learner: str) -> int:
         """How many of a learner's fits failed or are missing."""
@@ -107,7 +115,9 @@ def _grid(part: Columns, evidence: Evidence, decides: bool) -> ScoreGrid:
         return cells
 
     first_of_split = np.unique(split_at, return_index=True)[1]
-    design = _design({name: values[first_of_split] for name, values in part.items()})
+    design = _design(
+        {name: values[first_of_split] for name, values in part.items()}, evidence.rows.get(dataset)
+    )
     failures = {
         learner: _failures(part, learner_at == at, finished, split_at, design)
         for at, learner in enumerate(learners)
@@ -137,6 +147,7 @@ def _grid(part: Columns, evidence: Evidence, decides: bool) -> ScoreGrid:
             for learner, row in zip(learners, np.unique(learner_at, return_index=True)[1], strict=True)
             if isinstance(part["sweep"][row], str)
         },
+        chosen={learner: _chosen(part["chosen"][learner_at == at]) for at, learner in enumerate(learners)},
         data_key=_text(part["data_key"][0]),
         split_keys=tuple(_text(key) for key in part["split_key"][first_of_split]),
     )
@@ -152,12 +163,13 @@ def _refuse_repeated_rows(part: Columns, cells: IntArray) -> None:
         )
 
 
-def _design(by_split: Columns) -> Design:
+def _design(by_split: Columns, rows: Rows | None) -> Design:
     scheme = str(by_split["scheme"][0])
     n_train, n_test = _mean(by_split["n_train"]), _mean(by_split["n_test"])
     share = n_test / (n_train + n_test) if n_train and n_test else _mean(by_split["test_share"])
     folds, repeats = len(np.unique(by_split["fold"])), len(np.unique(by_split["repeat"]))
     has_folds = scheme_named(scheme).splitter == "folds" and folds > 1
+    times = rows.sample.times if rows else None
     return Design(
         scheme=scheme,
         splits=len(by_split["split"]),
@@ -167,6 +179,7 @@ def _design(by_split: Columns) -> Design:
         folds=folds if has_folds else None,
         repeats=repeats if has_folds else None,
         groups=_count(by_split["n_groups"]),
+        periods=None if times is None else int(times.max()) + 1,
         stop_early=bool(by_split["stop_early"].all()),
     )
 
@@ -186,6 +199,11 @@ def _failures(
         counts["missing", "no row in the scores"] = owed - int(own.sum())
     commonest_first = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
     return tuple(Failure(status=kind[0], cause=kind[1], count=count) for kind, count in commonest_first)
+
+
+def _chosen(by_fit: NDArray[Any]) -> tuple[Chosen, ...]:
+    counts = Counter(text for text in by_fit if isinstance(text, str))
+    return tuple(Chosen(params=json.loads(text), fits=fits) for text, fits in counts.most_common())
 
 
 def _metric(name: str, higher_is_better: bool, own: Mapping[str, Metric]) -> Metric:

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray
+from bakeoff.stats_core.multiplicity import holm
 from bakeoff.stats_core.ranks import critical_difference, friedman, tied_ranks
 from bakeoff.stats_core.sign import TIE_TOLERANCE, paired_differences, sign_test, smallest_sign_p
 from bakeoff.stats_core.verdict import decide_without_interval
-from bakeoff.stats_core.wilcoxon import holm, wilcoxon_test
+from bakeoff.stats_core.wilcoxon import wilcoxon_test
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.metrics import known_metric
 from bakeoff.tasks.model.report import DatasetResult, Figures, Friedman, Overall, OverallComparison, Verdict

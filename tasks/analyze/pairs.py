@@ -1,17 +1,17 @@
-"""Two learners compared on one data set."""
+"""Learners compared pair by pair on one data set."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from bakeoff.stats_core.choice import Pair
 from bakeoff.stats_core.power import detectable_gap, growth_needed
-from bakeoff.stats_core.verdict import (
-    Decision,
-    bonferroni,
-    decide_without_interval,
-    family_level,
-    interval_verdict,
-)
+from bakeoff.stats_core.standings import Standings, decide_all
+from bakeoff.stats_core.verdict import Decision, bonferroni, decide, family_level
 from bakeoff.tasks.analyze.methods.method import Method, PairTests
-from bakeoff.tasks.model.report import Advice, Comparison, Verdict
+from bakeoff.tasks.model.report import Advice, Choice, Comparison, Verdict
 
 MAX_GROWTH = 1e6
 """No number of rows is advised past this many times the table's."""
@@ -24,19 +24,81 @@ def pairs_of(learners: tuple[str, ...], baseline: str | None) -> list[tuple[str,
     return [(a, baseline) for a in learners if a != baseline] if baseline in learners else []
 
 
-def compare_pair(method: Method, a: str, b: str, *, alpha: float, family: int, margin: float) -> Comparison:
-    """a against b, as one of ``family`` comparisons that hold together at ``alpha``."""
-    grid = method.grid
-    differences = grid.differences(a, b)
-    difference = float(differences.mean()) if len(differences) else None
-    tests = PairTests() if difference is None else method.test(a, b, margin)
-    p_value = tests.figures[tests.deciding].p_value if tests.figures else None
-    decision = None
-    if difference is not None and p_value is not None:
-        decision = _decide(tests, p_value, difference, grid.metric.higher_is_better, alpha, family, margin)
+@dataclass(frozen=True)
+class AllPairs:
+    """The verdicts among the learners of one grid, which hold together at alpha."""
 
-    verdict: Verdict = "tied" if tests.tied else decision.verdict if decision else "inconclusive"
-    if difference is None or grid.failed(a) or grid.failed(b):
+    tests: Mapping[Pair, PairTests]
+    """Of the pairs that get a verdict, and of those that the choice needs."""
+    standings: Standings | None
+    """Among the complete learners, if there are any."""
+
+
+def judge_pairs(method: Method, *, alpha: float, baseline: str | None, margin: float) -> AllPairs:
+    grid = method.grid
+    means = {name: float(np.nanmean(grid.of(name))) for name in grid.complete}
+    pairs = pairs_of(grid.learners, baseline)
+    if means and baseline is not None:
+        leader = (max if grid.metric.higher_is_better else min)(means, key=means.__getitem__)
+        pairs += [(name, leader) for name in means if name != leader and baseline not in (name, leader)]
+    tests = {(a, b): _test(method, a, b, margin) for a, b in pairs}
+    if not means:
+        return AllPairs(tests, None)
+    complete = {pair: test for pair, test in tests.items() if means.keys() >= set(pair)}
+    higher = grid.metric.higher_is_better
+    return AllPairs(
+        tests,
+        decide_all(means, complete, alpha=alpha, margin=margin, higher_is_better=higher, baseline=baseline),
+    )
+
+
+def compare_all(
+    method: Method, *, alpha: float, baseline: str | None, margin: float
+) -> tuple[tuple[Comparison, ...], Choice | None]:
+    """The comparisons of every pair, or of those with the baseline, and the choice of a learner."""
+    found = judge_pairs(method, alpha=alpha, baseline=baseline, margin=margin)
+    pairs, standings = pairs_of(method.grid.learners, baseline), found.standings
+    comparisons = []
+    for pair in pairs:
+        decision = standings.decisions.get(pair) if standings else None
+        family = standings.family if standings and decision else len(pairs)
+        comparisons.append(_comparison(method, pair, found.tests[pair], alpha, family, margin, decision))
+    if standings is None:
+        return tuple(comparisons), None
+    best = standings.choice
+    most_lost = best.most_lost if math.isfinite(best.most_lost) else None
+    return tuple(comparisons), Choice(
+        learner=best.learner, could_be_best=best.could_be_best, most_lost=most_lost
+    )
+
+
+def compare_pair(method: Method, a: str, b: str, *, alpha: float, family: int, margin: float) -> Comparison:
+    """a against b, as one of ``family`` comparisons that share alpha equally (Bonferroni)."""
+    return _comparison(method, (a, b), _test(method, a, b, margin), alpha, family, margin)
+
+
+def _test(method: Method, a: str, b: str, margin: float) -> PairTests:
+    differences = method.grid.differences(a, b)
+    if not len(differences):
+        return PairTests()
+    return replace(method.test(a, b, margin), difference=float(differences.mean()))
+
+
+def _comparison(
+    method: Method,
+    pair: Pair,
+    tests: PairTests,
+    alpha: float,
+    family: int,
+    margin: float,
+    decision: Decision | None = None,
+) -> Comparison:
+    grid, (a, b) = method.grid, pair
+    if decision is None:
+        higher = grid.metric.higher_is_better
+        decision = decide(tests, alpha=alpha, family=family, margin=margin, higher_is_better=higher)
+    verdict: Verdict = "tied" if tests.tied else decision.verdict
+    if tests.difference is None or grid.failed(a) or grid.failed(b):
         verdict = "incomplete"
     textbook = tests.figures.get("t_uncorrected")
     textbook_names_winner = bool(textbook and bonferroni(textbook.p_value or 0, family) < alpha)
@@ -44,12 +106,12 @@ def compare_pair(method: Method, a: str, b: str, *, alpha: float, family: int, m
     return Comparison(
         a=a,
         b=b,
-        difference=difference,
-        interval=decision.interval if decision else None,
-        p_value=p_value,
-        p_adjusted=decision.p_adjusted if decision else None,
-        splits=len(differences),
-        negligible=verdict != "incomplete" and decision is not None and decision.negligible,
+        difference=tests.difference,
+        interval=decision.interval if tests.with_interval else None,
+        p_value=tests.p_value if tests.figures else None,
+        p_adjusted=decision.p_adjusted if tests.figures else None,
+        splits=int(grid.finished(a, b).sum()),
+        negligible=verdict != "incomplete" and decision.negligible,
         verdict=verdict,
         method=tests.deciding,
         tests=tests.figures,
@@ -58,29 +120,11 @@ def compare_pair(method: Method, a: str, b: str, *, alpha: float, family: int, m
     )
 
 
-def _decide(
-    tests: PairTests,
-    p_value: float,
-    difference: float,
-    higher: bool,
-    alpha: float,
-    family: int,
-    margin: float,
-) -> Decision:
-    if tests.with_interval is None:
-        return decide_without_interval(
-            p_value, a_leads=(difference > 0) == higher, alpha=alpha, family=family
-        )
-    low, high = tests.with_interval.interval(family_level(alpha, family))
-    interval = max(low, -tests.largest_gap), min(high, tests.largest_gap)
-    return Decision(*interval_verdict(interval, margin, higher), bonferroni(p_value, family), interval)
-
-
 def _advice(method: Method, a: str, b: str, tests: PairTests, level: float, margin: float) -> Advice | None:
     """What would settle an inconclusive pair: the gap that can be found, more splits, or more rows."""
-    test, grid = tests.for_advice, method.grid
-    if test is None:
+    if tests.for_advice is None:
         return None
+    test, grid = tests.for_advice.wider_part(level), method.grid
     detectable, splits = detectable_gap(test, level), method.splits_needed(a, b, level)
     advice = Advice(detectable_gap=detectable, more_splits_help=splits is not None, splits_needed=splits)
     # A gap below the margin is not worth more rows, unless the margin can be detected already.
@@ -92,6 +136,7 @@ def _advice(method: Method, a: str, b: str, tests: PairTests, level: float, marg
         update={
             "gap": gap,
             "rows_needed": _rounded_up(grid.n_rows * growth) if grid.n_rows else None,
+            "periods_needed": _rounded_up(grid.design.periods * growth) if grid.design.periods else None,
             "groups_needed": _rounded_up(grid.design.groups * growth) if grid.design.groups else None,
         }
     )

@@ -9,7 +9,7 @@ from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.verdict import default_margin
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods.method import Intervals, Method
-from bakeoff.tasks.analyze.pairs import compare_pair, pairs_of
+from bakeoff.tasks.analyze.pairs import compare_all
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.report import DatasetResult, Estimate, MetricResult
 from bakeoff.tasks.model.schemes import SCHEMES
@@ -34,16 +34,18 @@ def dataset_result(
 
 def metric_result(method: Method, options: Analysis) -> MetricResult:
     grid, margin = method.grid, margin_of(method.grid, options)
-    pairs = pairs_of(grid.learners, options.baseline) if SCHEMES[grid.design.scheme].allows_tests else []
+    comparisons, choice = (
+        compare_all(method, alpha=options.alpha, baseline=options.baseline, margin=margin or 0.0)
+        if SCHEMES[grid.design.scheme].allows_tests
+        else ((), None)
+    )
     return MetricResult(
         metric=grid.metric.name,
         higher_is_better=grid.metric.higher_is_better,
         margin=margin,
         estimates=tuple(estimate(method, learner, options) for learner in grid.learners),
-        comparisons=tuple(
-            compare_pair(method, a, b, alpha=options.alpha, family=len(pairs), margin=margin or 0.0)
-            for a, b in pairs
-        ),
+        comparisons=comparisons,
+        choice=choice,
     )
 
 
@@ -65,6 +67,7 @@ def estimate(method: Method, learner: str, options: Analysis) -> Estimate:
         failures=grid.failures.get(learner, ()),
         scores=tuple(score if math.isfinite(score) else None for score in grid.of(learner).tolist()),
         sweep=grid.sweeps.get(learner),
+        chosen=grid.chosen.get(learner, ()),
     )
 
 
@@ -73,8 +76,7 @@ def margin_of(grid: ScoreGrid, options: Analysis) -> float | None:
     if grid.decides and options.margin is not None:
         return options.margin
     scored = [learner for learner in grid.learners if grid.finished(learner).any()]
-    complete = [learner for learner in scored if not grid.failed(learner)]
-    means = [float(np.nanmean(grid.of(learner))) for learner in complete or scored]
+    means = [float(np.nanmean(grid.of(learner))) for learner in grid.complete or scored]
     if not means:
         return None
     higher = grid.metric.higher_is_better

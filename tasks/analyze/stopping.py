@@ -1,4 +1,4 @@
-"""Stopping early: when to look at the scores so far, and which learners must go on."""
+"""``stop_early`` on a fixed design: when to look at the scores so far, and which learners must go on."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from bakeoff.tasks.model.schemes import SCHEMES
 from bakeoff.tasks.split.splits import Splits
 
 FIRST_LOOK = 10
-SMALLEST_STEP = 5
+MIN_STEP = 5
 RISK = 0.01
 """The chance, shared among a data set's pairs, of a turn in the later splits that the rule does not see."""
 GATE_DATASETS = (1, 10, 100)
@@ -27,7 +27,7 @@ def looks(splits: Splits) -> tuple[int, ...]:
     """The split counts after which to look. Folds are only a fair sample in whole repeats."""
     if not SCHEMES[splits.scheme].can_stop_early:
         return ()
-    step = splits.resampling.folds or SMALLEST_STEP
+    step = splits.resampling.folds or MIN_STEP
     found: list[int] = []
     for done in range(step, len(splits), step):
         if done >= (found[-1] * 1.2 if found else FIRST_LOOK):
@@ -66,7 +66,7 @@ def _is_settled(method: SplitMethod, a: str, b: str, options: Analysis, family: 
         return False
     done, margin = int(used.sum()), margin_of(grid, options) or 0.0
     planned = max(grid.planned or done, done)
-    endings = plausible_endings(tests.deciding, tests.spread, done, planned, RISK / family, tests.max_df)
+    endings = plausible_endings(tests.deciding.wider_part(), tests.spread, done, planned, RISK / family)
     outcomes = {_outcome(grid, test, options, family, margin) for test in (tests.deciding, *endings)}
     return len(outcomes) == 1
 

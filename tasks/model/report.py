@@ -47,6 +47,8 @@ class Design(Part):
     folds: int | None = None
     repeats: int | None = None
     groups: int | None = None
+    periods: int | None = None
+    """The distinct timestamps, for rows in time order."""
     stop_early: bool = False
 
 
@@ -62,6 +64,13 @@ class Sweep(Part):
     learner: str
     parameter: str
     value: str
+
+
+class Chosen(Part):
+    """Parameters that a tuned learner chose, and in how many fits."""
+
+    params: dict[str, str]
+    fits: int
 
 
 class Estimate(Part):
@@ -81,6 +90,8 @@ class Estimate(Part):
     scores: tuple[float | None, ...] = ()
     """By split; null where there is none."""
     sweep: Sweep | None = None
+    chosen: tuple[Chosen, ...] = ()
+    """For a tuned learner, commonest first."""
 
 
 class Advice(Part):
@@ -93,6 +104,8 @@ class Advice(Part):
     rows_needed: int | None = None
     """Roughly the rows that would find a gap of ``gap`` with 80% power."""
     groups_needed: int | None = None
+    periods_needed: int | None = None
+    """For rows in time order: the timestamps that it would take."""
     gap: float | None = None
 
 
@@ -114,6 +127,14 @@ class Comparison(Part):
     advice: Advice | None = None
 
 
+class Choice(Part):
+    learner: str
+    could_be_best: tuple[str, ...]
+    """Best first. The true best is among them with a chance of 1 - alpha or more."""
+    most_lost: float | None
+    """How much better than ``learner`` the true best can be, at that confidence. Null where unknown."""
+
+
 class MetricResult(Part):
     """Estimates and comparisons on one metric."""
 
@@ -122,6 +143,8 @@ class MetricResult(Part):
     margin: float | None
     estimates: tuple[Estimate, ...]
     comparisons: tuple[Comparison, ...]
+    choice: Choice | None = None
+    """Among the learners whose fits all finished."""
 
 
 class DatasetResult(MetricResult):

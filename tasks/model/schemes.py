@@ -56,7 +56,7 @@ class Scheme:
 
 ADAPTIVE = Scheme(
     name="adaptive",
-    description="{repeats} of three-fold cross-validation",
+    description="three-fold cross-validation",
     method="overlapping",
     splitter="folds",
     fixed={"folds": 3, "repeats": 10},

@@ -8,6 +8,7 @@ from bakeoff.tasks.model.phrases import counted
 from bakeoff.tasks.model.sample import Prediction
 from bakeoff.tasks.plan.jobs import Fit
 from bakeoff.tasks.plan.plan import Plan
+from bakeoff.tasks.plan.round_sizes import stops_early
 
 MAX_WARNINGS_A_LEARNER = 3
 
@@ -26,8 +27,12 @@ def evidence_of(plan: Plan, fits: Iterable[Fit]) -> Evidence:
 
         return Rows(datasets[name].dataset.sample, datasets[name].tested, predicted)
 
+    scores = scores_table(score for fit in fits for score in fit.scores)
+    scores["stop_early"] = scores["dataset"].isin(
+        [n for n in datasets if stops_early(datasets[n], plan.config)]
+    )
     return Evidence(
-        scores_table(score for fit in fits for score in fit.scores),
+        scores,
         {name: rows_of(name) for name in datasets},
         plan.in_memory.metrics,
         {name: planned.notes for name, planned in datasets.items()},

@@ -1,12 +1,14 @@
 """From a run's fits to all that is stored of it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from bakeoff.tasks.model.phrases import counted
 from bakeoff.tasks.plan.evidence import evidence_of, in_plan_order
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.plan.provenance import provenance, resolved_config
-from bakeoff.tasks.plan.rounds import with_skipped
+from bakeoff.tasks.plan.rounds import next_round, with_skipped
 from bakeoff.tasks.store.parquet import Origin
 from bakeoff.tasks.store.record import FitCounts, Record
 
@@ -14,12 +16,21 @@ MAX_OUTPUTS = 200
 
 
 def record_of(plan: Plan, fits: Sequence[Fit]) -> Record:
+    is_cut_short = plan.config.budget is not None and bool(next_round(plan, fits).jobs)
     fits = in_plan_order(plan, with_skipped(plan, fits))
+    evidence = evidence_of(plan, fits)
+    if is_cut_short:
+        rounds = counted(max(fit.job.round for fit in fits) + 1, "round")
+        warning = (
+            f"The budget of {plan.config.budget} ended the run after {rounds}, so more fits may settle more. "
+            "Run the same command again, or with a larger budget: it goes on from the stored fits."
+        )
+        evidence = replace(evidence, warnings=(warning, *evidence.warnings))
     tried = [fit for fit in fits if fit.scores[0].status != "skipped"]
     reused = sum(fit.reused for fit in tried)
     return Record(
         name=plan.config.name,
-        evidence=evidence_of(plan, fits),
+        evidence=evidence,
         analysis=plan.config.analysis,
         provenance=provenance(plan),
         earlier=plan.earlier,

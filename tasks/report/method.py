@@ -6,12 +6,16 @@ from collections.abc import Iterator, Sequence
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.phrases import counted, listed
 from bakeoff.tasks.model.report import DatasetResult, Design, Report
-from bakeoff.tasks.model.schemes import scheme_named
+from bakeoff.tasks.model.schemes import ADAPTIVE, scheme_named
 from bakeoff.tasks.report import wording
 
 MAX_DESIGNS_TOLD = 3
 
 _OTHER_TESTS = {
+    "rows": "a test whose variance comes from the losses of single rows, with allowances for a row's effect "
+    "in training and for the noise of whole fits",
+    "serial": "the Diebold-Mariano test on the losses of single rows, with a long-run variance that allows "
+    "for autocorrelation, or by a t-test on the blocks where that was wider",
     "mcnemar": "McNemar's exact test",
     "bootstrap": "a t-test whose standard error comes from a seeded paired bootstrap",
     "sign": "the sign test, where a difference did not vary between splits",
@@ -49,7 +53,9 @@ def _designs(report: Report) -> Iterator[str]:
 def _design(design: Design, sizes: bool) -> str:
     scheme = scheme_named(design.scheme)
     text = scheme.description.format(splits=design.splits, folds=design.folds or design.splits)
-    if "repeats" in scheme.defaults and (design.repeats or 1) > 1:
+    if scheme is ADAPTIVE:
+        text = f"{'up to ' if design.stop_early else ''}{counted(design.repeats or 1, 'round')} of {text}"
+    elif "repeats" in scheme.defaults and (design.repeats or 1) > 1:
         text = f"{design.repeats} repeats of {text}"
     if sizes and design.n_train and design.n_test:
         return f"{text} ({design.n_train:,} rows to train and {design.n_test:,} to test)"
@@ -68,9 +74,13 @@ def _pairs(report: Report) -> Iterator[str]:
     who = "Each pair was compared" if report.baseline is None else f"Each was compared with {report.baseline}"
     yield f"{who}, two-sided at alpha {report.alpha:g}, by {'; or by '.join(tests)}."
     if any("t_floor" in pair.tests for pair, _ in pairs):
-        yield "Where single rows implied a larger standard error or fewer degrees of freedom, we used these."
+        yield "The standard error was raised where the scores alone could understate it."
     if (family := max(len(result.comparisons) for result in report.datasets)) > 1:
-        yield f"P-values and intervals were adjusted for a data set's {family} pairs (Bonferroni)."
+        steps = "Shaffer's" if report.baseline is None else "Holm's"
+        rule = (
+            f"{steps} step-down method" if any(result.choice for result in report.datasets) else "Bonferroni"
+        )
+        yield f"P-values and intervals were adjusted for a data set's {family} pairs ({rule})."
     yield (
         f"A pair has a winner where the {wording.level(report.alpha)} of its difference excludes zero, is "
         f"equivalent where the interval holds zero and lies within {_margin(report.datasets)}, and is "

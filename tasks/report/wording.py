@@ -13,6 +13,8 @@ Pair = Comparison | OverallComparison
 TEST_NAMES = {
     "t": "paired t-test",
     "t_floor": "paired t-test with a variance floor",
+    "rows": "row-based test",
+    "serial": "Diebold-Mariano test",
     "t_uncorrected": "uncorrected t-test",
     "sign": "sign test",
     "sign_uncorrected": "uncorrected sign test",

@@ -58,6 +58,7 @@ def outside_predictions(store):
 
 
 CASES = {
+    "adaptive": lambda store: classify(store, metric=["error", "auc"]),
     "subsample": lambda store: classify(store, splits=6, metric=["error", "auc", "f1", "balanced_accuracy"]),
     "kfold": lambda store: regress(store, scheme="kfold", folds=4, metric=["mse", "rmse", "r2"]),
     "5x2": lambda store: regress(store, scheme="5x2", metric="mae"),

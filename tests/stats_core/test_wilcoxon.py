@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from bakeoff.stats_core.wilcoxon import holm, wilcoxon_test
+from bakeoff.stats_core.multiplicity import holm
+from bakeoff.stats_core.wilcoxon import wilcoxon_test
 
 
 @given(st.lists(st.integers(-4, 4), min_size=1, max_size=9))

@@ -4,7 +4,8 @@ from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods.held_out import HeldOut
 from bakeoff.tasks.analyze.methods.method import Method, OneScore
 from bakeoff.tasks.analyze.methods.overlapping import FiveByTwo, OverlappingSplits
-from bakeoff.tasks.analyze.methods.splits import IndependentSplits, TimeBlocks
+from bakeoff.tasks.analyze.methods.splits import IndependentSplits
+from bakeoff.tasks.analyze.methods.time_blocks import TimeBlocks
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.schemes import SCHEMES, MethodName
 

@@ -40,7 +40,9 @@ class HeldOut(Method):
         count = grid.design.n_test if rows is None else len(rows.target)
         is_grouped = grid.design.groups is not None if rows is None else rows.grouped
         counted = (
-            _of_a_count(score, count, level) if is_zero_one(grid.metric) and count and not is_grouped else {}
+            _of_a_count(score, count, level)
+            if is_zero_one(grid.metric, rows) and count and not is_grouped
+            else {}
         )
         if rows is None:
             return Intervals(counted.get("wilson"), counted)
@@ -127,7 +129,7 @@ def _test_by_losses(rows: HeldOutRows, a: str, b: str) -> PairTests:
         figures["t"] = t_figures(test) if test else NO_DIFFERENCE
         if not rows.grouped:
             figures["z"] = z_figures(test) if test else NO_DIFFERENCE
-    if is_zero_one(rows.metric) and not rows.grouped:
+    if is_zero_one(rows.metric, rows) and not rows.grouped:
         figures = {"mcnemar": sign_figures(sign_test(differences), higher)} | figures
         # Identical rows are one piece of evidence, so McNemar's test holds only if no disagreement repeats.
         if np.abs(totals).max() <= 1 and signs.wins + signs.losses == np.count_nonzero(differences):
@@ -168,7 +170,12 @@ def _about_units(rows: HeldOutRows) -> str | None:
             "Some test rows are identical. The verdicts and headline intervals count each set of them as one "
             "piece of evidence; the other figures count every row."
         )
-    if is_zero_one(rows.metric) and not rows.grouped and rows.n_units <= 5 and len(rows.predictions) > 1:
+    if (
+        is_zero_one(rows.metric, rows)
+        and not rows.grouped
+        and rows.n_units <= 5
+        and len(rows.predictions) > 1
+    ):
         smallest = smallest_sign_p(rows.n_units)
         return f"With {rows.n_units} test rows McNemar's test cannot give a p-value below {smallest:.3g}."
     return None

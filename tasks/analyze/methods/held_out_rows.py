@@ -1,7 +1,6 @@
 """The test rows of a holdout, and what each learner's predictions make of them."""
 
 import functools
-import math
 import warnings
 from dataclasses import dataclass
 
@@ -13,6 +12,7 @@ from bakeoff.stats_core.groups import per_group
 from bakeoff.stats_core.metrics import Weighted
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.methods.row_values import score_or_nan
 from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.sample import Prediction, Target
 
@@ -37,8 +37,9 @@ class HeldOutRows:
 
     def losses(self, learner: str) -> FloatArray:
         """The values that a metric averages, where it is a mean over rows."""
-        assert self.metric.per_row is not None
-        return self.metric.per_row(self.target, self.predictions[learner])
+        values = self.metric.per_row if self.target.weights is None else self.metric.by_row
+        assert values is not None
+        return values(self.target, self.predictions[learner])
 
     def totals(self, values: FloatArray) -> FloatArray:
         return np.asarray(np.bincount(self.units, values), dtype=np.float64)
@@ -70,18 +71,16 @@ class HeldOutRows:
 
         def score(times_drawn: FloatArray) -> float:
             rows = np.repeat(np.arange(len(times_drawn)), times_drawn.astype(np.int64))
-            # A user's metric may object to a resample that lacks a class.
             with warnings.catch_warnings(action="ignore"):
-                try:
-                    return self.metric.score(self.target.take(rows), prediction.take(rows))
-                except (ValueError, ArithmeticError):
-                    return math.nan
+                return score_or_nan(self.metric, self.target.take(rows), prediction.take(rows))
 
         return lambda weights: np.array([score(row) for row in weights])
 
 
-def is_zero_one(metric: Metric) -> bool:
-    """Whether each row is simply right or wrong."""
+def is_zero_one(metric: Metric, rows: HeldOutRows | None) -> bool:
+    """Whether the score counts rows that are simply right or wrong."""
+    if rows is not None and rows.target.weights is not None:
+        return False
     return metric.per_row is not None and metric.task == "classification" and metric.needs == "values"
 
 

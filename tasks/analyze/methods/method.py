@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from bakeoff.stats_core.mcnemar import McNemarTest
 from bakeoff.stats_core.ttest import TTest
+from bakeoff.stats_core.verdict import decide_without_interval
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.report import Comparison, Figures, Interval
@@ -36,6 +37,29 @@ class PairTests:
     """The test whose standard error tells what more rows would gain."""
     max_df: float = math.inf
     """The degrees of freedom that more rows could bring."""
+    difference: float | None = None
+
+    @property
+    def p_value(self) -> float:
+        """1 where there is no test."""
+        found = self.figures[self.deciding].p_value if self.figures else None
+        return 1.0 if found is None else found
+
+    def interval(self, level: float) -> Interval:
+        """A test without an interval tells at most which side of 0 the difference is on."""
+        if self.with_interval is not None:
+            low, high = self.with_interval.interval(level)
+            return max(low, -self.largest_gap), min(high, self.largest_gap)
+        if self.tied:
+            return 0.0, 0.0
+        side = decide_without_interval(
+            self.p_value, a_leads=(self.difference or 0) > 0, alpha=1 - level
+        ).verdict
+        above_zero = math.ulp(0.0)
+        return (
+            above_zero if side == "a_better" else -math.inf,
+            -above_zero if side == "b_better" else math.inf,
+        )
 
 
 class Method(ABC):

@@ -1,36 +1,55 @@
 """Methods for splits in which each row is trained on in some and tested on in others."""
 
-from collections.abc import Iterator, Sequence
+import functools
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.five_by_two import five_by_two_f, five_by_two_t
+from bakeoff.stats_core.outside_scores import SpreadPrior, scores_test, spread_prior
 from bakeoff.stats_core.power import splits_needed
-from bakeoff.stats_core.row_effects import RowContrast, RowEffects, gather_row_effects
-from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.stats_core.rounds import FOLDS, allow_for_looks
+from bakeoff.stats_core.row_summary import RowSummary
+from bakeoff.stats_core.row_variance import row_test
+from bakeoff.stats_core.ttest import TTest
+from bakeoff.tasks.analyze.grid import ScoreGrid, unknown_score
 from bakeoff.tasks.analyze.methods.figures import t_figures
+from bakeoff.tasks.analyze.methods.row_values import has_row_values, is_bounded
 from bakeoff.tasks.analyze.methods.splits import SplitMethod
+from bakeoff.tasks.analyze.methods.summaries import Summaries
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.report import Comparison, Figures
-from bakeoff.tasks.model.schemes import SCHEMES
-from bakeoff.tasks.split.units import unit_of_rows
+from bakeoff.tasks.model.schemes import ADAPTIVE, SCHEMES
 
 HEAVY_KURTOSIS = 25
 """Squared errors of normal noise have a kurtosis of 15."""
 LIBERAL_TEST_SHARE = 0.35
 LIBERAL_TIMES_TESTED = 1.5
 """The corrected t-test is too bold where each split tests few rows, yet each row is tested repeatedly."""
+MIN_JACKKNIFE_SHARE = 0.5
+"""A jackknife can miss the variance of a metric that moves in steps, so it keeps this share of the corrected
+standard error."""
+
+_GROUPS_WITHOUT_ROWS = (
+    "The rows come in groups, and there are no per-row losses to check the variance with. The corrected "
+    "t-test alone then names a false winner up to about 10% of the time at alpha 0.05."
+)
+_WIDENED_FOR_OUTLIERS = (
+    "Scores alone cannot show whether a few rows carry much of this metric, so the test is widened to allow "
+    "for that. Out-of-fold predictions, given to `bakeoff predictions`, get a much sharper verdict."
+)
 
 
 class OverlappingSplits(SplitMethod):
-    """The corrected t-test, with a floor under its variance from the per-row predictions."""
+    """The variance comes from the rows. Without rows it is the corrected t-test, widened where it must be."""
 
     def __init__(self, grid: ScoreGrid) -> None:
         super().__init__(grid)
-        # Gathering the effects reads every prediction, so it is done once for each set of splits.
-        self._effects: dict[bytes, RowEffects | None] = {}
+        self._summaries = None
+        if grid.rows is not None and has_row_values(grid):
+            self._summaries = Summaries(grid.rows, grid.metric, grid.design.n_test or 1)
 
     def overlap(self, splits: int) -> float:
         design = self.grid.design
@@ -42,80 +61,91 @@ class OverlappingSplits(SplitMethod):
             )
         return share / (1 - share)
 
-    def row_contrast(self, a: str, b: str | None) -> RowContrast | None:
-        used = self.grid.finished(a, b or a)
-        effects, learners = self._effects_on(used), self._learners_on(used)
-        if effects is None:
-            return None
-        return effects.contrast(learners.index(a), None if b is None else learners.index(b))
+    def deciding_test(self, corrected: TTest, a: str, b: str | None) -> tuple[str, TTest]:
+        grid, test = self.grid, self._row_test(corrected, a, b)
+        name, test = self._test_without_rows(corrected, a, b) if test is None else ("rows", test)
+        if b is None or grid.design.scheme != ADAPTIVE.name:
+            return name, test
+        splits = int(grid.finished(a, b).sum())
+        if grid.design.stop_early or splits < (grid.planned or 0):
+            return "t_floor" if name == "t" else name, allow_for_looks(test, splits // FOLDS)
+        return name, test
 
     def splits_needed(self, a: str, b: str, level: float) -> int | None:
-        # More repeats of folds would make the corrected t-test too bold.
         if SCHEMES[self.grid.design.scheme].splitter != "random" or not (
             tests := self.difference_tests(a, b)
         ):
             return None
         splits = int(self.grid.finished(a, b).sum())
-        return splits_needed(tests.deciding, tests.spread, splits, level, tests.max_df)
+        return splits_needed(tests.deciding.wider_part(level), tests.spread, splits, level, tests.deciding.df)
 
     def cautions(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
+        by_scores = [pair for pair in comparisons if pair.interval and pair.method != "rows"]
         return [
-            self._liberal_design(comparisons),
-            self._groups_without_rows(comparisons),
+            self._liberal_design() if by_scores else None,
+            _GROUPS_WITHOUT_ROWS if by_scores and self.grid.design.groups else None,
             *super().cautions(comparisons, alpha),
             self._heavy_tails(),
         ]
 
-    def _learners_on(self, used: NDArray[np.bool_]) -> list[str]:
-        return [learner for learner in self.grid.learners if self.grid.finished(learner)[used].all()]
+    def notes(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
+        is_widened = not self._has_bounded_scores and any(pair.method == "t_floor" for pair in comparisons)
+        return [*super().notes(comparisons, alpha), _WIDENED_FOR_OUTLIERS if is_widened else None]
 
-    def _effects_on(self, used: NDArray[np.bool_]) -> RowEffects | None:
-        if used.tobytes() not in self._effects:
-            self._effects[used.tobytes()] = self._gather(
-                self.grid.splits[used].tolist(), self._learners_on(used)
-            )
-        return self._effects[used.tobytes()]
-
-    def _gather(self, splits: list[int], learners: list[str]) -> RowEffects | None:
-        rows, values = self.grid.rows, self.grid.metric.by_row
-        if rows is None or values is None:
+    def _summary(self, a: str, b: str | None) -> RowSummary | None:
+        if self._summaries is None:
             return None
+        splits = tuple(self.grid.splits[self.grid.finished(a, b or a)].tolist())
+        ours = self._summaries.of(a, splits)
+        if ours is None or b is None:
+            return ours
+        theirs = self._summaries.of(b, splits)
+        return theirs and ours.minus(theirs)
 
-        def losses(at: int) -> Iterator[FloatArray]:
-            truth = rows.sample.target.take(rows.tested(splits[at]))
-            return (values(truth, rows.predicted(learner, splits[at])) for learner in learners)
-
-        return gather_row_effects(
-            lambda at: rows.tested(splits[at]),
-            losses,
-            splits=len(splits),
-            learners=len(learners),
-            units=unit_of_rows(rows.sample),
-            bounded=self.grid.metric.is_share,
-        )
-
-    def _liberal_design(self, comparisons: Sequence[Comparison]) -> str | None:
-        if not comparisons:
+    def _row_test(self, corrected: TTest, a: str, b: str | None) -> TTest | None:
+        if (summary := self._summary(a, b)) is None:
             return None
+        step = 0.0 if b is None else self.change_by_one_row(summary.layout.tested_rows)
+        test = row_test(summary, bounded=is_bounded(self.grid), step=step)
+        floor = MIN_JACKKNIFE_SHARE * corrected.standard_error if self.grid.metric.by_row is None else 0.0
+        test = replace(test, mean=corrected.mean, standard_error=max(test.standard_error, floor))
+        return test if 0 < test.standard_error < np.inf else None
+
+    def _test_without_rows(self, corrected: TTest, a: str, b: str | None) -> tuple[str, TTest]:
+        if b is None:
+            return "t", corrected
+        grid, differences = self.grid, self.grid.differences(a, b)
+        overlap, prior = self.overlap(len(differences)), None if grid.design.groups else self._prior
+        test = scores_test(differences, overlap, bounded=self._has_bounded_scores, prior=prior)
+        error = max(test.standard_error, corrected.standard_error)
+        test = TTest(corrected.mean, error, corrected.df if grid.design.groups else test.df)
+        return "t" if test == corrected else "t_floor", test
+
+    @functools.cached_property
+    def _prior(self) -> SpreadPrior:
+        return spread_prior(self.grid.scores[np.isfinite(self.grid.scores).all(axis=1)])
+
+    @functools.cached_property
+    def _has_bounded_scores(self) -> bool:
+        """An unknown metric counts as bounded if it looks like an accuracy, as a share or in percent."""
+        metric, scores = self.grid.metric, self.grid.scores
+        if metric.score is unknown_score and metric.higher_is_better:
+            return not ((scores < 0) | (scores > 100)).any()
+        return bool(np.isfinite(metric.high - metric.low))
+
+    def _liberal_design(self) -> str | None:
         splits = self.grid.design.splits
         share = self.correlation(splits)
-        if share >= LIBERAL_TEST_SHARE or splits * share <= LIBERAL_TIMES_TESTED:
+        if (
+            not self._has_bounded_scores
+            or share >= LIBERAL_TEST_SHARE
+            or splits * share <= LIBERAL_TIMES_TESTED
+        ):
             return None
-        floored = any("t_floor" in pair.tests for pair in comparisons)
         return (
             "With many splits that each test few of the rows, the corrected t-test names a false winner too "
-            "often: about 10% of the time at alpha 0.05 for unstable learners. "
-            + ("The variance floor offsets that in the few cases measured. " if floored else "")
-            + "Random splits that test 40% are safer."
-        )
-
-    def _groups_without_rows(self, comparisons: Sequence[Comparison]) -> str | None:
-        lacks_floor = any(pair.interval and "t_floor" not in pair.tests for pair in comparisons)
-        if not (self.grid.design.groups and lacks_floor):
-            return None
-        return (
-            "The rows come in groups, and there are no per-row losses to check the variance with. The "
-            "corrected t-test alone then names a false winner up to about 10% of the time at alpha 0.05."
+            "often: about 10% of the time at alpha 0.05 for unstable learners. Out-of-fold predictions, "
+            "given to `bakeoff predictions`, allow a safer test."
         )
 
     def _heavy_tails(self) -> str | None:
@@ -128,10 +158,14 @@ class OverlappingSplits(SplitMethod):
         )
 
     def _kurtosis(self, learner: str) -> float:
-        used = self.grid.finished(learner)
-        if used.sum() < 2 or (effects := self._effects_on(used)) is None:
+        """Of the rows' losses. Merging m rows into a block divides the excess over 3 by m."""
+        if (summary := self._summary(learner, None)) is None or not summary.effects.any():
             return 0.0
-        return effects.rows / effects.contrast(self._learners_on(used).index(learner)).carrying_rows
+        squares = np.square(summary.effects / np.abs(summary.effects).max())
+        of_blocks = len(squares) * float(squares @ squares / squares.sum() ** 2)
+        merged = 1 if self.grid.design.groups else summary.layout.tested_rows / len(squares)
+        # Beyond about a thousand rows the excess cannot be told from chance, unless it is large.
+        return 3 + max(of_blocks - 3 - 4 * (24 / len(squares)) ** 0.5, 0) * merged
 
 
 class FiveByTwo(OverlappingSplits):

@@ -3,21 +3,33 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.bayes import bayesian_t
 from bakeoff.stats_core.proportion import balanced_size, wilson_shaped_interval
-from bakeoff.stats_core.resampled import ResampledTests, resampled_tests
-from bakeoff.stats_core.row_effects import RowContrast
 from bakeoff.stats_core.sign import is_constant, paired_differences, sign_test, smallest_sign_p
-from bakeoff.stats_core.ttest import loss_interval
+from bakeoff.stats_core.ttest import TTest, corrected_t, loss_interval, standard_deviation
 from bakeoff.tasks.analyze.methods.figures import NO_DIFFERENCE, sign_figures, t_figures
 from bakeoff.tasks.analyze.methods.method import Intervals, Method, PairTests
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.report import Comparison, Figures
+from bakeoff.tasks.model.schemes import ADAPTIVE
+
+
+@dataclass(frozen=True)
+class MeanTests:
+    """The tests of one mean over splits: a learner's score, or the difference between two."""
+
+    spread: float
+    """The standard deviation between splits."""
+    uncorrected: TTest
+    corrected: TTest
+    deciding: TTest
+    name: str
+    """The deciding test's key in the report."""
 
 
 class SplitMethod(Method):
@@ -27,9 +39,17 @@ class SplitMethod(Method):
     def overlap(self, splits: int) -> float:
         """How much the rows that splits share add to the variance of their mean, in splits' variances."""
 
-    def row_contrast(self, a: str, b: str | None) -> RowContrast | None:
-        """What the per-row predictions say of the variance of a minus b, or of a alone."""
-        return None
+    def deciding_test(self, corrected: TTest, a: str, b: str | None) -> tuple[str, TTest]:
+        """The test of a minus b, or of a alone, that gives the verdict, and its key in the report."""
+        if b is None:
+            return "t", corrected
+        # Learners that seldom disagree in the sample may still do so on rows that it lacks.
+        differences = self.grid.differences(a, b)
+        spread = self.change_by_one_row(self.grid.design.n_test or 0)
+        floor = corrected_t(differences, self.overlap(len(differences)), spread).standard_error
+        if floor > corrected.standard_error:
+            return "t_floor", replace(corrected, standard_error=floor)
+        return "t", corrected
 
     def other_tests(self, differences: FloatArray) -> dict[str, Figures]:
         return {}
@@ -38,7 +58,7 @@ class SplitMethod(Method):
         tests, metric, level = self.score_tests(learner), self.grid.metric, 1 - options.alpha
         if tests is None:
             return Intervals()
-        test, rows = tests.deciding, self._rows_behind(learner)
+        test, rows = tests.deciding.wider_part(level), self._rows_behind(learner)
         if metric.is_share and (test.standard_error or math.isfinite(rows)):
             return Intervals(wilson_shaped_interval(test, rows, level))
         perfect = metric.high if metric.higher_is_better else metric.low
@@ -60,16 +80,19 @@ class SplitMethod(Method):
             return PairTests("sign", t_tests | supporting, tied=tied)
         t_tests = {
             "t": t_figures(tests.corrected),
-            **({"t_floor": t_figures(tests.floored)} if tests.floored else {}),
+            tests.name: t_figures(tests.deciding),
             "t_uncorrected": t_figures(tests.uncorrected),
-            "bayes": Figures(**asdict(bayesian_t(tests.deciding, margin=margin, higher_is_better=higher))),
+            "bayes": Figures(
+                **asdict(bayesian_t(tests.deciding.wider_part(), margin=margin, higher_is_better=higher))
+            ),
         }
         return PairTests(
-            deciding="t" if tests.deciding == tests.corrected else "t_floor",
+            deciding=tests.name,
             figures=t_tests | supporting,
             with_interval=tests.deciding,
             tied=tied,
             for_advice=tests.deciding,
+            largest_gap=self.grid.metric.high - self.grid.metric.low if self.grid.rows else math.inf,
             max_df=len(differences) - 1,
         )
 
@@ -85,14 +108,14 @@ class SplitMethod(Method):
         """The correlation between two splits that the overlap amounts to: n_test / n for random splits."""
         return self.overlap(splits) / (1 + self.overlap(splits))
 
-    def score_tests(self, learner: str) -> ResampledTests | None:
+    def score_tests(self, learner: str) -> MeanTests | None:
         """The tests of a learner's own mean score. Their standard errors may be 0."""
         scores = self.grid.of(learner)[self.grid.finished(learner)]
         if len(scores) < 2:
             return None
         return self._tests(scores, learner, None, 0.0 if is_constant(scores, np.abs(scores).max()) else None)
 
-    def difference_tests(self, a: str, b: str) -> ResampledTests | None:
+    def difference_tests(self, a: str, b: str) -> MeanTests | None:
         """The tests of a minus b on the splits that both finished, or None where they show no spread."""
         grid, differences = self.grid, self.grid.differences(a, b)
         if len(differences) < 2:
@@ -105,27 +128,23 @@ class SplitMethod(Method):
             return self._tests(differences, a, b, 1 / grid.design.n_test)
         return None
 
-    def _tests(self, values: FloatArray, a: str, b: str | None, spread: float | None) -> ResampledTests:
-        return resampled_tests(
-            values,
-            self.overlap(len(values)),
-            rows=self.row_contrast(a, b),
-            groups=self.grid.design.groups,
-            bounded=self.grid.metric.is_share,
-            spread=spread,
-            # Learners that seldom disagree in the sample may still do so on rows that it lacks.
-            min_spread=None if b is None else self._change_by_one_row(),
-        )
+    def _tests(self, values: FloatArray, a: str, b: str | None, spread: float | None) -> MeanTests:
+        spread, groups = standard_deviation(values) if spread is None else spread, self.grid.design.groups
+        corrected = corrected_t(values, self.overlap(len(values)), spread)
+        if groups:
+            corrected = replace(corrected, df=min(corrected.df, max(groups - 1, 1)))
+        name, deciding = self.deciding_test(corrected, a, b)
+        return MeanTests(spread, corrected_t(values, 0, spread), corrected, deciding, name)
 
-    def _change_by_one_row(self) -> float | None:
-        """How far one test row moves a score that counts right and wrong labels."""
-        metric, n_test, rows = self.grid.metric, self.grid.design.n_test, self.grid.rows
-        if not (metric.is_share and metric.needs == "values" and n_test and rows):
-            return None
+    def change_by_one_row(self, tested: int) -> float:
+        """How far one of so many rows moves a score that counts right and wrong labels. Else 0."""
+        metric, rows = self.grid.metric, self.grid.rows
+        if not (metric.is_share and metric.needs == "values" and tested and rows):
+            return 0.0
         target = rows.sample.target
         if metric.per_row is not None or len(target.classes) != 2:
-            return 1 / n_test
-        return 1 / (2 * max(1.0, n_test * int(target.class_counts().min()) / len(target)))
+            return 1 / tested
+        return 1 / (2 * max(1.0, tested * int(target.class_counts().min()) / len(target)))
 
     def _rows_behind(self, learner: str) -> float:
         """How many rows a score on [0, 1] rests on at most: those tested, and fewer if a class is rare."""
@@ -165,7 +184,7 @@ class SplitMethod(Method):
         short = [
             pair.splits for pair in comparisons if pair.verdict != "incomplete" and pair.splits < planned
         ]
-        if not (self.grid.design.stop_early and short):
+        if not (self.grid.design.stop_early and short) or self.grid.design.scheme == ADAPTIVE.name:
             return None
         used = f"{min(short)}" if min(short) == max(short) else f"{min(short)} to {max(short)}"
         return (
@@ -198,10 +217,3 @@ class IndependentSplits(SplitMethod):
 
     def overlap(self, splits: int) -> float:
         return 0.0
-
-
-class TimeBlocks(SplitMethod):
-    """Blocks in time. They share training rows and may be correlated, so the variance is doubled."""
-
-    def overlap(self, splits: int) -> float:
-        return 1 / max(splits, 1)

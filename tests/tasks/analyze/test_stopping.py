@@ -18,7 +18,7 @@ def going_on(scores, **options):
 @pytest.mark.parametrize(
     ("recipe", "expected"),
     [
-        ({}, (10, 15, 20, 25)),
+        ({"scheme": "subsample"}, (10, 15, 20, 25)),
         ({"splits": 10}, ()),
         ({"scheme": "kfold", "folds": 4, "repeats": 5}, (12, 16)),
         ({"scheme": "kfold", "folds": 20}, ()),

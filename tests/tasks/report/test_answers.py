@@ -132,7 +132,7 @@ def test_the_method_names_the_test_of_each_scheme(scheme):
     [
         ("winner", "30 random splits into training and test rows (600 rows to train and 400 to test)"),
         ("winner", "bakeoff 0.1.0, with seed 7"),
-        ("field", "6 pairs (Bonferroni)"),
+        ("field", "6 pairs (Shaffer's step-down method)"),
         ("gate", "Each was compared with linear"),
         ("mcnemar", "McNemar's exact test"),
         ("one predictor", "95% intervals (Wilson)"),

@@ -18,7 +18,7 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 
 def render_files(report):
-    return {path: text for files_of in RUN_FILES.values() for path, text in files_of(report).items()}
+    return {path: text.encode() for files_of in RUN_FILES.values() for path, text in files_of(report).items()}
 
 
 @cache

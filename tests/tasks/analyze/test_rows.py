@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import signal, stats
 
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.metrics import default_metric
+from bakeoff.tasks.model.metrics import METRICS, Metric, default_metric
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
 from tests.tasks.analyze.score_tables import from_learners, pair_of, report_of, result_of
 
@@ -30,10 +30,10 @@ def test_rows_that_count_in_training_too_raise_the_standard_error_to_the_true_on
     a, b = np.random.default_rng(0).random((2, 2000))
     evidence = from_learners(zeros(2000), {"a": echoing(a), "b": echoing(b)}, "mae")
     pair, plain = pair_of(evidence), pair_of(Evidence(evidence.scores))
-    assert (pair.method, plain.method) == ("t_floor", "t")
+    assert (pair.method, plain.method) == ("rows", "t_floor")
     assert pair.tests["t"] == plain.tests["t"]
-    assert pair.tests["t_floor"].standard_error == pytest.approx(2 * stats.sem(a - b), rel=0.05)
-    assert pair.p_value == pair.tests["t_floor"].p_value
+    assert 1 <= pair.tests["rows"].standard_error / (2 * stats.sem(a - b)) < 1.3
+    assert pair.p_value == pair.tests["rows"].p_value
 
 
 @pytest.mark.parametrize("kind", ["groups", "repeats"])
@@ -43,7 +43,7 @@ def test_rows_that_are_copies_count_once(kind):
     evidence = from_learners(
         zeros(500, **{kind: copies}), {"a": echoing(a[copies]), "b": echoing(b[copies])}, "mae", test_size=0.4
     )
-    assert pair_of(evidence).tests["t_floor"].standard_error == pytest.approx(2 * stats.sem(a - b), rel=0.1)
+    assert 1 <= pair_of(evidence).tests["rows"].standard_error / (2 * stats.sem(a - b)) < 1.3
 
 
 def test_an_outlier_costs_degrees_of_freedom_and_is_warned_of():
@@ -51,7 +51,7 @@ def test_an_outlier_costs_degrees_of_freedom_and_is_warned_of():
     assert not report_of(from_learners(zeros(300), {"a": always(a), "b": always(b)}, "mae")).warnings
     a[0] = 1000
     report = report_of(from_learners(zeros(300), {"a": always(a), "b": always(b)}, "mae"))
-    assert report.datasets[0].comparisons[0].tests["t_floor"].df == pytest.approx(2, abs=0.1)
+    assert report.datasets[0].comparisons[0].tests["rows"].df == pytest.approx(2, abs=0.1)
     assert "heavy tails" in report.warnings[0]
 
 
@@ -82,17 +82,18 @@ def test_with_half_a_percent_positives_a_learner_is_never_equivalent_to_dummy(fo
     assert pair.verdict == {0: "tied", 1: "inconclusive", 10: "a_better"}[found]
 
 
-@given(st.integers(0, 1000), st.sampled_from(["subsample", "kfold", "5x2"]))
-def test_the_floor_is_never_bolder_and_is_the_same_for_swapped_learners_and_accuracy(seed, scheme):
+@given(st.integers(0, 1000), st.sampled_from(["adaptive", "subsample", "kfold", "5x2"]))
+def test_the_verdict_is_the_same_for_swapped_learners_and_accuracy(seed, scheme):
     labels, a, b = np.random.default_rng(seed).integers(2, size=(3, 60))
     sample, learners = Sample(Target(labels, (0, 1), 1)), {"a": always(a), "b": always(b)}
     pair = pair_of(from_learners(sample, learners, scheme=scheme))
     turned = pair_of(from_learners(sample, dict(reversed(learners.items())), "accuracy", scheme=scheme))
-    assert pair.p_value >= pair.tests["t"].p_value
     assert (turned.p_value, *turned.interval) == pytest.approx((pair.p_value, *pair.interval))
 
 
-def test_memory_does_not_grow_with_the_number_of_splits():
+def test_memory_stops_growing_with_the_number_of_splits(monkeypatch):
+    monkeypatch.setattr("bakeoff.tasks.analyze.methods.summaries.MAX_KEPT_ROWS", 50_000)
+    monkeypatch.setattr("bakeoff.tasks.analyze.methods.summaries.MAX_CELLS", 10_000)
     a, b = np.random.default_rng(0).random((2, 30_000))
 
     def peak(splits):
@@ -104,3 +105,47 @@ def test_memory_does_not_grow_with_the_number_of_splits():
         return most
 
     assert peak(60) < 1.2 * peak(5)
+
+
+def without_formula(evidence, name):
+    """The same scores, by a metric of the user's own."""
+    metric = Metric("own", METRICS[name].higher_is_better, METRICS[name].score)
+    return Evidence(evidence.scores.assign(metric="own"), evidence.rows, {"own": metric})
+
+
+@pytest.mark.parametrize(("rows", "scheme"), [(150, "adaptive"), (900, "adaptive"), (900, "time")])
+def test_a_metric_without_a_formula_gets_the_same_test_from_a_jackknife(rows, scheme):
+    a, b = np.random.default_rng(0).random((2, rows))
+    a[rows - 7] = 300
+    sample = zeros(rows, times=np.arange(rows) if scheme == "time" else None)
+    evidence = from_learners(sample, {"a": echoing(a), "b": echoing(b)}, "mae", scheme=scheme)
+    named, own = pair_of(evidence), pair_of(without_formula(evidence, "mae"))
+    assert own.method == named.method
+    assert own.interval == pytest.approx(named.interval, rel=0.15)
+
+
+def test_in_time_order_the_rows_decide_and_their_autocorrelation_widens_the_interval():
+    noise = np.random.default_rng(0).normal(size=4000)
+    drifting = signal.lfilter([0.6], [1, -0.8], noise)
+    sample = zeros(4000, times=np.arange(4000))
+    plain, serial = (
+        pair_of(from_learners(sample, {"a": always(10 + gaps), "b": always(np.full(4000, 10.0))}, "mae"))
+        for gaps in (noise, drifting)
+    )
+    assert (plain.method, serial.method) == ("serial", "serial")
+    # An AR(1) series of variance 1 has the long-run variance (1 + r) / (1 - r).
+    assert serial.tests["serial"].standard_error == pytest.approx(1.25 * (9 / 2000) ** 0.5, rel=0.25)
+    assert plain.tests["serial"].standard_error == pytest.approx(1.25 * (1 / 2000) ** 0.5, rel=0.25)
+
+
+@pytest.mark.parametrize("baseline", [None, "poor"])
+def test_the_choice_keeps_close_learners_and_bounds_what_it_can_lose(baseline):
+    a, b, c = np.random.default_rng(0).random((3, 400))
+    learners = {
+        "poor": always(c + 1),
+        "close": always(b - b.mean() + 0.51),
+        "best": always(a - a.mean() + 0.5),
+    }
+    result = result_of(from_learners(zeros(400), learners, "mae"), baseline=baseline)
+    assert (result.choice.learner, result.choice.could_be_best) == ("best", ("best", "close"))
+    assert 1.96 * stats.sem(a - b) - 0.01 < result.choice.most_lost < 5 * stats.sem(a - b)

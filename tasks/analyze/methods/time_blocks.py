@@ -1,0 +1,57 @@
+"""Blocks in time, each tested after training on earlier rows."""
+
+import functools
+
+import numpy as np
+
+from bakeoff.stats_core.arrays import FloatArray
+from bakeoff.stats_core.jackknife import jackknife_blocks
+from bakeoff.stats_core.serial import time_test
+from bakeoff.stats_core.ttest import TTest
+from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.methods.row_values import has_row_values, is_bounded, row_values
+from bakeoff.tasks.analyze.methods.splits import SplitMethod
+
+MAX_KEPT_VALUES = 20_000_000
+
+
+class TimeBlocks(SplitMethod):
+    """The test of Diebold and Mariano on the rows, or else a t-test on the blocks with twice the variance."""
+
+    def __init__(self, grid: ScoreGrid) -> None:
+        super().__init__(grid)
+        self._values = functools.lru_cache(MAX_KEPT_VALUES // (grid.design.n_test or 1))(self._row_values)
+
+    def overlap(self, splits: int) -> float:
+        return 1 / max(splits, 1)
+
+    def deciding_test(self, corrected: TTest, a: str, b: str | None) -> tuple[str, TTest]:
+        grid, rows = self.grid, self.grid.rows
+        # A group that comes back in later blocks ties rows that are far apart in time.
+        if b is None or rows is None or not has_row_values(grid) or grid.design.groups:
+            return super().deciding_test(corrected, a, b)
+        splits = grid.splits[grid.finished(a, b)].tolist()
+        tested = [rows.tested(split) for split in splits]
+        gaps = np.concatenate([self._values(a, split) - self._values(b, split) for split in splits])
+        if not np.isfinite(gaps).all():
+            return super().deciding_test(corrected, a, b)
+        positions = np.concatenate(tested)
+        test = time_test(
+            gaps,
+            np.repeat(np.arange(len(splits)), [len(own) for own in tested]),
+            positions if rows.sample.times is None else rows.sample.times[positions],
+            bounded=is_bounded(grid),
+            step=self.change_by_one_row(len(gaps)),
+        )
+        return ("serial", test) if test.standard_error else super().deciding_test(corrected, a, b)
+
+    def _row_values(self, learner: str, split: int) -> FloatArray:
+        rows = self.grid.rows
+        assert rows is not None
+        tested, sample = rows.tested(split), rows.sample
+        # A jackknife leaves out neighbours in time together.
+        rank = np.argsort(np.argsort(tested if sample.times is None else sample.times[tested], kind="stable"))
+        blocks = rank * jackknife_blocks(len(tested)) // len(tested)
+        return row_values(
+            self.grid.metric, sample.target.take(tested), rows.predicted(learner, split), blocks
+        )

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+from bakeoff.stats_core.rounds import Schedule, schedule_for
+from bakeoff.tasks.analyze.adaptive import after_round
+from bakeoff.tasks.analyze.grid import grids
+from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from tests.tasks.analyze.score_tables import from_learners, result_of
+
+ROWS = 90
+
+
+def run(seed, means, **options):
+    """Up to five rounds, for learners whose loss is a mean, a row's own effect and some noise."""
+    random = np.random.default_rng(seed)
+
+    def learner(mean):
+        effects, noise = random.normal(size=ROWS), 0.2 * random.normal(size=(10, ROWS))
+        losses = 100 + mean + effects - effects.mean() + noise
+        return lambda split: Prediction(losses[split.repeat, split.test])
+
+    learners = {name: learner(mean) for name, mean in means.items()}
+    whole = from_learners(Sample(Target(np.zeros(ROWS))), learners, "mae")
+    scores, rounds = whole.scores.assign(n_splits=15, stop_early=True), dict.fromkeys(means, 1)
+    while True:
+        evidence = Evidence(scores[scores.repeat < scores.learner.map(rounds)], whole.rows)
+        after = after_round(grids(evidence)[0], Analysis(**options))
+        if not after.to_fit:
+            return rounds, after.states, result_of(evidence, **options)
+        rounds |= {name: done + 1 for name, done in after.to_fit.items()}
+
+
+@pytest.mark.parametrize(
+    ("gap", "margin", "done", "state", "verdict"),
+    [
+        (5, 0, 1, "settled", "a_better"),
+        (0, 5, 1, "settled", "equivalent"),
+        (0, 0, 2, "cannot_be_settled", "inconclusive"),
+    ],
+)
+def test_a_pair_stops_when_more_rounds_would_change_nothing(gap, margin, done, state, verdict):
+    rounds, states, result = run(0, {"a": 0, "b": gap}, margin=margin)
+    assert (rounds, states["a", "b"]) == ({"a": done, "b": done}, state)
+    assert result.comparisons[0].verdict == verdict
+
+
+def test_the_order_of_the_losers_is_left_open():
+    rounds, states, _ = run(1, {"a": 0, "b": 20, "c": 20.3}, margin=0)
+    assert (set(rounds.values()), states["b", "c"]) == ({1}, "neither_can_be_best")
+
+
+def test_a_loser_stops_while_close_learners_go_on_and_is_not_counted_as_failed():
+    rounds, _, result = run(2, {"a": 0, "b": 0.1, "c": 20}, margin=0)
+    assert rounds["c"] == 1 < rounds["a"] == rounds["b"]
+    assert [pair.verdict for pair in result.comparisons] == ["inconclusive", "a_better", "a_better"]
+    assert result.choice.could_be_best == ("a", "b")
+
+
+def test_small_tables_and_gates_get_every_round():
+    assert schedule_for(4_999) == schedule_for(10**6, gate=True) == Schedule(10, stops_early=False)
