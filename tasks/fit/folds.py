@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
+from sklearn.model_selection import StratifiedGroupKFold
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.sample import Sample
@@ -43,8 +43,11 @@ class Layout:
         groups = int(self.groups.max()) + 1
         if groups < 2:
             return []
-        stratify = labels is not None and groups <= MAX_STRATIFIED_GROUPS
-        splitter = (StratifiedGroupKFold if stratify else GroupKFold)(min(count, groups))
+        count = min(count, groups)
+        if labels is None or groups > MAX_STRATIFIED_GROUPS:
+            fold = _balanced_folds(np.bincount(self.groups), count)[self.groups]
+            return [(np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(count)]
+        splitter = StratifiedGroupKFold(count)
         return [fold for fold in splitter.split(self.groups, labels, self.groups) if len(fold[1])]
 
     def forward_folds(self, count: int) -> Folds:
@@ -68,6 +71,15 @@ class Layout:
     def _fold(self, may_train: Any, is_tested: Any) -> tuple[IntArray, IntArray]:
         in_tested_group = np.isin(self.groups, self.groups[is_tested])
         return np.flatnonzero(may_train & ~in_tested_group), np.flatnonzero(is_tested)
+
+
+def _balanced_folds(sizes: IntArray, count: int) -> IntArray:
+    """Each group's fold, as in ``GroupKFold``, whose older releases order equal sizes by the kind of CPU."""
+    folds, rows = np.zeros_like(sizes), np.zeros(count, np.int64)
+    for group in np.argsort(sizes, kind="stable")[::-1]:
+        folds[group] = smallest = rows.argmin()
+        rows[smallest] += sizes[group]
+    return folds
 
 
 def _ranks(values: IntArray) -> IntArray:

@@ -39,6 +39,7 @@ COMMON_PHRASES = (
     # scikit-learn puts these together from single words.
     *(
         "Input X contains NaN",
+        "Input X contains NaN.",
         "Input y contains NaN",
         "Input X contains infinity",
         "lbfgs failed to converge",

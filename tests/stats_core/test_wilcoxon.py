@@ -21,7 +21,7 @@ def test_the_p_value_is_the_share_of_all_sign_flips_with_ties_and_zeros(differen
     assert test.r_plus + test.r_minus == len(signed) * (len(signed) + 1) / 2
 
 
-@pytest.mark.parametrize(("count", "method"), [(50, "exact"), (400, "asymptotic")])
+@pytest.mark.parametrize(("count", "method"), [(50, "exact"), (400, "auto")])
 def test_untied_differences_give_scipys_p_value(count, method):
     differences = np.random.default_rng(0).normal(0.2, 1, count)
     test = wilcoxon_test(differences)

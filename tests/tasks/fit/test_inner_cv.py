@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.ensemble import HistGradientBoostingRegressor, StackingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor, StackingClassifier
 from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LassoCV, LogisticRegression, LogisticRegressionCV, RidgeCV
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, ShuffleSplit
@@ -124,3 +124,18 @@ def test_boosting_stops_early_where_it_only_memorises_groups(in_pipeline):
     learner = make_pipeline(FunctionTransformer(), booster) if in_pipeline else booster
     train(learner, features, Sample(Target(y), groups))
     assert booster.n_iter_ < 25
+
+
+@pytest.mark.parametrize(
+    ("classes", "options", "rounds"),
+    [(0, {}, 59), (0, {"scoring": "r2"}, 59), (2, {}, 49), (3, {"scoring": "accuracy"}, 13)],
+)
+def test_boosting_stops_where_scikit_learn_1_9_does_given_the_held_out_groups(classes, options, rounds):
+    random, groups = np.random.default_rng(0), np.arange(600) // 5
+    features = random.normal(size=(600, 3)).round(1)  # Releases differ in how they bin many values.
+    y = features[:, 0] + random.normal(size=600) / 2
+    target = Target(np.digitize(y, [0, 1][: classes - 1]), tuple(range(classes))) if classes else Target(y)
+    kind = HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor
+    booster = kind(early_stopping=True, max_leaf_nodes=4, random_state=0, **options)
+    train(booster, features, Sample(target, groups))
+    assert booster.n_iter_ == rounds

@@ -45,7 +45,9 @@ ORACLES = [
     (
         "brier",
         classified(3),
-        lambda y, p, w: sk.brier_score_loss(y, p.probabilities, scale_by_half=True, sample_weight=w),
+        lambda y, p, w: (
+            sum(sk.brier_score_loss(y == k, p.probabilities[:, k], sample_weight=w) for k in range(3)) / 2
+        ),
     ),
     ("mse", regressed(), lambda y, p, w: sk.mean_squared_error(y, p.values, sample_weight=w)),
     ("rmse", regressed(), lambda y, p, w: sk.root_mean_squared_error(y, p.values, sample_weight=w)),
