@@ -1,6 +1,7 @@
 """Read JSON Lines, or one JSON array of objects. Nested objects become columns named ``outer.inner``."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,7 +21,7 @@ def read_json_lines(source: Source, hints: Hints) -> Grid:
     try:
         is_array = text.lstrip().startswith("[")
         records: list[Any] = (
-            json.loads(text) if is_array else list(jsonlines.Reader(text.split("\n")).iter(skip_empty=True))
+            json.loads(text) if is_array else list(jsonlines.Reader(_lines(text)).iter(skip_empty=True))
         )
     except (ValueError, RecursionError) as error:
         raise InputError(
@@ -38,6 +39,11 @@ def read_json_lines(source: Source, hints: Hints) -> Grid:
     frame = pd.DataFrame(rows, dtype=object)
     names = [tidy(as_text(name)) for name in frame.columns]
     return Grid(names, [cells for _, cells in frame.items()], lambda row: f"record {row + 1}", notes)
+
+
+def _lines(text: str) -> list[str]:
+    """Comments and Markdown fences become empty lines, so that the other lines keep their numbers."""
+    return ["" if line.startswith(("#", "//", "```")) else line for line in re.split(r"\r\n?|\n", text)]
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

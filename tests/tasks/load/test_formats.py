@@ -179,3 +179,8 @@ def test_credentials_in_a_url_reach_no_name_or_message(orders, saved, server):
     with pytest.raises(InputError, match="HTTP 404") as refusal:
         read_table(f"http://ann:s3cret@{server}/absent.csv?sig=s3cret")
     assert "s3cret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("text", ["A\rB\r", "# exported today\nA\nB\n", "```json\nA\nB\n```\n"])
+def test_json_lines_may_have_comments_and_any_line_ends(text, read):
+    assert read(text.replace("A", '{"x": 1}').replace("B", '{"x": 2}'), "t.jsonl").frame.x.tolist() == [1, 2]
