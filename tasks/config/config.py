@@ -7,7 +7,8 @@ from pydantic import AfterValidator, Field, field_validator
 
 from bakeoff.tasks.config.dataset import DatasetSpec, Resampling
 from bakeoff.tasks.config.learner import LearnerSpec
-from bakeoff.tasks.config.options import Analysis, EmptyIfNone, Names, Options
+from bakeoff.tasks.config.metric import Metrics
+from bakeoff.tasks.config.options import Analysis, EmptyIfNone, Options
 from bakeoff.tasks.config.period import period
 from bakeoff.tasks.model.redact import HIDDEN, redact_text
 
@@ -22,7 +23,7 @@ class Config(Analysis):
     name: str = Field("benchmark", min_length=1)
     datasets: dict[str, DatasetSpec] = Field(min_length=1)
     learners: dict[str, LearnerSpec] = Field(min_length=1)
-    metric: Names = ()
+    metric: Metrics = ()
     resampling: Annotated[Resampling, EmptyIfNone] = Resampling()
     timeout: float | None = Field(None, gt=0, le=1_000_000)
     stop_early: bool = False
