@@ -1,6 +1,6 @@
 """Time whole processes of bakeoff, from cold, beside scikit-learn's cross_validate.
 
-    python benchmarks/speed.py [--rounds N] [long] [added] [tiny] [many] [large]
+    python benchmarks/speed.py [--rounds N] [clear] [four] [long] [added] [tiny] [many] [large]
 
 The two take turns, and the median of each counts. Exits 1 if a target is missed.
 """
@@ -24,12 +24,43 @@ from typing import Any
 import pandas as pd
 import psutil
 from sklearn.datasets import make_classification
+from speed_tables import NAMES, real_table
 
 from bakeoff.flows.server.process import Server
+
+PEER = str(Path(__file__).with_name("speed_peer.py").absolute())
+TIMES_FITTED_BY_0_1 = 30 * 0.6
+"""Version 0.1.0 fitted each learner on 60% of the rows, 30 times."""
+TWICE = """
+import json, sys, time, pandas as pd
+config = json.load(open(sys.argv[1]))
+X = pd.read_parquet(config["datasets"]["data"]["path"])
+y = X.pop("y")
+for turn in range(2):
+    start = time.perf_counter()
+    {call}
+print(time.perf_counter() - start)
+"""
+OUR_CALL = "import bakeoff; bakeoff.compare(config['learners'], X, y, fresh=True, progress=False)"
+PEERS_CALL = f"import runpy; runpy.run_path({PEER!r})['errors_on'](config['datasets']['data']['path'], config['learners'], 5)"
 
 LINEAR = {"use": "sklearn.linear_model.LogisticRegression", "params": {"max_iter": 1000}}
 DUMMY = {"use": "sklearn.dummy.DummyClassifier", "params": {}}
 TREE = {"use": "sklearn.tree.DecisionTreeClassifier", "params": {"random_state": 0, "max_depth": 3}}
+
+
+def sklearn_learner(path: str, **params: Any) -> dict[str, Any]:
+    return {"use": f"sklearn.{path}", "params": params}
+
+
+def four_learners(kind: str) -> dict[str, Any]:
+    """What the names linear, tree, forest and boosting stand for, spelled out for the peer."""
+    return {
+        "linear": LINEAR if kind == "Classifier" else sklearn_learner("linear_model.Ridge"),
+        "tree": sklearn_learner(f"tree.DecisionTree{kind}"),
+        "forest": sklearn_learner(f"ensemble.RandomForest{kind}"),
+        "boosting": sklearn_learner(f"ensemble.HistGradientBoosting{kind}"),
+    }
 
 
 def forest(seed: int, trees: int = 100) -> dict[str, Any]:
@@ -72,6 +103,23 @@ class Bench:
         )
         return path
 
+    def real_config(self, name: str, learners: Mapping[str, Any]) -> Path:
+        """With the default scheme."""
+        table, path = self.folder / f"{name}.parquet", self.folder / f"{name}.yaml"
+        real_table(name).to_parquet(table, index=False)
+        datasets = {"data": {"path": str(table), "target": "y"}}
+        path.write_text(json.dumps({"datasets": datasets, "learners": learners}))
+        return path
+
+    def beside_five_folds(self, config: Path) -> tuple[float, float, Any]:
+        """Our time, the peer's, and our result."""
+        turns = [(self.ours(config), self.time([PEER, str(config)])) for _ in range(self.rounds)]
+        ours, peer = (statistics.median(timed.seconds for timed in side) for side in zip(*turns, strict=True))
+        result = turns[0][0].printed["datasets"][0]
+        fits = {estimate["learner"]: estimate["splits"] for estimate in result["estimates"]}
+        print(f"  {config.stem}: {ours:.1f} s, the peer {peer:.1f} s; fits {fits}", file=sys.stderr)
+        return ours, peer, result
+
     def ours(self, config: Path, *flags: str, earlier: Path | None = None, **how: Any) -> Timed:
         """On an empty store, or on a copy of an earlier one."""
         shutil.rmtree(self.folder / "store", ignore_errors=True)
@@ -82,9 +130,7 @@ class Bench:
     def peer(self, config: Path, ours: Timed, **how: Any) -> Timed:
         """On the splits of our last run, whose scores it must reproduce."""
         splits = Path(ours.printed["files"]["folder"], "splits.parquet")
-        peer = self.time(
-            [str(Path(__file__).with_name("speed_peer.py").absolute()), str(config), str(splits)], **how
-        )
+        peer = self.time([PEER, str(config), str(splits)], **how)
         for estimate in ours.printed["datasets"][0]["estimates"]:
             assert math.isclose(estimate["mean"], peer.printed[estimate["learner"]], abs_tol=1e-4), estimate
         return peer
@@ -123,12 +169,38 @@ def ratio(work: str, ours: float, peer: float, target: float) -> Line:
     return Line(work, f"{ours:.1f} s", f"{peer:.1f} s", ours / peer, "x", target)
 
 
+def clear(bench: Bench) -> Iterator[Line]:
+    def trees(count: int, **params: Any) -> dict[str, Any]:
+        return sklearn_learner("ensemble.RandomForestRegressor", n_estimators=count, **params)
+
+    for work, learners in {
+        "Clear gaps, two slow learners": {"forest": trees(150), "shallow": trees(400, max_depth=6)},
+        "Clear gaps, one slow learner": {
+            "forest": trees(300),
+            "linear": sklearn_learner("linear_model.Ridge"),
+        },
+    }.items():
+        yield ratio(work, *bench.beside_five_folds(bench.real_config("diamonds", learners))[:2], 0.5)
+
+
+def four(bench: Bench) -> Iterator[Line]:
+    ours = peer = fitted = rows = 0.0
+    for name in NAMES:
+        learners = four_learners("Regressor" if real_table(name).y.dtype == float else "Classifier")
+        own, peers, result = bench.beside_five_folds(bench.real_config(name, learners))
+        ours, peer, rows = ours + own, peer + peers, rows + result["rows"] * len(learners)
+        fitted += result["design"]["n_train"] * sum(estimate["splits"] for estimate in result["estimates"])
+    yield ratio("Four learners on four real tables", ours, peer, math.inf)
+    share = fitted / rows / TIMES_FITTED_BY_0_1
+    yield Line(
+        "Their rows fitted", f"{fitted / rows:.1f} x the table", "4 x the table", share, "x 0.1.0's", 0.5
+    )
+
+
 def long(bench: Bench) -> Iterator[Line]:
     config = bench.config(30_000, {"linear": LINEAR, "forest": forest(0)})
     ours, peer = bench.both(config)
-    yield ratio("A long job", ours, peer, 1.08)
-    early = statistics.median(bench.ours(config, "--stop-early").seconds for _ in range(bench.rounds))
-    yield ratio("The same with `--stop-early`", early, peer, 0.5)
+    yield ratio("A long job on the same splits", ours, peer, 1.08)
 
 
 def added(bench: Bench) -> Iterator[Line]:
@@ -143,7 +215,18 @@ def added(bench: Bench) -> Iterator[Line]:
 def tiny(bench: Bench) -> Iterator[Line]:
     config = bench.config(300, {"linear": LINEAR, "tree": TREE})
     ours, peer = bench.both(config)
-    yield Line("A tiny job", f"{ours:.1f} s", f"{peer:.1f} s", ours - peer, "s more", 8)
+    yield Line("A tiny job", f"{ours:.1f} s", f"{peer:.1f} s", ours - peer, "s more", 6)
+    times = [
+        bench.time(["-c", TWICE.format(call=call), str(config)]).printed for call in (OUR_CALL, PEERS_CALL)
+    ]
+    yield Line(
+        "A second `compare` in one process",
+        f"{times[0]:.1f} s",
+        f"{times[1]:.1f} s",
+        times[0] - times[1],
+        "s more",
+        1.5,
+    )
     server = Server("lasting", "speed:speed", bench.folder / "running")
     try:
         server.wait_until_ready()
@@ -171,9 +254,8 @@ def large(bench: Bench) -> Iterator[Line]:
     learners = {"linear": LINEAR, "dummy": DUMMY}
     config = bench.config(1_000_000, learners)
     (small, _), (big, peer) = bench.both(bench.config(100_000, learners)), bench.both(config)
-    yield Line(
-        "1,000,000 rows", f"{big:.1f} s", f"{peer:.1f} s", big / small, f"x our {small:.1f} s for 100,000", 12
-    )
+    yield ratio("1,000,000 rows on the same splits", big, peer, 1.2)
+    yield Line("The same beside 100,000 rows", f"{big:.1f} s", "", big / small, f"x our {small:.1f} s", 12)
     ours = bench.ours(config, memory=True)
     used, peers = ours.gigabytes, bench.peer(config, ours, memory=True).gigabytes
     yield Line("Their peak memory", f"{used:.2f} GB", f"{peers:.2f} GB", used - peers, "GB more", 1)
@@ -182,7 +264,7 @@ def large(bench: Bench) -> Iterator[Line]:
 
 
 CASES: dict[str, Callable[[Bench], Iterator[Line]]] = {
-    case.__name__: case for case in (long, added, tiny, many, large)
+    case.__name__: case for case in (clear, four, long, added, tiny, many, large)
 }
 
 

@@ -1,6 +1,8 @@
 """The peer of speed.py: scikit-learn's cross_validate, with a run's learners, preprocessing and splits.
 
-python benchmarks/speed_peer.py CONFIG SPLITS
+python benchmarks/speed_peer.py CONFIG [SPLITS]
+
+Without a run's splits it uses five shuffled folds.
 """
 
 import json
@@ -13,9 +15,11 @@ from typing import Any
 import joblib
 import pandas as pd
 import pyarrow.parquet as pq
-from sklearn.model_selection import cross_validate
+from sklearn.base import is_classifier
+from sklearn.compose import make_column_transformer
+from sklearn.model_selection import KFold, cross_validate
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 
 class StoredSplits:
@@ -34,18 +38,29 @@ class StoredSplits:
             yield tuple(side[0].values.to_numpy() for side in sides.columns)
 
 
-def main(config_path: str, splits_path: str) -> None:
-    config = json.loads(Path(config_path).read_text())
-    table = pd.read_parquet(config["datasets"]["data"]["path"])
+def errors_on(path: str, learners: dict[str, Any], cv: Any) -> dict[str, float]:
+    table = pd.read_parquet(path)
     y = table.pop("y").to_numpy()
-    X = table.to_numpy()
+    X: Any = table
+    if categories := list(table.select_dtypes(exclude="number")):
+        one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+        scaling = make_column_transformer((one_hot, categories), remainder=StandardScaler())
+    else:
+        X, scaling = table.to_numpy(), StandardScaler()
     del table
     errors = {}
-    for name, spec in config["learners"].items():
-        model = make_pipeline(StandardScaler(), pkgutil.resolve_name(spec["use"])(**spec["params"]))
-        scores = cross_validate(model, X, y, cv=StoredSplits(splits_path), n_jobs=joblib.cpu_count())
-        errors[name] = 1 - scores["test_score"].mean()
-    print(json.dumps(errors))
+    for name, spec in learners.items():
+        model = make_pipeline(scaling, pkgutil.resolve_name(spec["use"])(**spec["params"]))
+        scoring = None if is_classifier(model) else "neg_mean_squared_error"
+        scores = cross_validate(model, X, y, cv=cv, scoring=scoring, n_jobs=joblib.cpu_count())
+        errors[name] = is_classifier(model) - scores["test_score"].mean()
+    return errors
+
+
+def main(config_path: str, splits_path: str | None = None) -> None:
+    config = json.loads(Path(config_path).read_text())
+    cv = StoredSplits(splits_path) if splits_path else KFold(5, shuffle=True, random_state=0)
+    print(json.dumps(errors_on(config["datasets"]["data"]["path"], config["learners"], cv)))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from scipy import special
 
 from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.stats_core.ttest import SMALLEST_P, TTest
+from bakeoff.stats_core.ttest import MIN_P, TTest
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class FTest:
 
     @property
     def p_value(self) -> float:
-        return max(float(special.fdtrc(self.df, self.df_denominator, self.statistic)), SMALLEST_P)
+        return max(float(special.fdtrc(self.df, self.df_denominator, self.statistic)), MIN_P)
 
 
 def five_by_two_t(differences: FloatArray) -> TTest:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.stats_core.ttest import SMALLEST_P
+from bakeoff.stats_core.ttest import MIN_P
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def friedman(ranks: FloatArray) -> FriedmanTest:
         f_p_value = float(special.fdtrc(df, df_denominator, f))
     p_value = float(special.chdtrc(df, chi2))
     return FriedmanTest(
-        chi2, uncorrected, df, max(p_value, SMALLEST_P), f, df_denominator, max(f_p_value, SMALLEST_P)
+        chi2, uncorrected, df, max(p_value, MIN_P), f, df_denominator, max(f_p_value, SMALLEST_P)
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.stats_core.ttest import SMALLEST_P
+from bakeoff.stats_core.ttest import MIN_P
 
 TIE_TOLERANCE = 1e-10
 """Scores that differ by less than this share of their size differ by rounding alone."""
@@ -92,11 +92,11 @@ def _at_most(wins: int, trials: int, rho: float) -> float:
     if wins >= trials:
         return 1.0
     if rho == 0:
-        return max(float(special.betainc(trials - wins, wins + 1, 0.5)), SMALLEST_P)
+        return max(float(special.betainc(trials - wins, wins + 1, 0.5)), MIN_P)
     slope = math.sqrt(rho / (1 - rho))
     # The binomial tail falls from 1 to 0 over about 1 / (slope * sqrt(trials)) in Z. On a grid finer
     # than that, a plain sum of so smooth a function is exact to rounding.
     step = 0.5 / max(1.0, slope * math.sqrt(trials))
     z = np.arange(-_NORMAL_REACH, _NORMAL_REACH, step)
     tails = special.betainc(trials - wins, wins + 1, special.ndtr(slope * z))
-    return min(1.0, max(float(np.average(tails, weights=np.exp(-(z**2) / 2))), SMALLEST_P))
+    return min(1.0, max(float(np.average(tails, weights=np.exp(-(z**2) / 2))), MIN_P))

@@ -8,7 +8,7 @@ from scipy import special
 
 from bakeoff.stats_core.arrays import FloatArray
 
-SMALLEST_P = sys.float_info.min
+MIN_P = sys.float_info.min
 """What a p-value too small for a float is reported as: no finite sample gives a p of 0."""
 
 
@@ -44,17 +44,17 @@ class TTest:
     @property
     def p_less(self) -> float:
         """One-sided, against the alternative that the true mean is below 0."""
-        return max(float(special.stdtr(self.df, self.statistic)), SMALLEST_P)
+        return max(float(special.stdtr(self.df, self.statistic)), MIN_P)
 
     @property
     def p_greater(self) -> float:
         """One-sided, against the alternative that the true mean is above 0."""
-        return max(float(special.stdtr(self.df, -self.statistic)), SMALLEST_P)
+        return max(float(special.stdtr(self.df, -self.statistic)), MIN_P)
 
     @property
     def p_value(self) -> float:
         """Two-sided."""
-        return max(2 * float(special.stdtr(self.df, -abs(self.statistic))), SMALLEST_P)
+        return max(2 * float(special.stdtr(self.df, -abs(self.statistic))), MIN_P)
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
         """The true means that a two-sided test at ``1 - level`` would not reject."""

@@ -7,7 +7,7 @@ from scipy import special
 
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.ranks import tied_ranks
-from bakeoff.stats_core.ttest import SMALLEST_P
+from bakeoff.stats_core.ttest import MIN_P
 
 MAX_EXACT = 300
 
@@ -39,7 +39,7 @@ def wilcoxon_test(differences: FloatArray, tolerance: float = 0.0) -> SignedRank
     else:
         tail = float(special.ndtr(-abs(plus - minus) / np.linalg.norm(ranks[signed])))
     half_of_zeros = float(ranks[~signed].sum() / 2)
-    p_value = min(1.0, max(2 * tail, SMALLEST_P))
+    p_value = min(1.0, max(2 * tail, MIN_P))
     return SignedRankTest(plus + half_of_zeros, minus + half_of_zeros, p_value, exact)
 
 

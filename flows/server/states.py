@@ -7,6 +7,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -134,7 +135,9 @@ def report_of(state: State[Any]) -> Report:
     """The report in a flow's final state. Raises what ended the flow without one."""
     if state.is_cancelled():
         raise RunCancelled
-    result = state.result(raise_on_failure=False)
+    # In a thread, because under a notebook's event loop this would only return a coroutine.
+    with ThreadPoolExecutor(1) as thread:
+        result = thread.submit(state.result, raise_on_failure=False).result()
     if isinstance(result, BaseException):
         raise result
     assert isinstance(result, Report)

@@ -1,18 +1,30 @@
 import asyncio
 import contextlib
+import contextvars
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import psutil
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 from distributed.security import Security
 
 from bakeoff.flows.executors.connection import connect
 from bakeoff.tasks.model.errors import InputError
 from tests.flows.unruly import fits_begun, unruly
-from tests.running import BIN, Command, eventually, listening_hosts, run_learners, scores_of, write
+from tests.running import (
+    BIN,
+    Command,
+    eventually,
+    flow_run,
+    listening_hosts,
+    run_learners,
+    scores_of,
+    task_runs,
+    write,
+)
 
 LOCAL = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 
@@ -63,7 +75,9 @@ def config_that_waits(folder):
     return write(folder / "c.yaml", json.dumps(values))
 
 
-def test_scores_equal_local_ones_though_a_worker_is_killed_and_the_learners_file_is_gone(cluster, tmp_path):
+def test_a_lost_worker_is_a_visible_retry_and_scores_equal_local_ones_with_the_learners_file_gone(
+    prefect, cluster, tmp_path
+):
     model = write(
         tmp_path / "models.py",
         """
@@ -81,7 +95,9 @@ def test_scores_equal_local_ones_though_a_worker_is_killed_and_the_learners_file
     learners = {"slow": unruly(tmp_path, "waits", on=[1]), "mine": "models.py:make"}
     execution = on(cluster.address, fresh=True)
     with ThreadPoolExecutor() as threads:
-        running = threads.submit(run_learners, tmp_path, learners, splits=4, execution=execution)
+        running = threads.submit(
+            contextvars.copy_context().run, run_learners, tmp_path, learners, splits=4, execution=execution
+        )
         eventually(lambda: running.done() or len(fits_begun(tmp_path, "waits")) == 2)
         model.unlink()
         settings.unlink()
@@ -93,6 +109,13 @@ def test_scores_equal_local_ones_though_a_worker_is_killed_and_the_learners_file
     assert scores_of(remote).equals(scores_of(local))
     assert (remote["fits"]["computed"], remote["fits"]["failed"]) == (8, 0)
     assert len(fits_begun(tmp_path, "waits")) == 5
+    tasks = task_runs(prefect, flow_run(prefect, remote), count=13)
+    (retried,) = [task for task in tasks.values() if task.run_count > 1]
+    assert (retried.name.startswith("fit slow"), retried.run_count, retried.state.is_completed()) == (
+        True,
+        2,
+        True,
+    )
     eventually(lambda: not doomed.family() and len(joined.family()) == 1, seconds=20)
 
 
@@ -103,7 +126,9 @@ def test_crashes_timeouts_and_reuse_work_through_a_client_of_the_users(cluster, 
         first = run_learners(tmp_path, learners, splits=2, timeout=3, execution=on(client))
         second = run_learners(tmp_path, learners, splits=2, timeout=3, execution=on(client))
         assert client.submit(os.getpid).result() == worker.process.pid
-    assert list(scores_of(first).status) == ["crash", "ok", "timeout", "ok"]
+    # Dask decides which of a learner's fits runs first.
+    statuses = scores_of(first).groupby("learner").status.agg(sorted).to_dict()
+    assert statuses == {"segfaults": ["crash", "ok"], "hangs_in_c": ["ok", "timeout"]}
     assert (second["fits"]["computed"], second["fits"]["reused"], second["fits"]["failed"]) == (2, 2, 0)
 
 
@@ -124,6 +149,19 @@ def test_results_that_are_slow_to_arrive_all_arrive(tmp_path):
         client.run_on_scheduler(slow_down)
         report = run_learners(tmp_path, ["dummy", "tree"], splits=4, execution=on(client))
     assert (report["fits"]["computed"], report["fits"]["failed"]) == (8, 0)
+
+
+def test_an_adaptive_cluster_grows_with_the_backlog_and_waiting_is_no_part_of_a_duration(prefect, tmp_path):
+    options = {"processes": False, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(n_workers=0, **options) as cluster, Client(cluster, set_as_default=False) as client:
+        cluster.adapt(minimum=0, maximum=2, interval="100ms", target_duration="1s")
+        learners = {name: unruly(tmp_path, "naps") for name in "ab"}
+        report = run_learners(tmp_path, learners, splits=8, execution=on(client))
+    assert len(set(fits_begun(tmp_path, "naps"))) >= 2
+    tasks = task_runs(prefect, flow_run(prefect, report), count=21)
+    fits = [task for name, task in tasks.items() if name.startswith("fit ")]
+    whole = max(task.end_time for task in fits) - tasks["split"].end_time
+    assert sum((task.total_run_time for task in fits), timedelta()) <= 2 * whole
 
 
 def test_a_scheduler_that_dies_gives_one_clear_error(prefect, tmp_path):

@@ -103,7 +103,7 @@ def test_the_timeout_covers_import_and_construction_in_the_check_and_in_each_fit
 
 def test_a_closed_worker_holds_no_file_descriptor_even_after_a_restart():
     before = psutil.Process().num_fds()
-    worker = Worker()
+    worker = Worker(dict(os.environ))
     first = worker.start()
     first.supervised.stop()
     second = worker.start()

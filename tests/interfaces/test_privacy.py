@@ -45,7 +45,7 @@ def test_secrets_and_cells_reach_only_the_terminal_and_the_log(prefect, tmp_path
     run = flow_run(prefect, report.to_dict())
     shared = {form: report.render(form) for form in FORMATS} | {
         "scores": report.scores.to_csv(),
-        "prefect": f"{run.model_dump()} {task_runs(prefect, run, 6)} {prefect.read_artifacts()}",
+        "prefect": f"{run.model_dump()} {task_runs(prefect, run, 9)} {prefect.read_artifacts()}",
     }
     for file in Path(report.folder).rglob("*.*"):
         if file.name != "output.log":

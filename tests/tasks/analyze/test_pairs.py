@@ -98,7 +98,8 @@ def test_a_perfect_learner_beats_dummy_on_auc_with_a_finite_interval():
     result = result_of(
         from_scores({"perfect": [1.0] * 10, "dummy": [0.5] * 10, "third": 1 - BASE}, metric="auc")
     )
-    reach = stats.t.isf(0.05 / 6, 9) * (1 / 10 + 2 / 3) ** 0.5 / 400
+    # All three pairs have a winner, so the step-down test ends at the level of a single pair.
+    reach = stats.t.isf(0.05 / 2, 9) * (1 / 10 + 2 / 3) ** 0.5 / 400
     assert result.comparisons[0].verdict == "a_better"
     assert result.comparisons[0].interval == pytest.approx((0.5 - reach, 0.5 + reach))
 

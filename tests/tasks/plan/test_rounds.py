@@ -1,0 +1,29 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bakeoff.tasks.config.request import request_from_values
+from bakeoff.tasks.fit.values import FitResult
+from bakeoff.tasks.plan.jobs import scored_fit
+from bakeoff.tasks.plan.rounds import next_round, with_skipped
+from tests.running import plan_of
+
+VALUES = {"datasets": ["sklearn:iris"], "learners": ["linear", "tree"], "resampling": {"splits": 8}}
+CAUSES = st.sampled_from(["ValueError: row 1", "ValueError: row 22", "KeyError"])
+
+
+def test_a_learner_is_given_up_if_its_first_five_splits_fail_alike_in_whatever_order_fits_end():
+    plan = plan_of(request_from_values(VALUES, {}))
+    jobs = [job for job in next_round(plan, []).jobs if job.learner == "tree"]
+
+    @given(st.lists(CAUSES, min_size=8, max_size=8), st.permutations(range(8)), st.integers(5, 8))
+    def check(causes, order, started):
+        fits = [
+            scored_fit(jobs[at], plan, FitResult("error", error=causes[at])) for at in order if at < started
+        ]
+        statuses = {fit.job.split: fit.scores[0].status for fit in with_skipped(plan, fits)}
+        if len({cause[:3] for cause in causes[:5]}) == 1:
+            assert statuses == {split: "error" if split < 5 else "skipped" for split in range(8)}
+        else:
+            assert statuses == dict.fromkeys(range(started), "error")
+
+    check()
