@@ -22,6 +22,8 @@ from bakeoff.tasks.load.prepare import dataset_from_memory
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.plan.plan import InMemory
 
+_COLUMN_OR_ARRAY = ("group", "time", "weight")
+
 
 def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, **options: Any) -> Report:
     """Compare learners on shared splits of one data set.
@@ -30,7 +32,7 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
     DataFrame, an array, a sparse matrix or a table's path, and ``y`` the outcomes or their column's name.
     Beyond the flags of ``bakeoff compare``, it takes:
 
-    - ``group`` (or ``groups``) and ``time``: a column's name, or a value for each row
+    - ``group`` (or ``groups``), ``time`` and ``weight``: a column's name, or a value for each row
     - ``metric``: also a function of ``(y_true, y_pred)``, with ``higher_is_better``
     - ``cv``: a number of folds, a scikit-learn splitter, or pairs of training and test positions
     - ``cluster``: also a ``distributed.Client``
@@ -43,11 +45,11 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
         options["group"] = options.pop("groups")
     if isinstance(y, str):
         options["target"], y = y, None
-    arrays = {key: options.pop(key) for key in ("group", "time") if not isinstance(options.get(key, ""), str)}
+    arrays = {key: options.pop(key) for key in _COLUMN_OR_ARRAY if not isinstance(options.get(key, ""), str)}
     cv = _take_cv(options)
     is_file = isinstance(X, str | os.PathLike)
     if is_file and (y is not None or arrays):
-        raise InputError("With a table's path, give y, group and time as the names of its columns.")
+        raise InputError(f"With a table's path, give {next(iter(arrays), 'y')} as the name of a column.")
     X, y, *ties = aligned([("X", X), ("y", y), *arrays.items()])
     arrays = dict(zip(arrays, ties, strict=True))
     source, name = (os.fspath(X), table_name(os.fspath(X))) if is_file else (IN_MEMORY, "data")
@@ -59,7 +61,15 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
         if is_file:
             return InMemory({}, own_metrics, None if cv is None else splits_from(cv, None))
         spec = request.config.datasets[name]
-        dataset = dataset_from_memory(name, X, y, spec, groups=arrays.get("group"), times=arrays.get("time"))
+        dataset = dataset_from_memory(
+            name,
+            X,
+            y,
+            spec,
+            groups=arrays.get("group"),
+            times=arrays.get("time"),
+            weights=arrays.get("weight"),
+        )
         rows = X.shape[0] if hasattr(X, "shape") else len(X)
         return InMemory({name: dataset}, own_metrics, None if cv is None else splits_from(cv, rows))
 

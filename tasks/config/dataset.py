@@ -19,6 +19,7 @@ class DatasetSpec(Reading):
     task: Annotated[Task | None, AnyCase] = None
     group: str | None = None
     time: str | None = None
+    weight: str | None = None
     independent_rows: bool = False
     positive: str | None = None
 

@@ -40,7 +40,8 @@ def find_dependence(
         return replace(found, notes=("Rows were not checked for copies, groups or time order, as asked.",))
     is_frame = isinstance(features, pd.DataFrame)
     # A dropped column still shows how the rows depend on each other.
-    names = [name for name in table.cells if name not in (roles.target, roles.group)] if is_frame else []
+    with_role = (roles.target, roles.group, roles.weight)
+    names = [name for name in table.cells if name not in with_role] if is_frame else []
     if roles.time is None and (dates := date_columns(table, names, rows)):
         if outcome and (time := ordering_column(dates, features, outcome.target, found.groups)):
             found = _by_time(found, table, time, outcome)

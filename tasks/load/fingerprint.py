@@ -21,7 +21,8 @@ def fingerprint(features: Any, kinds: tuple[str, ...], target: Target, extras: t
             features.shape,
             *(pd.Series(part) for part in (features.indptr, features.indices, features.data)),
         ]
-    for part in (*content, kinds, target.classes, pd.Series(target.values), *extras):
+    weights = () if target.weights is None else ("weights", pd.Series(target.weights))
+    for part in (*content, kinds, target.classes, pd.Series(target.values), *extras, *weights):
         for piece in _pieces(part):
             digest.update(len(piece).to_bytes(8))
             digest.update(piece)

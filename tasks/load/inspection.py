@@ -26,6 +26,7 @@ class Inspection(BaseModel):
     target: str | None
     group: str | None
     time: str | None
+    weight: str | None
     classes: tuple[ClassCount, ...]
     columns: tuple[Column, ...]
     notes: tuple[str, ...]
@@ -47,6 +48,7 @@ def inspect_table(spec: DatasetSpec) -> Inspection:
         target=selection.roles.target,
         group=selection.roles.group,
         time=selection.roles.time or selection.dependence.found_time,
+        weight=selection.roles.weight,
         classes=tuple(ClassCount(label=label, rows=int(rows)) for label, rows in counts),
         columns=selection.columns,
         notes=selection.notes,

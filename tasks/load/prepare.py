@@ -8,9 +8,9 @@ import numpy as np
 
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.fingerprint import fingerprint
-from bakeoff.tasks.load.memory import PassedArrays
+from bakeoff.tasks.load.memory import PassedArrays, as_column
 from bakeoff.tasks.load.selection import Selection, select
-from bakeoff.tasks.load.table import read_table
+from bakeoff.tasks.load.table import Table, distinct_names, read_table, table_from_frame
 from bakeoff.tasks.load.target import TargetColumn
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
@@ -30,27 +30,46 @@ def load_dataset(name: str, spec: DatasetSpec) -> Dataset:
 
 
 def dataset_from_memory(
-    name: str, X: Any, y: Any, spec: DatasetSpec, *, groups: Any = None, times: Any = None
+    name: str,
+    X: Any,
+    y: Any,
+    spec: DatasetSpec,
+    *,
+    groups: Any = None,
+    times: Any = None,
+    weights: Any = None,
 ) -> Dataset:
     """``X`` is a DataFrame, an array, a list of rows or a sparse matrix. Nothing that is passed is changed.
 
-    ``y``, ``groups`` and ``times`` go with its rows by position; or ``spec`` names columns of ``X`` for them.
+    The other arrays go with its rows by position; or ``spec`` names columns of ``X`` for them.
     """
     passed = PassedArrays(name, X, y, spec, groups, times)
-    selection = select(passed.table, passed.spec, passed.matrix)
+    table, spec = _with_column(passed.table, passed.spec, "weight", weights)
+    selection = select(table, spec, passed.matrix)
     outcome = _outcome(name, selection)
     given = passed.given(selection.roles.features, outcome.rows)
     outcome = replace(outcome, target=passed.with_own_labels(outcome))
     return _dataset(name, selection, outcome, given, passed.traits(given))
 
 
+def _with_column(table: Table, spec: DatasetSpec, role: str, values: Any) -> tuple[Table, DatasetSpec]:
+    """The table with an array as one more column, and a spec that gives that column its role."""
+    if values is None:
+        return table, spec
+    name = distinct_names([*table.cells, role])[-1]
+    column = as_column(f"{table.name}: {role}", values, len(table), "X")
+    added = table_from_frame(column.to_frame(name), table.name)
+    return replace(table, cells={**table.cells, **added.cells}), spec.model_copy(update={role: name})
+
+
 def with_classes(dataset: Dataset) -> Dataset:
     """The data set with its counts or ratings as classes, for metrics or learners that need classes."""
     classes, codes = np.unique(dataset.sample.target.values.astype(np.int64), return_inverse=True)
+    target = Target(codes, tuple(classes.tolist()), weights=dataset.sample.target.weights)
     note = "The task is classification, because the metrics or the learners are for classes."
     return replace(
         dataset,
-        sample=replace(dataset.sample, target=Target(codes, tuple(classes.tolist()))),
+        sample=replace(dataset.sample, target=target),
         fingerprint=hashlib.sha256(f"classes of {dataset.fingerprint}".encode()).hexdigest(),
         notes=tuple(note if own.startswith("The task is") else own for own in dataset.notes),
         could_be_classes=False,

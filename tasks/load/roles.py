@@ -1,4 +1,4 @@
-"""Decide what each column is for: target, group, time, feature, or nothing."""
+"""Decide what each column is for: target, group, time, weight, feature, or nothing."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,6 @@ from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.phrases import quoted
 
-GROUP_COLUMN = "the group column"
 ASKED = "as asked"
 
 
@@ -17,6 +16,7 @@ class Roles:
     target: str | None
     group: str | None
     time: str | None
+    weight: str | None
     kept: frozenset[str]
     dropped: dict[str, str]
     """The reason, by column."""
@@ -25,12 +25,13 @@ class Roles:
 
 
 def assign_roles(table: Table, spec: DatasetSpec) -> Roles:
-    target, group, time = (
+    target, group, time, weight = (
         None if name is None else table.column(name, flag)
         for name, flag in (
             (spec.target or table.target, "--target"),
             (spec.group, "--group"),
             (spec.time, "--time"),
+            (spec.weight, "--weight"),
         )
     )
     asked = {table.column(name, "--drop") for name in spec.drop}
@@ -39,6 +40,10 @@ def assign_roles(table: Table, spec: DatasetSpec) -> Roles:
         ("--target and --drop", asked & {target}),
         ("--target and --group", {group} & {target} - {None}),
         ("--target and --time", {time} & {target} - {None}),
+        ("--target and --weight", {weight} & {target} - {None}),
+        ("--group and --weight", {weight} & {group} - {None}),
+        ("--time and --weight", {weight} & {time} - {None}),
+        ("--keep and --weight", kept & {weight}),
         ("--keep and --drop", kept & asked),
         ("--keep and --group", kept & {group}),
     ):
@@ -46,10 +51,11 @@ def assign_roles(table: Table, spec: DatasetSpec) -> Roles:
             raise InputError(
                 f'{table.name}: column "{min(map(str, both))}" is named in both {flags}. Leave one out.'
             )
+    with_role = {group: "the group column", weight: "the weight column"}
     dropped, unasked = {}, dict[str, list[str]]()
     for name, cells in table.cells.items():
-        if name == group or name in asked:
-            dropped[name] = GROUP_COLUMN if name == group else ASKED
+        if name in with_role or name in asked:
+            dropped[name] = with_role.get(name, ASKED)
         elif name not in (target, time) and name not in kept:
             reason = id_reason(name, cells.values, cells.kind) if cells.values.count() else "empty"
             if reason and not cells.doubt:
@@ -60,4 +66,4 @@ def assign_roles(table: Table, spec: DatasetSpec) -> Roles:
         for reason, names in unasked.items()
     )
     features = [name for name in table.cells if name != target and name not in dropped]
-    return Roles(target, group, time, kept, dropped, features, notes)
+    return Roles(target, group, time, weight, kept, dropped, features, notes)

@@ -41,7 +41,7 @@ def select(table: Table, spec: DatasetSpec, matrix: Any = None) -> Selection:
     if roles.target is not None:
         columns = {name: table.cells[name].values for name in roles.features}
         as_read = pd.DataFrame(columns, pd.RangeIndex(len(table)), copy=False) if matrix is None else matrix
-        outcome = read_target(table, roles.target, spec, roles.target in roles.kept, as_read)
+        outcome = read_target(table, roles.target, spec, roles.target in roles.kept, as_read, roles.weight)
     rows = outcome.rows if outcome else np.arange(len(table))
     if outcome and not (roles.features if matrix is None else matrix.shape[1]):
         why = "".join(f' "{name}" is dropped ({reason}).' for name, reason in list(roles.dropped.items())[:5])
@@ -111,6 +111,6 @@ def _of_lists(features: pd.DataFrame) -> list[str]:
 
 def _column(table: Table, name: str, roles: Roles, outcome: TargetColumn | None, features: Any) -> Column:
     if outcome and name == outcome.name:
-        return Column(name, table.kinds[name], len(table) - len(outcome.rows))
+        return Column(name, table.kinds[name], outcome.missing)
     cells = table.cells[name].values if name in roles.dropped else features[name]
     return Column(name, table.kinds[name], len(cells) - int(cells.count()), roles.dropped.get(name))

@@ -1,6 +1,6 @@
 """Find the rows that have a target, and tell classes from quantities."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from bakeoff.tasks.load.limits import MAX_CLASSES
 from bakeoff.tasks.load.quantities import is_quantity
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.text import NA_WORDS, flag, tidy
+from bakeoff.tasks.load.weights import read_weights
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.phrases import counted, quoted
 from bakeoff.tasks.model.sample import Target, Task
@@ -26,14 +27,18 @@ class TargetColumn:
     name: str
     target: Target
     rows: IntArray
-    """The rows of the table that have a target."""
+    """The rows of the table that have a target, and a weight above 0."""
+    missing: int
+    """How many rows have no target."""
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     could_be_classes: bool = False
 
 
-def read_target(table: Table, name: str, spec: DatasetSpec, keep_na: bool, features: Any) -> TargetColumn:
-    """``features`` has a row for each row of the table."""
+def read_target(
+    table: Table, name: str, spec: DatasetSpec, keep_na: bool, features: Any, weight: str | None
+) -> TargetColumn:
+    """``features`` has a row for each row of the table. ``weight`` is the name of the weight column."""
     cells = table.settled(name)
     about = f'{table.name}: the target "{name}"'
     if cells.kind == "date" and spec.task != "classification":
@@ -51,8 +56,15 @@ def read_target(table: Table, name: str, spec: DatasetSpec, keep_na: bool, featu
     if not len(rows):
         raise InputError(f"{about} is empty in every row. Name another column with --target.")
     notes = [f"The task is {task}, {reason}."]
-    if len(rows) < len(table):
-        notes.append(f"Dropped {counted(len(table) - len(rows), 'row')} with no target.")
+    if missing := len(table) - len(rows):
+        notes.append(f"Dropped {counted(missing, 'row')} with no target.")
+    weights = None
+    if weight is not None:
+        weights = read_weights(table, weight, rows)
+        notes.append(f'The rows are weighted by "{weight}".')
+        if zeros := int((weights == 0).sum()):
+            notes.append(f"Dropped {counted(zeros, 'row')} with a weight of 0.")
+        rows, weights = rows[weights > 0], weights[weights > 0]
     labels = labels.iloc[rows]
     if (labels == labels.iloc[0]).all():
         raise InputError(
@@ -63,13 +75,11 @@ def read_target(table: Table, name: str, spec: DatasetSpec, keep_na: bool, featu
         if spec.positive is not None:
             raise InputError(f"{about} is a quantity, so it has no positive class. Leave --positive out.")
         could_be_classes = spec.task is None and _are_few_whole_numbers(labels)
-        return TargetColumn(
-            name, Target(labels.to_numpy(np.float64)), rows, tuple(notes), (), could_be_classes
-        )
+        target = Target(labels.to_numpy(np.float64), weights=weights)
+        return TargetColumn(name, target, rows, missing, tuple(notes), (), could_be_classes)
     target = _classes(about, labels.astype(TEXT) if cells.kind == "date" else labels, spec)
-    return TargetColumn(
-        name, target, rows, tuple(notes), (*_of_na(table, name, target), *_of_lone_classes(target))
-    )
+    warnings = (*_of_na(table, name, target), *_of_lone_classes(target))
+    return TargetColumn(name, replace(target, weights=weights), rows, missing, tuple(notes), warnings)
 
 
 def _are_few_whole_numbers(values: pd.Series) -> bool:
@@ -130,7 +140,7 @@ def _position(about: str, classes: tuple[Any, ...], wanted: str) -> int:
 
 def _of_na(table: Table, name: str, target: Target) -> list[str]:
     cells = table.cells[name]
-    # Among numbers NA is always a gap, but None may be a grade, as in None, 1, 2.
+    # Among numbers NA is always a missing value, but None may be a grade, as in None, 1, 2.
     doubtful = {"None", "none"} if cells.kind == "number" else NA_WORDS
     words = [] if cells.with_na is None else sorted(doubtful.intersection(cells.with_na.unique()))
     if not words:
@@ -149,5 +159,5 @@ def _of_lone_classes(target: Target) -> list[str]:
         return []
     return [
         f"{'Class' if len(lone) == 1 else 'Each of the classes'} {quoted(lone)} has only one row, so no "
-        "learner is both trained and tested on it. Correct it if it is a slip, or merge it with another."
+        "learner is both trained and tested on it. Correct it if it is a typo, or merge it with another."
     ]

@@ -41,12 +41,12 @@ class Dataset:
     preprocess for themselves. For a file it is ``features``."""
     sample: Sample
     source_rows: IntArray
-    """Each row's position from 0 in the table as read, before rows with no target were dropped."""
+    """Each row's position from 0 in the table as read, before any rows were dropped."""
     target_name: str
     columns: tuple[Column, ...]
     """Every column of the table, in its order."""
     fingerprint: str
-    """A hash of all that a learner can see: values, types and names of the features, and the target."""
+    """A hash of all that a learner can see: the features with their types and names, target and weights."""
     notes: tuple[str, ...] = ()
     """What was decided for the user: the task, dropped rows and columns, repeated rows."""
     warnings: tuple[str, ...] = ()

@@ -27,7 +27,8 @@ _NAME, _WHOLE, _REAL = pa.dictionary(pa.int32(), pa.string()), pa.int64(), pa.fl
 _TIES = {"groups": "group", "repeats": "repeat_of", "times": "time_rank"}
 _SCHEMAS = {
     ROWS: {"dataset": _NAME, "row": _WHOLE, "truth": _REAL, "label": _NAME}
-    | dict.fromkeys(_TIES.values(), _WHOLE),
+    | dict.fromkeys(_TIES.values(), _WHOLE)
+    | {"weight": _REAL},
     SPLITS: {"dataset": _NAME, "split": _WHOLE, "train": pa.list_(_WHOLE), "test": pa.list_(_WHOLE)},
     PREDICTIONS: {"dataset": _NAME, "learner": _NAME, "split": _WHOLE, "row": _WHOLE, "prediction": _REAL}
     | {"label": _NAME, "probabilities": pa.list_(_REAL), "margins": pa.list_(_REAL)},
@@ -64,7 +65,8 @@ def write_rows(folder: Path, evidence: Evidence, origins: Mapping[str, Origin]) 
     def of_dataset(name: str) -> dict[str, Any]:
         ties = {column: getattr(evidence.rows[name].sample, field) for field, column in _TIES.items()}
         truth = targets[name].values
-        return {"row": numbers[name], "truth": truth, "label": _labels(truth, targets[name])} | ties
+        outcomes = {"truth": truth, "label": _labels(truth, targets[name]), "weight": targets[name].weights}
+        return {"row": numbers[name]} | outcomes | ties
 
     def of_split(name: str, split: int) -> dict[str, Any]:
         train = numbers[name][origins[name].trained(split)][None] if name in origins else None
@@ -117,7 +119,10 @@ def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Rows]:
         with _reading(folder / ROWS):
             group = rows_file.read_row_group(position)
         kind = np.int64 if known["classes"] else np.float64
-        target = Target(_array(group["truth"]).astype(kind), tuple(known["classes"]), known["positive"])
+        weights = _array(group["weight"]) if "weight" in group.column_names else None
+        target = Target(
+            _array(group["truth"]).astype(kind), tuple(known["classes"]), known["positive"], weights
+        )
         rows[name] = Rows(
             Sample(
                 target,
@@ -134,7 +139,7 @@ def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Rows]:
 
 
 def _row_groups(scores: pd.DataFrame, datasets: Iterable[str]) -> tuple[list[Any], list[Any]]:
-    """The splits, and the finished fits, each once. Fits go by split, since a split is dear to draw."""
+    """The splits, and the finished fits, each once. Fits go by split, since a split is slow to draw."""
     known = scores[scores["dataset"].isin(list(datasets))].sort_values("split", kind="stable")
     finished = known[known["status"] == "ok"]
     splits, fits = known[["dataset", "split"]], finished[["dataset", "split", "learner"]]

@@ -13,6 +13,7 @@ COLUMNS: Flags = {
     "--drop COL,...": "columns that are no features",
     "--keep COL,...": "columns to use although they look like ids",
     "--time COL": "train on the past and test on the future, by this column",
+    "--weight COL": "how much each row counts, in the fits and in the scores",
     "--independent-rows": "split the rows at random, even if they look grouped or ordered in time",
 } | MEANING
 SPLITS: Flags = {
