@@ -13,8 +13,11 @@ class Method:
     defaults: Mapping[str, Any] = field(default_factory=dict)
 
 
-def _both(stem: str) -> dict[Task, Method]:
-    return {"classification": Method(f"{stem}Classifier"), "regression": Method(f"{stem}Regressor")}
+def _both(stem: str, **defaults: Any) -> dict[Task, Method]:
+    return {
+        "classification": Method(f"{stem}Classifier", defaults),
+        "regression": Method(f"{stem}Regressor", defaults),
+    }
 
 
 BUILTIN: dict[str, dict[Task, Method]] = {
@@ -29,4 +32,13 @@ BUILTIN: dict[str, dict[Task, Method]] = {
     "forest": _both("sklearn.ensemble.RandomForest"),
     "boosting": _both("sklearn.ensemble.HistGradientBoosting"),
     "svm": {"classification": Method("sklearn.svm.SVC"), "regression": Method("sklearn.svm.SVR")},
+    "lightgbm": _both("lightgbm.LGBM", n_jobs=1, verbose=-1),
+    "xgboost": _both("xgboost.XGB", n_jobs=1),
+    "catboost": _both("catboost.CatBoost"),
 }
+
+
+def builtin_name(use: Any) -> str | None:
+    """The built-in learner that ``use`` names, in any spelling."""
+    name = use.strip().lower().replace("-", "_") if isinstance(use, str) else None
+    return name if name in BUILTIN else None

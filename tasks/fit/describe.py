@@ -1,4 +1,4 @@
-"""Build a learner once before the run, to refuse a bad one and to key a good one."""
+"""Build a learner once before the run, to check it and to compute the key of its fits."""
 
 import hashlib
 import importlib
@@ -15,6 +15,8 @@ import sklearn
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
+from bakeoff.tasks.fit.boosters import LIBRARIES
+from bakeoff.tasks.fit.builtin import builtin_name
 from bakeoff.tasks.fit.causes import cause_of
 from bakeoff.tasks.fit.contents import contents, first_trained, named_paths, names_any
 from bakeoff.tasks.fit.factory import EstimatorFactory, parts_of
@@ -27,8 +29,10 @@ from bakeoff.tasks.fit.libraries import (
     libraries_key,
     libraries_of,
 )
+from bakeoff.tasks.fit.tuning import Candidate, Search, search_of
 from bakeoff.tasks.fit.user_code import UserCode, compiled
 from bakeoff.tasks.fit.values import Learner, Recipe
+from bakeoff.tasks.fit.wrappers import weights_argument
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.metrics import Needs
 
@@ -50,17 +54,20 @@ def describe(recipe: Recipe) -> Learner:
         try:
             factory = EstimatorFactory(recipe, code)
             _check_parameter_names(factory)
-            estimator = factory.make(seed=0)
-            _check(estimator, recipe)
+            search = search_of(recipe)
+            estimator, *others = (factory.make(0, candidate) for candidate in _candidates_to_check(search))
+            for made in (estimator, *others):
+                _check(made, recipe)
             fingerprint = Fingerprint()
-            makeup = _makeup(fingerprint, factory, estimator, recipe)
+            makeup = _makeup(fingerprint, factory, estimator, recipe, search)
             modules = _follow_imports(state, fingerprint.modules)
         except InputError:
             raise
         except (Exception, SystemExit) as error:
             raise InputError(f"cannot be built. Fix this: {cause_of(error, code.sources)}") from None
-        _check_untrained(estimator, recipe)
-        used = contents((factory.source, factory.params, estimator))
+        for made in (estimator, *others):
+            _check_untrained(made, recipe)
+        used = contents((factory.source, factory.params, estimator, search))
         codes = list(_codes(used, code))
         imports_by_name = names_any(codes, _IMPORT_BY_NAME)
         if imports_by_name:
@@ -83,21 +90,35 @@ def describe(recipe: Recipe) -> Learner:
             libraries_key=libraries_key(libraries),
             versions=installed_versions(libraries),
             sources=code.sources,
-            gives=_gives(estimator),
+            gives=_gives(estimator).intersection(*map(_gives, others)),
             description=f"{type(estimator).__module__}.{type(estimator).__qualname__}",
             packages=frozenset(packages),
             named_paths=named_paths(used),
             reads_unseen=has_compiled_code(packages) or names_any(codes, _READ_UNSEEN),
             has_own_code=bool(codes or packages),
+            takes_weights=all(weights_argument(made) for made in (estimator, *others)),
         )
 
 
+def _candidates_to_check(search: Search | None) -> Iterator[Candidate]:
+    """Enough candidates to have each value of each parameter once."""
+    seen: set[tuple[str, int]] = set()
+    for candidate in search.candidates() if search else [{}]:
+        values = {(name, id(value)) for name, value in candidate.items()}
+        if not seen or values - seen:
+            yield candidate
+        seen |= values
+
+
 def _makeup(
-    fingerprint: Fingerprint, factory: EstimatorFactory, estimator: Any, recipe: Recipe
+    fingerprint: Fingerprint, factory: EstimatorFactory, estimator: Any, recipe: Recipe, search: Search | None
 ) -> bytes | None:
     config = {name: value for name, value in sklearn.get_config().items() if name not in _DISPLAY_SETTINGS}
+    # A booster gets other preprocessing by its built-in name than by its import path.
+    preprocessing = recipe.preprocess, recipe.preprocess_pipelines, builtin_name(factory.use) in LIBRARIES
+    features = preprocessing, sorted(recipe.columns), sorted(recipe.drop)
     try:
-        return fingerprint.of((factory.source, factory.params, estimator, recipe.preprocess, config))
+        return fingerprint.of((factory.source, factory.params, estimator, features, search, config))
     except Exception:
         return None
 

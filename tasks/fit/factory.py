@@ -1,18 +1,21 @@
 """Make fresh, seeded estimators from a recipe."""
 
+import copy
+import importlib.util
 import inspect
 import pickle
 import pkgutil
 import random
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
-from bakeoff.tasks.fit.builtin import BUILTIN
+from bakeoff.tasks.fit.boosters import has_own_seed, set_catboost_defaults
+from bakeoff.tasks.fit.builtin import BUILTIN, builtin_name
 from bakeoff.tasks.fit.user_code import UserCode
 from bakeoff.tasks.fit.values import Recipe
 from bakeoff.tasks.model.errors import InputError, suggest
@@ -24,6 +27,7 @@ class EstimatorFactory:
     def __init__(self, recipe: Recipe, code: UserCode) -> None:
         self._recipe = recipe
         self.source, self.params = pickle.loads(recipe.pickled)
+        self.use = self.source
         self._named = None
         self._defaults: dict[str, Any] = {}
         if isinstance(self.source, str):
@@ -33,30 +37,42 @@ class EstimatorFactory:
     def is_factory(self) -> bool:
         return isinstance(self.source, type) or (callable(self.source) and not hasattr(self.source, "fit"))
 
-    def make(self, seed: int) -> Any:
-        # Opened anew each time, so that a learner which changes its arguments cannot reach the next fit.
+    def make(self, seed: int, tuned: Mapping[str, Any] | None = None) -> Any:
+        """``tuned`` holds more arguments of the class or function, or parameters of what it returns."""
+        # Unpickled each time, so that a learner which changes its arguments cannot affect the next fit.
         given, params = pickle.loads(self._recipe.pickled)
         source = given if self._named is None else self._named
         params = self._defaults | params
+        settings = copy.deepcopy(dict(tuned or {}))
         _seed_globally(seed)
         if self.is_factory:
-            if _leaves_seed_open(source) and "random_state" not in params:
+            params |= {name: settings.pop(name) for name in list(settings) if _takes(source, name)}
+            if (
+                _leaves_seed_open(source)
+                and "random_state" not in params
+                and not has_own_seed(source, params)
+            ):
                 params["random_state"] = seed
-            made = source(**params)
-            estimator = clone(made) if hasattr(made, "__sklearn_clone__") else made
+            estimator = _with_defaults(source(**params))
+            if hasattr(estimator, "__sklearn_clone__"):
+                estimator = clone(estimator)
         else:
-            estimator = clone(source, safe=False)
-            if params:
-                estimator.set_params(**params)
+            estimator, settings = clone(_with_defaults(source), safe=False), params | settings
+        if settings:
+            _set_parameters(estimator, settings)
         _seed_parts(estimator, seed)
         return estimator
 
     def _find(self, use: str, code: UserCode) -> Any:
-        if methods := BUILTIN.get(use.lower().replace("-", "_")):
-            if self._recipe.task not in methods:
+        if builtin := builtin_name(use):
+            method = BUILTIN[builtin].get(self._recipe.task)
+            if method is None:
                 raise InputError(f"{use} cannot do {self._recipe.task}. Choose another learner.")
-            self._defaults = dict(methods[self._recipe.task].defaults)
-            return pkgutil.resolve_name(methods[self._recipe.task].path)
+            library = method.path.partition(".")[0]
+            if importlib.util.find_spec(library) is None:
+                raise InputError(f'{library} is not installed. Run: pip install "bakeoff[{library}]"')
+            self._defaults = dict(method.defaults)
+            return pkgutil.resolve_name(method.path)
         file, _, name = use.rpartition(":")
         if use.endswith(".py"):
             raise InputError(f'name the class or function in the file, as in "{use}:make_model".')
@@ -83,6 +99,30 @@ def parts_of(estimator: Any) -> Iterator[Any]:
                 yield value
             elif name.endswith(("param_grid", "param_distributions")):
                 yield from _candidate_parts(value)
+
+
+def _with_defaults(estimator: Any) -> Any:
+    for part in parts_of(estimator):
+        set_catboost_defaults(part)
+    return estimator
+
+
+def _takes(factory: Callable[..., Any], name: str) -> bool:
+    parameters = inspect.signature(factory).parameters
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    return name in parameters or (takes_any and "__" not in name)
+
+
+def _set_parameters(estimator: Any, settings: Mapping[str, Any]) -> None:
+    known = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    unknown = [name for name in settings if name not in known]
+    try:
+        estimator.set_params(**settings)
+    except (ValueError, AttributeError):
+        if not unknown:
+            raise
+        remedy = suggest(unknown[0], known) if known else "Make it an argument of the class or function."
+        raise InputError(f'there is no parameter "{unknown[0]}". {remedy}') from None
 
 
 def _is_part(value: Any) -> bool:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold
+from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.model.sample import Sample
+from bakeoff.tasks.model.sample import Sample, Target
 
 Folds = list[tuple[IntArray, IntArray]]
 
@@ -80,6 +80,14 @@ def _balanced_folds(sizes: IntArray, count: int) -> IntArray:
         folds[group] = smallest = rows.argmin()
         rows[smallest] += sizes[group]
     return folds
+
+
+def random_splitter(target: Target, folds: int, seed: int) -> Any:
+    """For independent rows. It is stratified where a class has a row for each fold."""
+    is_stratified = bool(target.classes) and target.class_counts().max() >= folds
+    return (StratifiedKFold if is_stratified else KFold)(
+        min(folds, len(target)), shuffle=True, random_state=seed
+    )
 
 
 def _ranks(values: IntArray) -> IntArray:

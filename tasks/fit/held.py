@@ -29,7 +29,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     met_own_code = False
 
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, type | FunctionType | CachedFunction):
+        is_code = isinstance(value, type | FunctionType | CachedFunction)
+        if is_code and not str(value.__module__).startswith("bakeoff."):
             self.met_own_code |= not is_importable(value) or is_users(sys.modules.get(value.__module__))
         if isinstance(value, CachedFunction) and not is_importable(value):
             # A notebook's cached function, which cloudpickle would look for by name. Its cache stays behind.

@@ -1,5 +1,10 @@
 """Imputation, encoding and scaling, fitted on the training rows alone."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -10,7 +15,13 @@ from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    MaxAbsScaler,
+    OneHotEncoder,
+    OrdinalEncoder,
+    StandardScaler,
+)
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.fit.effects import effects
@@ -47,6 +58,56 @@ def preprocessed(data: Data, train: IntArray, test: IntArray) -> tuple[Any, Any]
         return on_train, on_test
     train_effects, test_effects = effects(list(wide.values()), on_train, data.sample.take(train))
     return _beside(on_train, train_effects), _beside(on_test, test_effects)
+
+
+def booster_encoder(train: pd.DataFrame, kinds: Sequence[Kind], categories: Sequence[str | int] = ()) -> Any:
+    """An unfitted transformer that keeps numbers, missing values and categories for a booster to handle.
+
+    Numbers and categories keep their order and names. Columns made from dates and text follow them.
+    """
+    is_category = {
+        at: kind != "number" or at in categories or name in categories
+        for at, (name, kind) in enumerate(zip(train.columns, kinds, strict=True))
+        if kind in ("number", "category")
+        or not {at, name}.isdisjoint(categories)
+        or (kind == "text" and (train[name].value_counts() > 1).sum() > MAX_CATEGORIES)
+    }
+    # Missing and unseen levels share the code -1, since CatBoost takes no missing category.
+    codes = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-1)
+    runs = [(own, list(run)) for own, run in groupby(is_category, key=is_category.__getitem__)]
+    columns = ColumnTransformer(
+        [
+            *((f"from {run[0]}", codes if own else "passthrough", run) for own, run in runs),
+            (
+                "dates",
+                FunctionTransformer(_date_parts),
+                [at for at, own in enumerate(kinds) if own == "date"],
+            ),
+            *((f"text {at}", _Words(), at) for at, own in enumerate(kinds) if own == "text"),
+        ],
+        sparse_threshold=0,
+    )
+    names = _booster_names([train.columns[at] for at in is_category])
+    levels = {
+        name: pd.CategoricalDtype(range(-1, train.iloc[:, at].nunique()))
+        for name, at in zip(names, is_category, strict=True)
+        if is_category[at]
+    }
+    steps = (
+        pd.DataFrame,
+        methodcaller("add_prefix", "column#"),
+        methodcaller("rename", columns={f"column#{at}": name for at, name in enumerate(names)}),
+        methodcaller("astype", dict.fromkeys(levels, "int64")),
+        methodcaller("astype", levels),
+    )
+    return make_pipeline(columns, *map(FunctionTransformer, steps))
+
+
+def _booster_names(names: Sequence[str]) -> list[str]:
+    """Distinct names without the characters that LightGBM or XGBoost refuse."""
+    plain = [re.sub(r'[][{}<>":,#\s]', "_", name) for name in names]
+    counts = Counter(plain)
+    return [name if name and counts[name] == 1 else f"column#{at}" for at, name in enumerate(plain)]
 
 
 def _if_wide(train: pd.Series, test: pd.Series, kind: Kind) -> tuple[Any, Any] | None:

@@ -1,6 +1,7 @@
-"""Fit a fresh learner on one split. A failure is an outcome, not an exception."""
+"""Fit a fresh learner on one split. A failure is returned, not raised."""
 
 import contextlib
+import functools
 import gc
 import importlib
 import time
@@ -12,23 +13,22 @@ from typing import Any, cast
 
 import joblib
 import numpy as np
-import pandas as pd
 import sklearn
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.fit.causes import public_cause, public_warnings
 from bakeoff.tasks.fit.factory import EstimatorFactory, parts_of
+from bakeoff.tasks.fit.features import View, take, view_for
 from bakeoff.tasks.fit.fresh import DEFAULT_SKLEARN_CONFIG, FreshState, LibraryState
-from bakeoff.tasks.fit.preprocess import preprocessed
 from bakeoff.tasks.fit.reads import Recorder, are_unchanged
 from bakeoff.tasks.fit.train import train
+from bakeoff.tasks.fit.tuning import search_of
 from bakeoff.tasks.fit.values import FitRequest, FitResult, Learner, RunData
 from bakeoff.tasks.model.sample import Prediction
 
+MAX_KEPT_VIEWS = 2
 _OVERWRITES_ITS_START = (
     "the fit loads {} and saves over it, so later fits would start from this one's rows. Save to another path"
 )
@@ -39,7 +39,7 @@ class FitRunner:
 
     def __init__(self, run_data: RunData) -> None:
         self._run_data = run_data
-        self._preprocessed: dict[tuple[str, int], tuple[Any, Any]] = {}
+        self._preprocessed: dict[tuple[str, int, View], tuple[Any, Any]] = {}
         self.needs_new_process = False
         """Whether a fit has left state behind that cannot be undone in this process."""
 
@@ -87,46 +87,45 @@ class FitRunner:
     ) -> FitResult:
         if "torch" in learner.versions:
             importlib.import_module("torch")  # It can be seeded only once it is imported.
-        estimator = factory.make(request.seed)
+        search, make = search_of(learner.recipe), functools.partial(factory.make, request.seed)
+        estimator = make(search.candidates()[0] if search else None)
         start_clock()
         data = self._run_data.data[request.dataset]
-        if learner.recipe.preprocess and not _is_pipeline(estimator):
-            on_train, on_test = (_own_copy(rows, estimator) for rows in self._shared_rows(request))
-            start_clock()
+        view = view_for(learner.recipe, factory.use, estimator, data)
+        if view.form == "given":
+            on_train, on_test = view.rows(data, request.train, request.test)
         else:
-            on_train, on_test = _take(data.given, request.train), _take(data.given, request.test)
-        sampled = _take(on_train, request.train_sample)
+            on_train, on_test = (_own_copy(rows, estimator) for rows in self._shared_rows(request, view))
+            start_clock()
+        sampled = take(on_train, request.train_sample)
         sample = data.sample.take(request.train)
 
-        started = time.perf_counter()
+        started, chosen = time.perf_counter(), None
+        if search:
+            best = search.best(make, on_train, sample, request.seed)
+            estimator, chosen = make(best), search.label(best)
         model = train(estimator, on_train, sample)
         trained = time.perf_counter()
         tested = model.predict(on_test, request.needs)
         predicted = time.perf_counter()
         prediction = _joined(tested, model.predict(sampled, request.needs))
-        return FitResult("ok", prediction, trained - started, predicted - trained)
+        return FitResult("ok", prediction, trained - started, predicted - trained, chosen=chosen)
 
-    def _shared_rows(self, request: FitRequest) -> tuple[Any, Any]:
-        """Preprocess once for all the learners of a split."""
-        split = request.dataset, request.split
-        if split not in self._preprocessed:
-            self._preprocessed.clear()
+    def _shared_rows(self, request: FitRequest, view: View) -> tuple[Any, Any]:
+        """Preprocess once for all the learners of a split that have the same view."""
+        key = request.dataset, request.split, view
+        if key not in self._preprocessed:
+            kept = [other for other in self._preprocessed if other[:2] == key[:2]][: MAX_KEPT_VIEWS - 1]
+            self._preprocessed = {other: self._preprocessed[other] for other in kept}
             data = self._run_data.data[request.dataset]
             with sklearn.config_context(**DEFAULT_SKLEARN_CONFIG):
-                self._preprocessed[split] = preprocessed(data, request.train, request.test)
-        return self._preprocessed[split]
+                self._preprocessed[key] = view.rows(data, request.train, request.test)
+        return self._preprocessed[key]
 
 
 def _in_this_process(learner: Learner) -> contextlib.AbstractContextManager[Any]:
     """joblib's processes would keep the user's modules from fit to fit, and hide what they read."""
     return joblib.parallel_config("sequential") if learner.has_own_code else contextlib.nullcontext()
-
-
-def _is_pipeline(estimator: Any) -> bool:
-    """Whether the estimator, or the one that it wraps as a search does, is a Pipeline."""
-    while estimator is not None and not isinstance(estimator, Pipeline):
-        estimator = getattr(estimator, "estimator", None)
-    return estimator is not None
 
 
 def _own_copy(matrix: Any, estimator: Any) -> Any:
@@ -136,10 +135,6 @@ def _own_copy(matrix: Any, estimator: Any) -> Any:
         if not known or not all(get_tags(part).input_tags.sparse for part in known):
             return cast(Any, matrix).toarray()
     return matrix.copy()
-
-
-def _take(rows: Any, positions: IntArray) -> Any:
-    return rows.iloc[positions].copy() if isinstance(rows, pd.DataFrame) else rows[positions]
 
 
 def _joined(first: Prediction, second: Prediction) -> Prediction:

@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from sklearn.utils import _safe_indexing
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.tasks.fit.boosters import declare_categories, library_of
 from bakeoff.tasks.fit.early_stopping import set_boosting_rounds
 from bakeoff.tasks.fit.factory import parts_of
 from bakeoff.tasks.fit.inner_cv import rows_are_dependent, set_inner_splitters
 from bakeoff.tasks.fit.margins import from_pairs, pairwise_sign
+from bakeoff.tasks.fit.wrappers import weights_argument
 from bakeoff.tasks.model.metrics import Needs
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
 
@@ -128,18 +130,19 @@ def train(estimator: Any, features: Any, sample: Sample) -> Model:
 
 
 def _fit(estimator: Any, features: Any, y: NDArray[Any], sample: Sample) -> None:
+    declare_categories(estimator, features)
+    set_boosting_rounds(estimator, features, y, sample)
     if rows_are_dependent(sample):
-        set_boosting_rounds(estimator, features, y, sample)
         set_inner_splitters(estimator, sample)
-    estimator.fit(features, y)
+    weights = sample.target.weights
+    estimator.fit(features, y, **({} if weights is None else {weights_argument(estimator): weights}))
 
 
 def _labels(estimator: Any, target: Target, trained_classes: IntArray) -> NDArray[Any]:
     """The user's own labels, which ``class_weight`` and scorers refer to, wherever the learner takes them."""
     own = np.asarray(target.classes)[trained_classes]
     are_fractions = own.dtype.kind == "f" and bool((own % 1).any())
-    kinds = (kind for part in parts_of(estimator) for kind in type(part).__mro__)
-    if are_fractions or any(kind.__module__.startswith("xgboost") for kind in kinds):
+    if are_fractions or any(library_of(part) == "xgboost" for part in parts_of(estimator)):
         return np.arange(len(trained_classes))
     return own
 

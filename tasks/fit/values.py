@@ -55,6 +55,13 @@ class Recipe:
     cache: bool | None = None
     timeout: float | None = None
     """The seconds that its import and construction may take."""
+    preprocess_pipelines: bool = False
+    """Whether ``preprocess`` applies even to a learner that has a Pipeline."""
+    columns: tuple[str, ...] = ()
+    """The only features that it gets. Empty for all."""
+    drop: tuple[str, ...] = ()
+    tuning: bytes | None = None
+    """The pickled metric and search space, which a worker opens when it opens ``pickled``."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +75,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Learner:
-    """A recipe that was built once and found sound, and what that showed."""
+    """A recipe that passed the check before the run, and what the check found."""
 
     recipe: Recipe
     key: str | None
@@ -85,6 +92,7 @@ class Learner:
     """Whether its code or its packages can read where Python does not see it."""
     has_own_code: bool = False
     """False for an estimator that is made of well-known libraries alone."""
+    takes_weights: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +136,7 @@ class FitRequest:
 class FitResult:
     status: Status
     prediction: Prediction | None = None
-    """For the test rows, and then the probed training rows."""
+    """For the test rows, and then the sampled training rows."""
     fit_seconds: float | None = None
     predict_seconds: float | None = None
     error: str | None = None
@@ -143,4 +151,6 @@ class FitResult:
     worker_seconds: float = 0.0
     """How long its worker was busy with it."""
     reused: bool = False
-    """Whether this is the order's stored fit."""
+    """Whether this is the stored fit that came with the request."""
+    chosen: str | None = None
+    """The parameters that tuning chose, as JSON that a report may show."""

@@ -11,6 +11,9 @@ from bakeoff.tasks.plan.jobs import Job, request_for
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.store.fits import FitStore, Spool, encode
 
+MAX_CLASSES_ALWAYS_KEPT = 20
+MAX_UNUSED_CLASS_SCORES = 250_000
+
 
 class FitCache:
     def __init__(self, plan: Plan) -> None:
@@ -32,6 +35,7 @@ class FitCache:
             result = self._for_this_run(job, execute(replace(request, stored=stored)))
         if result.status != "ok":
             return result, None
+        result = _without_large_unused_scores(result, request)
         content, tested = encode(key, result), len(request.test)
         if not result.reused and result.reusable and planned.learners[job.learner].is_reusable:
             self._store.put(key, content)
@@ -67,3 +71,13 @@ class FitCache:
             output=clear_secrets(result.output.rstrip(), secrets),
             timing=timing,
         )
+
+
+def _without_large_unused_scores(result: FitResult, request: FitRequest) -> FitResult:
+    """Class scores are kept for a metric that the user may add later, unless many classes make them large."""
+    assert result.prediction is not None
+    scores = result.prediction.class_scores
+    if scores is None or request.needs != {"values"}:
+        return result
+    is_small = scores.shape[1] <= MAX_CLASSES_ALWAYS_KEPT or scores.size <= MAX_UNUSED_CLASS_SCORES
+    return result if is_small else replace(result, prediction=Prediction(result.prediction.values))

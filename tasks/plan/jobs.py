@@ -86,6 +86,7 @@ def _scores(job: Job, plan: Plan, result: FitResult) -> Iterator[Score]:
         n_rarest=planned.rarest,
         stop_early=plan.config.stop_early,
         timing=result.timing,
+        chosen=result.chosen,
         data_key=planned.dataset.fingerprint,
         split_key=split.key,
         sweep=sweep.learner if sweep else None,

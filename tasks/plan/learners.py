@@ -1,11 +1,13 @@
-"""From the config's learners to the entrants of a run: sweeps spelled out, each built once and checked."""
+"""Expand the config's sweeps, build each learner once, and check it against each data set."""
 
 import functools
+import itertools
 import pickle
 import sys
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from bakeoff.tasks.config.checks import refusal
 from bakeoff.tasks.config.learner import LearnerSpec
@@ -15,7 +17,9 @@ from bakeoff.tasks.fit.held import held_modules, pickled_learner
 from bakeoff.tasks.fit.libraries import KNOWN_LIBRARIES
 from bakeoff.tasks.fit.user_code import is_installed
 from bakeoff.tasks.fit.values import HeldModule, Learner, Recipe
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.dataset import Dataset
+from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.parameters import public_label
 from bakeoff.tasks.model.redact import clear_secrets, secrets_in
 from bakeoff.tasks.model.report import Sweep
@@ -26,7 +30,7 @@ Describe = Callable[[Recipe], Learner]
 
 @dataclass(frozen=True)
 class Entry:
-    """A learner as the user gave it, or one value of its sweep."""
+    """A learner as the user gave it, or one combination of its sweep."""
 
     name: str
     spec: LearnerSpec
@@ -38,13 +42,22 @@ class Entry:
     def secrets(self) -> tuple[str, ...]:
         use = self.spec.use
         own = use.get_params() if hasattr(use, "get_params") and not isinstance(use, type) else {}
-        return (*secrets_in(self.spec.params), *secrets_in(own))
+        tuned = (
+            secret
+            for name, values in (self.spec.tune or {}).items()
+            if isinstance(values, list)
+            for value in values
+            for secret in secrets_in({name: value})
+        )
+        return (*secrets_in(self.spec.params), *secrets_in(own), *tuned)
 
 
 @dataclass(frozen=True)
 class CheckedLearner:
     entry: Entry
     learner: Learner
+    tuned_by: Callable[[Metric], Learner] | None = None
+    """For a learner with ``tune``: builds it again with the metric that decides on a data set."""
 
     @property
     def is_reusable(self) -> bool:
@@ -62,36 +75,97 @@ def entries(request: Request) -> list[Entry]:
 
 
 def checked_learners(request: Request, task: Task, describe: Describe) -> dict[str, CheckedLearner]:
-    built, held = {}, functools.cache(held_modules)
-    for entry in entries(request):
+    held = functools.cache(held_modules)
+
+    def build(entry: Entry, metric: Metric | None) -> Learner:
         try:
-            built[entry.name] = CheckedLearner(entry, describe(_recipe(entry, task, request.folder, held)))
+            return describe(_recipe(entry, task, metric, request.folder, held))
         except InputError as error:
             raise refusal(entry.place, clear_secrets(str(error), entry.secrets)) from None
-    return built
+
+    return {
+        entry.name: CheckedLearner(
+            entry, build(entry, None), functools.partial(build, entry) if entry.spec.tune else None
+        )
+        for entry in entries(request)
+    }
+
+
+def for_dataset(
+    learners: Mapping[str, CheckedLearner], dataset: Dataset, metric: Metric
+) -> dict[str, CheckedLearner]:
+    """Refuse the learners that do not suit a data set, and give the tuned ones the metric that decides."""
+    for checked in learners.values():
+        _check_columns(checked.entry, dataset)
+        if dataset.sample.target.weights is not None and not checked.learner.takes_weights:
+            raise refusal(
+                checked.entry.place,
+                "it cannot take row weights. Every model in it needs sample_weight in its fit, no step may "
+                "resample the rows, and an ensemble may hold no Pipeline. "
+                "Choose another learner, or use no weights.",
+            )
+    return {
+        name: replace(checked, learner=checked.tuned_by(metric)) if checked.tuned_by else checked
+        for name, checked in learners.items()
+    }
+
+
+def _check_columns(entry: Entry, dataset: Dataset) -> None:
+    option, named = ("columns", entry.spec.columns) if entry.spec.columns else ("drop", entry.spec.drop)
+    if not named:
+        return
+    if not dataset.kinds:
+        raise refusal(
+            entry.place, f"a sparse matrix has no column names. Remove {option}, and select in a Pipeline."
+        )
+    features = list(dataset.features.columns)
+    reasons = {column.name: column.dropped for column in dataset.columns}
+    for name in named:
+        if name in features:
+            continue
+        if name in reasons:
+            why = reasons[name] or "it is the target"
+            problem = f'"{name}" is not a feature of {dataset.name} ({why}). Remove it from {option}.'
+        else:
+            problem = f'{dataset.name} has no column "{name}". {suggest(name, features)} Fix it in {option}.'
+        raise refusal(entry.place, problem)
+    if set(features) <= set(entry.spec.drop):
+        raise refusal(entry.place, "drop leaves no feature. For a learner without features, use dummy.")
 
 
 def _swept(entry: Entry) -> Iterator[Entry]:
     if entry.spec.sweep is None:
         yield entry
         return
-    ((parameter, values),) = entry.spec.sweep.items()
+    names = list(entry.spec.sweep)
+    for combination in itertools.product(*(_labelled(*item) for item in entry.spec.sweep.items())):
+        values, labels = zip(*combination, strict=True)
+        spec = entry.spec.model_copy(
+            update={"params": entry.spec.params | dict(zip(names, values, strict=True))}
+        )
+        sweep = Sweep(learner=entry.name, parameter=", ".join(names), value=", ".join(labels))
+        settings = ",".join(f"{name}={label}" for name, label in zip(names, labels, strict=True))
+        yield Entry(f"{entry.name}[{settings}]", spec, entry.place, sweep, entry.timeout)
+
+
+def _labelled(parameter: str, values: list[Any]) -> Iterator[tuple[Any, str]]:
     labels = [public_label(parameter, value, at) for at, value in enumerate(values, start=1)]
     for at, (value, label) in enumerate(zip(values, labels, strict=True), start=1):
-        shown = label if labels.count(label) == 1 else f"#{at}"
-        spec = entry.spec.model_copy(update={"params": entry.spec.params | {parameter: value}})
-        sweep = Sweep(learner=entry.name, parameter=parameter, value=shown)
-        yield Entry(f"{entry.name}[{parameter}={shown}]", spec, entry.place, sweep, entry.timeout)
+        yield value, label if labels.count(label) == 1 else f"#{at}"
 
 
-def _recipe(entry: Entry, task: Task, folder: Path, held: Callable[[], dict[str, HeldModule]]) -> Recipe:
+def _recipe(
+    entry: Entry, task: Task, metric: Metric | None, folder: Path, held: Callable[[], dict[str, HeldModule]]
+) -> Recipe:
     spec = entry.spec
     try:
         content, has_own_code = pickled_learner(spec.use, spec.params)
+        tuning, tunes_with_own_code = pickled_learner(metric, spec.tune) if spec.tune else (None, False)
     except (pickle.PicklingError, TypeError, AttributeError, RuntimeError) as error:
         raise InputError(
             f"cannot be sent to a worker process: {error}. Open files, locks and connections inside fit."
         ) from None
+    has_own_code |= tunes_with_own_code
     use = spec.use.strip() if isinstance(spec.use, str) else None
     has_own_code |= use is not None and use not in BUILTIN and use.partition(".")[0] not in KNOWN_LIBRARIES
     # A learner that is named by its file is that file as it is now, even if the caller has imported it.
@@ -101,13 +175,17 @@ def _recipe(entry: Entry, task: Task, folder: Path, held: Callable[[], dict[str,
     return Recipe(
         content,
         task,
-        spec.preprocess == "auto",
+        spec.preprocess != "none",
         _search_path(folder) if has_own_code or use not in BUILTIN else (),
         held={name: module for name, module in modules.items() if Path(module.path).resolve() != file},
         sklearn_config=sklearn.get_config() if sklearn else {},
         pretrained=spec.pretrained,
         cache=spec.cache,
         timeout=None if use in BUILTIN and not has_own_code else entry.timeout,
+        preprocess_pipelines=spec.preprocess == "auto",
+        columns=spec.columns,
+        drop=spec.drop,
+        tuning=tuning,
     )
 
 

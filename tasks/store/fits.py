@@ -22,26 +22,27 @@ from bakeoff.tasks.store.runs import create_store
 _MAGIC = b"bakeoff fit\n"
 _HEAD = struct.Struct(f"<{len(_MAGIC)}sII")
 """The magic, the format version, and a CRC-32 of the Arrow stream that follows."""
-_FACTS = ("fit_seconds", "predict_seconds", "warnings", "timing")
+_FACTS = ("fit_seconds", "predict_seconds", "warnings", "timing", "chosen")
+_COMPRESSED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 
 
-def encode(key: str, outcome: FitResult) -> bytes:
-    assert outcome.prediction is not None
-    arrays = {name: array for name, array in vars(outcome.prediction).items() if array is not None}
-    facts = {"key": key} | {name: getattr(outcome, name) for name in _FACTS}
-    facts["reads"] = outcome.reads and vars(outcome.reads)
+def encode(key: str, result: FitResult) -> bytes:
+    assert result.prediction is not None
+    arrays = {name: array for name, array in vars(result.prediction).items() if array is not None}
+    facts = {"key": key} | {name: getattr(result, name) for name in _FACTS}
+    facts["reads"] = result.reads and vars(result.reads)
     batch = pa.record_batch(
         {name: _column(array) for name, array in arrays.items()}, metadata={"bakeoff": json.dumps(facts)}
     )
     sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, batch.schema) as stream:
+    with pa.ipc.new_stream(sink, batch.schema, options=_COMPRESSED) as stream:
         stream.write_batch(batch)
     body = memoryview(sink.getvalue())
     return b"".join([_HEAD.pack(_MAGIC, FORMAT, zlib.crc32(body)), body])
 
 
 def decode(content: bytes) -> tuple[str, FitResult]:
-    """The key and the outcome in bytes that are known to be whole."""
+    """The key and the result. The bytes must have passed the checksum."""
     batch = pa.ipc.open_stream(memoryview(content)[_HEAD.size :]).read_next_batch()
     facts = json.loads(batch.schema.metadata[b"bakeoff"])
     key = facts.pop("key")
@@ -88,7 +89,7 @@ class FitStore:
 
 
 class Spool:
-    """A run's own fits, out of memory and out of the reach of ``bakeoff clean``, in a nameless file."""
+    """A run's own fits, kept out of memory in a temporary file that ``bakeoff clean`` cannot delete."""
 
     def __init__(self, store: Path) -> None:
         self._store = store

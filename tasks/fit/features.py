@@ -1,0 +1,83 @@
+"""Which columns a learner gets, and in which form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.fit.boosters import library_of, named_categories
+from bakeoff.tasks.fit.builtin import builtin_name
+from bakeoff.tasks.fit.preprocess import booster_encoder, preprocessed
+from bakeoff.tasks.fit.values import Data, Recipe
+from bakeoff.tasks.fit.wrappers import has_pipeline
+
+
+@dataclass(frozen=True)
+class View:
+    """Learners with equal views share one preprocessing of a split."""
+
+    form: Literal["given", "matrix", "booster"]
+    """The columns as they are; a matrix of numbers; or a DataFrame with categories and missing values."""
+    columns: tuple[str, ...] | None = None
+    """None for all."""
+    categories: tuple[str | int, ...] = ()
+    """More columns that a booster treats as categories, by name or position."""
+
+    def rows(self, data: Data, train: IntArray, test: IntArray) -> tuple[Any, Any]:
+        """The training and the test rows. All preprocessing is fitted on the training rows."""
+        data = _selected(data, self.columns)
+        if self.form == "given":
+            return take(data.given, train), take(data.given, test)
+        if self.form == "matrix":
+            return preprocessed(data, train, test)
+        on_train, on_test = data.features.iloc[train], data.features.iloc[test]
+        encoder = booster_encoder(on_train, data.kinds, self.categories)
+        return encoder.fit_transform(on_train), encoder.transform(on_test)
+
+
+def view_for(recipe: Recipe, use: Any, estimator: Any, data: Data) -> View:
+    columns = None
+    if recipe.columns or recipe.drop:
+        columns = kept_columns(list(data.features.columns), recipe.columns, recipe.drop)
+    if library_of(estimator) and isinstance(data.features, pd.DataFrame):
+        categories = named_categories(estimator)
+        if recipe.preprocess:
+            is_native = builtin_name(use) is not None or bool(categories)
+        else:
+            reads_text = "text_features" in estimator.get_params()
+            is_native = not reads_text and _has_text_or_dates(_selected(data, columns).given)
+        if is_native:
+            return View("booster", columns, categories)
+    is_preprocessed = recipe.preprocess and (recipe.preprocess_pipelines or not has_pipeline(estimator))
+    return View("matrix" if is_preprocessed else "given", columns)
+
+
+def kept_columns(names: Sequence[str], columns: Sequence[str], drop: Sequence[str]) -> tuple[str, ...]:
+    """In the table's order."""
+    return tuple(name for name in names if (not columns or name in columns) and name not in drop)
+
+
+def take(rows: Any, positions: IntArray) -> Any:
+    return rows.iloc[positions].copy() if isinstance(rows, pd.DataFrame) else rows[positions]
+
+
+def _selected(data: Data, columns: tuple[str, ...] | None) -> Data:
+    if columns is None:
+        return data
+    positions = data.features.columns.get_indexer(columns)
+    given = (
+        data.given.iloc[:, positions] if isinstance(data.given, pd.DataFrame) else data.given[:, positions]
+    )
+    return Data(
+        data.features.iloc[:, positions], tuple(data.kinds[at] for at in positions), given, data.sample
+    )
+
+
+def _has_text_or_dates(given: Any) -> bool:
+    """No booster takes such columns as they are."""
+    dtypes = given.dtypes if isinstance(given, pd.DataFrame) else [given.dtype]
+    return not all(
+        pd.api.types.is_numeric_dtype(own) or isinstance(own, pd.CategoricalDtype) for own in dtypes
+    )
