@@ -40,6 +40,8 @@ def resolved_config(plan: Plan, folder: Path | None) -> dict[str, Any]:
         path = spec.path if folder is None or name in plan.in_memory.datasets else located(spec.path, folder)
         task = plan.datasets[name].dataset.sample.target.task
         datasets[name] = spec.model_dump(exclude_defaults=True) | {"path": path, "task": task}
+        if folder is not None and "test" in datasets[name]:
+            datasets[name]["test"] = located(datasets[name]["test"], folder)
     metrics = _shared(([metric.name for metric in planned.metrics] for planned in plans), config.metric)
     resampling = _shared((planned.splits.resampling for planned in plans), config.resampling)
     rest = config.model_dump(exclude_defaults=True, exclude={"datasets", "learners", "metric", "resampling"})
