@@ -7,6 +7,7 @@ from typing import Any
 
 from bakeoff.alignment import aligned
 from bakeoff.api.options import IN_MEMORY, given_options
+from bakeoff.api.stacking import with_test_rows
 from bakeoff.custom import splits_from, take_metrics, with_positive
 from bakeoff.result import Report
 from bakeoff.tasks.config.checks import as_argument
@@ -22,7 +23,7 @@ from bakeoff.tasks.load.prepare import dataset_from_memory
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.plan.plan import InMemory
 
-_COLUMN_OR_ARRAY = ("group", "time", "weight")
+_COLUMN_OR_ARRAY = ("group", "time", "weight", "fold_column")
 
 
 def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, **options: Any) -> Report:
@@ -32,7 +33,8 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
     DataFrame, an array, a sparse matrix or a table's path, and ``y`` the outcomes or their column's name.
     Beyond the flags of ``bakeoff compare``, it takes:
 
-    - ``group`` (or ``groups``), ``time`` and ``weight``: a column's name, or a value for each row
+    - ``group`` (or ``groups``), ``time``, ``weight`` and ``fold_column``: a column's name, or a value a row
+    - ``test``: a path if ``X`` is one, a DataFrame if ``y`` is a name, or else ``(X_test, y_test)``
     - ``metric``: also a function of ``(y_true, y_pred)``, with ``higher_is_better``
     - ``cv``: a number of folds, a scikit-learn splitter, or pairs of training and test positions
     - ``cluster``: also a ``distributed.Client``
@@ -52,6 +54,13 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
         raise InputError(f"With a table's path, give {next(iter(arrays), 'y')} as the name of a column.")
     X, y, *ties = aligned([("X", X), ("y", y), *arrays.items()])
     arrays = dict(zip(arrays, ties, strict=True))
+    test_start = None
+    if "test" in options and not (is_file and isinstance(options["test"], str | os.PathLike)):
+        if is_file:
+            raise InputError("With a table's path, give test as a path too.")
+        if arrays:
+            raise InputError(f"With test, give {next(iter(arrays))} as the name of a column that both have.")
+        X, y, test_start = with_test_rows(X, y, options.pop("test"))
     source, name = (os.fspath(X), table_name(os.fspath(X))) if is_file else (IN_MEMORY, "data")
     name = str(options.get("name", name))
     request = request_for_table(source, name, options | {"learners": _by_name(learners)}, as_argument)
@@ -69,6 +78,8 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
             groups=arrays.get("group"),
             times=arrays.get("time"),
             weights=arrays.get("weight"),
+            folds=arrays.get("fold_column"),
+            test_start=test_start,
         )
         rows = X.shape[0] if hasattr(X, "shape") else len(X)
         return InMemory({name: dataset}, own_metrics, None if cv is None else splits_from(cv, rows))

@@ -1,12 +1,17 @@
 """A data set and its resampling, as a config gives them."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from bakeoff.tasks.config.options import AnyCase, Names, Options
 from bakeoff.tasks.config.reading import Reading
 from bakeoff.tasks.model.sample import Task
+
+
+def _path_as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else value
 
 
 class DatasetSpec(Reading):
@@ -20,16 +25,23 @@ class DatasetSpec(Reading):
     group: str | None = None
     time: str | None = None
     weight: str | None = None
+    test: Annotated[str | None, BeforeValidator(_path_as_text)] = None
+    """A second table to test on. ``path`` is then only trained on."""
+    fold_column: str | None = None
     independent_rows: bool = False
     positive: str | None = None
 
 
 class Resampling(Options):
-    """The recipe for splits. What is left out gets the scheme's default for the data set."""
+    """How to split the rows. What is left out gets the scheme's default for the data set."""
 
     scheme: Annotated[str | None, AnyCase] = None
     splits: int | None = Field(None, ge=1, le=100_000)
     test_size: float | None = Field(None, gt=0, lt=1)
     folds: int | None = Field(None, ge=2, le=100_000)
     repeats: int | None = Field(None, ge=1, le=10_000)
+    gap: int | None = Field(None, ge=0, lt=2**31)
+    """How many distinct timestamps to leave out between the training rows and the test rows."""
+    horizon: int | None = Field(None, ge=1, lt=2**31)
+    """How many distinct timestamps each split tests."""
     seed: int = Field(0, ge=0, lt=2**63)

@@ -1,4 +1,4 @@
-"""Decide which rows depend on each other: by the columns that the user named, and by what the data shows."""
+"""Decide which rows depend on each other: from the columns that the user named, and from the data."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -40,7 +40,7 @@ def find_dependence(
         return replace(found, notes=("Rows were not checked for copies, groups or time order, as asked.",))
     is_frame = isinstance(features, pd.DataFrame)
     # A dropped column still shows how the rows depend on each other.
-    with_role = (roles.target, roles.group, roles.weight)
+    with_role = (roles.target, roles.group, roles.weight, roles.fold)
     names = [name for name in table.cells if name not in with_role] if is_frame else []
     if roles.time is None and (dates := date_columns(table, names, rows)):
         if outcome and (time := ordering_column(dates, features, outcome.target, found.groups)):

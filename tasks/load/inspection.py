@@ -4,7 +4,7 @@ from pydantic import BaseModel, ConfigDict
 
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.selection import select
-from bakeoff.tasks.load.table import read_table
+from bakeoff.tasks.load.train_and_test import read_tables
 from bakeoff.tasks.model.dataset import Column
 from bakeoff.tasks.model.sample import Task
 
@@ -27,6 +27,7 @@ class Inspection(BaseModel):
     group: str | None
     time: str | None
     weight: str | None
+    fold_column: str | None
     classes: tuple[ClassCount, ...]
     columns: tuple[Column, ...]
     notes: tuple[str, ...]
@@ -37,8 +38,8 @@ class Inspection(BaseModel):
 
 def inspect_table(spec: DatasetSpec) -> Inspection:
     """Needs no target."""
-    table = read_table(spec.path, spec)
-    selection = select(table, spec)
+    table, test_start = read_tables(spec)
+    selection = select(table, spec, test_start=test_start)
     target = selection.outcome.target if selection.outcome else None
     counts = zip(target.classes, target.class_counts(), strict=True) if target and target.classes else ()
     return Inspection(
@@ -49,6 +50,7 @@ def inspect_table(spec: DatasetSpec) -> Inspection:
         group=selection.roles.group,
         time=selection.roles.time or selection.dependence.found_time,
         weight=selection.roles.weight,
+        fold_column=selection.roles.fold,
         classes=tuple(ClassCount(label=label, rows=int(rows)) for label, rows in counts),
         columns=selection.columns,
         notes=selection.notes,

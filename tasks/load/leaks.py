@@ -1,4 +1,4 @@
-"""Warn of columns that give the target away. Only the user knows whether they are known in time."""
+"""Warn of columns that leak the target. Only the user knows if they are available at prediction time."""
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ MAX_ROWS = 2_000
 MAX_TERMS = 100
 CLOSE_CORRELATION = 0.94
 LEFT_OVER_ERRORS = 0.03
-"""The share of a constant guess's errors that a column which gives the classes away may leave."""
+"""A column leaks the classes if it leaves at most this share of the errors of a constant guess."""
 MIN_SHARE_OF_CLASS = 0.25
 MIN_SHARE_OF_ROWS = 0.1
 MAX_CHANCE = 1e-6
@@ -54,7 +54,7 @@ def _sampled(target: Target) -> IntArray:
 
 
 def _gives_away(cells: pd.Series, truth: np.ndarray, target: Target) -> str | None:
-    """How the column gives the target away, as words that lead up to the target's name."""
+    """How the column leaks the target, as a phrase that the target's name completes."""
     if how := _tells_by_gaps(cells.notna().to_numpy(), truth, bool(target.classes)):
         return how
     if cells.dtype.kind == "M":
@@ -101,7 +101,7 @@ def _tells_class(cells: pd.Series, truth: IntArray) -> str | None:
     if cells.dtype.kind in "if":
         misses = changes.sum() - (classes - 1)
     else:
-        # Levels have no order, so the step from one to the next is no miss; but rare levels tell nothing.
+        # Levels have no order, so only misses within a level count. Rare levels show nothing.
         same_level = keys[order][1:] == keys[order][:-1]
         if same_level.mean() < 0.7:
             return None

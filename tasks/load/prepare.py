@@ -10,8 +10,9 @@ from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.fingerprint import fingerprint
 from bakeoff.tasks.load.memory import PassedArrays, as_column
 from bakeoff.tasks.load.selection import Selection, select
-from bakeoff.tasks.load.table import Table, distinct_names, read_table, table_from_frame
+from bakeoff.tasks.load.table import Table, distinct_names, table_from_frame
 from bakeoff.tasks.load.target import TargetColumn
+from bakeoff.tasks.load.train_and_test import read_tables
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.phrases import quoted
@@ -19,13 +20,13 @@ from bakeoff.tasks.model.sample import Sample, Target
 
 
 def load_dataset(name: str, spec: DatasetSpec) -> Dataset:
-    table = read_table(spec.path, spec)
+    table, test_start = read_tables(spec)
     if spec.target is None and table.target is None:
         raise InputError(
             f"Name the column of {table.name} to predict with --target. "
             f"It has {quoted(list(table.cells), 20)}."
         )
-    selection = select(table, spec)
+    selection = select(table, spec, test_start=test_start)
     return _dataset(name, selection, _outcome(name, selection), selection.features, ())
 
 
@@ -38,14 +39,18 @@ def dataset_from_memory(
     groups: Any = None,
     times: Any = None,
     weights: Any = None,
+    folds: Any = None,
+    test_start: int | None = None,
 ) -> Dataset:
     """``X`` is a DataFrame, an array, a list of rows or a sparse matrix. Nothing that is passed is changed.
 
     The other arrays go with its rows by position; or ``spec`` names columns of ``X`` for them.
+    The rows from ``test_start`` on are a test set.
     """
     passed = PassedArrays(name, X, y, spec, groups, times)
     table, spec = _with_column(passed.table, passed.spec, "weight", weights)
-    selection = select(table, spec, passed.matrix)
+    table, spec = _with_column(table, spec, "fold_column", folds)
+    selection = select(table, spec, passed.matrix, test_start)
     outcome = _outcome(name, selection)
     given = passed.given(selection.roles.features, outcome.rows)
     outcome = replace(outcome, target=passed.with_own_labels(outcome))
@@ -100,5 +105,6 @@ def _dataset(
         warnings=selection.warnings,
         found_time=ties.found_time,
         stop=ties.stop,
+        folds=selection.folds,
         could_be_classes=outcome.could_be_classes,
     )

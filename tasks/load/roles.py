@@ -1,4 +1,4 @@
-"""Decide what each column is for: target, group, time, weight, feature, or nothing."""
+"""Decide what each column is for: target, group, time, weight, fold, feature, or nothing."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,7 @@ class Roles:
     group: str | None
     time: str | None
     weight: str | None
+    fold: str | None
     kept: frozenset[str]
     dropped: dict[str, str]
     """The reason, by column."""
@@ -24,14 +25,16 @@ class Roles:
     notes: tuple[str, ...]
 
 
-def assign_roles(table: Table, spec: DatasetSpec) -> Roles:
-    target, group, time, weight = (
+def assign_roles(table: Table, spec: DatasetSpec, test_start: int | None = None) -> Roles:
+    """``test_start`` is the first row from a test file. Only the rows before it show what is an id."""
+    target, group, time, weight, fold = (
         None if name is None else table.column(name, flag)
         for name, flag in (
             (spec.target or table.target, "--target"),
             (spec.group, "--group"),
             (spec.time, "--time"),
             (spec.weight, "--weight"),
+            (spec.fold_column, "--fold-column"),
         )
     )
     asked = {table.column(name, "--drop") for name in spec.drop}
@@ -44,6 +47,8 @@ def assign_roles(table: Table, spec: DatasetSpec) -> Roles:
         ("--group and --weight", {weight} & {group} - {None}),
         ("--time and --weight", {weight} & {time} - {None}),
         ("--keep and --weight", kept & {weight}),
+        ("--target and --fold-column", {fold} & {target} - {None}),
+        ("--keep and --fold-column", kept & {fold}),
         ("--keep and --drop", kept & asked),
         ("--keep and --group", kept & {group}),
     ):
@@ -51,13 +56,14 @@ def assign_roles(table: Table, spec: DatasetSpec) -> Roles:
             raise InputError(
                 f'{table.name}: column "{min(map(str, both))}" is named in both {flags}. Leave one out.'
             )
-    with_role = {group: "the group column", weight: "the weight column"}
+    with_role = {fold: "the fold column", group: "the group column", weight: "the weight column"}
     dropped, unasked = {}, dict[str, list[str]]()
     for name, cells in table.cells.items():
         if name in with_role or name in asked:
             dropped[name] = with_role.get(name, ASKED)
         elif name not in (target, time) and name not in kept:
-            reason = id_reason(name, cells.values, cells.kind) if cells.values.count() else "empty"
+            values = cells.values.iloc[:test_start]
+            reason = id_reason(name, values, cells.kind) if values.count() else "empty"
             if reason and not cells.doubt:
                 dropped[name] = reason
                 unasked.setdefault(reason, []).append(name)
@@ -66,4 +72,4 @@ def assign_roles(table: Table, spec: DatasetSpec) -> Roles:
         for reason, names in unasked.items()
     )
     features = [name for name in table.cells if name != target and name not in dropped]
-    return Roles(target, group, time, weight, kept, dropped, features, notes)
+    return Roles(target, group, time, weight, fold, kept, dropped, features, notes)

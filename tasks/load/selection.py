@@ -10,16 +10,17 @@ from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.cells import is_text
 from bakeoff.tasks.load.dependence import Dependence, find_dependence
+from bakeoff.tasks.load.folds import read_folds
 from bakeoff.tasks.load.leaks import leak_warnings
 from bakeoff.tasks.load.numbers import narrowed
 from bakeoff.tasks.load.roles import Roles, assign_roles
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.target import TargetColumn, read_target
-from bakeoff.tasks.model.dataset import Column, Kind
+from bakeoff.tasks.model.dataset import Column, Folds, Kind
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.phrases import counted, quoted
 
-MAX_STRAYS_NAMED = 5
+MAX_COLUMNS_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +31,14 @@ class Selection:
     kinds: tuple[Kind, ...]
     columns: tuple[Column, ...]
     dependence: Dependence
+    folds: Folds | None
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
 
 
-def select(table: Table, spec: DatasetSpec, matrix: Any = None) -> Selection:
-    """``matrix`` is the features, where they are sparse and so no part of the table."""
-    roles = assign_roles(table, spec)
+def select(table: Table, spec: DatasetSpec, matrix: Any = None, test_start: int | None = None) -> Selection:
+    """``matrix`` is the features, if they are sparse. ``test_start`` is the first row of a test set."""
+    roles = assign_roles(table, spec, test_start)
     outcome = None
     if roles.target is not None:
         columns = {name: table.cells[name].values for name in roles.features}
@@ -47,10 +49,11 @@ def select(table: Table, spec: DatasetSpec, matrix: Any = None) -> Selection:
         why = "".join(f' "{name}" is dropped ({reason}).' for name, reason in list(roles.dropped.items())[:5])
         raise InputError(f"{table.name} has no column left to learn from.{why} Add columns, or use --keep.")
     features, infinite = _features(table, roles.features, rows) if matrix is None else _finite(matrix[rows])
+    folds = read_folds(table, roles.fold, test_start, rows)
     dependence = find_dependence(table, roles, outcome, features, rows, spec.independent_rows)
-    warnings = [*(outcome.warnings if outcome else ()), *_of_strays(table, roles.features)]
+    warnings = [*(outcome.warnings if outcome else ()), *_misfit_warnings(table, roles.features)]
     if matrix is None:
-        warnings += _of_lists(features)
+        warnings += _list_warnings(features)
         warnings += leak_warnings(features, outcome.target, outcome.name) if outcome else []
     return Selection(
         roles=roles,
@@ -59,6 +62,7 @@ def select(table: Table, spec: DatasetSpec, matrix: Any = None) -> Selection:
         kinds=tuple(table.kinds[name] for name in roles.features),
         columns=tuple(_column(table, name, roles, outcome, features) for name in table.cells),
         dependence=dependence,
+        folds=folds,
         notes=(*table.notes, *(outcome.notes if outcome else ()), *roles.notes, *infinite, *dependence.notes),
         warnings=(*warnings, *dependence.warnings),
     )
@@ -85,20 +89,20 @@ def _finite(matrix: Any) -> tuple[Any, list[str]]:
     return matrix, ["Infinite values count as missing."] if is_infinite.any() else []
 
 
-def _of_strays(table: Table, names: list[str]) -> list[str]:
-    with_strays = [(name, table.cells[name]) for name in names if len(table.cells[name].misfits)]
+def _misfit_warnings(table: Table, names: list[str]) -> list[str]:
+    with_misfits = [(name, table.cells[name]) for name in names if len(table.cells[name].misfits)]
     warnings = [
         f'Column "{name}" holds {cells.kind}s, but for {counted(len(cells.misfits), "cell")} counted as '
         f"missing, the first in {table.place(int(cells.misfits[0]))}. "
         f"Correct what should be a {cells.kind}."
-        for name, cells in with_strays[:MAX_STRAYS_NAMED]
+        for name, cells in with_misfits[:MAX_COLUMNS_NAMED]
     ]
-    if others := [name for name, _ in with_strays[MAX_STRAYS_NAMED:]]:
+    if others := [name for name, _ in with_misfits[MAX_COLUMNS_NAMED:]]:
         warnings.append(f"The same goes for {quoted(others)}.")
     return warnings
 
 
-def _of_lists(features: pd.DataFrame) -> list[str]:
+def _list_warnings(features: pd.DataFrame) -> list[str]:
     lists = [
         str(name)
         for name, cells in features.items()

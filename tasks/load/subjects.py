@@ -40,7 +40,7 @@ SUBJECT_WORDS = {
 def find_subjects(
     columns: dict[str, pd.Series], features: pd.DataFrame, sample: Sample, time: str | None
 ) -> tuple[Stop | None, list[str]]:
-    """A stop for one of ``columns``, or else warnings about those that the data leaves open."""
+    """A reason to stop if one of ``columns`` marks subjects, or else warnings about those that might."""
     rows = sampled_rows(len(features), MAX_ROWS)
     if sample.repeats is not None:
         # Copies stay on one side anyway.
@@ -58,7 +58,7 @@ def find_subjects(
         cells, chosen = columns[name], _some_whole_levels(levels)
         compared, levels = shared[chosen], np.unique(levels[chosen], return_inverse=True)[1]
         others = encoded(features.drop(columns=name, errors="ignore"), rows[compared])
-        # Where many rows stand alone, as passengers do among families, the others must show more.
+        # If many rows have a value of their own, the rows that share one must give stronger evidence.
         min_gain = MIN_GAIN / (cells.duplicated(keep=False) & cells.notna()).mean() ** 2
         if _are_near_copies(others, signals[compared], levels, min_gain):
             return _stop(name, cells, "are near-copies of each other", time), []
@@ -74,7 +74,7 @@ def find_subjects(
 
 
 def _shared_values(cells: pd.Series, sampled_share: float) -> tuple[IntArray, IntArray]:
-    """The rows whose value comes up again, and its rank; nothing if the column cannot name subjects."""
+    """The rows with a repeated value, and each value's rank. Empty if the column cannot mark subjects."""
     nothing = np.zeros(0, np.int64)
     if cells.dtype.kind == "f" and not are_whole(cells.to_numpy()):
         return nothing, nothing

@@ -78,7 +78,7 @@ def read_target(
         target = Target(labels.to_numpy(np.float64), weights=weights)
         return TargetColumn(name, target, rows, missing, tuple(notes), (), could_be_classes)
     target = _classes(about, labels.astype(TEXT) if cells.kind == "date" else labels, spec)
-    warnings = (*_of_na(table, name, target), *_of_lone_classes(target))
+    warnings = (*_na_warnings(table, name, target), *_lone_class_warnings(target))
     return TargetColumn(name, replace(target, weights=weights), rows, missing, tuple(notes), warnings)
 
 
@@ -138,7 +138,7 @@ def _position(about: str, classes: tuple[Any, ...], wanted: str) -> int:
     raise InputError(f'{about} has no class "{wanted}". {suggest(wanted, names)} Set it with --positive.')
 
 
-def _of_na(table: Table, name: str, target: Target) -> list[str]:
+def _na_warnings(table: Table, name: str, target: Target) -> list[str]:
     cells = table.cells[name]
     # Among numbers NA is always a missing value, but None may be a grade, as in None, 1, 2.
     doubtful = {"None", "none"} if cells.kind == "number" else NA_WORDS
@@ -153,7 +153,7 @@ def _of_na(table: Table, name: str, target: Target) -> list[str]:
     ]
 
 
-def _of_lone_classes(target: Target) -> list[str]:
+def _lone_class_warnings(target: Target) -> list[str]:
     lone = [str(target.classes[position])[:40] for position in np.flatnonzero(target.class_counts() == 1)]
     if not lone:
         return []

@@ -11,13 +11,13 @@ from bakeoff.tasks.model.phrases import counted
 
 
 def read_groups(table: Table, name: str, rows: IntArray) -> IntArray:
-    cells = _filled(table, name, table.labels(name), rows, "group")
+    cells = filled_cells(table, name, table.labels(name), rows, "group")
     return cells.factorize()[0].astype(np.int64)
 
 
 def read_times(table: Table, name: str, rows: IntArray) -> IntArray:
     column = table.settled(name)
-    cells = _filled(table, name, column.values, rows, "time")
+    cells = filled_cells(table, name, column.values, rows, "time")
     if column.kind in ("category", "text"):
         cells = table.labels(name).iloc[rows]
         if cells.dtype.kind not in "if" and not are_periods(cells):
@@ -35,12 +35,12 @@ def are_periods(cells: pd.Series) -> bool:
     return bool(written.str.fullmatch(pattern, na=False).all() and written.str.len().nunique() == 1)
 
 
-def _filled(table: Table, name: str, cells: pd.Series, rows: IntArray, role: str) -> pd.Series:
+def filled_cells(table: Table, name: str, cells: pd.Series, rows: IntArray, role: str) -> pd.Series:
     cells = cells.iloc[rows]
-    gaps = rows[cells.isna()]
-    if len(gaps):
+    missing = rows[cells.isna()]
+    if len(missing):
         raise InputError(
-            f'{table.name}, {table.place(int(gaps[0]))}: the {role} column "{name}" has no {role} there '
-            f"({counted(len(gaps), 'row')} in all). Fill in or remove such rows."
+            f'{table.name}, {table.place(int(missing[0]))}: the {role} column "{name}" has no {role} there '
+            f"({counted(len(missing), 'row')} in all). Fill in or remove such rows."
         )
     return cells

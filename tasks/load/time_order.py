@@ -1,4 +1,4 @@
-"""Find a date column in whose order the target runs. Random splits would let a learner see its future."""
+"""Find a date column that the target drifts with. Random splits would then train on the future."""
 
 import numpy as np
 import pandas as pd
@@ -55,12 +55,12 @@ def _holds_times(name: str, cells: pd.Series) -> bool:
 def ordering_column(
     dates: dict[str, pd.Series], features: pd.DataFrame, target: Target, groups: IntArray | None
 ) -> str | None:
-    """The date column that the target follows most closely, if it plainly follows any."""
+    """The date column that the target follows most closely, if it clearly follows any."""
     filled = {name: cells for name, cells in dates.items() if cells.notna().mean() >= MIN_FILLED}
     if not filled:
         return None
     signals = target_signals(target)
-    # Other features can hide a drift. What they leave unexplained shows it.
+    # Other features can hide a drift. It then shows in the residuals of a linear fit on them.
     rows = sampled_rows(len(target), MAX_ROWS_FITTED)
     left = _unexplained(signals[rows], encoded(features.drop(columns=list(dates), errors="ignore"), rows))
     shares = {}
@@ -69,14 +69,14 @@ def ordering_column(
         if groups is not None:
             if not lie_in_own_periods(groups, times):
                 continue
-            # The rows of a group are alike whenever they were taken, so each group counts once.
+            # The rows of a group are alike at any time, so each group counts once.
             times = pd.Series(times).groupby(groups).transform("max").to_numpy()
         shares[name] = _carried_share(signals, times) or _carried_share(left, times[rows])
     return max(shares, key=shares.__getitem__) if any(shares.values()) else None
 
 
 def lie_in_own_periods(groups: IntArray, times: IntArray) -> bool:
-    """Whether each group takes up a short stretch of time, so that a split by time parts few of them."""
+    """Whether each group covers a short period, so that a split by time cuts through few groups."""
     return share_between(times[:, None].astype(np.float64), groups) >= MIN_SHARE_IN_ONE_PERIOD
 
 

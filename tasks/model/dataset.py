@@ -7,6 +7,7 @@ from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.sample import Sample
 
 Kind = Literal["number", "category", "date", "text"]
+NEVER_TESTED = -1
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Column:
     kind: Kind
     missing: int
     dropped: str | None = None
-    """Why it is no feature, where it is neither a feature nor the target."""
+    """Why it was dropped, if it is neither a feature nor the target."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,18 @@ class Stop:
     problem: str
     subjects: IntArray | None = None
     """A number that the rows of one subject share. The user's own splits are fine if they keep each whole."""
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """Splits that came with the data. Each tests one fold, and trains on all other rows."""
+
+    option: str
+    """The option that gave them, for messages."""
+    of_row: IntArray
+    """The fold that tests each row, numbered from 0, or ``NEVER_TESTED``."""
+    names: tuple[str, ...]
+    """What a message calls each fold."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,5 +67,6 @@ class Dataset:
     found_time: str | None = None
     """The column that ``sample.times`` comes from, where a guard found it and the user did not name it."""
     stop: Stop | None = None
+    folds: Folds | None = None
     could_be_classes: bool = False
     """Whether the target is a few whole numbers that were judged to be counts or ratings."""

@@ -10,7 +10,7 @@ __all__ = ["Prediction", "Sample", "Target", "Task"]
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """The target and the ties between rows: all that splitting and analysis need of a data set."""
+    """The target and how the rows depend on each other: all that splitting and analysis need."""
 
     target: Target
     groups: IntArray | None = None
@@ -18,7 +18,7 @@ class Sample:
     repeats: IntArray | None = None
     """A number from 0 that identical rows share, where they must stay on one side of a split."""
     times: IntArray | None = None
-    """The rank from 0 of each row's timestamp, where the user named a time column. Ties share a rank."""
+    """The rank from 0 of each row's timestamp, if there is a time column. Equal times share a rank."""
 
     def take(self, rows: IntArray) -> "Sample":
         ties = (None if own is None else own[rows] for own in (self.groups, self.repeats, self.times))

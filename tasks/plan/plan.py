@@ -10,6 +10,7 @@ from pathlib import Path
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.checks import Keys, refusal
 from bakeoff.tasks.config.config import Config, Execution, located
+from bakeoff.tasks.config.dataset import DatasetSpec, Resampling
 from bakeoff.tasks.config.request import Request
 from bakeoff.tasks.fit.libraries import core_versions
 from bakeoff.tasks.fit.values import Data, Learner, RunData
@@ -65,7 +66,8 @@ class Plan:
 
     @functools.cached_property
     def readers(self) -> Readers:
-        return readers_of(located(spec.path, self.request.folder) for spec in self.config.datasets.values())
+        paths = (path for spec in self.config.datasets.values() for path in (spec.path, spec.test) if path)
+        return readers_of(located(path, self.request.folder) for path in paths)
 
     @property
     def fits(self) -> int:
@@ -104,9 +106,15 @@ def load_datasets(request: Request, in_memory: InMemory) -> dict[str, Dataset]:
     datasets = {}
     for name, spec in request.config.datasets.items():
         with _at(request, ("datasets", name)):
-            here = spec.model_copy(update={"path": located(spec.path, request.folder)})
+            here = spec.model_copy(update=located_paths(spec, request.folder))
             datasets[name] = in_memory.datasets.get(name) or load_dataset(name, here)
     return datasets
+
+
+def located_paths(spec: DatasetSpec, folder: Path) -> dict[str, str]:
+    """The paths of a data set's files from ``folder``, by their keys."""
+    paths = {"path": spec.path, "test": spec.test}
+    return {key: located(path, folder) for key, path in paths.items() if path is not None}
 
 
 def plan_datasets(
@@ -117,13 +125,16 @@ def plan_datasets(
 ) -> dict[str, DatasetPlan]:
     """Give each data set its metrics, splits and learners, and refuse what does not go together."""
     resampling, asked, plans = request.config.resampling, _asked_metrics(request, in_memory), {}
+    # If some data sets come with their splits, the config's resampling is for the others.
+    is_for_others = any(dataset.folds is None for dataset in datasets.values())
     for name, dataset in datasets.items():
         with _at(request, ("datasets", name)):
             pairs = None if in_memory.splitter is None else in_memory.splitter(dataset)
             if dataset.could_be_classes and _needs_classes(asked, learners_for):
                 dataset = with_classes(dataset)
             metrics = _metrics_for(dataset.sample, asked, name)
-            splits = choose_splits(dataset, resampling, metrics[0], pairs)
+            own = Resampling(seed=resampling.seed) if dataset.folds and is_for_others else resampling
+            splits = choose_splits(dataset, own, metrics[0], pairs)
         learners = learners_for(dataset.sample.target.task)
         plans[name] = DatasetPlan(dataset, splits, metrics, learners, resampling.seed)
         _check_dataset(request, plans[name])

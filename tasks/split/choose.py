@@ -1,13 +1,16 @@
-"""The splits of a data set: drawn, or the user's own, and in line with what the guards found."""
+"""The splits of a data set: drawn or given, and checked against the groups and time order that were found."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.metrics import Metric
+from bakeoff.tasks.split.classes import refuse_one_class_folds
 from bakeoff.tasks.split.draw import draw_splits
-from bakeoff.tasks.split.given import Pair, given_splits, straddles
+from bakeoff.tasks.split.given import fold_splits, given_splits, straddles
+from bakeoff.tasks.split.recognise import Pair
 from bakeoff.tasks.split.splits import Splits
 
 
@@ -16,12 +19,17 @@ def choose_splits(
 ) -> Splits:
     """``pairs`` are the user's own training and test rows, if there are any."""
     stop, found_time = dataset.stop, dataset.found_time
-    if stop and (pairs is None or stop.subjects is None):
+    if dataset.folds and pairs is not None:
+        raise InputError(f"cv and {dataset.folds.option} both say how to split. Leave one out.")
+    if stop and (stop.subjects is None or (pairs is None and dataset.folds is None)):
         raise InputError(stop.problem)
     try:
-        if pairs is None:
+        if dataset.folds:
+            splits = fold_splits(dataset.sample, dataset.folds, may_share_a_time=found_time is not None)
+        elif pairs is not None:
+            splits = given_splits(dataset.sample, pairs, may_share_a_time=found_time is not None)
+        else:
             return draw_splits(dataset.sample, resampling, metric)
-        splits = given_splits(dataset.sample, pairs, may_share_a_time=found_time is not None)
     except InputError as error:
         if found_time is None:
             raise
@@ -31,4 +39,14 @@ def choose_splits(
         ) from None
     if stop and any(straddles(stop.subjects, (split.train, split.test)) for split in splits):
         raise InputError(stop.problem)
-    return splits
+    if dataset.folds:
+        _refuse_other_settings(resampling, splits.resampling, dataset.folds.option)
+        refuse_one_class_folds(dataset.sample.target, dataset.folds, metric)
+    return replace(splits, resampling=splits.resampling.model_copy(update={"seed": resampling.seed}))
+
+
+def _refuse_other_settings(asked: Resampling, found: Resampling, option: str) -> None:
+    """Settings that agree with the given splits are accepted, because a run's stored config has them."""
+    for key, value in asked.model_dump(exclude={"seed"}, exclude_none=True).items():
+        if value != getattr(found, key):
+            raise InputError(f"{option} and --{key.replace('_', '-')} both say how to split. Leave one out.")

@@ -1,11 +1,14 @@
-"""What the classes of a target allow a split to do."""
+"""Check that the splits have the classes that training and the metric need."""
 
 import numpy as np
 
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.model.dataset import Folds
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.metrics import METRICS, Metric
 from bakeoff.tasks.model.phrases import listed
 from bakeoff.tasks.model.sample import Target
+from bakeoff.tasks.model.schemes import SCHEMES
 from bakeoff.tasks.split.splits import Splits
 from bakeoff.tasks.split.units import Units
 
@@ -34,21 +37,54 @@ def lone_class_warnings(units: Units) -> tuple[str, ...]:
     )
 
 
+def has_too_rare_a_class(units: Units, metric: Metric, parts: int) -> bool:
+    """Whether the metric needs two classes in each of these parts, and the second class cannot fill them."""
+    if (
+        not units.sample.target.classes
+        or metric.per_row is not None
+        or metric is not METRICS.get(metric.name)
+    ):
+        return False
+    second = _units_of_second_class(units)
+    return second < parts and (second > 1 or metric.needs == "ranking")
+
+
 def refuse_one_class_tests(units: Units, splits: Splits, metric: Metric, parts: int) -> None:
-    """Refuse splits whose test rows cannot hold two classes, where the metric weighs one against another."""
+    """Refuse splits whose test rows cannot hold two classes, if the metric compares one with another."""
     target = units.sample.target
-    if not target.classes or metric.per_row is not None or metric is not METRICS.get(metric.name):
-        return
-    runner_up = sorted(len(holders) for holders in units.holders)[-2]
     if units.sample.times is not None:
-        if metric.needs == "ranking" and any(np.ptp(target.values[split.test]) == 0 for split in splits):
+        if any(_cannot_be_ranked(target, split.test, metric) for split in splits):
             raise InputError(
-                f"A block in time holds one class only, so it has no {metric.name}. Use fewer --splits, or "
-                "--metric error."
+                f"A block in time holds one class only, so it has no {metric.name}. Use longer blocks "
+                "(fewer --splits, or a longer --horizon), or --metric error."
             )
-    elif runner_up < parts and (runner_up > 1 or metric.needs == "ranking"):
-        fewer = "fewer folds or splits, --scheme subsample or " if runner_up > 1 else ""
+    elif has_too_rare_a_class(units, metric, parts):
+        second = _units_of_second_class(units)
+        other = (
+            "fewer folds or splits, "
+            if "splits" in SCHEMES[splits.scheme].defaults or splits.resampling.folds
+            else ""
+        )
+        fewer = f"{other}--scheme subsample or " if second > 1 else ""
         raise InputError(
             f"{metric.name} needs two classes among the test rows of every split, but the rarer class is in "
-            f"only {runner_up} of the {units.noun}. Use {fewer}--metric error, or add rows of that class."
+            f"only {second} of the {units.noun}. Use {fewer}--metric error, or add rows of that class."
         )
+
+
+def refuse_one_class_folds(target: Target, folds: Folds, metric: Metric) -> None:
+    for fold, name in enumerate(folds.names):
+        if _cannot_be_ranked(target, np.flatnonzero(folds.of_row == fold), metric):
+            raise InputError(
+                f"The rows of {name} are all of one class, so they have no {metric.name}. Use --metric "
+                f"error, or leave out {folds.option}."
+            )
+
+
+def _cannot_be_ranked(target: Target, rows: IntArray, metric: Metric) -> bool:
+    return metric.needs == "ranking" and bool(target.classes) and np.ptp(target.values[rows]) == 0
+
+
+def _units_of_second_class(units: Units) -> int:
+    """How many units hold the second most common class."""
+    return sorted(len(holders) for holders in units.holders)[-2]

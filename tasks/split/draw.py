@@ -9,27 +9,36 @@ import numpy as np
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.metrics import Metric
+from bakeoff.tasks.model.phrases import counted
 from bakeoff.tasks.model.sample import Sample
 from bakeoff.tasks.model.schemes import ADAPTIVE, SCHEMES, SUBSAMPLE, TIME, Scheme, SplitterName
-from bakeoff.tasks.split.classes import lone_class_warnings, refuse_one_class, refuse_one_class_tests
-from bakeoff.tasks.split.ordered import time_blocks
+from bakeoff.tasks.split.classes import (
+    has_too_rare_a_class,
+    lone_class_warnings,
+    refuse_one_class,
+    refuse_one_class_tests,
+)
+from bakeoff.tasks.split.ordered import blocks_that_fit, time_blocks
 from bakeoff.tasks.split.shuffled import MIN_TRAINING_ROWS, Draw, disjoint_pairs, folds, subsamples
 from bakeoff.tasks.split.splits import Split, Splits
 from bakeoff.tasks.split.units import Units
 
 MAX_SPLITS = 100_000
 MAX_SPLITS_CHECKED = 30
+FORECAST_SETTINGS = {"gap", "horizon"}
 
 
 @dataclass(frozen=True)
 class Settings:
-    """A scheme's settings, none left open."""
+    """A scheme's settings, with the defaults filled in."""
 
     seed: int
     splits: int = 1
     test_size: float = 0.5
     folds: int = 1
     repeats: int = 1
+    gap: int = 0
+    horizon: int | None = None
 
     @property
     def count(self) -> int:
@@ -40,13 +49,17 @@ class Settings:
 class Splitter:
     draw: Callable[[Units, Settings], Draw]
     parts: Callable[[Settings], int] = lambda settings: 2
-    """How many parts the rows are dealt into. A class reaches them all only with that many units."""
+    """How many parts the rows are divided into. A class needs that many units to be in every part."""
+
+
+def _time_blocks(units: Units, settings: Settings) -> Draw:
+    return time_blocks(units, settings.splits, settings.test_size, settings.gap, settings.horizon)
 
 
 def _holdout(units: Units, settings: Settings) -> Draw:
     if units.sample.times is None:
         return subsamples(units, settings.test_size, settings.seed)
-    return time_blocks(units, 1, settings.test_size)
+    return _time_blocks(units, settings)
 
 
 SPLITTERS: dict[SplitterName | None, Splitter] = {
@@ -56,35 +69,44 @@ SPLITTERS: dict[SplitterName | None, Splitter] = {
         lambda units, own: disjoint_pairs(units, own.splits, own.test_size, own.seed),
         parts=lambda own: 2 * own.splits,
     ),
-    "time_blocks": Splitter(lambda units, own: time_blocks(units, own.splits, own.test_size)),
+    "time_blocks": Splitter(_time_blocks),
     "holdout": Splitter(_holdout),
 }
 
 
 def draw_splits(sample: Sample, resampling: Resampling, metric: Metric) -> Splits:
-    """The splits of a sample. The metric can only refuse them, so changing it never costs a fit."""
-    scheme = _find_scheme(resampling.scheme or _default_scheme(resampling, sample).name, sample)
-    chosen = _chosen_settings(scheme, resampling, sample)
+    """The splits of a sample. They do not depend on the metric, unless a class is too rare for it."""
+    refuse_one_class(sample.target)
+    units, warnings = _units(sample)
+    scheme = _find_scheme(resampling.scheme or _default_scheme(resampling, units, metric).name, sample)
+    chosen = _with_forecast_settings(_chosen_settings(scheme, resampling, sample), resampling, sample)
     splitter, settings = SPLITTERS[scheme.splitter], Settings(resampling.seed, **chosen, **scheme.fixed)
     if settings.count > MAX_SPLITS:
         raise InputError(f"{settings.count:,} splits are past the limit of {MAX_SPLITS:,}. Use fewer.")
-    refuse_one_class(sample.target)
-    units, warnings = _units(sample)
+    if scheme is ADAPTIVE and units.count < settings.folds:
+        remedy = "Use --scheme kfold --folds 2, or add" if units.count == 2 else "Add"
+        raise InputError(
+            f"{units.count} {units.noun} are too few: the scheme {scheme.name} needs {settings.folds}. "
+            f"{remedy} {units.noun}."
+        )
     splits = Splits(
         scheme=scheme.name,
         resampling=Resampling(scheme=scheme.name, seed=resampling.seed, **chosen),
         count=settings.count,
         draw=_without_copies_of_tests(units, splitter.draw(units, settings), settings.count),
-        notes=_notes(units),
-        warnings=warnings + lone_class_warnings(units),
+        notes=_notes(units, settings),
+        warnings=warnings + lone_class_warnings(units) + _forecast_warnings(sample, settings),
     )
     refuse_one_class_tests(units, splits, metric, splitter.parts(settings))
     return splits
 
 
-def _default_scheme(resampling: Resampling, sample: Sample) -> Scheme:
-    if sample.times is not None:
+def _default_scheme(resampling: Resampling, units: Units, metric: Metric) -> Scheme:
+    if units.sample.times is not None:
         return TIME
+    # A class with two rows cannot be in each of three folds, but it can be on both sides of a random split.
+    if has_too_rare_a_class(units, metric, ADAPTIVE.fixed["folds"]):
+        return SUBSAMPLE
     return ADAPTIVE if resampling.splits is None and resampling.test_size is None else SUBSAMPLE
 
 
@@ -102,7 +124,7 @@ def _find_scheme(name: str, sample: Sample) -> Scheme:
 
 def _chosen_settings(scheme: Scheme, resampling: Resampling, sample: Sample) -> dict[str, Any]:
     defaults = {**scheme.defaults, **({} if sample.groups is None else scheme.defaults_with_groups)}
-    given = resampling.model_dump(exclude={"scheme", "seed"}, exclude_none=True)
+    given = resampling.model_dump(exclude={"scheme", "seed", *FORECAST_SETTINGS}, exclude_none=True)
     if "folds" in defaults and "splits" in given:
         given = _splits_as_folds(given)
     if given.get("splits") == 1 and "splits" in defaults:
@@ -111,11 +133,45 @@ def _chosen_settings(scheme: Scheme, resampling: Resampling, sample: Sample) -> 
             "holdout to compare trained predictors on one."
         )
     for key in sorted(given.keys() - defaults.keys()):
-        users = " or ".join(other.name for other in SCHEMES.values() if key in other.defaults)
-        raise InputError(
-            f"The scheme {scheme.name} does not use {key}. Leave it out, or use --scheme {users}."
+        users = " or ".join(
+            own.name for own in SCHEMES.values() if key in own.defaults and _suits(own, sample)
         )
+        remedy = f"Leave it out, or use --scheme {users}." if users else "Leave it out."
+        raise InputError(f"The scheme {scheme.name} does not use {key}. {remedy}")
     return defaults | given
+
+
+def _suits(scheme: Scheme, sample: Sample) -> bool:
+    return scheme is not TIME if sample.times is None else scheme.keeps_time_order
+
+
+def _with_forecast_settings(chosen: dict[str, Any], resampling: Resampling, sample: Sample) -> dict[str, Any]:
+    """The settings with the gap and the horizon, and by default no more splits than those leave room for."""
+    forecast = resampling.model_dump(include=FORECAST_SETTINGS, exclude_none=True)
+    if not forecast:
+        return chosen
+    if sample.times is None:
+        raise InputError(f"--{min(forecast)} needs a time column. Name it with --time.")
+    settings = chosen | forecast
+    if "splits" in chosen and resampling.splits is None:
+        room = blocks_that_fit(sample.times, chosen["test_size"], max(1, *forecast.values()))
+        settings["splits"] = max(2, min(chosen["splits"], room))
+    if "splits" not in chosen and "horizon" in forecast:
+        if resampling.test_size is not None:
+            raise InputError("With holdout, --horizon and --test-size both say what to test. Leave one out.")
+        del settings["test_size"]
+    return settings
+
+
+def _forecast_warnings(sample: Sample, settings: Settings) -> tuple[str, ...]:
+    if sample.times is None or not settings.gap or settings.splits == 1:
+        return ()
+    if settings.splits <= blocks_that_fit(sample.times, settings.test_size, settings.gap):
+        return ()
+    return (
+        f"The splits start less than the gap of {settings.gap} apart, so their errors are related and "
+        "intervals may be too narrow. Use fewer --splits or a larger --test-size, or add periods.",
+    )
 
 
 def _splits_as_folds(given: dict[str, Any]) -> dict[str, Any]:
@@ -172,10 +228,14 @@ def _without_copies_of_tests(units: Units, draw: Draw, count: int) -> Draw:
     return without_copies
 
 
-def _notes(units: Units) -> tuple[str, ...]:
+def _notes(units: Units, settings: Settings) -> tuple[str, ...]:
     notes = []
+    if settings.horizon:
+        notes.append(f"Each split tests {counted(settings.horizon, 'timestamp')}.")
+    if settings.gap:
+        notes.append(f"Each split leaves out the {counted(settings.gap, 'timestamp')} before its test rows.")
     if units.sample.times is not None and units.sample.groups is not None:
-        notes.append("Each split trains on the past, less the rows of the groups that it tests.")
+        notes.append("Each split trains on the past, without the rows of the groups that it tests.")
     if units.shared_rows:
         notes.append(
             f"{units.shared_rows:,} rows have a copy in another group. No split trains on a copy of a row "

@@ -1,76 +1,123 @@
-"""Splits that the user made, as with a scikit-learn splitter: checked, and their scheme worked out."""
+"""Check the splits that the user gave: by ``cv``, with a test file, or in a fold column."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.config.dataset import Resampling
+from bakeoff.tasks.model.dataset import Folds
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Sample, Target
-from bakeoff.tasks.model.schemes import (
-    DISJOINT,
-    FIVE_BY_TWO,
-    HOLDOUT,
-    KFOLD,
-    SCHEMES,
-    SUBSAMPLE,
-    TIME,
-)
+from bakeoff.tasks.model.schemes import SCHEMES
 from bakeoff.tasks.split.classes import lone_class_warnings, refuse_one_class
 from bakeoff.tasks.split.draw import MAX_SPLITS
+from bakeoff.tasks.split.recognise import Pair, recognise
 from bakeoff.tasks.split.splits import Split, Splits
 from bakeoff.tasks.split.units import Units
 
-Pair = tuple[IntArray, IntArray]
+MAX_CHANCE_OF_SEEMING_STRATIFIED = 0.01
+MAX_FOLDS = 1000
 
-_CHANCE_OF_SEEMING_STRATIFIED = 0.01
+
+@dataclass(frozen=True)
+class Source:
+    """An option that gives splits, and the remedies to offer if they leak."""
+
+    option: str
+    for_groups: str
+    for_time: str
+
+
+CV = Source(
+    "cv",
+    "Use a splitter that keeps groups whole, such as GroupKFold, or leave cv out.",
+    "Leave cv out, or sort the rows by time and use TimeSeriesSplit.",
+)
 
 
 def given_splits(sample: Sample, pairs: Sequence[Pair], *, may_share_a_time: bool = False) -> Splits:
-    """The pairs of training and test rows as they are, under the scheme that their overlap amounts to.
+    """The pairs of training and test rows from ``cv``, under the scheme that their overlap amounts to.
 
     ``may_share_a_time`` allows the last training rows and the first test rows to have one timestamp.
     """
-    refuse_one_class(sample.target)
     if not 0 < len(pairs) <= MAX_SPLITS:
         raise InputError(f"cv gave {len(pairs):,} splits. Pass a splitter that gives 1 to {MAX_SPLITS:,}.")
-    checked = [_checked(sample, pair, index, may_share_a_time) for index, pair in enumerate(pairs)]
-    resampling = _recognise(sample, checked)
-    scheme = str(resampling.scheme)
+    named = {f"Split {index} of cv": pair for index, pair in enumerate(pairs)}
+    return _splits(sample, named, CV, may_share_a_time)
+
+
+def fold_splits(sample: Sample, folds: Folds, *, may_share_a_time: bool = False) -> Splits:
+    """A split for each fold, which tests its rows and trains on all the others."""
+    if len(folds.names) > MAX_FOLDS:
+        raise InputError(
+            f"{folds.option} gives {len(folds.names):,} folds, and the limit is {MAX_FOLDS:,}. To keep the "
+            "rows of each value together, use --group instead."
+        )
+    # As in the scheme time, training rows are in time order, which a learner's own validation relies on.
+    rows = np.arange(len(sample.target)) if sample.times is None else np.argsort(sample.times, kind="stable")
+    named = {
+        f"The split for {name}": (rows[folds.of_row[rows] != fold], np.flatnonzero(folds.of_row == fold))
+        for fold, name in enumerate(folds.names)
+    }
+    source = Source(
+        folds.option,
+        f"Move each group to one side, or leave out {folds.option}. To score new rows of known groups, "
+        "replace --group with --independent-rows.",
+        f"Test only on rows that are later than all training rows, or leave out {folds.option}.",
+    )
+    return _splits(sample, named, source, may_share_a_time)
+
+
+def _splits(sample: Sample, named: dict[str, Pair], source: Source, may_share_a_time: bool) -> Splits:
+    refuse_one_class(sample.target)
+    checked = [_checked(sample, pair, place, source, may_share_a_time) for place, pair in named.items()]
+    resampling, pairs = recognise(sample, checked)
+    scheme = SCHEMES[str(resampling.scheme)]
     per_repeat = (
-        1
-        if SCHEMES[scheme].splitter == "random"
-        else SCHEMES[scheme].fixed.get("folds", resampling.folds or len(checked))
+        1 if scheme.splitter == "random" else scheme.fixed.get("folds", resampling.folds or len(pairs))
     )
+    notes = [f"The splits came from {source.option}, and are analysed as the scheme {scheme.name}."]
+    if len(pairs) < len(checked):
+        notes.append(
+            f"The test periods of the {len(checked)} splits overlap. Only {len(pairs)} that do not overlap "
+            "are used, so that no period counts twice."
+        )
     return Splits(
-        scheme=scheme,
+        scheme=scheme.name,
         resampling=resampling,
-        count=len(checked),
-        draw=lambda index: Split(*checked[index], *divmod(index, per_repeat)),
-        notes=(f"The splits came from cv, and are analysed as the scheme {scheme}.",),
-        warnings=lone_class_warnings(Units(sample)) + _warnings(sample, checked),
+        count=len(pairs),
+        draw=lambda index: Split(*pairs[index], *divmod(index, per_repeat)),
+        notes=tuple(notes),
+        warnings=lone_class_warnings(Units(sample)) + _warnings(sample, pairs, source),
     )
 
 
-def _checked(sample: Sample, pair: Pair, index: int, may_share_a_time: bool) -> Pair:
-    place = f"Split {index} of cv"
+def _checked(sample: Sample, pair: Pair, place: str, source: Source, may_share_a_time: bool) -> Pair:
     train, test = (_positions(side, len(sample.target), place) for side in pair)
     if np.isin(test, train).any():
         raise InputError(f"{place} tests on rows that it trains on. Pass a splitter that keeps them apart.")
     if len(np.unique(test)) < len(test):
         raise InputError(f"{place} tests a row twice. Pass a splitter that lists each test row once.")
     if straddles(sample.groups, (train, test)):
-        raise InputError(
-            f"{place} has a group on both sides. Use a splitter that keeps groups whole, such as GroupKFold, "
-            "or leave cv out."
-        )
+        raise InputError(f"{place} has a group on both sides. {source.for_groups}")
     if sample.times is not None and sample.times[train].max() >= sample.times[test].min() + may_share_a_time:
+        raise InputError(f"{place} trains on rows that are no earlier than its test rows. {source.for_time}")
+    target = sample.target
+    if source is not CV and target.classes and not np.isin(target.values[test], target.values[train]).any():
         raise InputError(
-            f"{place} trains on rows that are no earlier than its test rows. Leave cv out, or sort the rows "
-            "by time and use TimeSeriesSplit."
+            f"{place} tests only classes that it never trains on: {quoted(_unseen(target, (train, test)))}. "
+            f"Spell the classes the same way in all rows, or leave out {source.option}."
         )
     return train, test
+
+
+def _unseen(target: Target, pair: Pair) -> list[str]:
+    """The classes that are among the test rows and not among the training rows."""
+    return [
+        str(target.classes[code]) for code in np.setdiff1d(target.values[pair[1]], target.values[pair[0]])
+    ]
 
 
 def _positions(side: IntArray, rows: int, place: str) -> IntArray:
@@ -93,53 +140,23 @@ def straddles(ties: IntArray | None, pair: Pair) -> bool:
     return ties is not None and bool(np.isin(ties[pair[1]], ties[pair[0]]).any())
 
 
-def _recognise(sample: Sample, pairs: list[Pair]) -> Resampling:
-    rows, count = len(sample.target), len(pairs)
-    if count == 1:
-        return Resampling(scheme=HOLDOUT.name)
-    if all(np.array_equal(np.sort(test), np.sort(pairs[0][1])) for _, test in pairs):
-        raise InputError(
-            "Every split of cv tests the same rows, so the splits cannot show how scores vary. Pass one "
-            "split, or a splitter that varies them."
-        )
-    if _share_no_row([side for pair in pairs for side in pair], rows):
-        return Resampling(scheme=DISJOINT.name, splits=count)
-    looks_ahead = sample.times is not None or all(train.max() < test.min() for train, test in pairs)
-    if looks_ahead and _share_no_row([test for _, test in pairs], rows):
-        return Resampling(scheme=TIME.name, splits=count)
-    folds = _folds([test for _, test in pairs], rows)
-    if folds is None:
-        return Resampling(scheme=SUBSAMPLE.name, splits=count)
-    if (folds, count) == (2, 10):
-        return Resampling(scheme=FIVE_BY_TWO.name)
-    return Resampling(scheme=KFOLD.name, folds=folds, repeats=count // folds)
-
-
-def _folds(tests: list[IntArray], rows: int) -> int | None:
-    """The number of folds, where the test rows go through the whole sample again and again."""
-    folds = int(np.searchsorted(np.cumsum([len(test) for test in tests]), rows)) + 1
-    if folds < 2 or len(tests) % folds:
-        return None
-    repeats = (tests[start : start + folds] for start in range(0, len(tests), folds))
-    whole = all(sum(map(len, repeat)) == rows and _share_no_row(repeat, rows) for repeat in repeats)
-    return folds if whole else None
-
-
-def _share_no_row(sides: list[IntArray], rows: int) -> bool:
-    return sum(map(len, sides)) <= rows and bool(np.bincount(np.concatenate(sides)).max() == 1)
-
-
-def _warnings(sample: Sample, pairs: list[Pair]) -> tuple[str, ...]:
-    found = []
+def _warnings(sample: Sample, pairs: list[Pair], source: Source) -> tuple[str, ...]:
+    found, option = [], source.option
     if any(straddles(sample.repeats, pair) for pair in pairs):
         found.append(
-            "The splits from cv put identical rows on both sides, which flatters learners that memorise. "
-            "Leave cv out to keep them together."
+            f"The splits from {option} put identical rows on both sides, which favours learners that "
+            f"memorise. Remove the copies, or leave out {option} to keep them together."
         )
-    if _look_stratified(sample.target, [test for _, test in pairs]):
+    if len(pairs) == 1 and sample.target.classes and (unseen := _unseen(sample.target, pairs[0])):
         found.append(
-            "The splits from cv look stratified. That hides the variance of the class shares, so intervals "
-            "may be too narrow. Use KFold or ShuffleSplit, or leave cv out."
+            f"Only the test rows have {quoted(unseen)} as a class, so no learner can predict it. Check that "
+            "the classes are spelled the same way in all rows."
+        )
+    if _look_stratified(sample.target, [test for _, test in pairs]) and (source is CV or len(pairs) > 1):
+        remedy = "Use KFold or ShuffleSplit, or leave cv out." if source is CV else f"Leave out {option}."
+        found.append(
+            f"The splits from {option} look stratified. That hides the variance of the class shares, so "
+            f"intervals may be too narrow. {remedy}"
         )
     return tuple(found)
 
@@ -153,4 +170,4 @@ def _look_stratified(target: Target, tests: list[IntArray]) -> bool:
     misses = np.array([members[test].sum() for test in tests]) - share * sizes
     spreads = np.sqrt(sizes * share * (1 - share) * (1 - sizes / len(target)))
     chances = np.minimum(1, 2 / (spreads * np.sqrt(2 * np.pi)))
-    return bool(np.abs(misses).max() <= 1 and chances.prod() < _CHANCE_OF_SEEMING_STRATIFIED)
+    return bool(np.abs(misses).max() <= 1 and chances.prod() < MAX_CHANCE_OF_SEEMING_STRATIFIED)

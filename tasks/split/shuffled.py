@@ -1,4 +1,4 @@
-"""The schemes that deal rows at random. Split i depends on the seed and i alone, but for ``disjoint``."""
+"""The schemes that split at random. Except in ``disjoint``, split i depends only on the seed and i."""
 
 import functools
 import math
@@ -28,7 +28,7 @@ def subsamples(units: Units, test_size: float, seed: int) -> Draw:
         remedy = "use --scheme kfold with fewer --splits" if units.noun == "groups" else "add rows"
         raise InputError(
             f"{units.count} {units.noun} are too few to test on {test_size:.0%} of them: {_need(units)}. "
-            f"Change test_size, or {remedy}."
+            f"Change --test-size, or {remedy}."
         )
 
     def draw(index: int) -> Split:
@@ -84,15 +84,15 @@ def _even_sizes(total: int, parts: int) -> IntArray:
     return total // parts + (np.arange(parts) < total % parts)
 
 
-def _fewest_training_units(units: Units) -> int:
+def _min_training_units(units: Units) -> int:
     return MIN_TEST_UNITS if units.noun == "groups" else MIN_TRAINING_ROWS
 
 
 def _train_and_test(units: Units, total: int, test_size: float) -> IntArray | None:
     tested = tested_count(total, test_size)
-    enough = tested >= MIN_TEST_UNITS and total - tested >= _fewest_training_units(units)
+    enough = tested >= MIN_TEST_UNITS and total - tested >= _min_training_units(units)
     return np.array([total - tested, tested]) if enough else None
 
 
 def _need(units: Units) -> str:
-    return f"a split needs {_fewest_training_units(units)} to train on and {MIN_TEST_UNITS} to test on"
+    return f"a split needs {_min_training_units(units)} to train on and {MIN_TEST_UNITS} to test on"

@@ -9,7 +9,7 @@ from bakeoff.tasks.config.dataset import Resampling
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """Positions in the sample: ascending where drawn here, but training rows with a time go by time."""
+    """Positions in the sample. If drawn, they ascend, but training rows with times are sorted by time."""
 
     train: IntArray
     test: IntArray
@@ -23,7 +23,7 @@ class Splits:
 
     scheme: str
     resampling: Resampling
-    """The recipe with its defaults filled in. Drawing from it again gives the same splits."""
+    """The settings with their defaults filled in. Drawing from them again gives the same splits."""
     count: int
     draw: Callable[[int], Split]
     notes: tuple[str, ...] = ()

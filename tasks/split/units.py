@@ -1,4 +1,4 @@
-"""Units: the sets of rows that a split never parts. A unit is a group, a set of identical rows, or a row."""
+"""Units: the sets of rows that stay on one side of a split: a group, identical rows, or one row."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,7 @@ def unit_of_rows(sample: Sample) -> IntArray:
 
 
 def _joined(groups: IntArray, repeats: IntArray) -> IntArray:
-    """Join the groups that hold the same rows. Joining all that share one row would chain most together."""
+    """Join the groups that hold the same rows. One shared row is not enough: that would join most groups."""
     size = int(repeats.max()) + 1
     group, row = np.divmod(np.unique(groups * np.int64(size) + repeats), size)
     contents = np.zeros(int(groups.max()) + 1, np.uint64)
@@ -65,10 +65,10 @@ class Units:
         return np.split(units, np.searchsorted(labels, np.arange(1, len(target.classes))))
 
     def deal(self, sizes: IntArray, rng: np.random.Generator) -> IntArray:
-        """Each row's part, after dealing the units at random into parts of these sizes.
+        """Each row's part, after dividing the units at random into parts of these sizes.
 
         The parts are not stratified, which would hide the variance of the class shares. But a part
-        that lacks a class gets one unit of it, from a part that can spare one.
+        that lacks a class gets one unit of it, from a part that has several.
         """
         part_of = np.repeat(np.arange(len(sizes)), sizes)
         rng.shuffle(part_of)

@@ -10,10 +10,12 @@ MEANING: Flags = {
 }
 COLUMNS: Flags = {
     "--target COL": "the column to predict",
-    "--drop COL,...": "columns that are no features",
+    "--drop COL,...": "columns to leave out of the features",
     "--keep COL,...": "columns to use although they look like ids",
     "--time COL": "train on the past and test on the future, by this column",
     "--weight COL": "how much each row counts, in the fits and in the scores",
+    "--test FILE": "train on the table, and test on this file",
+    "--fold-column COL": "use the folds in this column as the splits",
     "--independent-rows": "split the rows at random, even if they look grouped or ordered in time",
 } | MEANING
 SPLITS: Flags = {
@@ -22,6 +24,8 @@ SPLITS: Flags = {
     "--test-size SHARE": "the share of rows to test on (default 0.4); without a scheme, it means subsample",
     "--folds K": "for kfold (default 10)",
     "--repeats R": "for kfold (default 1)",
+    "--gap N": "with a time column: leave out N timestamps between the training rows and the test rows",
+    "--horizon N": "with a time column: test N timestamps in each split",
 }
 
 COMMANDS = {

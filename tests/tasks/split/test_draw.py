@@ -2,7 +2,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -11,11 +11,38 @@ from bakeoff.tasks.model.metrics import METRICS
 from bakeoff.tasks.split.draw import draw_splits
 from tests.tasks.split.samples import as_lists, classes, drawn, numbers
 
-SHUFFLED = ["subsample", "kfold", "5x2", "disjoint", "holdout"]
+SHUFFLED = ["adaptive", "subsample", "kfold", "5x2", "disjoint", "holdout"]
 
 
-def test_the_default_is_30_random_splits_that_test_40_percent():
+def test_the_default_is_rounds_of_three_folds_that_depend_on_the_seed_and_the_round_alone():
     splits = drawn(numbers(200))
+    assert splits.scheme == "adaptive"
+    assert as_lists(splits)[:6] == as_lists(drawn(numbers(200), scheme="kfold", folds=3, repeats=2))
+    assert splits[-1].test.tolist() == as_lists(drawn(numbers(200)))[-1][1]
+
+
+@settings(max_examples=150, derandomize=True)
+@given(
+    st.lists(st.integers(1, 8), min_size=2, max_size=4),
+    st.sampled_from([None, "groups", "repeats"]),
+    st.integers(2, 12),
+    st.sampled_from(["error", "f1", "auc"]),
+)
+def test_the_default_splits_every_table_that_subsample_can(counts, kind, units, metric):
+    sample = classes(*counts, **({kind: np.arange(sum(counts)) % units} if kind else {}))
+    try:
+        drawn(sample, metric, scheme="subsample")
+    except InputError:
+        return
+    assert all(len(split.train) and len(split.test) for split in drawn(sample, metric))
+
+
+def test_a_class_of_two_rows_has_an_auc_in_every_default_split():
+    assert all((split.test >= 58).sum() == 1 for split in drawn(classes(58, 2), "auc"))
+
+
+def test_subsample_is_30_random_splits_that_test_40_percent():
+    splits = drawn(numbers(200), scheme="subsample")
     assert splits.scheme == "subsample"
     assert [(len(split.train), len(split.test)) for split in splits] == [(120, 80)] * 30
     assert len({split.test.tobytes() for split in splits}) == 30
@@ -91,14 +118,14 @@ def test_groups_that_are_copies_of_each_other_stay_together():
 def test_identical_rows_neither_chain_groups_nor_reach_both_sides():
     groups, repeats = np.arange(500) // 10, np.arange(500)
     repeats[10::10] = repeats[9:-1:10]
-    splits = drawn(numbers(500, groups=groups, repeats=repeats))
+    splits = drawn(numbers(500, groups=groups, repeats=repeats), scheme="subsample")
     assert not splits.warnings and "98 rows have a copy in another group" in splits.notes[0]
     for split in splits:
         assert len(split.test) == 250 and len(set(groups[split.train])) == 25
         assert not set(repeats[split.train]) & set(repeats[split.test])
 
 
-@pytest.mark.parametrize("recipe", [{}, {"scheme": "5x2"}, {"scheme": "kfold"}, {"scheme": "holdout"}])
+@pytest.mark.parametrize("recipe", [{"scheme": name} for name in ("subsample", "5x2", "kfold", "holdout")])
 def test_a_class_of_two_rows_is_always_trained_on_and_tested_where_it_can_be(recipe):
     for seed in range(10):
         splits = list(drawn(classes(58, 2), seed=seed, **recipe))
@@ -128,10 +155,11 @@ def test_memory_does_not_grow_with_the_number_of_splits():
     ("sample", "recipe", "message"),
     [
         (numbers(50), {"scheme": "kfolds"}, 'Did you mean "kfold"'),
-        (numbers(6), {}, "6 rows are too few.*add rows"),
+        (numbers(6), {}, "6 rows are too few.*Add rows"),
+        (numbers(6), {"scheme": "subsample"}, "6 rows are too few.*add rows"),
         (numbers(8), {"scheme": "kfold"}, "Use 8 folds or fewer"),
         (numbers(60, groups=np.arange(60) // 12), {"scheme": "kfold"}, "10 groups, and there are 5. Use 5"),
-        (numbers(60, groups=np.arange(60) // 30), {}, "2 groups are too few"),
+        (numbers(60, groups=np.arange(60) // 30), {}, "2 groups are too few.*--scheme kfold --folds 2"),
         (numbers(40), {"scheme": "disjoint"}, "Use fewer --splits"),
         (classes(50, 0), {}, "one class only"),
         (numbers(50), {"splits": 1}, "--scheme holdout"),

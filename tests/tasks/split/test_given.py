@@ -41,6 +41,17 @@ def test_splits_that_share_no_row_are_disjoint():
     )
 
 
+@pytest.mark.parametrize("has_times", [True, False])
+@pytest.mark.parametrize("days", [ROWS // 3, ROWS % 40], ids=["by day", "by series"])
+@pytest.mark.parametrize(("length", "used"), [(5, [15, 20, 25, 30]), (10, [20, 30])])
+def test_rolling_origins_are_put_in_time_order_and_test_no_day_twice(has_times, days, length, used):
+    pairs = [(days < start, (days >= start) & (days < start + length)) for start in (25, 15, 30, 20)]
+    splits = given_splits(numbers(120, times=days if has_times else None), pairs)
+    assert splits.scheme == "time"
+    assert [days[split.test].min() for split in splits] == used
+    assert ("overlap" in splits.notes[-1]) == (len(used) < 4)
+
+
 def test_masks_are_read_as_rows():
     assert as_lists(given_splits(numbers(120), [(ROWS < 100, ROWS >= 100)]))[0][1] == list(range(100, 120))
 
