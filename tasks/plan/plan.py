@@ -22,7 +22,7 @@ from bakeoff.tasks.model.metrics import Metric, default_metric, find_metric
 from bakeoff.tasks.model.sample import Sample, Task
 from bakeoff.tasks.model.schemes import SCHEMES
 from bakeoff.tasks.plan.dataset_plan import DatasetPlan
-from bakeoff.tasks.plan.learners import CheckedLearner, Entry, entries
+from bakeoff.tasks.plan.learners import CheckedLearner, Entry, entries, for_dataset
 from bakeoff.tasks.split.choose import choose_splits
 from bakeoff.tasks.store.readers import Readers, readers_of
 from bakeoff.tasks.store.runs import benchmark_folder
@@ -135,7 +135,7 @@ def plan_datasets(
             metrics = _metrics_for(dataset.sample, asked, name)
             own = Resampling(seed=resampling.seed) if dataset.folds and is_for_others else resampling
             splits = choose_splits(dataset, own, metrics[0], pairs)
-        learners = learners_for(dataset.sample.target.task)
+        learners = for_dataset(learners_for(dataset.sample.target.task), dataset, metrics[0])
         plans[name] = DatasetPlan(dataset, splits, metrics, learners, resampling.seed)
         _check_dataset(request, plans[name])
     _check_all(request, plans.values(), asked)
