@@ -1,6 +1,6 @@
 """Time whole processes of bakeoff, from cold, beside scikit-learn's cross_validate.
 
-    python benchmarks/speed.py [--rounds N] [clear] [four] [long] [added] [tiny] [many] [large]
+    python -m benchmarks.speed [--rounds N] [clear] [four] [long] [added] [tiny] [many] [large]
 
 The two take turns, and the median of each counts. Exits 1 if a target is missed.
 """
@@ -24,9 +24,9 @@ from typing import Any
 import pandas as pd
 import psutil
 from sklearn.datasets import make_classification
-from speed_tables import NAMES, real_table
 
 from bakeoff.flows.server.process import Server
+from benchmarks.speed_tables import NAMES, real_table
 
 PEER = str(Path(__file__).with_name("speed_peer.py").absolute())
 TIMES_FITTED_BY_0_1 = 30 * 0.6
@@ -42,7 +42,10 @@ for turn in range(2):
 print(time.perf_counter() - start)
 """
 OUR_CALL = "import bakeoff; bakeoff.compare(config['learners'], X, y, fresh=True, progress=False)"
-PEERS_CALL = f"import runpy; runpy.run_path({PEER!r})['errors_on'](config['datasets']['data']['path'], config['learners'], 5)"
+PEERS_CALL = (
+    f"import runpy; errors_on = runpy.run_path({PEER!r})['errors_on']; "
+    "errors_on(config['datasets']['data']['path'], config['learners'], 5)"
+)
 
 LINEAR = {"use": "sklearn.linear_model.LogisticRegression", "params": {"max_iter": 1000}}
 DUMMY = {"use": "sklearn.dummy.DummyClassifier", "params": {}}

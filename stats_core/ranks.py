@@ -65,9 +65,7 @@ def friedman(ranks: FloatArray) -> FriedmanTest:
         f = (datasets - 1) * uncorrected / (datasets * df - uncorrected)
         f_p_value = float(special.fdtrc(df, df_denominator, f))
     p_value = float(special.chdtrc(df, chi2))
-    return FriedmanTest(
-        chi2, uncorrected, df, max(p_value, MIN_P), f, df_denominator, max(f_p_value, SMALLEST_P)
-    )
+    return FriedmanTest(chi2, uncorrected, df, max(p_value, MIN_P), f, df_denominator, max(f_p_value, MIN_P))
 
 
 def critical_difference(learners: int, datasets: int, alpha: float = 0.05) -> float:

@@ -152,7 +152,7 @@ def test_results_that_are_slow_to_arrive_all_arrive(tmp_path):
 
 
 def test_an_adaptive_cluster_grows_with_the_backlog_and_waiting_is_no_part_of_a_duration(prefect, tmp_path):
-    options = {"processes": False, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=0, **options) as cluster, Client(cluster, set_as_default=False) as client:
         cluster.adapt(minimum=0, maximum=2, interval="100ms", target_duration="1s")
         learners = {name: unruly(tmp_path, "naps") for name in "ab"}
