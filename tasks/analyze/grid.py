@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.stats_core.sign import paired_differences
+from bakeoff.tasks.analyze.item_metric import item_metric
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence, Rows, likeness
 from bakeoff.tasks.model.metrics import Metric, known_metric
 from bakeoff.tasks.model.report import Chosen, Design, Failure, Sweep
 from bakeoff.tasks.model.sample import Prediction, Target
-from bakeoff.tasks.model.schemes import scheme_named
+from bakeoff.tasks.model.schemes import ITEMS, scheme_named
 
 Columns = Mapping[str, NDArray[Any]]
 
@@ -122,9 +123,15 @@ def _grid(part: Columns, evidence: Evidence, decides: bool) -> ScoreGrid:
         learner: _failures(part, learner_at == at, finished, split_at, design)
         for at, learner in enumerate(learners)
     }
+    name, higher_is_better = str(part["metric"][0]), bool(part["higher_is_better"][0])
+    if design.scheme == ITEMS.name and (rows := evidence.rows.get(dataset)):
+        scored = (rows.predicted(learner, 0) for learner in part["learner"][finished])
+        metric = item_metric(name, higher_is_better, scored)
+    else:
+        metric = _metric(name, higher_is_better, evidence.own_metrics)
     return ScoreGrid(
         dataset=dataset,
-        metric=_metric(str(part["metric"][0]), bool(part["higher_is_better"][0]), evidence.own_metrics),
+        metric=metric,
         learners=learners,
         splits=splits,
         scores=spread_out("score"),

@@ -114,13 +114,19 @@ HOLDOUT = Scheme(
     defaults={"test_size": 0.4},
     keeps_time_order=True,
 )
+ITEMS = Scheme(
+    name="items",
+    description="one set of test items",
+    method="held_out",
+    t_test=Wording("paired t-test on items", "the paired t-test on the scores of single items"),
+)
 SUMMARY = Scheme(
     name="summary", description="one score for each learner", method="one_score", t_test=PAIRED_T
 )
 
 SCHEMES = {
     scheme.name: scheme
-    for scheme in (ADAPTIVE, SUBSAMPLE, KFOLD, FIVE_BY_TWO, DISJOINT, TIME, HOLDOUT, SUMMARY)
+    for scheme in (ADAPTIVE, SUBSAMPLE, KFOLD, FIVE_BY_TWO, DISJOINT, TIME, HOLDOUT, ITEMS, SUMMARY)
 }
 
 

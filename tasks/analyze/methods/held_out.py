@@ -123,7 +123,7 @@ def _test_by_losses(rows: HeldOutRows, a: str, b: str) -> PairTests:
     differences, higher = paired_differences(ours, theirs), rows.metric.higher_is_better
     totals = paired_differences(rows.totals(ours), rows.totals(theirs))
     signs, tied = sign_test(totals), not differences.any()
-    test = _paired_t(rows, differences, scale=float(max(ours.max(), theirs.max())))
+    test = _paired_t(rows, differences, scale=float(max(np.abs(ours).max(), np.abs(theirs).max())))
     figures = {"sign": sign_figures(signs, higher)}
     if test or tied:
         figures["t"] = t_figures(test) if test else NO_DIFFERENCE

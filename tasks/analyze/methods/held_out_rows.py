@@ -12,6 +12,7 @@ from bakeoff.stats_core.groups import per_group
 from bakeoff.stats_core.metrics import Weighted
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.item_metric import item_scores
 from bakeoff.tasks.analyze.methods.row_values import score_or_nan
 from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.sample import Prediction, Target
@@ -34,6 +35,10 @@ class HeldOutRows:
     @property
     def are_independent(self) -> bool:
         return self.n_units == len(self.target)
+
+    @functools.cached_property
+    def predicts_only_zero_or_one(self) -> bool:
+        return all(np.isin(each.values, (0, 1)).all() for each in self.predictions.values())
 
     def losses(self, learner: str) -> FloatArray:
         """The values that a metric averages, where it is a mean over rows."""
@@ -81,6 +86,8 @@ def is_zero_one(metric: Metric, rows: HeldOutRows | None) -> bool:
     """Whether the score counts rows that are simply right or wrong."""
     if rows is not None and rows.target.weights is not None:
         return False
+    if rows is not None and metric.per_row is item_scores:
+        return rows.predicts_only_zero_or_one
     return metric.per_row is not None and metric.task == "classification" and metric.needs == "values"
 
 
