@@ -1,6 +1,7 @@
 """Analyse scores from other tools."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -14,8 +15,25 @@ from bakeoff.tasks.load.table import table_from_frame
 from bakeoff.tasks.model.errors import InputError
 
 
+def _as_frame(table: Any) -> pd.DataFrame:
+    if isinstance(table, Mapping) and table and all(map(_is_cross_validation, table.values())):
+        frames = {
+            name: pd.DataFrame({key: each[key] for key in each if key.startswith("test_") or "_time" in key})
+            for name, each in table.items()
+        }
+        return pd.concat(frames, names=["learner", "split"])
+    return pd.DataFrame(table)
+
+
+def _is_cross_validation(result: Any) -> bool:
+    return isinstance(result, Mapping | pd.DataFrame) and "score_time" in result
+
+
 def compare_scores(table: Any, **options: Any) -> Report:
-    """Analyse scores made elsewhere: a DataFrame, a dict of columns such as ``cv_results_``, or a path."""
+    """Analyse scores made elsewhere: a path, a DataFrame, or a dict.
+
+    The dict holds columns, as ``cv_results_`` does, or each learner's result of ``cross_validate``.
+    """
     options = given_options(options)
     if isinstance(table, str | os.PathLike):
         return Report(
@@ -24,13 +42,13 @@ def compare_scores(table: Any, **options: Any) -> Report:
             )
         )
     try:
-        frame = pd.DataFrame(table)
+        frame = _as_frame(table)
     except ValueError as error:
         raise InputError(
             f"Could not read the scores as a table: {error}. Give each column one value a row."
         ) from None
-    # A pivot table keeps its data sets or folds in the index.
-    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+    # A pivot table keeps its data sets or folds in the index, and so do joined results of cross_validate.
+    if any(frame.index.names) or not frame.index.is_unique or not pd.api.types.is_integer_dtype(frame.index):
         frame = frame.reset_index()
     options = {"name": "scores"} | options
     scores = table_from_frame(frame, str(options["name"]))

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.external.cells import texts
+from bakeoff.tasks.external.score_entries import Entries
+from bakeoff.tasks.external.score_names import SCIKIT_LEARN
 from bakeoff.tasks.external.score_options import ScoresOptions
-from bakeoff.tasks.external.score_shapes import Entries
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.model.parameters import public_label
 
@@ -21,12 +22,14 @@ def is_cv_results(table: Table) -> bool:
 
 
 def cv_entries(table: Table, options: ScoresOptions) -> Entries:
-    rows, notes = table.frame.index, []
+    rows, set_aside = table.frame.index, []
     if {"iter", "n_resources"} <= set(table.kinds):
         rows = rows[table.numbers("iter") == np.nanmax(table.numbers("iter"))]
-        notes.append("Only the last round of this halving search is read: the others had other resources.")
-    if options.learner_column:
-        learners = texts(table, table.column(options.learner_column, "--learner-column"))[rows].tolist()
+        set_aside.append("all but the last round of this halving search")
+    named_by = tuple(table.column(name, "--learner-column") for name in options.learner_column)
+    if named_by:
+        cells = [texts(table, name)[rows] for name in named_by]
+        learners = [" ".join(parts) for parts in zip(*cells, strict=True)]
     else:
         learners = _candidates(table, rows.tolist())
     parts = []
@@ -37,7 +40,8 @@ def cv_entries(table: Table, options: ScoresOptions) -> Entries:
             if (on_training := f"split{found[1]}_train_{found[2]}") in table.kinds:
                 part["train_score"] = table.numbers(on_training)[rows]
             parts.append(pd.DataFrame(part))
-    return Entries(pd.concat(parts, ignore_index=True), tuple(notes), from_scikit_learn=True)
+    roles = {"learner": named_by or tuple(name for name in table.kinds if name.lower().startswith("param"))}
+    return Entries(pd.concat(parts, ignore_index=True), roles, tuple(set_aside), SCIKIT_LEARN)
 
 
 def _literal(text: str) -> object:
@@ -53,7 +57,7 @@ def _listed(text: str) -> dict[str, object]:
 
 
 def _shown(name: str, values: list[str], at: int) -> str:
-    """The value as it is written if it is known to be safe, or else its position among the distinct ones."""
+    """The value as it is written. One that could be a secret is shown as its number among the values."""
     text = values[at]
     position = list(dict.fromkeys(values)).index(text) + 1
     if estimator := re.fullmatch(r"([A-Z]\w+)\((.*)\)", text, re.DOTALL):

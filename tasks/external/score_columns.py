@@ -1,135 +1,143 @@
-"""What each column of a scores table is for, told from its name."""
+"""Sort the columns of a table of scores by what the options and their names say about them."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
+from bakeoff.tasks.external import score_names as names
+from bakeoff.tasks.external.cells import holds_numbers, texts
+from bakeoff.tasks.external.score_cells import STATUSES
+from bakeoff.tasks.external.score_names import UNNAMED_METRIC
 from bakeoff.tasks.external.score_options import ScoresOptions
+from bakeoff.tasks.load.identifiers import id_reason
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.text import fold, words_of
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.metrics import known_metric
 
-UNNAMED_METRIC = "score"
-
-# In lower case with the punctuation taken out. Of two columns for one role, the earlier name here has it.
-_NAMES = {
-    "dataset": "dataset task data problem",
-    "learner": "learner model classifier framework algorithm method estimator regressor algo clf pipeline "
-    "system wflow",
-    "repeat": "repeat repetition rep replicate replication",
-    "fold": "fold cvfold kfold",
-    "split": "split resample cvsplit",
-    "seed": "seed randomseed randomstate run trial iteration iter round",
-    "metric": "metric measure scoring scorer",
-    "n_train": "ntrain trainsize trainrows numtrain",
-    "n_test": "ntest testsize testrows numtest",
-    "status": "status",
-    "fit_seconds": "fitseconds fittime traintime trainingtime",
-}
-_ENDINGS = ("name", "", "id", "number", "no", "num", "index", "idx")
-_SCORE_WORDS = {"score", "result", "value", "estimate", "performance"}
-_HELD_OUT_WORDS = {"test", "val", "valid", "validation", "cv", "oof", "mean", "avg", "percent", "pct"}
-_SUMMARY = re.compile(
-    r"(mean|average|avg|median|std|stdev|stddev|sd|se|sem|min|max|total|sum|overall|standarddeviation)"
-    r"(rank|ranks|score|accuracy)?|rank|wins"
-)
-_NO_SCORES = re.compile(
-    r"id|index|n|size|rows|notes?|comments?|remarks?|date|time|timestamp|seconds|duration|runtime"
-    r"|(score|predict)(time|seconds)|(n|num)?(samples|instances|features|attributes|classes|rows)"
-)
+Roles = Mapping[str, tuple[str, ...]]
+"""By role, the columns that together have it."""
+SPLIT_ROLES = ("repeat", "fold", "split", "seed")
 
 
 @dataclass(frozen=True)
-class Roles:
-    columns: dict[str, str]
-    """By role."""
-    others: list[str]
-    """The columns that may hold scores, or names that were not recognised."""
+class Columns:
+    tool: str
+    """The tool whose export this is, or empty."""
+    roles: Roles
+    measures: dict[str, str]
+    """The columns that are named for a metric, each with that metric."""
+    learners: list[str]
+    """The columns that --learners names."""
+    numbers: list[str]
+    """The columns of numbers whose names say nothing."""
+    words: list[str]
+    """The columns of text whose names say nothing."""
 
 
-def roles_of(table: Table, options: ScoresOptions) -> Roles:
-    chosen = {
-        role: table.column(name, f"--{role}-column")
-        for role in ("dataset", "learner", "split", "repeat", "fold", "score")
-        if (name := getattr(options, f"{role}_column")) is not None
+def columns_of(table: Table, options: ScoresOptions) -> Columns:
+    roles = _chosen_roles(table, options)
+    wanted = {name.strip().casefold() for name in options.learners}
+    learners = [name for name in table.kinds if name.casefold() in wanted and "learner" not in roles]
+    learners = learners if len(learners) >= len(wanted) else []
+    free = [name for name in table.kinds if name not in learners and not _has_role(name, roles)]
+    spelled = {fold(name) for name in table.kinds}
+    tool = next((tool for tool in names.TOOLS if spelled >= set(tool.marks.split())), names.Tool("", ""))
+    for role, spellings in tool.roles.items():
+        if found := tuple(name for name in free if fold(name) in spellings.split()):
+            roles.setdefault(role, found)
+            free = [name for name in free if name not in found]
+    roles.pop("none", None)
+    named = {name: role for name in free if (role := _role_of(table, name, tool.name))}
+    for name in sorted(named, key=named.__getitem__):
+        roles.setdefault(named[name][0], (name,))
+    free = [name for name in free if name not in named and table.kinds[name] != "date"]
+    numbers = [name for name in free if holds_numbers(table, name) and not _is_index(table, name)]
+    words = [name for name in free if not holds_numbers(table, name) and texts(table, name).nunique() > 1]
+    return Columns(
+        tool.name,
+        roles,
+        _measures(table, roles, numbers, options.metric),
+        learners,
+        [name for name in numbers if not names.metric_named(name) and not names.is_no_score(name)],
+        words,
+    )
+
+
+def _has_role(name: str, roles: Roles) -> bool:
+    return any(name in columns for columns in roles.values())
+
+
+def _chosen_roles(table: Table, options: ScoresOptions) -> dict[str, tuple[str, ...]]:
+    roles: dict[str, tuple[str, ...]] = {}
+    for role in ("dataset", "learner", "split", "repeat", "fold", "score"):
+        given = getattr(options, f"{role}_column") or ()
+        for name in (given,) if isinstance(given, str) else given:
+            column = table.column(name, f"--{role}-column")
+            if _has_role(column, roles):
+                raise InputError(f'Two options name the column "{column}" of {table.name}. Give it one role.')
+            roles[role] = (*roles.get(role, ()), column)
+    return roles
+
+
+def _role_of(table: Table, name: str, tool: str) -> tuple[str, int] | None:
+    """The column's role and its rank among rivals for that role, if its cells suit the role."""
+    cells, found = table.frame[name], names.role_named(name)
+    if found and found[0] == "status" and fold(name) == "state":
+        return found if texts(table, name).map(fold).isin(STATUSES).any() else None
+    if found and found[0] in ("learner", "success", "errors") and has_fractions(table, name):
+        # In a wide table, "model" may be the name of a learner. "success" may be a rate.
+        return found if found[0] == "learner" and any(map(names.metric_named, table.kinds)) else None
+    if found:
+        return found
+    last = len(names.ROLE_NAMES) * 1000
+    if not holds_numbers(table, name) and table.kinds[name] != "date":
+        if fold(name) in ("error", "errors"):
+            return "errors", last
+        labels = [label for label in texts(table, name).unique() if not names.is_summary(label)]
+        return ("split", last) if labels and all(map(names.is_numbered_split, labels)) else None
+    # Joined results of cross_validate keep their row numbers, which start again for each learner.
+    is_row_number = words_of(name)[:1] in (["unnamed"], ["level"], ["index"]) and not cells.is_unique
+    return ("split", last) if tool == names.SCIKIT_LEARN and is_row_number else None
+
+
+def has_fractions(table: Table, name: str) -> bool:
+    return table.kinds[name] == "number" and bool((table.frame[name] % 1 > 0).any())
+
+
+def _is_index(table: Table, name: str) -> bool:
+    return name == next(iter(table.kinds)) and bool(id_reason(name, table.frame[name], table.kinds[name]))
+
+
+def _measures(table: Table, roles: Roles, numbers: list[str], asked: str | None) -> dict[str, str]:
+    if "score" in roles:
+        (name,) = roles["score"]
+        named = names.metric_named(name)
+        return {name: UNNAMED_METRIC if asked and not named else named or name}
+    exact = {
+        name: name for name in numbers if asked and fold(asked) in (fold(name), fold(name.split(".")[-1]))
     }
-    if len(set(chosen.values())) < len(chosen):
-        raise InputError(f"One column of {table.name} is named by two --...-column flags. Give each its own.")
-    free = {name: fold(name) for name in table.kinds if name not in {*chosen.values(), *options.learners}}
-    # In a wide table, "model" may head the scores of a learner of that name.
-    free = {name: "" if _are_scores(table, name, spelling) else spelling for name, spelling in free.items()}
-    for role, names in _NAMES.items():
-        spellings = [name + ending for name in names.split() for ending in _ENDINGS]
-        found = sorted(
-            (name for name in free if free[name] in spellings), key=lambda n: spellings.index(free[n])
-        )
-        if found:
-            chosen.setdefault(role, found[0])
-        free = {name: spelling for name, spelling in free.items() if name not in found}
-    others = [name for name in table.kinds if name in free or name in options.learners]
-    return Roles(chosen, others)
+    found = {name: metric for name in numbers if (metric := names.metric_named(name) or exact.get(name))}
+    found = {name: metric for name, metric in found.items() if table.frame[name].notna().any()} or found
+    found = {name: metric for name, metric in found.items() if not names.is_summary(name)} or (
+        found if len(found) == len(numbers) else {}
+    )
+    held_out = {
+        name: metric for name, metric in found.items() if set(words_of(name)) & {*names.HELD_OUT_WORDS}
+    }
+    if any(metric in held_out.values() for name, metric in found.items() if name not in held_out):
+        # Beside "val_accuracy", the columns "accuracy" and "loss" are training scores.
+        found = held_out
+    unnamed = [name for name in found if found[name] == UNNAMED_METRIC]
+    specific = {name: metric for name, metric in found.items() if name not in unnamed}
+    if "metric" in roles and unnamed and not exact:
+        return dict.fromkeys(unnamed, UNNAMED_METRIC)
+    # A "result" column may copy one metric on some data sets and another on the rest, so it has no direction.
+    copies = [name for name in unnamed if specific and _copies(table, name, list(specific))]
+    return {name: metric for name, metric in found.items() if name not in copies}
 
 
-def _are_scores(table: Table, name: str, spelling: str) -> bool:
-    cells = table.frame[name]
-    if spelling not in _NAMES["learner"].split() or cells.dtype.kind != "f":
-        return False
-    return not any(metric_named(other) for other in table.kinds)
-
-
-def metric_named(name: str) -> str | None:
-    """The metric of held-out scores that a column's name stands for: ``score`` where it is unspecific.
-
-    >>> [metric_named(name) for name in ("Test Accuracy (%)", "result", "train_auc", "forest")]
-    ['accuracy', 'score', None, None]
-    """
-    held_out = [word for word in words_of(name) if word not in _HELD_OUT_WORDS]
-    specific = [word for word in held_out if word not in _SCORE_WORDS]
-    if held_out and not specific:
-        return UNNAMED_METRIC
-    for kept in (
-        words_of(name),
-        words_of(name)[1:] if held_out != words_of(name) else [],
-        held_out,
-        specific,
-    ):
-        if metric := known_metric("".join(kept)):
-            return metric.name
-    return None
-
-
-def learner_and_metric(name: str) -> tuple[str, str] | None:
-    """The two parts of a column name that holds both.
-
-    >>> learner_and_metric("random_forest_balanced_accuracy")
-    ('random_forest', 'balanced_accuracy')
-    """
-    for gap in re.finditer(r"(?<=\S)[\s_~:./-]+", name):
-        if metric := known_metric(name[gap.end() :]):
-            return name[: gap.start()], metric.name
-    return None
-
-
-def numbered_split(name: str) -> str | None:
-    """``fold`` or ``split``, for a name such as ``Fold 3``."""
-    found = re.fullmatch(r"(?:cv)?(fold|split|run|seed|trial|rep|repeat|resample|cv)\d+", fold(name))
-    return found and ("fold" if found[1] == "fold" else "split")
-
-
-def is_summary(name: str) -> bool:
-    """Whether a row or column of this name is worked out from the others."""
-    return bool(_SUMMARY.fullmatch(fold(name)))
-
-
-def summaries_among(labels: Iterable[str]) -> list[str]:
-    """
-    >>> summaries_among(["iris", "Mean", "SE"]), summaries_among(["NO", "SE", "DK"])
-    (['Mean', 'SE'], [])
-    """
-    found = [label for label in labels if is_summary(label)]
-    return found if any(len(label) > 3 or fold(label) == "avg" for label in found) else []
-
-
-def is_no_score(name: str) -> bool:
-    return is_summary(name) or bool(_NO_SCORES.fullmatch(fold(name)))
+def _copies(table: Table, name: str, others: list[str]) -> bool:
+    scores = np.abs(table.numbers(name))
+    is_copy = np.any([np.isclose(scores, np.abs(table.numbers(other))) for other in others], axis=0)
+    return bool((is_copy | np.isnan(scores)).all())

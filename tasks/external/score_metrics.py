@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bakeoff.tasks.external.score_columns import UNNAMED_METRIC, metric_named
+from bakeoff.tasks.external.score_entries import Entries
+from bakeoff.tasks.external.score_names import SCIKIT_LEARN, UNNAMED_METRIC, metric_named
 from bakeoff.tasks.external.score_options import ScoresOptions
-from bakeoff.tasks.external.score_shapes import Entries
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.text import fold
 from bakeoff.tasks.model.errors import InputError
@@ -31,12 +31,12 @@ def usual_name(metric: str) -> str:
 
 def measured(table: Table, entries: Entries, options: ScoresOptions) -> Measured:
     frame, wanted = _named(entries, options.metric)
-    frame, warnings = with_deciding_metric(table, frame, wanted)
+    frame, warnings = with_deciding_metric(table, _measured_only(frame), wanted)
     notes, parts = [], []
     for name, part in frame.groupby("metric", sort=False):
         metric = known_metric(str(name))
         higher = metric.higher_is_better if metric else None
-        # Beside metrics that know their direction, the flag speaks only for a deciding one that does not.
+        # The flag is for the deciding metric. It overrides a known direction only if one metric decides.
         flag = options.higher_is_better if part["decides"].any() else None
         if flag is not None and higher not in (None, flag):
             alone = part["decides"].sum() == frame["decides"].sum()
@@ -47,7 +47,7 @@ def measured(table: Table, entries: Entries, options: ScoresOptions) -> Measured
             warnings.append(f"For {name}, {side} is better. {outcome}.")
             metric, higher = (None, flag) if alone else (metric, higher)
         elif higher is None:
-            higher = True if flag is None and entries.from_scikit_learn else flag
+            higher = True if flag is None and entries.tool == SCIKIT_LEARN else flag
         if higher is None:
             if part["decides"].any():
                 raise InputError(_no_direction(table, str(name)))
@@ -62,7 +62,7 @@ def measured(table: Table, entries: Entries, options: ScoresOptions) -> Measured
     frame = pd.concat(parts)
     if wanted is None and not frame["decides"].all():
         deciding = quoted(frame["metric"][frame["decides"]].unique())
-        notes.append(f"Of several metrics the first decides: {deciding}. --metric picks another.")
+        notes.append(f"The first of several metrics decides: {deciding}. --metric picks another.")
     return Measured(frame, tuple(notes), tuple(warnings))
 
 
@@ -75,8 +75,8 @@ def _named(entries: Entries, asked: str | None) -> tuple[pd.DataFrame, str | Non
         unclear = (UNNAMED_METRIC, wanted.removeprefix("neg_"))
         names = {name: wanted if usual in unclear else usual for name, usual in names.items()}
     frame = frame.assign(metric=frame["metric"].map(names))
-    if entries.from_scikit_learn:
-        # Its scorers negate a loss, whatever the user calls it.
+    if entries.tool == SCIKIT_LEARN:
+        # scikit-learn negates a loss, even if the user's name for it does not start with neg_.
         scores = frame.groupby("metric")["score"]
         negative = scores.min().index[(scores.min() < 0) & (scores.max() <= 0)]
         losses = [name for name in negative if (metric := known_metric(name)) and not metric.higher_is_better]
@@ -84,10 +84,21 @@ def _named(entries: Entries, asked: str | None) -> tuple[pd.DataFrame, str | Non
     return frame, wanted
 
 
+def _measured_only(frame: pd.DataFrame) -> pd.DataFrame:
+    """The entries without the metrics that a data set does not have. Those are not failed fits."""
+    # Tools write an auc of 0 for a learner that gives no probabilities.
+    is_zero = (frame["metric"] == "auc") & (frame["score"].fillna(0) == 0)
+    always = is_zero.groupby([frame["dataset"], frame["learner"], frame["metric"]]).transform("all")
+    frame = frame.assign(score=frame["score"].mask(always), zero_auc=always & frame["score"].notna())
+    scored = frame["score"].notna()
+    has_metric = scored.groupby([frame["dataset"], frame["metric"]]).transform("any")
+    return frame[has_metric | ~scored.groupby(frame["dataset"]).transform("any")]
+
+
 def with_deciding_metric(
     table: Table, frame: pd.DataFrame, wanted: str | None
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The entries with ``decides``, less the data sets that lack the wanted metric; a warning of those."""
+    """The entries with ``decides``. Data sets without the wanted metric are left out, with a warning."""
     if wanted is None:
         first = frame.groupby("dataset", sort=False)["metric"].transform("first")
         return frame.assign(decides=frame["metric"] == first), []
@@ -97,7 +108,7 @@ def with_deciding_metric(
     if not frame["decides"].any():
         raise InputError(
             f'{table.name} has no scores on "{wanted}", only on {quoted(names)}. Give one of those to '
-            "--metric, or name the column of scores with --score-column."
+            f"--metric. If another column holds {wanted}, name it with --score-column."
         )
     kept = frame.groupby("dataset", sort=False)["decides"].transform("any")
     lacking = frame["dataset"][~kept].unique()
@@ -117,7 +128,7 @@ def _from_percent(table: Table, part: pd.DataFrame, metric: Metric) -> pd.DataFr
     scores = part["score"]
     small = (scores > 0) & (scores <= 1)
     if metric.higher_is_better and scores.max() <= 100:
-        # An error may well be below 1%, but an accuracy that stays there is a share among percentages.
+        # An error rate can be below 1%. An accuracy below 1 among percentages is probably a share.
         best = [scores.groupby(part[by]).transform("max") for by in ("learner", "dataset")]
         misfits = small & (
             (best[0] <= 1) | (best[1] <= 1) | (small.mean() > 0.5) | (scores[scores > 1].min() > 20)

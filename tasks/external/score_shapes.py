@@ -1,180 +1,196 @@
-"""A table of scores in any of its shapes, turned into one entry for each score."""
+"""The ways to read a table of scores. A table is read only if exactly one of them fits it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from bakeoff.tasks.external.cells import holds_numbers, refuse_empty, texts
-from bakeoff.tasks.external.score_columns import (
+from bakeoff.tasks.external.cells import texts
+from bakeoff.tasks.external.score_columns import SPLIT_ROLES, Columns, Roles, has_fractions
+from bakeoff.tasks.external.score_names import (
     UNNAMED_METRIC,
-    Roles,
-    is_no_score,
-    is_summary,
-    learner_and_metric,
+    is_numbered_split,
     metric_named,
-    numbered_split,
-    roles_of,
-    summaries_among,
+    owner_and_metric,
 )
-from bakeoff.tasks.external.score_options import ScoresOptions
-from bakeoff.tasks.load.identifiers import id_reason
 from bakeoff.tasks.load.table import Table
-from bakeoff.tasks.load.text import fold
+from bakeoff.tasks.load.text import flag, fold
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.phrases import quoted
 
-_LABELS = ("dataset", "learner", "repeat", "fold", "split", "seed", "metric", "status")
-_NUMBERS = ("n_train", "n_test", "fit_seconds")
-_TRAINING_PARTS, _TEST_PARTS = {"train", "training"}, ("test", "testing", "validation", "valid", "val", "dev")
+MAX_READINGS_LISTED = 8
+USE_ITEMS = "If each row is one test item, such as a question, use `bakeoff items`."
 
 Meanings = Mapping[str, Mapping[str, str]]
-"""By score column: what its name says of its scores, such as their learner."""
+"""By column of scores: what its name says about them, such as their learner or their metric."""
 
 
 @dataclass(frozen=True)
-class Entries:
-    frame: pd.DataFrame
-    """``row`` and ``column`` in the table, ``learner`` and ``score``, and what other roles the table has."""
-    notes: tuple[str, ...] = ()
-    row_is_split: bool = False
-    """Whether scores are paired by standing in one row, with no name for their split."""
-    from_scikit_learn: bool = False
+class Shape:
+    roles: Roles
+    meanings: Meanings
+    description: str
+    flags: str = ""
+    """The flags that choose this shape."""
+    is_doubtful: bool = False
+    """Whether the user must confirm it, even if no other shape fits."""
 
 
-def entries_of(table: Table, options: ScoresOptions) -> Entries:
-    roles = roles_of(table, options)
-    columns = dict(roles.columns)
-    numeric = [name for name in roles.others if holds_numbers(table, name) and not _is_index(table, name)]
-    worded = [name for name in roles.others if table.kinds[name] != "date" and not holds_numbers(table, name)]
-    worded = [name for name in worded if not is_no_score(name)]
-    measured = _score_columns(table, roles, numeric, worded, options)
-    numeric = [name for name in numeric if name in options.learners or not is_no_score(name)]
-    splits = {name: {role: name} for name in numeric if (role := numbered_split(name))}
-    notes = []
-    if "learner" not in columns and (measured or splits):
-        columns["learner"] = _unnamed_learners(table, worded)
-        notes.append(f'Column "{columns["learner"]}" is read as the learners. --learner-column changes that.')
-    if "learner" in columns:
-        meanings = measured or splits or _unrecognised(table, columns, numeric)
-        if "dataset" in next(iter(meanings.values())):
-            notes.append("Each column is read as a data set. If one holds the scores, give --score-column.")
-    else:
-        meanings = _learner_columns(table, numeric)
-        if worded and (role := _role_of_first_words(table, columns, worded[0])):
-            columns[role] = worded[0]
-            what = "data set" if role == "dataset" else role
-            notes.append(f'Column "{worded[0]}" is read as the name of each {what}.')
-    if unused := [name for name in table.kinds if name not in {*columns.values(), *meanings}]:
-        notes.append(f"Columns set aside: {quoted(unused)}.")
-    keys, left_out = _keys(table, columns)
-    frame = pd.concat([_of_column(table, keys, name, meaning) for name, meaning in meanings.items()])
-    row_is_split = "learner" not in columns and not {"repeat", "fold", "split", "seed"} & set(keys)
-    return Entries(frame.reset_index(names="row"), (*notes, *left_out), row_is_split)
-
-
-def _of_column(table: Table, keys: pd.DataFrame, column: str, meaning: Mapping[str, str]) -> pd.DataFrame:
-    entries = keys.assign(column=column, score=table.numbers(column)[keys.index])
-    for role, label in meaning.items():
-        if (role, label) != ("metric", UNNAMED_METRIC) or role not in keys:
-            entries[role] = label
-    return entries
-
-
-def _is_index(table: Table, name: str) -> bool:
-    return name == next(iter(table.kinds)) and bool(id_reason(name, table.frame[name], table.kinds[name]))
-
-
-def _score_columns(
-    table: Table, roles: Roles, numeric: list[str], worded: list[str], options: ScoresOptions
-) -> Meanings:
-    """The columns that are named for what they measure, as in a long table."""
-    if chosen := roles.columns.get("score"):
-        return {chosen: {"metric": UNNAMED_METRIC if options.metric else metric_named(chosen) or chosen}}
-    asked = {name: name for name in numeric if options.metric and fold(name) == fold(options.metric)}
-    named = {name: metric for name in numeric if (metric := metric_named(name) or asked.get(name))}
-    named = {name: metric for name, metric in named.items() if table.frame[name].notna().any()} or named
-    rest = [name for name in numeric if name not in named and not is_no_score(name)]
-    if "learner" not in roles.columns and rest and not (worded and set(named.values()) - {"rank"}):
-        return {}
-    if len(rest) > 1 and all(map(is_no_score, named)):
-        return {}
-    if any(map(numbered_split, rest)):
-        return {}
-    unspecific = [name for name, metric in named.items() if metric == UNNAMED_METRIC]
-    if "metric" in roles.columns and unspecific and not asked:
-        named = dict.fromkeys(unspecific, UNNAMED_METRIC)
-    for metric in named.values():
-        if len(twins := [name for name in named if named[name] == metric]) > 1:
-            raise InputError(
-                f"{table.name} has several columns of {metric}: {quoted(twins)}. "
-                "Pick one with --score-column."
-            )
-    return {name: {"metric": named[name]} for name in sorted(named, key=is_no_score)}
-
-
-def _unnamed_learners(table: Table, worded: list[str]) -> str:
-    if len(worded) != 1:
+def shape_of(table: Table, columns: Columns, metric: str | None) -> Shape:
+    shapes = list(_shapes(table, columns, metric))
+    fitting = [shape for shape in shapes if _fits(table, shape)]
+    if not fitting and ("learner" in columns.roles or len(shapes) == 1):
+        # The later checks name the rows that do not fit.
+        fitting = shapes
+    if len(fitting) == 1 and not fitting[0].is_doubtful:
+        return fitting[0]
+    if not fitting:
         raise InputError(
-            f"{table.name} has no column that is known to name the learners, such as learner or model. "
-            f"Its columns are {quoted(table.kinds)}. Name it with --learner-column."
+            f"Could not tell which columns of {table.name} hold the learners and the scores. Its columns are "
+            f"{quoted(table.kinds, 20)}. Name them with --learner-column and --score-column, or with "
+            "--learners if each learner has its own column."
         )
-    return worded[0]
-
-
-def _unrecognised(table: Table, columns: Mapping[str, str], numeric: list[str]) -> Meanings:
-    """The scores beside a learner column, where no column's name says that it holds them."""
-    if len(numeric) == 1:
-        return {numeric[0]: {"metric": UNNAMED_METRIC}}
-    if numeric and "dataset" not in columns and texts(table, columns["learner"]).is_unique:
-        return {name: {"dataset": name} for name in numeric}
+    choices = [(shape.description, shape.flags) for shape in fitting[:MAX_READINGS_LISTED]]
+    may_be_items = not set(SPLIT_ROLES) & set(columns.roles) and "dataset" not in columns.roles
     raise InputError(
-        f"{table.name} has no column that is known to hold the scores, such as score or accuracy. "
-        f"Its columns are {quoted(table.kinds)}. Name it with --score-column."
+        f"The column names of {table.name} do not say how to read it. {choose_from(choices)}"
+        + f"\n{USE_ITEMS}" * may_be_items
     )
 
 
-def _learner_columns(table: Table, numeric: list[str]) -> Meanings:
-    if not numeric:
-        raise InputError(
-            f"{table.name} has no column of scores among {quoted(table.kinds)}. Give a column of numbers for "
-            "each learner, or name the columns with --learner-column and --score-column."
+def choose_from(choices: list[tuple[str, str]]) -> str:
+    """Part of a message that lists readings, each with its flags."""
+    return "Add the flags of the reading that is right:" + "".join(
+        f"\n  {description}: {flags}" for description, flags in choices
+    )
+
+
+def _shapes(table: Table, columns: Columns, metric: str | None) -> Iterator[Shape]:
+    if columns.learners and "learner" not in columns.roles:
+        meanings = {name: {"learner": name} for name in columns.learners}
+        yield from _with_named_rows(table, columns, Shape(columns.roles, meanings, "the given learners"))
+    elif "learner" in columns.roles:
+        yield from _learners_in_rows(columns, columns.roles, metric)
+    else:
+        settings = [name for name in table.kinds if name.startswith("params.") and name not in columns.words]
+        for name in columns.words + (columns.numbers + settings if columns.measures else []):
+            for shape in _learners_in_rows(columns, {**columns.roles, "learner": (name,)}, metric):
+                yield replace(
+                    shape,
+                    description=f'"{name}" names the learners, and {shape.description}',
+                    flags=f"{flag('--learner-column', name)} {shape.flags}".strip(),
+                    is_doubtful=name not in columns.words,
+                )
+        if "score" not in columns.roles:
+            for shape in _learners_in_columns(table, columns, metric):
+                yield from _with_named_rows(table, columns, shape)
+
+
+def _learners_in_rows(columns: Columns, roles: Roles, metric: str | None) -> Iterator[Shape]:
+    def scores_in(name: str, named: str) -> Shape:
+        return Shape(
+            roles, {name: {"metric": named}}, f'"{name}" holds the scores', flag("--score-column", name)
         )
-    parted = {name: parts for name in numeric if (parts := learner_and_metric(name))}
-    if len(parted) == len(numeric) == len(set(parted.values())):
-        return {name: {"learner": learner, "metric": metric} for name, (learner, metric) in parted.items()}
-    return {name: {"learner": name} for name in numeric}
+
+    measures = columns.measures
+    if "score" not in roles and (splits := list(filter(is_numbered_split, columns.numbers))):
+        yield Shape(roles, {name: {"split": name} for name in splits}, f"{quoted(splits)} are splits")
+    elif measures:
+        deciding = (metric_named(metric) or metric) if metric else next(iter(measures.values()))
+        rivals = [name for name in measures if measures[name] == deciding]
+        rivals = [name for name in rivals if fold(name) == fold(metric or "")] or rivals
+        if len(rivals) > 1:
+            yield from (scores_in(name, deciding) for name in rivals)
+            return
+        metrics = list(measures.values())
+        kept = [name for name in measures if name in rivals or metrics.count(measures[name]) == 1]
+        kept = kept or list(measures)
+        yield Shape(
+            roles, {name: {"metric": measures[name]} for name in kept}, f"the scores are {quoted(kept)}"
+        )
+    elif len(columns.numbers) > 1 and not {"dataset", *SPLIT_ROLES} & set(roles):
+        meanings = _with_metrics(columns.numbers, "dataset")
+        if len({"metric" in meaning for meaning in meanings.values()}) == 1:
+            yield Shape(roles, meanings, f"{quoted(columns.numbers)} are data sets")
+    else:
+        yield from (scores_in(name, UNNAMED_METRIC) for name in columns.numbers)
 
 
-def _role_of_first_words(table: Table, columns: Mapping[str, str], name: str) -> str | None:
-    """What a wide table's first column of words names, where its header does not say."""
-    labels = [label for label in texts(table, name).unique() if not is_summary(label)]
-    kinds = {numbered_split(label) for label in labels}
-    role = (kinds.pop() if len(kinds) == 1 else None) or "dataset"
-    keys = [columns[key] for key in _LABELS if key in columns]
-    needed = not keys or table.frame.duplicated(keys).any()
-    return role if role not in columns and needed and len(labels) > 1 else None
+def _with_metrics(names: list[str], role: str) -> Meanings:
+    """Each name as a learner or a data set, and a metric where it holds one, as in ``forest_auc``."""
+    parts = {name: found for name in names if (found := owner_and_metric(name))}
+    owners = sorted({owner for owner, _ in parts.values()}, key=len)
+    for owner in owners:
+        # Beside "forest_auc" and "linear_auc", "forest_lift" and "linear_lift" hold another metric.
+        for name in (name for name in names if name.startswith(owner) and name not in parts):
+            ending = name.removeprefix(owner)
+            if len(owners) > 1 and ending and all(other + ending in names for other in owners):
+                parts[name] = owner, ending.strip(" _.:/-")
+    return {
+        name: {role: parts[name][0], "metric": parts[name][1]} if name in parts else {role: name}
+        for name in names
+    }
 
 
-def _keys(table: Table, columns: Mapping[str, str]) -> tuple[pd.DataFrame, list[str]]:
-    """What each row says of its scores, less the rows that hold no held-out scores of their own."""
-    # A learner may be named for a setting such as None.
-    keys = pd.DataFrame(
-        {role: texts(table, columns[role], role == "learner") for role in _LABELS if role in columns}
-    )
-    keys = keys.reindex(table.frame.index)
-    keys = keys.assign(**{role: table.numbers(columns[role]) for role in _NUMBERS if role in columns})
-    notes = []
-    for role in (role for role in ("dataset", "repeat", "fold", "split", "seed") if role in keys):
-        if summaries := summaries_among(keys[role].unique()):
-            keys = keys[~keys[role].isin(summaries)]
-            notes.append(f"Rows that sum up the others are left out: {quoted(summaries)}.")
-    parts = keys["split"].str.casefold() if "split" in keys else pd.Series(dtype=object)
-    if set(parts) <= {*_TRAINING_PARTS, *_TEST_PARTS} and set(parts) - _TRAINING_PARTS:
-        kept = next(part for part in _TEST_PARTS if part in set(parts))
-        keys = keys[parts == kept].drop(columns="split")
-        notes.append(f'Only the rows whose "{columns["split"]}" is {kept} are read.')
-    for role in ("dataset", "learner", "repeat", "fold", "split", "metric"):
-        if role in keys:
-            refuse_empty(table, columns[role], keys[role], "data set" if role == "dataset" else role)
-    return keys, notes
+def _learners_in_columns(table: Table, columns: Columns, metric: str | None) -> Iterator[Shape]:
+    def confirmed(names: list[str], more_flags: str = "") -> Shape:
+        flags = flag("--learners", *names) + more_flags
+        meanings = {name: {"learner": name} for name in names}
+        return Shape(columns.roles, meanings, f"{quoted(names)} are the learners", flags, is_doubtful=True)
+
+    names = [name for name in columns.numbers if not is_numbered_split(name)]
+    if len(names) < (2 if columns.measures or columns.words else 1):
+        return
+    meanings = _with_metrics(names, "learner")
+    plain = [name for name in names if "metric" not in meanings[name]]
+    counts = _counts_among(table, plain)
+    if plain and plain != names:
+        metrics = dict.fromkeys(meanings[name]["metric"] for name in names if name not in plain)
+        for each in [metric_named(metric) or metric] if metric else metrics:
+            learners = [name for name in names if meanings[name].get("metric", each) == each]
+            yield confirmed([name for name in learners if name not in counts], " " + flag("--metric", each))
+    elif counts or (columns.measures and plain):
+        yield confirmed([name for name in names if name not in counts])
+    else:
+        yield Shape(columns.roles, meanings, f"{quoted(names)} are the learners")
+
+
+def _counts_among(table: Table, names: list[str]) -> list[str]:
+    """The columns of whole numbers that lie above all other scores, such as the size of each data set."""
+    scores = [name for name in names if has_fractions(table, name)]
+    highest = max(1, table.frame[scores].max().max()) if scores else float("inf")
+    whole = [name for name in names if name not in scores and table.kinds[name] == "number"]
+    return [
+        name for name in whole if table.frame[name].median() > highest and set(table.frame[name]) != {100}
+    ]
+
+
+def _with_named_rows(table: Table, columns: Columns, shape: Shape) -> Iterator[Shape]:
+    """The shape as it is if its rows are named already, or else with each column that could name them."""
+    is_named = bool(_unit_columns(shape)) and _fits(table, shape)
+    if is_named or "dataset" in shape.roles or not columns.words:
+        yield shape
+        return
+    for name in columns.words:
+        yield replace(
+            shape,
+            roles={**shape.roles, "dataset": (name,)},
+            description=f'"{name}" names the data sets, and {shape.description}',
+            flags=f"{flag('--dataset-column', name)} {shape.flags}".strip(),
+        )
+
+
+def _unit_columns(shape: Shape) -> list[str]:
+    roles = ("dataset", *SPLIT_ROLES, "session", "metric")
+    return [name for role in roles for name in shape.roles.get(role, ())]
+
+
+def _fits(table: Table, shape: Shape) -> bool:
+    """Whether each fit has one row, and learners in rows share a split or a data set."""
+    units = _unit_columns(shape)
+    learners = [*shape.roles.get("learner", ()), *shape.roles.get("variant", ())]
+    keys = pd.DataFrame({name: texts(table, name, keep_na=True) for name in units + learners})
+    if not units:
+        in_columns = "metric" not in (first := next(iter(shape.meanings.values()))) or len(first) > 1
+        return in_columns and not (learners and keys.duplicated().any())
+    return not keys.duplicated().any() and (not learners or bool(keys.duplicated(units).any()))

@@ -8,9 +8,14 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.external.cells import fingerprint, texts
+from bakeoff.tasks.external.score_columns import Roles
+from bakeoff.tasks.external.score_names import is_no_score
 from bakeoff.tasks.external.score_options import ScoresOptions
+from bakeoff.tasks.external.score_shapes import USE_ITEMS, choose_from
 from bakeoff.tasks.load.table import Table
+from bakeoff.tasks.load.text import flag
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.schemes import (
     DISJOINT,
     FIVE_BY_TWO,
@@ -33,36 +38,78 @@ class Splits:
     warnings: tuple[str, ...] = ()
 
 
-def split_labels(table: Table, frame: pd.DataFrame, row_is_split: bool, options: ScoresOptions) -> list[str]:
+def split_labels(table: Table, frame: pd.DataFrame, roles: Roles, options: ScoresOptions) -> list[str]:
     """The columns of the entries that together name a split. Two scores for one fit are refused."""
-    labels = [role for role in ("repeat", "fold", "split") if role in frame]
-    # A seed that is merely recorded differs between learners, and would keep them from being paired.
+    labels = [role for role in ("repeat", "fold", "split", "session") if role in frame]
+    # A seed that is only recorded may differ between learners, and must not stop them from being paired.
     if "seed" in frame and frame.duplicated(_OF_A_SCORE + labels).any():
         labels.insert(0, "seed")
-    counts = frame.groupby(_OF_A_SCORE, sort=False).size() if row_is_split else pd.Series([0])
-    if counts.min() > 1 or (counts.max() > 1 and (options.test_size or options.independent)):
-        labels = ["row"]
-    refuse_repeats(table, frame, labels)
+    if not labels and "learner" not in roles:
+        # With a column for each learner, the scores in one row belong to one split.
+        counts = frame.groupby(_OF_A_SCORE, sort=False).size()
+        if counts.min() > 1 or (counts.max() > 1 and (options.test_size or options.independent)):
+            labels = ["row"]
+    refuse_repeats(table, frame, labels, roles)
     return labels
 
 
-def refuse_repeats(table: Table, frame: pd.DataFrame, labels: list[str]) -> None:
+def refuse_repeats(table: Table, frame: pd.DataFrame, labels: list[str], roles: Roles) -> None:
     keys = _OF_A_SCORE + labels
     repeated = frame.duplicated(keys)
     if not repeated.any():
         return
     second = frame[repeated].iloc[0]
-    rows = frame["row"][(frame[keys] == second[keys]).all(axis=1)].tolist()[:2]
+    twins = frame[(frame[keys] == second[keys]).all(axis=1)][:2]
+    rows = twins["row"].tolist()
+    if rows[0] == rows[1]:
+        raise InputError(
+            f'{table.name} has two columns of {second["metric"]} for "{second["learner"]}": '
+            f"{quoted(twins['column'])}. Remove one of them."
+        )
     where = "".join(f", {label} {second[label]}" for label in labels)
-    differing = [name for name in table.kinds if texts(table, name)[rows].nunique() > 1]
     scored = set(frame.get("column", ["score"]))
-    hint = next((f' They differ in "{name}".' for name in differing if name not in scored), "")
+    # A column with another value in most rows is an id or a measurement, and cannot pair scores.
+    others = (
+        name for name in table.kinds if name not in scored and texts(table, name).nunique() <= len(table) / 2
+    )
+    remedy = "Remove one of them, or add a column that names each row's split."
+    if name := next((name for name in others if texts(table, name)[rows].nunique() > 1), None):
+        remedy = f'They differ in "{name}". {_ways_to_tell_apart(name, roles)}'
     raise InputError(
         f"{table.name}: {table.place(rows[0])} and {table.place(rows[1])} both hold a score of "
-        f'"{second["learner"]}" on {second["dataset"]}{where}.{hint} Keep one of them, or name the column '
-        "that tells them apart with --split-column, --fold-column, --repeat-column or --dataset-column: "
-        "scores are paired by their split, never by the order of the rows."
+        f'"{second["learner"]}" on {second["dataset"]}{where}. Scores are paired by their split, never by '
+        f"the order of the rows. {remedy}"
     )
+
+
+def _ways_to_tell_apart(name: str, roles: Roles) -> str:
+    choices = []
+    if "learner" in roles:
+        choices.append(
+            ("it is part of the learner's name", flag("--learner-column", *roles["learner"], name))
+        )
+    if "dataset" not in roles:
+        choices.append(("it names data sets that share no rows", flag("--dataset-column", name)))
+    if (role := "repeat" if {"fold", "split"} & set(roles) else "split") not in roles:
+        choices.append(("it names different splits of the same data", flag(f"--{role}-column", name)))
+    if not roles or not choices or is_no_score(name.removeprefix("params.")):
+        return "Keep only the rows with one of its values."
+    return choose_from(choices)
+
+
+def averaged(frame: pd.DataFrame, labels: list[str], same_rows: bool) -> tuple[pd.DataFrame, list[str]]:
+    """One entry for the scores that come from the same rows or subject, and the labels that remain."""
+    kept = [label for label in labels if label != "session"]
+    if same_rows:
+        kept = [label for label in kept if label == "fold" or (label == "split" and len(labels) > 1)]
+    if kept == labels:
+        return frame, labels
+    fits = frame.groupby(_OF_A_SCORE + kept, sort=False)["score"]
+    numbered = frame.assign(repetition=frame.groupby(labels).ngroup())
+    expected = numbered.groupby(["dataset", *kept])["repetition"].transform("nunique")
+    # A mean of only the runs that finished would reward a learner for failing.
+    means = fits.transform("mean").where(fits.transform("count") == expected)
+    return frame.assign(score=means).drop_duplicates(_OF_A_SCORE + kept), kept
 
 
 def split_numbers(frame: pd.DataFrame, labels: list[str]) -> "pd.Series[int]":
@@ -94,8 +141,15 @@ def splits_of(table: Table, by_split: pd.DataFrame, labels: list[str], options: 
     sizes = _sizes(table, by_split)
     notes, warnings = [], []
     if options.independent:
-        if folds > 1 or "n_train" in sizes:
-            warnings.append("--independent holds only if no two splits share a row. Folds of one table do.")
+        if 1 < folds < count:
+            raise InputError(
+                f"{table.name} has repeats of {folds} folds. Repeats test the same rows again, so they are "
+                "not independent. Remove --independent."
+            )
+        if folds > 1 or "n_train" in sizes or {"seed", "repeat"} & set(labels):
+            warnings.append(
+                "--independent is right only if no two splits share a row. Folds or repeats on one table do."
+            )
         columns |= {"scheme": DISJOINT.name, **sizes}
     elif options.test_size:
         columns |= {"test_share": options.test_size, "n_test": sizes.get("n_test", np.nan)}
@@ -126,7 +180,7 @@ def _repeats_and_folds(by_split: pd.DataFrame, labels: list[str]) -> tuple[np.nd
     if not repeats:
         fold = pd.Series(pd.factorize(by_split["fold"])[0])
         return fold.groupby(fold).cumcount().to_numpy(), fold.to_numpy()
-    # Folds may be numbered on through the repeats.
+    # Fold numbers may continue from one repeat to the next.
     grouped = by_split.groupby(repeats, sort=False)
     return grouped.ngroup().to_numpy(), grouped.cumcount().to_numpy()
 
@@ -157,10 +211,14 @@ def _share_as_size(by_split: pd.DataFrame) -> float | None:
 
 
 def _no_overlap(table: Table, count: int, labels: list[str]) -> str:
-    unnamed = " If each row is a data set, name their column with --dataset-column." * (labels == ["row"])
     example = f"{1 / count:.4g} for {count}-fold" if count <= MAX_USUAL_FOLDS else "0.1 for repeated 10-fold"
+    choices = [
+        ("each tested on another part of one table", f"--test-size SHARE ({example} cross-validation)"),
+        ("no two share any training or test row", "--independent"),
+        ("all tested on the same rows, and only the seed changed", "--same-rows"),
+    ]
     return (
-        f"{table.name} does not say how far its {count} splits overlap, and the test depends on that. Give "
-        f"--test-size with the share of the rows that a split tested on ({example} cross-validation), or "
-        f"--independent if no two splits share a row.{unnamed}"
+        f"{table.name} does not say how far its {count} splits overlap, and the test depends on that. "
+        + choose_from(choices)
+        + f"\n{USE_ITEMS}" * (labels == ["row"] or count > MAX_USUAL_FOLDS)
     )

@@ -7,22 +7,30 @@ import pandas as pd
 
 from bakeoff.tasks.external.cells import fingerprint, stem
 from bakeoff.tasks.external.cv_results import cv_entries, is_cv_results
+from bakeoff.tasks.external.score_entries import MIN_ITEMS, Entries, entries_of, items_error
 from bakeoff.tasks.external.score_metrics import measured, usual_name, with_deciding_metric
 from bakeoff.tasks.external.score_options import ScoresOptions
-from bakeoff.tasks.external.score_shapes import entries_of
-from bakeoff.tasks.external.score_splits import Splits, refuse_repeats, split_labels, split_numbers, splits_of
+from bakeoff.tasks.external.score_reading import reading_line, set_aside
+from bakeoff.tasks.external.score_splits import (
+    Splits,
+    averaged,
+    refuse_repeats,
+    split_labels,
+    split_numbers,
+    splits_of,
+)
 from bakeoff.tasks.external.stored_scores import as_scores_table, is_stored, stored_entries
 from bakeoff.tasks.load.table import Table
+from bakeoff.tasks.load.text import fold
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.phrases import quoted
 
 __all__ = ["ScoresOptions", "read_scores"]
 
 MAX_LEARNERS = 200
 MAX_SCORES = 5_000_000
-_FAILED = {"failed": "error", "fail": "error", "failure": "error", "crashed": "crash"} | {
-    status: status for status in ("error", "timeout", "crash", "skipped")
-}
+MAX_USUAL_DATASETS = 200
 
 
 def read_scores(table: Table, options: ScoresOptions) -> Evidence:
@@ -35,48 +43,76 @@ def read_scores(table: Table, options: ScoresOptions) -> Evidence:
         return _stored(table, options)
     entries = cv_entries(table, options) if is_cv_results(table) else entries_of(table, options)
     frame = _of_learners(table, entries.frame, options.learners)
-    frame = frame.assign(score=frame["score"].where(np.isfinite(frame["score"])))
-    if "status" in frame:
-        failed = frame["status"].str.casefold().map(_FAILED)
-        frame = frame.assign(status=failed, score=frame["score"].where(failed.isna()))
+    status = frame["status"].fillna("ok") if "status" in frame else pd.Series("ok", frame.index)
+    frame = frame.assign(
+        status=status.mask(status == "ok", "error"),
+        score=frame["score"].where(np.isfinite(frame["score"]) & (status == "ok")),
+    )
     if frame["score"].isna().all():
-        raise InputError(f"{table.name} holds no scores: every cell for one is empty. Check the file.")
-    # With no name of its own the data set is called after the file, yet it is paired with an earlier run's.
+        raise InputError(f"{table.name} holds no scores: all are empty or marked as failed. Check the file.")
+    # An unnamed data set is named after the file. Its key lets it match an earlier run of another file.
     data_key = None if "dataset" in frame else fingerprint("unnamed")
     frame = frame if "dataset" in frame else frame.assign(dataset=stem(table))
     found = measured(table, replace(entries, frame=frame), options)
-    labels = split_labels(table, found.frame, entries.row_is_split, options)
-    frame = found.frame.assign(number=split_numbers(found.frame, labels))
+    all_labels = split_labels(table, found.frame, entries.roles, options)
+    frame, labels = averaged(found.frame, all_labels, options.same_rows)
+    frame = frame.assign(number=split_numbers(frame, labels))
+    _check_comparable(table, frame, labels, entries, options)
     by_split = frame.sort_values(["number", "row"]).drop_duplicates(["dataset", "number"])
     splits = {
         str(name): splits_of(table, part, labels, options) for name, part in by_split.groupby("dataset")
     }
-    if len(by_split) == 1:
-        raise InputError(
-            f"{table.name} has one score for each learner, which allows no test. Give a score for each split "
-            "or each data set, or use `bakeoff predictions` on the predictions."
-        )
-    notes = (*table.notes, *entries.notes, *found.notes)
+    scores = as_scores_table(_every_fit(table, frame, splits).assign(data_key=data_key))
+    notes = (*table.notes, *found.notes)
     return Evidence(
-        as_scores_table(_every_fit(table, frame, splits).assign(data_key=data_key)),
+        scores,
         notes={name: notes + each.notes for name, each in splits.items()},
         warnings=tuple(
             dict.fromkeys([*found.warnings, *(w for each in splits.values() for w in each.warnings)])
         ),
+        reading=reading_line(
+            scores,
+            entries.tool,
+            [label for label in all_labels if label not in labels],
+            set_aside(table, entries, found.frame),
+        ),
     )
+
+
+def _check_comparable(
+    table: Table, frame: pd.DataFrame, labels: list[str], entries: Entries, options: ScoresOptions
+) -> None:
+    units = frame.groupby(["dataset", "number"])["learner"].nunique()
+    if len(units) == 1:
+        raise InputError(
+            f"{table.name} has one score for each learner on one set of test rows, which allows no test. "
+            "Give a score for each split or each data set, or use `bakeoff predictions` on the predictions."
+        )
+    if units.max() == 1 < frame["learner"].nunique():
+        named_by = [name for role in ("dataset", *labels) for name in entries.roles.get(role, ())]
+        raise InputError(
+            f"No two learners in {table.name} have the same value in {quoted(named_by)}, so no scores can be "
+            "paired. Give each split the same name for every learner."
+        )
+    if not labels and "dataset" in entries.roles and not options.dataset_column:
+        (column,) = entries.roles["dataset"]
+        right_or_wrong = len(units) >= MIN_ITEMS and frame["score"].dropna().isin([0, 1]).all()
+        if right_or_wrong or (len(units) > MAX_USUAL_DATASETS and "dataset" not in fold(column)):
+            raise items_error(table, len(units), column)
 
 
 def _stored(table: Table, options: ScoresOptions) -> Evidence:
     frame = _of_learners(table, stored_entries(table), options.learners)
     warnings: list[str] = []
-    refuse_repeats(table, frame, ["split"])
+    refuse_repeats(table, frame, ["split"], {})
     if options.metric or "decides" not in frame:
         frame, warnings = with_deciding_metric(table, frame, options.metric and usual_name(options.metric))
-    if options.test_size or options.independent or options.higher_is_better is not None:
+    if options.test_size or options.independent or options.same_rows or options.higher_is_better is not None:
         warnings.append(
             f"{table.name} records its own splits and directions, so flags for those are not used."
         )
-    return Evidence(as_scores_table(frame), warnings=tuple(warnings))
+    scores = as_scores_table(frame)
+    return Evidence(scores, warnings=tuple(warnings), reading=reading_line(scores, "bakeoff", [], []))
 
 
 def _of_learners(table: Table, frame: pd.DataFrame, wanted: tuple[str, ...]) -> pd.DataFrame:
@@ -117,7 +153,9 @@ def _every_fit(table: Table, frame: pd.DataFrame, splits: dict[str, Splits]) -> 
             "or pick some with --learners."
         )
     keys = ["dataset", "metric", "learner", "number"]
-    measures = [name for name in ("row", "score", "train_score", "fit_seconds", "status") if name in frame]
+    measures = [
+        name for name in ("row", "score", "train_score", "fit_seconds", "status", "zero_auc") if name in frame
+    ]
     fits = (
         metrics[["dataset", "metric", "higher_is_better", "decides"]]
         .merge(learners, how="cross")
@@ -125,8 +163,9 @@ def _every_fit(table: Table, frame: pd.DataFrame, splits: dict[str, Splits]) -> 
         .merge(frame[keys + measures], on=keys, how="left")
     )
     finished = fits["score"].notna()
-    status = fits["status"].fillna("error") if "status" in fits else "error"
+    status = fits["status"].fillna("error")
     cause = pd.Series(np.where(fits["row"].isna(), "no row in the scores", "no score"))
+    cause = cause.mask(fits["zero_auc"].eq(True), "an auc of exactly 0 on every split, which means no score")
     return fits.assign(
         split=fits["number"], status=np.where(finished, "ok", status), error=cause.mask(finished)
     )

@@ -9,11 +9,10 @@ import pyarrow as pa
 from bakeoff.tasks.external.cells import refuse_empty, texts
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.evidence import SCORES_SCHEMA, Status
+from bakeoff.tasks.model.evidence import SCORES_SCHEMA, Status, complete_scores
 
 _REQUIRED = ("dataset", "learner", "scheme", "split", "metric", "higher_is_better", "status")
 _FLAGS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
-_DEFAULTS = {"repeat": 0, "fold": 0, "status": "ok", "decides": True, "stop_early": False}
 
 
 def is_stored(table: Table) -> bool:
@@ -52,11 +51,9 @@ def _one_of(table: Table, column: str, choices: list[str]) -> pd.Series:
 
 def as_scores_table(frame: pd.DataFrame) -> pd.DataFrame:
     """The frame with the columns and types of ``scores_table``, without a Python object for each row."""
-    arrays = [
-        pa.array(frame[field.name], field.type, from_pandas=True)
-        if field.name in frame
-        else pa.repeat(pa.scalar(_DEFAULTS.get(field.name), field.type), len(frame))
+    arrays = {
+        field.name: pa.array(frame[field.name], field.type, from_pandas=True)
         for field in SCORES_SCHEMA
-    ]
-    scores: pd.DataFrame = pa.table(arrays, schema=SCORES_SCHEMA).to_pandas()
-    return scores
+        if field.name in frame
+    }
+    return complete_scores(pa.table(arrays))

@@ -9,10 +9,12 @@ _SCORES: Flags = {
     "--lower-is-better": "the other direction",
     "--test-size SHARE": "the share of rows that each split tested on",
     "--independent": "the splits share no rows",
+    "--same-rows": "the repeats or seeds tested on the same rows: use their mean",
     "--learners A,B,...": "compare only these",
+    "--learner-column COL,...": "the column that names the learner, or several that name it together",
 } | {
     f"--{role}-column COL": f"the column that holds the {role}"
-    for role in ("dataset", "learner", "split", "repeat", "fold", "score")
+    for role in ("dataset", "split", "repeat", "fold", "score")
 }
 
 COMMANDS = {

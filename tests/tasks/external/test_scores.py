@@ -197,8 +197,8 @@ def typo(cell):
 
 REFUSED = {
     "no direction": (WIDE, {}, "--higher-is-better or --lower-is-better"),
-    "no overlap": (BARE, {"metric": "auc"}, "--test-size.*--independent"),
-    "splits are not folds": (LONG.rename(columns={"fold": "split"}), {}, "--test-size.*--independent"),
+    "no overlap": (BARE, {"metric": "auc"}, "(?s)--test-size.*--independent"),
+    "splits are not folds": (LONG.rename(columns={"fold": "split"}), {}, "(?s)--test-size.*--independent"),
     "both overlaps": (LONG, {"test_size": 0.2, "independent": True}, "Give one"),
     "a repeated row": (pd.concat([LONG, LONG[3:4]]), {}, 'line 5 and line 22 .*"a".*fold 4'),
     "another column tells": (pd.concat([LONG.assign(C=1), LONG.assign(C=2)]), {}, 'differ in "C"'),
