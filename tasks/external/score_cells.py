@@ -6,21 +6,40 @@ from dataclasses import replace
 import pandas as pd
 
 from bakeoff.tasks.external.cells import texts
-from bakeoff.tasks.load.table import Table, table_from_frame
+from bakeoff.tasks.external.score_names import is_no_score, role_named
+from bakeoff.tasks.load.cells import Cells, Spelling, read_cells
+from bakeoff.tasks.load.dtypes import TEXT
+from bakeoff.tasks.load.layout import numbered
+from bakeoff.tasks.load.table import Table, distinct_names
 from bakeoff.tasks.load.text import fold
 from bakeoff.tasks.model.errors import InputError
 
 _WORDS_OF_STATUS = {
-    "ok": "ok success successful succeeded finished complete completed done pass passed true yes",
-    "error": "error err failed fail failure exception diverged invalid dnf false no",
+    "ok": "ok success successful succeeded finished complete completed done pass passed",
+    "error": "error err failed fail failure exception diverged invalid dnf",
     "crash": "crash crashed killed oom outofmemory memout preempted preempting",
     "timeout": "timeout timedout oot",
     "skipped": "skipped pruned cancelled canceled aborted abort stopped running scheduled pending waiting",
 }
 STATUSES = {word: status for status, words in _WORDS_OF_STATUS.items() for word in words.split()}
+_SUCCEEDED = {"1": "ok", "true": "ok", "yes": "ok", "0": "error", "false": "error", "no": "error"}
 _NUMBER = r"[-+−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?\s?%?"
 _SPREAD = rf"(?:±|\+/?-|\$?\\pm\$?)\s*{_NUMBER}|\(\s*(?:±|\+/?-)?\s*{_NUMBER}\s*\)"
 _SCORE = re.compile(rf"[*_$]*({_NUMBER})[*_$]*\s*(?:{_SPREAD})?[*_$†]*")
+
+
+def with_header(table: Table) -> Table:
+    """A first row such as ``fold,0.01,0.1`` looks like data, but its first cell shows it to be the header."""
+    if list(table.kinds) != numbered(len(table.kinds)) or not role_named(texts(table, "1")[0]):
+        return table
+    columns = [texts(table, name) for name in table.kinds]
+    names = distinct_names(column[0] for column in columns)
+    cells = {name: _read_again(column[1:]) for name, column in zip(names, columns, strict=True)}
+    return replace(table, cells=cells, place=lambda row: table.place(row + 1), notes=())
+
+
+def _read_again(written: pd.Series) -> Cells:
+    return read_cells("", written.reset_index(drop=True).astype(TEXT), Spelling())
 
 
 def with_plain_scores(table: Table) -> Table:
@@ -33,13 +52,12 @@ def with_plain_scores(table: Table) -> Table:
         distinct = set(written) - {""}
         scores = {cell: found[1] for cell in distinct if (found := _SCORE.fullmatch(cell))}
         failures = {cell: "" for cell in distinct if STATUSES.get(fold(cell), "ok") != "ok"}
-        if len(scores) > len(distinct - failures.keys()) / 2:
+        always_failed = distinct == failures.keys() and not (role_named(name) or is_no_score(name))
+        if always_failed or len(scores) > len(distinct - failures.keys()) / 2:
             cleaned = written.map(scores | failures).fillna(written)
             if (cleaned != written).any():
-                plain[name] = cleaned
-    if not plain:
-        return table
-    return replace(table, cells={**table.cells, **table_from_frame(pd.DataFrame(plain), table.name).cells})
+                plain[name] = _read_again(cleaned)
+    return replace(table, cells={**table.cells, **plain})
 
 
 def statuses(table: Table, column: str, role: str) -> pd.Series:
@@ -47,8 +65,10 @@ def statuses(table: Table, column: str, role: str) -> pd.Series:
     written = texts(table, column)
     words = written.map(fold)
     if role == "errors":
-        return words.isin(["", "0", "false", "no", "none"]).map({True: "ok", False: "error"})
-    found = words.map(STATUSES | {"": "ok"} | ({"1": "ok", "0": "error"} if role == "success" else {}))
+        return words.isin(["", "0", "false", "no", "none", "na", "nan", "ok"]).map(
+            {True: "ok", False: "error"}
+        )
+    found = words.map(STATUSES | {"": "ok"} | (_SUCCEEDED if role == "success" else {}))
     if (unknown := found.index[found.isna()]).size:
         raise InputError(
             f'{table.name}, {table.place(int(unknown[0]))}: "{column}" is "{written[unknown[0]]}", which '

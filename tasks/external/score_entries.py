@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from bakeoff.tasks.external.cells import refuse_empty, texts
-from bakeoff.tasks.external.score_cells import statuses, with_plain_scores
+from bakeoff.tasks.external.score_cells import statuses, with_header, with_plain_scores
 from bakeoff.tasks.external.score_columns import SPLIT_ROLES, Columns, Roles, columns_of
 from bakeoff.tasks.external.score_names import (
     HELD_OUT_WORDS,
@@ -38,7 +38,7 @@ class Entries:
 
 
 def entries_of(table: Table, options: ScoresOptions) -> Entries:
-    table = with_plain_scores(table)
+    table = with_plain_scores(with_header(table))
     columns = columns_of(table, options)
     _refuse_items(table, columns)
     shape = shape_of(table, columns, options.metric)

@@ -50,7 +50,7 @@ def measured(table: Table, entries: Entries, options: ScoresOptions) -> Measured
             higher = True if flag is None and entries.tool == SCIKIT_LEARN else flag
         if higher is None:
             if part["decides"].any():
-                raise InputError(_no_direction(table, str(name)))
+                raise InputError(_no_direction(table, str(name), part["dataset"].nunique()))
             notes.append(f"{name} is left out, as its direction is not known.")
             continue
         if metric and metric.is_share and part["score"].max() > 1 + _ROUNDING:
@@ -116,11 +116,12 @@ def with_deciding_metric(
     return frame[kept], warnings if len(lacking) else []
 
 
-def _no_direction(table: Table, name: str) -> str:
+def _no_direction(table: Table, name: str, datasets: int) -> str:
+    mixed = ' If the data sets differ in their metric, add a column "metric" instead.' * (datasets > 1)
     what = "its scores" if name == UNNAMED_METRIC else f'"{name}"'
     return (
         f"{table.name} does not say whether higher or lower is better for {what}. Give --higher-is-better "
-        "or --lower-is-better, or name a known metric with --metric."
+        f"or --lower-is-better, or name a known metric with --metric.{mixed}"
     )
 
 
@@ -136,8 +137,8 @@ def _from_percent(table: Table, part: pd.DataFrame, metric: Metric) -> pd.DataFr
         if misfits.any():
             raise InputError(
                 f"{table.name} mixes shares and percentages of {metric.name}: {_cell(table, part[misfits])}, "
-                f"but {_cell(table, part[scores > 1])}. Write them all one way, or give a direction flag "
-                "with a --metric of another name."
+                f"but {_cell(table, part[scores > 1])}. Write them all one way. If they are scores "
+                'on different metrics, add a column "metric" that names each one.'
             )
     if scores.max() > 100 * (1 + _ROUNDING):
         _refuse_out_of_range(table, part[scores > 100], metric)

@@ -186,11 +186,13 @@ def _unit_columns(shape: Shape) -> list[str]:
 
 
 def _fits(table: Table, shape: Shape) -> bool:
-    """Whether each fit has one row, and learners in rows share a split or a data set."""
+    """Whether each fit has one row. Learners in rows must also have several scores, and share a split."""
     units = _unit_columns(shape)
     learners = [*shape.roles.get("learner", ()), *shape.roles.get("variant", ())]
     keys = pd.DataFrame({name: texts(table, name, keep_na=True) for name in units + learners})
     if not units:
         in_columns = "metric" not in (first := next(iter(shape.meanings.values()))) or len(first) > 1
         return in_columns and not (learners and keys.duplicated().any())
-    return not keys.duplicated().any() and (not learners or bool(keys.duplicated(units).any()))
+    return not keys.duplicated().any() and (
+        not learners or all(keys.duplicated(by).any() for by in (units, learners))
+    )

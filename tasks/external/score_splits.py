@@ -75,6 +75,8 @@ def refuse_repeats(table: Table, frame: pd.DataFrame, labels: list[str], roles: 
     remedy = "Remove one of them, or add a column that names each row's split."
     if name := next((name for name in others if texts(table, name)[rows].nunique() > 1), None):
         remedy = f'They differ in "{name}". {_ways_to_tell_apart(name, roles)}'
+        if not labels:
+            remedy += f"\n{USE_ITEMS}"
     raise InputError(
         f"{table.name}: {table.place(rows[0])} and {table.place(rows[1])} both hold a score of "
         f'"{second["learner"]}" on {second["dataset"]}{where}. Scores are paired by their split, never by '
@@ -101,7 +103,7 @@ def averaged(frame: pd.DataFrame, labels: list[str], same_rows: bool) -> tuple[p
     """One entry for the scores that come from the same rows or subject, and the labels that remain."""
     kept = [label for label in labels if label != "session"]
     if same_rows:
-        kept = [label for label in kept if label == "fold" or (label == "split" and len(labels) > 1)]
+        kept = [label for label in kept if label == "fold" or (label == "split" and len(kept) > 1)]
     if kept == labels:
         return frame, labels
     fits = frame.groupby(_OF_A_SCORE + kept, sort=False)["score"]

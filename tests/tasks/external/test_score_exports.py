@@ -212,11 +212,14 @@ def test_results_of_cross_validate_are_paired_by_split(tmp_path):
     joined = pd.concat(pd.DataFrame(each).assign(model=name) for name, each in results.items())
     pd.concat({name: pd.DataFrame(each) for name, each in results.items()}).to_csv(tmp_path / "keys.csv")
     for given in (results, joined, tmp_path / "keys.csv"):
-        (found,) = bakeoff.compare_scores(given, test_size=0.2, store=tmp_path / "store").datasets
-        assert means(found) == pytest.approx(
-            {name: each["test_score"].mean() for name, each in results.items()}
-        )
-        assert found.comparisons[0].verdict == "a_better"
+        report = bakeoff.compare_scores(given, test_size=0.2, store=tmp_path / "store")
+        expected = {name: each["test_score"].mean() for name, each in results.items()}
+        assert report.estimates.set_index("learner")["mean"].to_dict() == pytest.approx(expected)
+        assert report.comparisons["verdict"].tolist() == ["a_better"]
+
+
+def test_a_learner_that_failed_everywhere_is_kept():
+    assert [each.failed for each in result(WIDE.assign(c="OOM"), metric="auc").estimates] == [0, 0, 10]
 
 
 @pytest.mark.parametrize(
