@@ -78,14 +78,14 @@ _METRIC_SPELLINGS = {
     "auc": "roc areaunderroc",
     "accuracy": "percentcorrect",
     "error": "percentincorrect classifce",
-    "balanced_accuracy": "bacc balaccuracy",
+    "balanced_accuracy": "classifbacc balaccuracy",
     "precision": "prec irprecision",
     "recall": "sens irrecall",
     "specificity": "spec",
     "f1": "fmeas fmeasure",
     "kappa": "kap kappastatistic",
     "log_loss": "mnlogloss",
-    "brier": "bbrier brierclass",
+    "brier": "classifbbrier brierclass",
     "r2": "rsq",
 }
 _METRIC_OF_SPELLING = {name: metric for metric, names in _METRIC_SPELLINGS.items() for name in names.split()}
@@ -124,8 +124,9 @@ def metric_named(name: str) -> str | None:
     specific = [word for word in words if word not in _AVERAGE_WORDS | _SCORE_WORDS]
     if not specific and _SCORE_WORDS & set(words):
         return UNNAMED_METRIC
-    # The last spelling turns "macro F1" into "F1 macro".
-    for spelling in map("".join, ([fold(name)], words, specific, specific[1:] + specific[:1])):
+    if specific[:1] in (["macro"], ["micro"], ["weighted"]):
+        specific = specific[1:] + specific[:1]
+    for spelling in (fold(name), "".join(words), "".join(specific)):
         if metric := known_metric(_METRIC_OF_SPELLING.get(spelling, spelling)):
             return metric.name
     return None
