@@ -1,11 +1,11 @@
 """What LightGBM, XGBoost and CatBoost need beyond scikit-learn's interface. It imports none of them."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 from sklearn.base import clone
-from sklearn.utils.validation import has_fit_parameter
 
 from bakeoff.stats_core.arrays import FloatArray
 
@@ -86,10 +86,12 @@ def set_best_rounds(
     trial, library = clone(booster), library_of(booster)
     listed_weights = None if val_weights is None else [val_weights]
     if library == "lightgbm":
-        # LightGBM 4.7 replaces eval_set.
-        is_new = has_fit_parameter(trial, "eval_X")
-        rows = {"eval_X": X_val, "eval_y": y_val} if is_new else {"eval_set": [(X_val, y_val)]}
-        trial.fit(X, y, sample_weight=weights, eval_sample_weight=listed_weights, **rows)
+        with warnings.catch_warnings():
+            # LightGBM 4.7 asks for eval_y instead, but does not encode class labels that are given that way.
+            warnings.filterwarnings("ignore", ".*eval_set.* deprecated")
+            trial.fit(
+                X, y, sample_weight=weights, eval_set=[(X_val, y_val)], eval_sample_weight=listed_weights
+            )
         rounds = trial.best_iteration_ or trial.n_iter_
     elif library == "xgboost":
         validation = {"eval_set": [(X_val, y_val)], "sample_weight_eval_set": listed_weights}

@@ -112,7 +112,7 @@ def _is_trained(value: Any) -> bool:
 
 
 def _differs_from_new(value: Any, names: set[str]) -> bool:
-    """Whether the constructor does not explain these attributes. Random starting weights are explained."""
+    """Whether these attributes differ from a new object's. Random starting weights do not count."""
     kind, own = type(value), _attributes(value)
     if names - _assigned_by(kind, ("__init__", "__post_init__")) - set(dir(kind)):
         return True

@@ -47,7 +47,7 @@ _DISPLAY_SETTINGS = {"display", "print_changed_only"}
 
 
 def describe(recipe: Recipe) -> Learner:
-    """Raises InputError, in words that follow the learner's name."""
+    """Raises InputError with a message that is written to follow the learner's name."""
     state = FreshState(recipe, {})
     code = state.code
     with state.entered(seed=0):

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.linear_model import Ridge
-from sklearn.preprocessing import StandardScaler
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.fit.folds import Layout
@@ -16,28 +15,26 @@ FOLDS = 10
 MAX_CLASSES = 20
 
 
-def effects(wide: Sequence[tuple[Any, Any]], others: Any, sample: Sample) -> tuple[FloatArray, FloatArray]:
-    """What each wide column adds to a ridge regression's prediction, for the training and the test rows.
+def effects(wide: Sequence[Any], others: Any, sample: Sample) -> tuple[FloatArray, list[FloatArray]]:
+    """What each wide column adds to a ridge regression's prediction, for each row; and its coefficients.
 
-    ``wide`` holds each column's sparse training and test matrices, and ``others`` the other features of the
+    ``wide`` holds each column's sparse matrix, and ``others`` the other features of the same
     training rows. A training row's effect is estimated without that row, its group, or rows as late as it.
     """
     outcomes = _outcomes(sample.target)
-    features = sparse.hstack([*(train for train, _ in wide), sparse.csr_array(others)], format="csr")
-    edges = np.cumsum([train.shape[1] for train, _ in wide])
+    features = sparse.hstack([*wide, sparse.csr_array(others)], format="csr")
+    edges = np.cumsum([matrix.shape[1] for matrix in wide])
 
-    def estimate(rows: IntArray, matrices: Sequence[Any]) -> FloatArray:
+    def coefficients(rows: IntArray) -> list[FloatArray]:
         ridge = Ridge(solver="sparse_cg").fit(features[rows], outcomes[rows])
-        weights = np.split(np.atleast_2d(ridge.coef_).T, edges)[:-1]
-        return np.hstack([matrix @ own for matrix, own in zip(matrices, weights, strict=True)])
+        return np.split(np.atleast_2d(ridge.coef_).T, edges)[:-1]
 
-    on_test = estimate(np.arange(len(outcomes)), [test for _, test in wide])
-    on_train = np.zeros((len(outcomes), on_test.shape[1]))
+    on_train = np.zeros((len(outcomes), len(wide) * outcomes.shape[1]))
     layout = Layout.of(sample)
     for known, rows in layout.group_folds(FOLDS) if layout.times is None else layout.forward_folds(FOLDS):
-        on_train[rows] = estimate(known, [train[rows] for train, _ in wide])
-    scaler = StandardScaler().fit(on_train)
-    return scaler.transform(on_train), scaler.transform(on_test)
+        pairs = zip(wide, coefficients(known), strict=True)
+        on_train[rows] = np.hstack([matrix[rows] @ own for matrix, own in pairs])
+    return on_train, coefficients(np.arange(len(outcomes)))
 
 
 def _outcomes(target: Target) -> FloatArray:

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import get_tags
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.fit.boosters import library_of, named_categories
 from bakeoff.tasks.fit.builtin import builtin_name
-from bakeoff.tasks.fit.preprocess import booster_encoder, preprocessed
+from bakeoff.tasks.fit.factory import parts_of
+from bakeoff.tasks.fit.preprocess import booster_encoder, fitted_encoder, preprocessed, take
 from bakeoff.tasks.fit.values import Data, Recipe
 from bakeoff.tasks.fit.wrappers import has_pipeline
 
@@ -27,14 +31,23 @@ class View:
 
     def rows(self, data: Data, train: IntArray, test: IntArray) -> tuple[Any, Any]:
         """The training and the test rows. All preprocessing is fitted on the training rows."""
-        data = _selected(data, self.columns)
+        data = selected(data, self.columns)
         if self.form == "given":
-            return take(data.given, train), take(data.given, test)
+            return take(data.given, train).copy(), take(data.given, test).copy()
         if self.form == "matrix":
             return preprocessed(data, train, test)
-        on_train, on_test = data.features.iloc[train], data.features.iloc[test]
-        encoder = booster_encoder(on_train, data.kinds, self.categories)
-        return encoder.fit_transform(on_train), encoder.transform(on_test)
+        encoder, on_train = self.fit_encoder(data, train)
+        return on_train, encoder.transform(take(data.features, test))
+
+    def fit_encoder(self, data: Data, train: IntArray) -> tuple[Any, Any]:
+        """A fitted transformer of the selected columns in ``data``, and the encoded training rows."""
+        if self.form == "given":
+            return "passthrough", take(data.given, train).copy()
+        if self.form == "matrix":
+            return fitted_encoder(data, train)
+        rows = take(data.features, train)
+        encoder = booster_encoder(rows, data.kinds, self.categories)
+        return encoder, encoder.fit_transform(rows)
 
 
 def view_for(recipe: Recipe, use: Any, estimator: Any, data: Data) -> View:
@@ -47,7 +60,7 @@ def view_for(recipe: Recipe, use: Any, estimator: Any, data: Data) -> View:
             is_native = builtin_name(use) is not None or bool(categories)
         else:
             reads_text = "text_features" in estimator.get_params()
-            is_native = not reads_text and _has_text_or_dates(_selected(data, columns).given)
+            is_native = not reads_text and _has_text_or_dates(selected(data, columns).given)
         if is_native:
             return View("booster", columns, categories)
     is_preprocessed = recipe.preprocess and (recipe.preprocess_pipelines or not has_pipeline(estimator))
@@ -59,11 +72,15 @@ def kept_columns(names: Sequence[str], columns: Sequence[str], drop: Sequence[st
     return tuple(name for name in names if (not columns or name in columns) and name not in drop)
 
 
-def take(rows: Any, positions: IntArray) -> Any:
-    return rows.iloc[positions].copy() if isinstance(rows, pd.DataFrame) else rows[positions]
+def needs_dense(matrix: Any, estimator: Any) -> bool:
+    """Whether the matrix is sparse, and the estimator is not known to take that."""
+    if not sparse.issparse(matrix):
+        return False
+    known = [part for part in parts_of(estimator) if isinstance(part, BaseEstimator)]
+    return not known or not all(get_tags(part).input_tags.sparse for part in known)
 
 
-def _selected(data: Data, columns: tuple[str, ...] | None) -> Data:
+def selected(data: Data, columns: tuple[str, ...] | None) -> Data:
     if columns is None:
         return data
     positions = data.features.columns.get_indexer(columns)

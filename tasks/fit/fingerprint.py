@@ -1,7 +1,7 @@
 """Hash a learner by what it is made of, the same in every process.
 
-A pickle will not do: that of a class from a notebook holds a random id, a temporary file name and the order
-of its sets, and that of an importable class holds no code at all.
+A pickle cannot be the hash. For a class from a notebook, it holds a random id, a temporary file name and the
+order of its sets. For an importable class, it holds no code at all.
 """
 
 import dis
@@ -19,20 +19,20 @@ _CLASS_BOOKKEEPING = {"__dict__", "__weakref__", "__slotnames__", "__firstlineno
 
 
 class Fingerprint:
-    """Walks values, and notes the modules whose code they stand on."""
+    """Hashes values, and records the modules whose code they use."""
 
     def __init__(self) -> None:
         self.modules: set[str] = set()
         self._walked: dict[int, tuple[Any, bytes]] = {}
 
     def of(self, value: Any) -> bytes:
-        """Raises whatever a value that cannot be pickled raises."""
+        """If the value cannot be pickled, this raises the same error as pickling."""
         if type(value) in _PLAIN:
             return hashlib.sha256(repr(value).encode()).digest()
         if type(value) is bytes:
             return hashlib.sha256(b"bytes" + value).digest()
         if id(value) not in self._walked:
-            # Holding the value keeps its id its own; the mark ends a walk that comes round to it again.
+            # Keeping the value stops its id from being reused. The temporary hash ends a cycle.
             self._walked[id(value)] = value, self.of(getattr(value, "__qualname__", "cycle"))
             parts = b"".join(self.of(part) for part in self._parts(value))
             self._walked[id(value)] = value, hashlib.sha256(type(value).__name__.encode() + parts).digest()

@@ -28,7 +28,7 @@ class FreshState:
     def __init__(self, recipe: Recipe, sources: Mapping[str, Source]) -> None:
         self.code = UserCode(recipe.search_path, sources, self._imported)
         self.changes: dict[str, HeldModule] = {}
-        """What the caller holds that a new import did not give."""
+        """The caller's values that differ from those of a new import."""
         self._recipe = recipe
 
     @contextlib.contextmanager
@@ -60,7 +60,7 @@ class FreshState:
         if self.holds(name) and not any(map(self.holds, importing)):
             for done in list(self.code.sources):
                 if done in sys.modules and self.holds(done) and done not in self.changes:
-                    self.changes[done] = self._recipe.held[done]  # Restoring may import, and so come here.
+                    self.changes[done] = self._recipe.held[done]  # Restoring may call this method again.
                     self.changes[done] = restore(sys.modules[done], self._recipe.held[done])
             sklearn.set_config(**self._recipe.sklearn_config)
 

@@ -1,4 +1,4 @@
-"""The versions of the libraries that a fit stands on."""
+"""The versions of the libraries that a fit uses."""
 
 import contextlib
 import functools
@@ -69,7 +69,7 @@ def has_compiled_code(packages: Iterable[str]) -> bool:
 def libraries_key(libraries: Iterable[str]) -> str:
     """A hash of the core versions, bakeoff's fitting code, these libraries and all that they require.
 
-    A library counts by its list of file hashes, since a user's own package changes under one version.
+    A library's file hashes count too, because a user's own package may change and keep its version.
     """
     records: dict[str, str] = {}
     pending = list(libraries)

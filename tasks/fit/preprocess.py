@@ -1,20 +1,23 @@
-"""Imputation, encoding and scaling, fitted on the training rows alone."""
+"""Imputation, encoding and scaling, fitted on the training rows alone.
+
+The encoders are made of scikit-learn, pandas and ``operator`` alone, so a saved one loads without bakeoff.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
-from operator import methodcaller
+from operator import attrgetter, itemgetter, methodcaller
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import (
     FunctionTransformer,
     MaxAbsScaler,
@@ -37,27 +40,47 @@ MIN_SHARE = 0.01
 
 def preprocessed(data: Data, train: IntArray, test: IntArray) -> tuple[Any, Any]:
     """The training and the test rows as matrices of numbers."""
-    features = data.features
-    if not isinstance(features, pd.DataFrame):
+    on_test = take(data.features, test)
+    may_have_gaps = set(data.kinds) != {"number"} or bool(on_test.isna().any(axis=None))
+    encoder, on_train = fitted_encoder(data, train, may_have_gaps)
+    return on_train, encoder.transform(on_test)
+
+
+def fitted_encoder(data: Data, train: IntArray, may_have_gaps: bool = True) -> tuple[Any, Any]:
+    """A transformer for other rows, which ``may_have_gaps``, and the training rows as a matrix of numbers."""
+    rows = take(data.features, train)
+    if not isinstance(rows, pd.DataFrame):
         # Centring would fill in the zeros.
         encoder = make_pipeline(SimpleImputer(strategy="constant", keep_empty_features=True), MaxAbsScaler())
-        return encoder.fit_transform(features[train]), encoder.transform(features[test])
+        return encoder, encoder.fit_transform(rows)
     if set(data.kinds) == {"number"}:
-        on_train, on_test = (features.iloc[rows].to_numpy(np.float64) for rows in (train, test))
-        encoder = _for_numbers(has_gaps=bool(np.isnan(on_train).any() or np.isnan(on_test).any()))
-        return encoder.fit_transform(on_train), encoder.transform(on_test)
-    train_rows, test_rows = features.iloc[train], features.iloc[test]
+        has_gaps = may_have_gaps or bool(rows.isna().any(axis=None))
+        encoder = make_pipeline(_calling(methodcaller("to_numpy", np.float64)), _for_numbers(has_gaps))
+        return encoder, encoder.fit_transform(rows)
     wide = {
-        position: matrices
+        position: own
         for position, kind in enumerate(data.kinds)
-        if (matrices := _if_wide(train_rows.iloc[:, position], test_rows.iloc[:, position], kind))
+        if (own := _if_wide(rows.iloc[:, position], kind)) is not None
     }
-    encoder = _for_columns(data, set(wide))
-    on_train, on_test = encoder.fit_transform(train_rows), encoder.transform(test_rows)
+    encoder = _for_columns(data, rows, set(wide))
+    on_train = encoder.fit_transform(rows)
     if not wide:
-        return on_train, on_test
-    train_effects, test_effects = effects(list(wide.values()), on_train, data.sample.take(train))
-    return _beside(on_train, train_effects), _beside(on_test, test_effects)
+        return encoder, on_train
+    matrices = [own.transform(rows.iloc[:, position]) for position, own in wide.items()]
+    train_effects, coefficients = effects(matrices, on_train, data.sample.take(train))
+    scaler = StandardScaler().fit(train_effects)
+    each_effect = [
+        make_pipeline(
+            _calling(itemgetter(rows.columns[position])), own, _calling(methodcaller("dot", weights))
+        )
+        for (position, own), weights in zip(wide.items(), coefficients, strict=True)
+    ]
+    whole = make_union(encoder, make_pipeline(make_union(*each_effect), scaler))
+    return whole, _beside(on_train, scaler.transform(train_effects))
+
+
+def take(rows: Any, positions: IntArray) -> Any:
+    return rows.iloc[positions] if isinstance(rows, pd.DataFrame) else rows[positions]
 
 
 def booster_encoder(train: pd.DataFrame, kinds: Sequence[Kind], categories: Sequence[str | int] = ()) -> Any:
@@ -73,17 +96,14 @@ def booster_encoder(train: pd.DataFrame, kinds: Sequence[Kind], categories: Sequ
         or (kind == "text" and (train[name].value_counts() > 1).sum() > MAX_CATEGORIES)
     }
     # Missing and unseen levels share the code -1, since CatBoost takes no missing category.
-    codes = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-1)
+    ordinal = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-1)
+    codes = make_pipeline(_calling(methodcaller("astype", "category")), ordinal)  # None becomes NaN.
     runs = [(own, list(run)) for own, run in groupby(is_category, key=is_category.__getitem__)]
     columns = ColumnTransformer(
         [
             *((f"from {run[0]}", codes if own else "passthrough", run) for own, run in runs),
-            (
-                "dates",
-                FunctionTransformer(_date_parts),
-                [at for at, own in enumerate(kinds) if own == "date"],
-            ),
-            *((f"text {at}", _Words(), at) for at, own in enumerate(kinds) if own == "text"),
+            *((f"date {at}", _date_parts(), at) for at, own in enumerate(kinds) if own == "date"),
+            *((f"text {at}", _words(train.iloc[:, at]), at) for at, own in enumerate(kinds) if own == "text"),
         ],
         sparse_threshold=0,
     )
@@ -100,7 +120,7 @@ def booster_encoder(train: pd.DataFrame, kinds: Sequence[Kind], categories: Sequ
         methodcaller("astype", dict.fromkeys(levels, "int64")),
         methodcaller("astype", levels),
     )
-    return make_pipeline(columns, *map(FunctionTransformer, steps))
+    return make_pipeline(columns, _calling(*steps))
 
 
 def _booster_names(names: Sequence[str]) -> list[str]:
@@ -110,8 +130,8 @@ def _booster_names(names: Sequence[str]) -> list[str]:
     return [name if name and counts[name] == 1 else f"column#{at}" for at, name in enumerate(plain)]
 
 
-def _if_wide(train: pd.Series, test: pd.Series, kind: Kind) -> tuple[Any, Any] | None:
-    """Sparse matrices of all the levels and words, if there are too many to give each a dense column."""
+def _if_wide(train: pd.Series, kind: Kind) -> Any:
+    """A fitted sparse encoder of all the levels and words, if there are too many for dense columns."""
     if kind not in ("category", "text"):
         return None
     encoders = []
@@ -121,16 +141,10 @@ def _if_wide(train: pd.Series, test: pd.Series, kind: Kind) -> tuple[Any, Any] |
         levels = make_pipeline(FunctionTransformer(pd.DataFrame), OneHotEncoder(handle_unknown="ignore"))
         encoders.append(levels.fit(train))
     if kind == "text":
-        words = _Words(max_words=None).fit(train)
-        if encoders or len(words.vectorizer_.vocabulary_) > MAX_WORDS:
+        words = _words(train, max_words=None)
+        if encoders or words.transform(train.iloc[:1]).shape[1] > MAX_WORDS:
             encoders.append(words)
-    if not encoders:
-        return None
-    on_train, on_test = (
-        sparse.hstack([encoder.transform(cells) for encoder in encoders], format="csr")
-        for cells in (train, test)
-    )
-    return on_train, on_test
+    return make_union(*encoders) if encoders else None
 
 
 def _beside(matrix: Any, columns: FloatArray) -> Any:
@@ -146,7 +160,7 @@ def _for_numbers(has_gaps: bool = True) -> Any:
     return make_pipeline(*imputers, StandardScaler())
 
 
-def _for_columns(data: Data, wide: set[int]) -> Any:
+def _for_columns(data: Data, train: pd.DataFrame, wide: set[int]) -> Any:
     numbers, categories, dates, texts = (
         [position for position, own in enumerate(data.kinds) if own == kind]
         for kind in ("number", "category", "date", "text")
@@ -160,36 +174,34 @@ def _for_columns(data: Data, wide: set[int]) -> Any:
             ("numbers", _for_numbers(), numbers),
             ("categories", one_hot, [at for at in categories if at not in wide]),
             ("wide categories", common, [at for at in categories if at in wide]),
-            ("dates", make_pipeline(FunctionTransformer(_date_parts), _for_numbers()), dates),
-            *((f"text {at}", _Words(min_share=MIN_SHARE if at in wide else 0), at) for at in texts),
+            *((f"date {at}", make_pipeline(_date_parts(), _for_numbers()), at) for at in dates),
+            *(
+                (f"text {at}", _words(train.iloc[:, at], min_share=MIN_SHARE * (at in wide)), at)
+                for at in texts
+            ),
         ],
         sparse_threshold=0 if fits_densely else 1,
     )
 
 
-def _date_parts(dates: pd.DataFrame) -> FloatArray:
-    """Days elapsed, and the calendar parts that may repeat."""
-    parts = []
-    for _, column in dates.items():
-        elapsed = (column - pd.Timestamp(0)) / pd.Timedelta(days=1)
-        parts += [elapsed, column.dt.month, column.dt.day, column.dt.day_of_week, column.dt.hour]
-    return np.column_stack([part.to_numpy(np.float64, na_value=np.nan) for part in parts])
+def _date_parts() -> Any:
+    """For one column: the days elapsed, and the calendar parts that may repeat."""
+    elapsed = methodcaller("sub", pd.Timestamp(0)), methodcaller("div", pd.Timedelta(days=1))
+    calendar = [(attrgetter(f"dt.{part}"),) for part in ("month", "day", "day_of_week", "hour")]
+    as_column = methodcaller("to_numpy", np.float64, na_value=np.nan), methodcaller("reshape", -1, 1)
+    return make_union(*(_calling(*part, *as_column) for part in (elapsed, *calendar)))
 
 
-class _Words(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """The commonest words of a text column. Unlike the vectorizer, it accepts a column with none."""
+def _words(train: pd.Series, max_words: int | None = MAX_WORDS, min_share: float = 0) -> Any:
+    """A fitted encoder of a text column's commonest words. It accepts a column with no words too."""
+    vectorizer, texts = TfidfVectorizer(max_features=max_words, token_pattern=r"\w+"), train.fillna("")
+    has_words = texts.str.contains(r"[^\W_]").any()
+    rows = vectorizer.fit_transform(texts if has_words else ["none"]).getnnz(axis=0)
+    kept = np.union1d(np.flatnonzero(rows >= min_share * len(texts)), [rows.argmax()])
+    steps = _calling(methodcaller("fillna", "")), vectorizer, _calling(itemgetter(np.s_[:, kept]))
+    return FrozenEstimator(make_pipeline(*steps))
 
-    def __init__(self, max_words: int | None = MAX_WORDS, min_share: float = 0) -> None:
-        self.max_words, self.min_share = max_words, min_share
 
-    def fit(self, column: pd.Series, y: None = None) -> "_Words":
-        self.vectorizer_ = TfidfVectorizer(max_features=self.max_words, token_pattern=r"\w+")
-        texts = column.fillna("")
-        has_words = texts.str.contains(r"[^\W_]").any()
-        matrix = self.vectorizer_.fit_transform(texts if has_words else ["none"])
-        rows = matrix.getnnz(axis=0)
-        self.kept_ = np.union1d(np.flatnonzero(rows >= self.min_share * len(texts)), [rows.argmax()])
-        return self
-
-    def transform(self, column: pd.Series) -> Any:
-        return self.vectorizer_.transform(column.fillna(""))[:, self.kept_]
+def _calling(*functions: Any) -> Any:
+    """A transformer that applies these functions in turn."""
+    return make_pipeline(*map(FunctionTransformer, functions))

@@ -9,19 +9,17 @@ import traceback
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import joblib
 import numpy as np
 import sklearn
-from scipy import sparse
-from sklearn.base import BaseEstimator
-from sklearn.utils import get_tags
 
 from bakeoff.tasks.fit.causes import public_cause, public_warnings
-from bakeoff.tasks.fit.factory import EstimatorFactory, parts_of
-from bakeoff.tasks.fit.features import View, take, view_for
+from bakeoff.tasks.fit.factory import EstimatorFactory
+from bakeoff.tasks.fit.features import View, needs_dense, view_for
 from bakeoff.tasks.fit.fresh import DEFAULT_SKLEARN_CONFIG, FreshState, LibraryState
+from bakeoff.tasks.fit.preprocess import take
 from bakeoff.tasks.fit.reads import Recorder, are_unchanged
 from bakeoff.tasks.fit.train import train
 from bakeoff.tasks.fit.tuning import search_of
@@ -97,7 +95,7 @@ class FitRunner:
         else:
             on_train, on_test = (_own_copy(rows, estimator) for rows in self._shared_rows(request, view))
             start_clock()
-        sampled = take(on_train, request.train_sample)
+        sampled = take(on_train, request.train_sample).copy()
         sample = data.sample.take(request.train)
 
         started, chosen = time.perf_counter(), None
@@ -129,12 +127,8 @@ def _in_this_process(learner: Learner) -> contextlib.AbstractContextManager[Any]
 
 
 def _own_copy(matrix: Any, estimator: Any) -> Any:
-    """A learner may write to its input, and may not take a sparse one."""
-    if sparse.issparse(matrix):
-        known = [part for part in parts_of(estimator) if isinstance(part, BaseEstimator)]
-        if not known or not all(get_tags(part).input_tags.sparse for part in known):
-            return cast(Any, matrix).toarray()
-    return matrix.copy()
+    """A learner may write to its input, and some take only dense input."""
+    return matrix.toarray() if needs_dense(matrix, estimator) else matrix.copy()
 
 
 def _joined(first: Prediction, second: Prediction) -> Prediction:

@@ -47,7 +47,7 @@ class Model:
         try:
             probabilities, margins = self._class_scores(features)
         except Exception:
-            # Class scores are kept for metrics that may be asked for later; none is needed now.
+            # Ignore the error if no metric of this run needs class scores.
             if needs != {"values"}:
                 raise
             probabilities = margins = None

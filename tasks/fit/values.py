@@ -1,4 +1,4 @@
-"""What passes between the driver and a worker."""
+"""The values that the main process and a worker send each other."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -44,7 +44,7 @@ class Recipe:
     """How to make a fresh, unfitted learner."""
 
     pickled: bytes
-    """``use`` and ``params``, which a worker opens only once the user's modules can be imported."""
+    """``use`` and ``params``, which a worker unpickles only once the user's modules can be imported."""
     task: Task
     preprocess: bool
     search_path: tuple[str, ...]
@@ -61,7 +61,7 @@ class Recipe:
     """The only features that it gets. Empty for all."""
     drop: tuple[str, ...] = ()
     tuning: bytes | None = None
-    """The pickled metric and search space, which a worker opens when it opens ``pickled``."""
+    """The pickled metric and search space, which a worker unpickles at the same point."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Learner:
 
     recipe: Recipe
     key: str | None
-    """A hash of its parameters and code; null where they cannot all be hashed."""
+    """A hash of its parameters and code; None where they cannot all be hashed."""
     libraries_key: str
     versions: Mapping[str, str]
     sources: Mapping[str, Source]
@@ -144,7 +144,7 @@ class FitResult:
     output: str = field(default="", repr=False)
     """The end of what the learner printed."""
     timing: str | None = None
-    """The conditions that it was timed under."""
+    """Where it was timed. Run times can be compared only where this is equal."""
     reusable: bool = True
     """False where the fit depends on something that neither its key nor ``reads`` covers."""
     reads: Reads | None = None
