@@ -41,7 +41,7 @@ class Target:
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """What a predictor says of some rows."""
+    """A learner's predictions for some rows."""
 
     values: NDArray[Any]
     """Like ``Target.values``."""

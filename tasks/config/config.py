@@ -90,9 +90,11 @@ def table_name(source: str) -> str:
 
 def located(source: str, folder: Path) -> str:
     """A table's path from ``folder``; URLs and bundled data sets are left as they are."""
-    if "://" in source or source.lower().startswith("sklearn:"):
-        return source
-    return str(folder / Path(source).expanduser())
+    return str(folder / Path(source).expanduser()) if is_local_path(source) else source
+
+
+def is_local_path(source: str) -> bool:
+    return "://" not in source and not source.lower().startswith("sklearn:")
 
 
 def _learner_name(use: Any) -> str:
@@ -100,7 +102,7 @@ def _learner_name(use: Any) -> str:
 
 
 def _numbered(named: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Tell entries of the same name apart."""
+    """The entries by name. A name that is already taken gets the entry's position added."""
     entries: dict[str, Any] = {}
     for position, (name, entry) in enumerate(named, start=1):
         entries[f"{name} ({position})" if name in entries else name] = entry

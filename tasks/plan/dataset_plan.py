@@ -9,7 +9,8 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.dataset import Dataset
-from bakeoff.tasks.model.metrics import Metric
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.metrics import Metric, check_metrics, metric_notes
 from bakeoff.tasks.plan.learners import CheckedLearner
 from bakeoff.tasks.split.splits import Split, Splits
 from bakeoff.tasks.split.units import unit_of_rows
@@ -22,7 +23,7 @@ MAX_KEPT_ROWS = 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class PlannedSplit(Split):
-    """A split, and what follows from it for all learners."""
+    """A split, with the key and the seed that all learners share."""
 
     key: str
     seed: int
@@ -38,14 +39,20 @@ class DatasetPlan:
     learners: Mapping[str, CheckedLearner]
     seed: int
 
+    def __post_init__(self) -> None:
+        try:
+            check_metrics(self.metrics, self.dataset.sample.target, len(self.tested(0)))
+        except InputError as error:
+            raise InputError(f"{self.dataset.name}: {error}") from None
+
     @functools.cached_property
     def split(self) -> Callable[[int], PlannedSplit]:
-        """By split. A split is asked for several times, so the latest are kept."""
+        """The split at an index. Each is needed several times, so the latest ones are cached."""
         return functools.lru_cache(max(4, MAX_KEPT_ROWS // len(self.dataset.source_rows)))(self._split)
 
     @functools.cached_property
     def groups(self) -> int | None:
-        """The units that limit the degrees of freedom: groups, or sets of copies if there are few."""
+        """The number of groups, or of distinct rows if there are few. It limits the degrees of freedom."""
         sample = self.dataset.sample
         if sample.groups is None and sample.repeats is None:
             return None
@@ -58,7 +65,7 @@ class DatasetPlan:
 
     @functools.cached_property
     def rarest(self) -> int | None:
-        """The rows of the rarest class."""
+        """The number of rows in the rarest class."""
         target = self.dataset.sample.target
         return int(target.class_counts().min()) if target.classes else None
 
@@ -68,14 +75,8 @@ class DatasetPlan:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        target, notes = self.dataset.sample.target, (*self.dataset.notes, *self.splits.notes)
-        takes_sides = any(m.name in ("f1", "auc") for m in self.metrics)
-        if target.positive is None or not takes_sides:
-            return notes
-        return (
-            *notes,
-            f'The positive class is "{target.classes[target.positive]}". --positive changes that.',
-        )
+        of_metrics = metric_notes(self.metrics, self.dataset.sample.target)
+        return (*self.dataset.notes, *self.splits.notes, *of_metrics)
 
     def trained(self, split: int) -> IntArray:
         return self.split(split).train
@@ -114,7 +115,7 @@ class DatasetPlan:
 
     @functools.cached_property
     def _data_key(self) -> str:
-        """A learner that tunes itself sees the groups, the copies and the times too."""
+        """The groups, copies and times are part of the key, because a learner's inner splits use them."""
         sample = self.dataset.sample
         ties = {"groups": sample.groups, "repeats": sample.repeats, "times": sample.times}
         return self.dataset.fingerprint + "".join(
