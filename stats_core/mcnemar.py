@@ -9,7 +9,7 @@ from scipy import special
 from bakeoff.stats_core.sign import SignTest
 
 _NORMAL_GRID = np.linspace(-6, 6, 161)
-_HALVINGS = 32
+_TOLERANCE = 1e-10
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,18 @@ def _lower_end(wins: int, losses: int, rows: int, tail: float) -> float:
     if wins == 0:
         return -float(disagreement(np.array(1 - tail)))
     shares, weights = disagreement(special.ndtr(_NORMAL_GRID)), np.exp(-(_NORMAL_GRID**2) / 2)
-    low, high = (0.0, 1.0) if above_zero else (-1.0, 0.0)
-    for _ in range(_HALVINGS):
-        middle = (low + high) / 2
-        below = special.betainc(wins, losses + 1, np.clip((1 + middle / shares) / 2, 0, 1))
-        low, high = (middle, high) if below @ weights < tail * weights.sum() else (low, middle)
-    return (low + high) / 2
+
+    def excess(end: float) -> float:
+        """How far the chance of a difference below ``end`` is above ``tail``, on the normal scale."""
+        below = special.betainc(wins, losses + 1, np.clip((1 + end / shares) / 2, 0, 1))
+        chance = np.clip(below @ weights / weights.sum(), 1e-300, 1 - 1e-16)
+        return float(special.ndtri(chance) - special.ndtri(tail))
+
+    # The end lies between this quantile of 2 B - 1 times the smallest T and times the largest.
+    size = max(abs(2 * float(special.betaincinv(wins, losses + 1, tail)) - 1), _TOLERANCE)
+    low, high = sorted((size if above_zero else -size) * shares[[0, -1]])
+    if high - low < _TOLERANCE:
+        return float(low + high) / 2
+    from scipy.optimize import brentq
+
+    return float(brentq(excess, low, high, xtol=_TOLERANCE))

@@ -53,7 +53,7 @@ def comparable_grid(now: ScoreGrid, earlier: Sequence[ScoreGrid]) -> ScoreGrid |
         ours, theirs = now.rows.sample, then.rows.sample
         if ours.target.task != theirs.target.task:
             return f"The earlier run was a {theirs.target.task}."
-        if now.metric.name == "f1" and _positive_class(ours) != _positive_class(theirs):
+        if now.metric.uses_positive and _positive_class(ours) != _positive_class(theirs):
             return "The earlier run had another positive class."
     return then
 

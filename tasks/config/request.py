@@ -9,6 +9,8 @@ from bakeoff.tasks.config.checks import Keys, Place, as_argument, checked
 from bakeoff.tasks.config.config import Config, Execution
 from bakeoff.tasks.config.dataset import DatasetSpec, Resampling
 from bakeoff.tasks.config.document import read_document
+from bakeoff.tasks.config.globs import with_globs_expanded
+from bakeoff.tasks.config.metric import with_absolute_metrics
 from bakeoff.tasks.model.errors import InputError, suggest
 
 _DATASET_OPTIONS = frozenset(DatasetSpec.model_fields) - {"path"}
@@ -30,8 +32,9 @@ def request_from_file(path: Path, overrides: Mapping[str, Any], place: Place) ->
         given_beside = keys[-1] in overrides and keys[:-1] in {(), ("resampling",)}
         return place(keys) if given_beside else document.place(keys)
 
-    values = _overridden({"name": path.stem} | document.values, overrides)
-    return Request(checked(Config, values, either_place), path.parent, either_place)
+    values = _overridden({"name": path.stem} | document.values, with_absolute_metrics(overrides))
+    config = with_globs_expanded(checked(Config, values, either_place), path.parent, either_place)
+    return Request(config, path.parent, either_place)
 
 
 def take_execution(options: Mapping[str, Any], place: Place) -> tuple[Execution, dict[str, Any]]:
@@ -51,7 +54,8 @@ def request_from_values(values: Mapping[str, Any], overrides: Mapping[str, Any])
     def place(keys: Keys) -> str:
         return f"config ({'.'.join(keys)})"
 
-    return Request(checked(Config, _overridden(values, overrides), place), place=place)
+    config = checked(Config, _overridden(values, overrides), place)
+    return Request(with_globs_expanded(config, Path(), place), place=place)
 
 
 def request_for_table(source: str, name: str, options: Mapping[str, Any], place: Place) -> Request:

@@ -34,7 +34,7 @@ def evidence_of(plan: Plan, fits: Iterable[Fit]) -> Evidence:
     return Evidence(
         scores,
         {name: rows_of(name) for name in datasets},
-        plan.in_memory.metrics,
+        {m.name: m for planned in plan.datasets.values() for m in planned.metrics if m.is_own},
         {name: planned.notes for name, planned in datasets.items()},
         (*plan.warnings(), *_learner_warnings(fits)),
         plan.run,

@@ -18,7 +18,7 @@ from bakeoff.tasks.load.prepare import load_dataset, with_classes
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.metrics import Metric, default_metric, find_metric
+from bakeoff.tasks.model.metrics import Metric, default_metric, find_metrics
 from bakeoff.tasks.model.sample import Sample, Task
 from bakeoff.tasks.model.schemes import SCHEMES
 from bakeoff.tasks.plan.dataset_plan import DatasetPlan
@@ -143,9 +143,9 @@ def plan_datasets(
 
 
 def _asked_metrics(request: Request, in_memory: InMemory) -> list[Metric]:
+    names_positive = any(spec.positive is not None for spec in request.config.datasets.values())
     with _at(request, ("metric",)):
-        named = [in_memory.metrics.get(name) or find_metric(name) for name in request.config.metric]
-    return list({metric.name: metric for metric in named}.values())
+        return find_metrics(request.config.metric, in_memory.metrics, request.folder, names_positive)
 
 
 @contextlib.contextmanager

@@ -12,6 +12,7 @@ from bakeoff.cli.output import show, show_json
 from bakeoff.flows.launch import check_inputs
 from bakeoff.flows.server.session import configured_server, quiet, reporting_to
 from bakeoff.tasks.config.checks import as_flag, checked
+from bakeoff.tasks.config.metric import with_absolute_metrics
 from bakeoff.tasks.config.options import Options
 from bakeoff.tasks.config.request import execution_and_request
 from bakeoff.tasks.model.errors import InputError
@@ -91,7 +92,7 @@ def _prepare(
     """Check now all that a run will check, since nobody may be watching then."""
     own = {field.alias or name for name, field in _ScheduleOptions.model_fields.items()}
     chosen = checked(_ScheduleOptions, {key: value for key, value in options.items() if key in own}, as_flag)
-    for_runs = {key: value for key, value in options.items() if key not in own}
+    for_runs = with_absolute_metrics({key: value for key, value in options.items() if key not in own})
     _check_no_secrets(for_runs)
     execution, request = execution_and_request(chosen.source, for_runs, as_flag)
     if chosen.worker_config is None:

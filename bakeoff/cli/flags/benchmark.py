@@ -9,8 +9,8 @@ _LEARNERS: Flags = {
     "or file.py:name (default linear,forest)"
 }
 _FITS: Flags = {
-    "--metric M,...": "the first decides: error, accuracy, balanced_accuracy, f1, auc, log_loss, brier, "
-    "mse, rmse, mae or r2",
+    "--metric M,...": "the first decides: error, f1, auc, pr_auc, log_loss, rmse, mae, any scikit-learn "
+    "scorer, pinball:quantile=0.9, cost:false_positive=1:false_negative=5, or file.py:name",
     "--seed N": "for the splits and the learners (default 0)",
     "--timeout SECONDS": "the longest that one fit may take",
     "--budget PERIOD": "start no round of fits that would end after this time, such as 10m",

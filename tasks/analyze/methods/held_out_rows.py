@@ -88,7 +88,7 @@ def is_zero_one(metric: Metric, rows: HeldOutRows | None) -> bool:
         return False
     if rows is not None and metric.per_row is item_scores:
         return rows.predicts_only_zero_or_one
-    return metric.per_row is not None and metric.task == "classification" and metric.needs == "values"
+    return metric.is_zero_one
 
 
 def held_out_rows(grid: ScoreGrid) -> HeldOutRows | None:

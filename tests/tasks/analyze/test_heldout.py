@@ -67,7 +67,7 @@ def test_three_pairs_share_alpha():
 def test_the_same_predictions_twice_are_tied(name):
     classes = METRICS[name].task == "classification"
     target, output = (
-        (two_classes(TRUTH), chances(SHARP)) if classes else (Target(NUMBERS), Prediction(NOISE[0]))
+        (two_classes(TRUTH), chances(SHARP)) if classes else (Target(abs(NUMBERS)), Prediction(abs(NOISE[0])))
     )
     (pair,) = result_of(holdout(name, target, {"a": output, "b": output})).comparisons
     assert (pair.verdict, pair.p_value, pair.difference) == ("tied", 1, 0)
