@@ -19,7 +19,7 @@ _TEXT_TAGS = {_YAML_TAG + name for name in ("str", "bool", "int", "float", "time
 
 
 class _Loader(yaml.SafeLoader):
-    """Also reads ``1e-3`` and ``None`` as those who write Python mean them."""
+    """Also reads ``1e-3`` and ``None`` as Python does."""
 
 
 _Loader.add_implicit_resolver(_YAML_TAG + "float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), "-+0123456789")
@@ -62,7 +62,8 @@ def read_document(path: Path) -> Document:
         raise InputError(f"{path} is nested more than {MAX_DEPTH} deep. Flatten it.") from None
     if not isinstance(values, dict):
         raise InputError(
-            f"{path} is no config: it needs `datasets:` and `learners:`. For a table, use `bakeoff compare`."
+            f"{path} is not a config: it needs `datasets:` and `learners:`. "
+            "For a table, use `bakeoff compare`."
         )
     return Document(str(path), {key: v for key, v in values.items() if v is not None}, reader.lines)
 
@@ -122,7 +123,7 @@ class _Reader:
         return InputError(f"{self.name}, line {node.start_mark.line + 1}: {problem}")
 
 
-# Where "None" is a name and no null.
+# For these keys, "None" is the name of a class or a column, not a null.
 _WORDS = {("positive", "None"), ("target", "None")}
 
 

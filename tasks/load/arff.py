@@ -19,6 +19,8 @@ from bakeoff.tasks.model.phrases import counted
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|[a-z]+)\s*(.*)", re.IGNORECASE)
 _CELL = re.compile(rf",\s*((?:\d+\s+)?(?:{_QUOTED})|[^,]*)\s*")
+# A percent sign starts a comment, unless it is in quotes or ends a value such as 50%.
+_COMMENT = re.compile(rf"({_QUOTED})|(?:(?<![^\s}}])%|%(?!\s*(?:[,}}]|$))).*")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _JAVA_DATES = {
     "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d",
@@ -40,8 +42,8 @@ class _Attribute:
 
 def read_arff(source: Source, hints: Hints) -> Grid:
     text, notes = decoded(source)
-    stripped = enumerate(map(str.strip, re.split("\r\n?|\n", text)), 1)
-    lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
+    stripped = enumerate(map(_without_comment, re.split("\r\n?|\n", text)), 1)
+    lines = ((number, line) for number, line in stripped if line)
     attributes = list(_attributes(source.name, lines))
     body = list(lines)
     check_shape(source.name, len(body), len(attributes))
@@ -64,7 +66,12 @@ def read_arff(source: Source, hints: Hints) -> Grid:
         # A sparse row leaves out zeros, and the first level of a nominal attribute.
         left_out = attribute.levels[0] if attribute.levels else 0.0 if attribute.kind == "number" else None
         columns.append(column.reindex(pd.RangeIndex(len(body)), fill_value=left_out))
-    return Grid([tidy(a.name) for a in attributes], columns, lambda row: f"line {body[row][0]}", notes)
+    names = [tidy(attribute.name) for attribute in attributes]
+    return Grid(names, columns, lambda row: f"line {body[row][0]}", notes, is_typed=True)
+
+
+def _without_comment(line: str) -> str:
+    return (_COMMENT.sub(r"\1", line) if "%" in line else line).strip()
 
 
 def _attributes(name: str, lines: Lines) -> Iterator[_Attribute]:
@@ -79,13 +86,13 @@ def _attributes(name: str, lines: Lines) -> Iterator[_Attribute]:
         if found and found[2].startswith("{"):
             levels = dict.fromkeys(map(_unquoted, _split(found[2][1:-1])))
             yield _Attribute(_unquoted(found[1]), "level", tuple(levels))
-        elif found and found[2].lower() == "date" and found[3] and not found[3].startswith("%"):
+        elif found and found[2].lower() == "date" and found[3]:
             yield _Attribute(_unquoted(found[1]), "date", date_format=_strptime(_unquoted(found[3])))
         elif found and found[2].lower() in _TYPES:
             yield _Attribute(_unquoted(found[1]), _TYPES[found[2].lower()])
         else:
             raise InputError(
-                f"{name}, line {number} is no @attribute of a known type. "
+                f"{name}, line {number} is not an @attribute of a known type. "
                 "Declare it as numeric, string, date or {a, b}."
             )
     raise InputError(f"{name} has no @data line. It may be cut off: export it again.")
@@ -115,9 +122,7 @@ def _row(place: str, line: str, width: int) -> Iterator[tuple[int, str]]:
         cells = _split(line)
         if len(cells) != width:
             cells = (
-                _split(re.sub(r"\s*(%[^'\"]*|,)$", "", line))
-                if "," in line
-                else re.findall(rf"{_QUOTED}|\S+", line)
+                _split(re.sub(r"\s*[%,]$", "", line)) if "," in line else re.findall(rf"{_QUOTED}|\S+", line)
             )
         if len(cells) != width:
             raise InputError(

@@ -4,6 +4,7 @@ import math
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ class Spelling:
     """How a table writes numbers and dates."""
 
     decimal: str | None = None
-    """The user's word."""
+    """The decimal mark that the user gave."""
     usual_decimal: str | None = None
     """What the other columns show, for a column that fits both marks."""
     separator: str | None = None
@@ -92,7 +93,7 @@ def as_text(cell: Any) -> str:
         return cell.decode(errors="backslashreplace")
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
         return str(int(cell))
-    # JSON can hold half of an emoji, which UTF-8 cannot.
+    # JSON can hold a lone surrogate, which UTF-8 cannot encode.
     return str(cell.tolist() if isinstance(cell, np.ndarray) else cell).encode(errors="replace").decode()
 
 
@@ -112,18 +113,40 @@ def spelling_free(label: str) -> str:
 
 
 def read_cells(name: str, cells: pd.Series, spelling: Spelling) -> Cells:
-    """``cells`` are as ``unboxed`` gives them."""
+    """``cells`` are as ``with_plain_type`` gives them. ``name`` may show that numbers are dates."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         levels = text.tidied(pd.Series([as_text(level) for level in cells.cat.categories], dtype=TEXT))
         return _words(text.spread(levels, cells.cat.codes.to_numpy()), declared=True)
     if cells.dtype.kind == "M":
         return Cells(dates.naive(cells), "date")
     if is_text(cells):
-        return _serial_dates(name, _from_text(cells, spelling))
+        return _serial_dates(name, from_text(cells, spelling))
     return _serial_dates(name, _numbers(cells.to_numpy(np.float64, na_value=np.nan), cells))
 
 
-def _from_text(cells: pd.Series, spelling: Spelling) -> Cells:
+def read_typed_cells(stored: pd.Series, cells: pd.Series, spelling: Spelling) -> Cells:
+    """A column of a source with types. ``cells`` are ``stored`` as ``with_plain_type`` gives them.
+
+    Numbers stay numbers. Text such as "02134" stays text, because the source could have stored a number.
+    Text such as "$1,200" or "31/01/2024" is what other readers leave unparsed, so it is read, with a note.
+    """
+    found = read_cells("", cells, spelling)
+    is_stored_text = is_text(cells) and pd.api.types.infer_dtype(stored) == "string"
+    if not is_stored_text or found.kind not in ("number", "date") or not found.values.count():
+        return found
+    if found.kind == "number" and _are_codes(cells):
+        remark = "is stored as text, and stays text. To read it as numbers, pass --number"
+        return replace(_words(text.tidied(cells)), remark=remark)
+    remark = f"is stored as text, and was read as {found.kind}s. To keep the text, pass --category or --text"
+    return replace(found, remark=remark)
+
+
+def _are_codes(cells: pd.Series) -> bool:
+    """Whether text that reads as numbers is text on purpose: all plain numbers, or some like 007 or V45."""
+    return numbers.plain_numbers(cells, ".") is not None or bool(cells.str.match(r"0\d|[A-Z]+\d").any())
+
+
+def from_text(cells: pd.Series, spelling: Spelling) -> Cells:
     sample = sample_of(cells)
     if spelling.date_format and _mostly(
         dates.dates_in_format(pd.Series(sample), spelling.date_format).notna()
@@ -132,32 +155,29 @@ def _from_text(cells: pd.Series, spelling: Spelling) -> Cells:
         given = dates.dates_in_format(cells, spelling.date_format)
         return _dates(cells, {spelling.date_format: given}) or _words(cells)
     shown = numbers.decimal_mark(sample)
-    mark = _mark(shown, sample, spelling)
+    mark = column_mark(shown, sample, spelling)
     if mark and (plain := numbers.plain_numbers(cells, mark)) is not None:
         return _numbers(plain, cells)
     cells = text.tidied(cells)
     filled = [text.tidy(cell) for cell in sample if cell.casefold() not in text.NO_NUMBER]
     if _mostly_are(dates.is_date, filled):
-        return _dates(cells, dates.readings(_without_gaps(cells), spelling.date_format)) or _words(cells)
+        return _dates(cells, dates.readings(without_gaps(cells), spelling.date_format)) or _words(cells)
+    if filled and all(map(numbers.DURATION.fullmatch, filled)):
+        return _durations(cells) or _words(cells)
     if not _mostly_are(numbers.marks_of, filled):
         return _words(cells)
     if mark is None:
-        example = next(cell for cell in filled if numbers.decimal_mark([cell]))
-        doubt = (
-            f"has numbers such as {example}, where the mark may set off decimals or thousands. "
-            "Name the decimal mark with --decimal . or --decimal ,"
-        )
-        return replace(_words(cells), doubt=doubt)
+        return replace(_words(cells), doubt=numbers.doubt_about_mark(filled))
     return _written_numbers(cells, mark) or _words(cells)
 
 
-def _mark(shown: str | None, sample: list[str], spelling: Spelling) -> str | None:
+def column_mark(shown: str | None, sample: list[str], spelling: Spelling) -> str | None:
     """The column's decimal mark, or None where it is in doubt."""
     if shown not in (None, numbers.EITHER):
         return shown
     if known := spelling.decimal or spelling.usual_decimal:
         return known
-    # Where commas part the cells they are no decimal mark, and semicolons are used because they are one.
+    # A comma-separated file has decimal points. A semicolon-separated one may have either mark.
     unlikely = {",": "", ";": ".,"}.get(spelling.separator or "", ",")
     return None if shown and any(mark in cell for cell in sample for mark in unlikely) else "."
 
@@ -171,7 +191,7 @@ def _mostly_are(fits: Callable[[str], object], cells: list[str]) -> bool:
     return sum(bool(fits(cell)) for cell in few) > len(few) / 2
 
 
-def _without_gaps(cells: pd.Series) -> pd.Series:
+def without_gaps(cells: pd.Series) -> pd.Series:
     return cells.mask(cells.str.lower().isin(text.NO_NUMBER))
 
 
@@ -183,7 +203,7 @@ def _numbers(values: FloatArray, cells: pd.Series) -> Cells:
 
 
 def _written_numbers(cells: pd.Series, mark: str) -> Cells | None:
-    filled = _without_gaps(cells)
+    filled = without_gaps(cells)
     values = numbers.plain_numbers(filled, mark)
     if values is None:
         values = numbers.written_numbers(filled, mark)
@@ -201,13 +221,22 @@ def _written_numbers(cells: pd.Series, mark: str) -> Cells | None:
         return replace(_words(cells), doubt=doubt)
     most = 0.01
     if found.values.nunique() > MIN_MEASURES:
-        # One or two words, however common, are somebody's own way to say "unknown".
+        # One or two words, however common, usually mean "unknown".
         most = 0.5 if len(odd) <= 2 else 0.1
     return replace(found, written=filled, misfits=misfits) if len(misfits) <= most * filled.count() else None
 
 
+def _durations(cells: pd.Series) -> Cells | None:
+    filled = without_gaps(cells)
+    values = numbers.durations(filled)
+    if np.isnan(values).sum() > filled.isna().sum():
+        return None
+    remark = "holds times or durations: read as numbers, so that 1:30 is 90 and 1:00:00 is 3600"
+    return Cells(numbers.narrowed(values), "number", filled, remark=remark)
+
+
 def _dates(cells: pd.Series, readings: dict[str, pd.Series]) -> Cells | None:
-    filled = _without_gaps(cells)
+    filled = without_gaps(cells)
     values, *others = readings.values()
     if others:
         example = filled[values.ne(others[0]) & filled.notna()].iloc[0]
@@ -223,19 +252,14 @@ def _dates(cells: pd.Series, readings: dict[str, pd.Series]) -> Cells | None:
 
 
 def _serial_dates(name: str, cells: Cells) -> Cells:
-    """A spreadsheet counts days from the end of 1899, and exports that count from an unformatted cell."""
-    is_named = any(word in DATE_WORDS or word.startswith("dte") for word in text.words_of(name))
-    if (
-        cells.kind != "number"
-        or not is_named
-        or not 20_000 < cells.values.min() <= cells.values.max() < 60_000
-    ):
+    """A spreadsheet exports a date as a count of days if its cell has no date format."""
+    words = text.words_of(name)
+    is_named = any(word in DATE_WORDS or word.startswith("dte") for word in words)
+    is_running_total = ("to", "date") in pairwise(words[1:])  # As in "sales_to_date".
+    if cells.kind != "number" or not is_named or is_running_total or not dates.are_day_numbers(cells.values):
         return cells
-    seconds = (cells.values * 86_400).round()
-    values = dates.naive(pd.to_datetime(seconds, unit="s", origin=pd.Timestamp("1899-12-30")))
-    return replace(
-        cells, values=values, kind="date", remark="holds a spreadsheet's day numbers: read as dates"
-    )
+    remark = "holds a spreadsheet's day numbers: read as dates. To keep the numbers, pass --number"
+    return replace(cells, values=dates.from_day_numbers(cells.values), kind="date", remark=remark)
 
 
 def _words(cells: pd.Series, declared: bool = False) -> Cells:

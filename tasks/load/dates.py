@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -40,11 +41,37 @@ def dates_in_format(cells: pd.Series, pattern: str) -> pd.Series:
     try:
         if pattern != "ISO8601" and "%" not in pattern:
             raise ValueError("it has no %")
-        return naive(pd.to_datetime(cells, format=pattern, errors="coerce", utc=True))
+        found = naive(pd.to_datetime(cells, format=pattern, errors="coerce", utc=True))
     except (ValueError, re.error) as error:
         raise InputError(
             f'The date format "{pattern}" is not valid ({error}). Write it like %d/%m/%Y.'
         ) from None
+    return _with_centuries(found) if "%y" in pattern and found.count() else found
+
+
+def _with_centuries(dates: pd.Series) -> pd.Series:
+    """Give two-digit years the centuries that keep them closest together, centred between 1950 and 2049.
+
+    ``strptime`` starts the century at 69, which would put the years 65 to 68 after 69 to 73.
+    """
+    years = np.unique(dates.dropna().dt.year % 100)
+    gaps = np.diff(years, prepend=years[-1] - 100)
+    first, half_span = 1900 + int(years[gaps.argmax()]), (100 - int(gaps.max())) // 2
+    first += 100 * (first + half_span < 1950)
+    centuries = (dates.dt.year - first) // 100
+    for shift in centuries[centuries != 0].dropna().unique():
+        dates = dates.mask(centuries == shift, dates - pd.DateOffset(years=100 * int(shift)))
+    return dates
+
+
+def are_day_numbers(values: pd.Series) -> bool:
+    """Whether numbers could be a spreadsheet's dates between 1954 and 2064."""
+    return bool(20_000 < values.min() <= values.max() < 60_000)
+
+
+def from_day_numbers(values: pd.Series) -> pd.Series:
+    seconds = (values * 86_400).round()
+    return naive(pd.to_datetime(seconds, unit="s", origin=pd.Timestamp("1899-12-30")))
 
 
 def readings(cells: pd.Series, pattern: str | None) -> dict[str, pd.Series]:

@@ -1,4 +1,4 @@
-"""Read CSV and its kin."""
+"""Read CSV, TSV and other delimited text."""
 
 import re
 from collections import Counter
@@ -70,7 +70,7 @@ def _head(name: str, records: Records) -> tuple[list[int], list[list[str]]]:
 
 
 def _names(records: Records, header: list[str] | None, rows: list[list[str]], line: int) -> list[str]:
-    """One name for each cell of a row. What a separator at the end of each line adds has none."""
+    """One name for each cell of a row. The empty cell after a trailing separator gets an empty name."""
     widths = Counter(map(len, rows))
     width = len(header) if header and len(header) in widths else widths.most_common(1)[0][0]
     if header is None:

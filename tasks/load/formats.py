@@ -1,14 +1,16 @@
 """The sources that a table can come from. A format is one entry in ``FORMATS``."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from bakeoff.tasks.load.arff import read_arff
-from bakeoff.tasks.load.columnar import read_feather, read_parquet
+from bakeoff.tasks.load.columnar import read_feather, read_parquet, read_parquet_folder
 from bakeoff.tasks.load.delimited import read_delimited
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.json_lines import read_json_lines
-from bakeoff.tasks.load.source import Source, fetch
+from bakeoff.tasks.load.libsvm import LIBSVM_START, read_libsvm
+from bakeoff.tasks.load.source import PARQUET_SUFFIXES, Folder, Source, fetch
 from bakeoff.tasks.load.workbook import read_workbook
 from bakeoff.tasks.model.errors import InputError, suggest
 
@@ -20,16 +22,17 @@ BUNDLED = ("breast_cancer", "diabetes", "digits", "iris", "wine")
 class Format:
     read: Callable[[Source, Hints], Grid]
     suffixes: tuple[str, ...]
-    marks: tuple[bytes, ...] = ()
-    """How its files start. That outranks the suffix, which a URL often lacks."""
+    start: bytes
+    """A regular expression for how its files start. It counts for more than the suffix, which may be absent."""
 
 
 FORMATS = (
-    Format(read_parquet, (".parquet", ".pq"), (b"PAR1\x15",)),
-    Format(read_feather, (".feather", ".arrow"), (b"ARROW1\0",)),
-    Format(read_workbook, (".xlsx", ".xlsm", ".xlsb", ".ods"), (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")),
-    Format(read_json_lines, (".jsonl", ".ndjson", ".json"), (b'{"',)),
-    Format(read_arff, (".arff",), (b"@relation", b"@RELATION")),
+    Format(read_parquet, PARQUET_SUFFIXES, rb"PAR1\x15"),
+    Format(read_feather, (".feather", ".arrow"), rb"ARROW1\0"),
+    Format(read_workbook, (".xlsx", ".xlsm", ".xlsb", ".ods"), rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
+    Format(read_json_lines, (".jsonl", ".ndjson", ".json"), rb'\{"'),
+    Format(read_arff, (".arff",), rb"(?i)(?:\s|%[^\r\n]*+)*+@relation"),
+    Format(read_libsvm, (".libsvm", ".svm", ".svmlight"), LIBSVM_START),
 )
 """Any other file is delimited text, as are many that are named ``.xls``."""
 
@@ -39,8 +42,10 @@ def read_grid(location: str, hints: Hints) -> tuple[str, Grid]:
     if location.lower().startswith(BUNDLED_PREFIX):
         return location, _bundled(location[len(BUNDLED_PREFIX) :])
     source = fetch(location)
+    if isinstance(source, Folder):
+        return source.name, read_parquet_folder(source)
     readers = [
-        *(known.read for known in FORMATS if source.data.startswith(known.marks)),
+        *(known.read for known in FORMATS if re.match(known.start, source.data)),
         *(known.read for known in FORMATS if source.suffix in known.suffixes),
         read_delimited,
     ]
@@ -54,4 +59,4 @@ def _bundled(name: str) -> Grid:
     from sklearn import datasets
 
     frame = getattr(datasets, f"load_{own}")(as_frame=True).frame
-    return Grid(list(frame.columns), [cells for _, cells in frame.items()], target="target")
+    return Grid(list(frame.columns), [cells for _, cells in frame.items()], target="target", is_typed=True)

@@ -1,4 +1,4 @@
-"""Ids and row counters: columns that name a row and say nothing of it."""
+"""Ids and row counters: columns that identify a row and say nothing about it."""
 
 import re
 
@@ -30,6 +30,8 @@ def is_named_id(name: str) -> bool:
     [True, True, True, False, False]
     """
     words = words_of(name) or [""]
+    if re.fullmatch(r"id(no|nr|num|number|code)", words[-1]):
+        return True
     if words[-1] in ID_WORDS or words[0] in ("id", "unnamed") or "".join(words) in ROW_NAMES:
         return True
     return words[-1].endswith("id") and bool(
@@ -40,7 +42,7 @@ def is_named_id(name: str) -> bool:
 def id_reason(name: str, cells: pd.Series, kind: Kind) -> str | None:
     """Why the column is an id or a row counter, or None if it is neither.
 
-    Distinct values alone make no id: prices and free text have them too.
+    Distinct values alone do not make an id: prices and free text have them too.
     """
     if kind == "date" or (kind == "number" and not are_whole(cells.to_numpy())):
         return None

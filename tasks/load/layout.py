@@ -85,7 +85,7 @@ def _column(rows: Sequence[Row], position: int) -> list[str]:
 
 
 def _measured_columns(rows: Sequence[Row]) -> list[int]:
-    """The columns that hold numbers or dates."""
+    """The positions of the columns that hold numbers or dates."""
     measured = []
     for position in range(max(map(len, rows), default=0)):
         cells = [cell for cell in _column(rows, position) if cell.casefold() not in text.NO_NUMBER][-20:]

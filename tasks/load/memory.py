@@ -10,6 +10,7 @@ import pandas as pd
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.dtypes import TEXT, as_in_pandas_3
+from bakeoff.tasks.load.frames import as_pandas
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.layout import numbered
 from bakeoff.tasks.load.limits import check_shape
@@ -48,24 +49,24 @@ class PassedArrays:
             label = cells.name if isinstance(cells.name, str) and cells.name.strip() else role
             names.append(distinct_names([*names, label.strip()])[-1])
             columns.append(cells)
-            # The times are not in X, so they are no feature.
+            # The times are not in X, so they are not a feature.
             spec = spec.model_copy(
                 update={role: names[-1], "drop": (*spec.drop, *names[-1:] * (role == "time"))}
             )
         index = self._X.index if isinstance(self._X, pd.DataFrame) else None
         if isinstance(index, pd.DatetimeIndex) and spec.time is None and index.name not in names:
-            # The index is no feature, but the target may run in its order.
+            # The index is not a feature, but the target may run in its order.
             names.append(distinct_names([*names, str(index.name or "index")])[-1])
             columns.append(pd.Series(index))
             spec = spec.model_copy(update={"drop": (*spec.drop, names[-1])})
         self._columns = dict(zip(names, columns, strict=True))
         self.spec = spec
-        hints = Hints(date_format=spec.date_format, decimal=spec.decimal)
-        self.table = table_from_grid(name, Grid([*grid.names, *names[len(grid.names) :]], columns), hints)
+        whole = replace(grid, names=[*grid.names, *names[len(grid.names) :]], columns=columns)
+        self.table = table_from_grid(name, whole, Hints.of(spec))
 
     def _grid(self, name: str, spec: DatasetSpec) -> Grid:
         if self.matrix is not None:
-            if spec.target or spec.group or spec.time or spec.drop:
+            if spec.target or spec.group or spec.time or spec.drop or any(Hints.of(spec).kinds.values()):
                 raise InputError(
                     f"{name}: a sparse X has no named columns. Pass y, groups and times as arrays."
                 )
@@ -130,6 +131,7 @@ class PassedArrays:
 
 def as_column(name: str, values: Any, rows: int | None, rows_of: str) -> pd.Series:
     """A caller's list, array or Series as a column. It must be as long as ``rows_of``, which has ``rows``."""
+    values = as_pandas(values)
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
         values = values.iloc[:, 0]
     if not isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
@@ -168,17 +170,16 @@ def _series(cells: np.ndarray) -> pd.Series:
 
 
 def _is_sparse(X: Any) -> bool:
-    # A caller with a sparse matrix has imported the module, and no other need wait for it.
+    # The import is slow, and a caller with a sparse matrix has already done it.
     return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(X))
 
 
 def _container(name: str, X: Any) -> Any:
+    X = as_pandas(X)
     if _is_sparse(X) and X.ndim == 2:
         return X if X.format in ("csr", "csc") else X.tocsr()
     if isinstance(X, pd.DataFrame | pd.Series):
         return X
-    if hasattr(X, "to_pandas"):
-        return X.to_pandas()
     try:
         if isinstance(X, dict) or (isinstance(X, list | tuple) and X and isinstance(X[0], dict)):
             return pd.DataFrame(X)

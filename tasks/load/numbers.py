@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from bakeoff.stats_core.arrays import FloatArray
 
 EITHER = "either"
+DURATION = re.compile(r"\d{1,4}(?::[0-5]\d){1,2}(?:[.,]\d+)?", re.ASCII)
 
 _NUMBER = {
     mark: re.compile(
@@ -64,6 +65,26 @@ def decimal_mark(cells: Iterable[str], enough: int = 5) -> str | None:
             if len(votes) == enough:
                 break
     return max(".,", key=votes.count) if votes else found
+
+
+def doubt_about_mark(cells: Iterable[str]) -> str:
+    """What to say, after a column's name, if its numbers fit both decimal marks."""
+    example = next(cell for cell in cells if decimal_mark([cell]))
+    return (
+        f"has numbers such as {example}, where the mark may separate decimals or thousands. "
+        "Name the decimal mark with --decimal . or --decimal ,"
+    )
+
+
+def durations(cells: pd.Series) -> FloatArray:
+    """Cells such as 2:52:05, counted in the unit of their last part. NaN for any other cell."""
+    codes, distinct = cells.factorize()
+    values = np.full(len(distinct) + 1, np.nan)
+    for position, cell in enumerate(map(str, distinct.tolist())):
+        if DURATION.fullmatch(cell):
+            parts = reversed(cell.replace(",", ".").split(":"))
+            values[position] = sum(float(part) * 60**power for power, part in enumerate(parts))
+    return np.asarray(values[codes])
 
 
 def plain_numbers(cells: pd.Series, mark: str) -> FloatArray | None:

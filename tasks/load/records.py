@@ -1,4 +1,4 @@
-"""Cut delimited text into cells with pyarrow, and say on which line a broken row is."""
+"""Split delimited text into cells with pyarrow, and say on which line a broken row is."""
 
 import re
 from collections.abc import Callable

@@ -1,9 +1,10 @@
-"""Fetch a file's bytes by path or URL, unpack them, and decode them."""
+"""Fetch the bytes of a file or a folder by path or URL, unpack them, and decode them."""
 
 import io
+import os
 import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -13,13 +14,15 @@ import chardet
 from xopen import xopen
 
 from bakeoff.tasks.load.limits import check_bytes, check_unpacked
+from bakeoff.tasks.load.remote import WEB, file_system
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.redact import redact_text
 
 CHUNK_BYTES = 16_000_000
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+PARQUET_SUFFIXES = (".parquet", ".pq", ".parq")
 
-# What Windows saves text as. A wider choice only adds look-alikes that garble accents.
+# The encodings that Windows saves text in. With more to choose from, detection gets accents wrong.
 ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"),
@@ -35,12 +38,30 @@ class Source:
     data: bytes
 
 
-def fetch(location: str) -> Source:
+@dataclass(frozen=True)
+class Folder:
+    name: str
+    files: Mapping[str, bytes]
+    """The Parquet files, by their path within the folder."""
+    skipped: tuple[str, ...]
+
+
+def fetch(location: str) -> Source | Folder:
     if "://" in location:
         name = unquote(re.split("[?#]", redact_text(location))[0].rstrip("/").rsplit("/", 1)[-1])
-        data = _download(location, name)
+        with file_system(location) as (system, path):
+            is_web = location.startswith(tuple(f"{protocol}://" for protocol in WEB))
+            if not is_web and system.isdir(path):
+                return _read_folder(name, system, path)
+            # Without block_size=0, HTTP is read by ranges, which many servers do not offer.
+            with system.open(path, "rb", **({"block_size": 0} if is_web else {})) as stream:
+                check_bytes(name, getattr(stream, "size", None) or 0)
+                data = _read_stream(stream, lambda size: check_bytes(name, size))
+    elif os.path.isdir(local := Path(location).expanduser()):
+        with file_system(f"file://{local.absolute()}") as (system, path):
+            return _read_folder(local.resolve().name, system, path)
     else:
-        name, data = Path(location).name, _read_file(Path(location).expanduser())
+        name, data = local.name, _read_file(local)
     try:
         source = _unpacked(name, data)
     except InputError:
@@ -80,39 +101,34 @@ def _read_file(path: Path) -> bytes:
         offer = suggest(path.name, (other.name for other in path.parent.glob("*")))
         remedy = offer if offer.startswith("Did") else "Check the path."
         raise InputError(f"There is no file {path}. {remedy}") from None
-    except IsADirectoryError:
-        raise InputError(f"{path} is a folder. Name the table's file.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
 
 
-def _download(url: str, name: str) -> bytes:
-    import fsspec
-
-    # Without block_size=0, HTTP is read by ranges, which many servers do not offer.
-    options = {"block_size": 0} if url.startswith(("http://", "https://")) else {}
-    protocol = url.split("::")[0].split("://")[0]
-    if protocol not in fsspec.available_protocols():
+def _read_folder(name: str, system: Any, path: str) -> Folder:
+    root = path.rstrip("/") + "/"
+    found = {own.removeprefix(root): about for own, about in system.find(path, detail=True).items()}
+    if any("_delta_log/" in own or ".hoodie/" in own or own.endswith(".metadata.json") for own in found):
         raise InputError(
-            f"{redact_text(url)} has an unknown protocol. Give a path, or a URL that fsspec reads."
+            f"{name} is a Delta, Hudi or Iceberg table, whose files may hold deleted rows. "
+            "Export its current rows as Parquet."
         )
-    try:
-        system, path = fsspec.url_to_fs(url)
-        with system.open(path, "rb", **options) as stream:
-            check_bytes(name, getattr(stream, "size", None) or 0)
-            return _read_stream(stream, lambda size: check_bytes(name, size))
-    except InputError:
-        raise
-    except ImportError as error:
-        raise InputError(f"{redact_text(url)} needs another package: {error}") from None
-    except Exception as error:
-        # Each file system has errors of its own, and their text may quote the credentials in any spelling.
-        cause = error.__cause__ or error
-        status = getattr(cause, "status", None)
-        raise InputError(
-            f"{redact_text(url)} cannot be read ({f'HTTP {status}' if status else type(cause).__name__}). "
-            "Check the address and your access to it."
-        ) from None
+    # Writers add files such as _SUCCESS and .crc, which hold no rows. A partition may be named _day=1.
+    visible = [own for own in found if not re.search(r"(^|/)(\.|_[^=/]*(/|$))", own)]
+    # Hive and Athena write files with no suffix.
+    parts = [
+        own
+        for own in visible
+        if own.lower().endswith(PARQUET_SUFFIXES)
+        or (not PurePosixPath(own).suffix and system.cat_file(root + own, 0, 4) == b"PAR1")
+    ]
+    if not parts:
+        raise InputError(f"{name} is a folder with no Parquet files. Name the table's file.")
+    check_bytes(name, sum(found[own]["size"] for own in parts))
+    # Dask numbers its files without leading zeros, and part.2 comes before part.10.
+    parts.sort(key=lambda own: re.sub(r"\d+", lambda digits: digits[0].zfill(20), own))
+    skipped = tuple(sorted(set(visible) - set(parts)))
+    return Folder(name, {own: system.cat_file(root + own) for own in parts}, skipped)
 
 
 def _read_stream(stream: Any, check: Callable[[int], None]) -> bytes:

@@ -1,7 +1,7 @@
 """One reader for every command: a file or a DataFrame becomes named columns, each of one kind."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,17 +11,28 @@ import pandas as pd
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.config.reading import Reading
 from bakeoff.tasks.load import numbers, text
-from bakeoff.tasks.load.cells import Cells, Spelling, is_text, read_cells, sample_of, with_plain_type
+from bakeoff.tasks.load.cells import (
+    Cells,
+    Spelling,
+    is_text,
+    read_cells,
+    read_typed_cells,
+    sample_of,
+    with_plain_type,
+)
+from bakeoff.tasks.load.column_names import find_column, find_columns
 from bakeoff.tasks.load.dtypes import TEXT
 from bakeoff.tasks.load.formats import read_grid
+from bakeoff.tasks.load.frames import as_pandas
+from bakeoff.tasks.load.given_kinds import given_kinds, read_as
 from bakeoff.tasks.load.grid import Grid, Hints
 from bakeoff.tasks.load.layout import MAX_COLUMNS_JUDGED
 from bakeoff.tasks.load.limits import check_shape
 from bakeoff.tasks.model.dataset import Kind
-from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.phrases import quoted
 
-SMALLEST_NA_CLASS = 0.1
+MIN_NA_CLASS_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,25 +60,11 @@ class Table:
 
     def column(self, name: str, flag: str) -> str:
         """The column that the user means by ``name``, whatever its letter case, spaces and punctuation."""
-        spellings: tuple[Callable[[str], str], ...] = (
-            text.tidy,
-            lambda own: text.tidy(own).casefold(),
-            text.fold,
-        )
-        for spelled in spellings:
-            found = [own for own in self.cells if spelled(own) == spelled(name) != ""]
-            if len(found) == 1:
-                return found[0]
-            if found:
-                raise InputError(
-                    f'In {self.name}, "{name}" may mean {quoted(found)}. Spell it exactly in {flag}.'
-                )
-        remedy = suggest(name, self.cells)
-        if list(self.cells)[:2] == ["1", "2"]:
-            remedy = (
-                f"Its columns are numbered 1 to {len(self.cells)}; --header reads the first row as names."
-            )
-        raise InputError(f'{self.name} has no column "{name}". {remedy} Set it with {flag}.')
+        return find_column(self.name, self.cells, name, flag)
+
+    def columns(self, names: Sequence[str], flag: str) -> list[str]:
+        """The columns that the user means by a list of names."""
+        return find_columns(self.name, self.cells, names, flag)
 
     def settled(self, column: str) -> Cells:
         """The column, unless it can be read in two ways."""
@@ -132,7 +129,7 @@ class Table:
             return True
         in_numbers = (own.with_na for own in self.cells.values() if own.kind == "number")
         marks_gaps = any(own is not None and own.isin(words.unique()).any() for own in in_numbers)
-        return len(words) >= SMALLEST_NA_CLASS * len(with_na) and not marks_gaps
+        return len(words) >= MIN_NA_CLASS_SHARE * len(with_na) and not marks_gaps
 
 
 def _whole(values: pd.Series) -> pd.Series:
@@ -144,22 +141,21 @@ def _whole(values: pd.Series) -> pd.Series:
 
 def read_table(source: str | os.PathLike[str], reading: Reading | None = None) -> Table:
     """Read a path, an fsspec URL or ``sklearn:NAME``."""
-    hints = Hints(**reading.model_dump(include=set(Reading.model_fields))) if reading else Hints()
+    hints = Hints.of(reading) if reading else Hints()
     return table_from_grid(*read_grid(os.fspath(source), hints), hints)
 
 
-def table_from_frame(frame: pd.DataFrame, name: str) -> Table:
+def table_from_frame(frame: pd.DataFrame, name: str, reading: Reading | None = None) -> Table:
     """The frame is left as it is, and its index is not read."""
-    return table_from_grid(name, grid_of(frame), Hints())
+    return table_from_grid(name, grid_of(as_pandas(frame)), Hints.of(reading) if reading else Hints())
 
 
 def grid_of(frame: pd.DataFrame) -> Grid:
     names = [
         ".".join(filter(None, map(str, own))) if isinstance(own, tuple) else str(own) for own in frame.columns
     ]
-    return Grid(
-        [text.tidy(own) for own in names], [cells for _, cells in frame.reset_index(drop=True).items()]
-    )
+    columns = [cells for _, cells in frame.reset_index(drop=True).items()]
+    return Grid([text.tidy(own) for own in names], columns, is_typed=True)
 
 
 def table_from_grid(name: str, grid: Grid, hints: Hints) -> Table:
@@ -175,7 +171,15 @@ def table_from_grid(name: str, grid: Grid, hints: Hints) -> Table:
         hints.decimal, shown.pop() if len(shown) == 1 else None, grid.separator, hints.date_format
     )
     names = distinct_names(grid.names)
-    cells = {own: read_cells(own, column, spelling) for own, column in zip(names, columns, strict=True)}
+    kinds = given_kinds(name, names, hints)
+    cells = {}
+    for own, stored, column in zip(names, grid.columns, columns, strict=True):
+        if own in kinds:
+            cells[own] = read_as(kinds[own], f'{name}: column "{own}"', column, spelling)
+        elif grid.is_typed:
+            cells[own] = read_typed_cells(stored, column, spelling)
+        else:
+            cells[own] = read_cells(own, column, spelling)
     notes = [f'Column "{own}" {column.remark}.' for own, column in cells.items() if column.remark]
     if renamed := [new for old, new in zip(grid.names, names, strict=True) if old and old != new]:
         notes.append(f"Columns that repeat a name were renamed {quoted(renamed)}.")
@@ -183,7 +187,7 @@ def table_from_grid(name: str, grid: Grid, hints: Hints) -> Table:
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
-    """Names as pandas gives them to columns that have none, or another's.
+    """Name empty and repeated column names as pandas does.
 
     >>> distinct_names(["", "a", "a", "a.1"])
     ['Unnamed: 0', 'a', 'a.2', 'a.1']

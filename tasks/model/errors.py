@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterable
 
 MAX_CHOICES_LISTED = 20
+MIN_SIMILARITY = 0.75
+"""Of two spellings, as difflib measures it. One wrong letter in four is still near."""
 
 
 class InputError(ValueError):
@@ -17,15 +19,19 @@ def check_platform() -> None:
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the nearest choice, or else lists them.
+    """A sentence that offers a choice with nearly the same spelling, or else lists the choices.
 
     >>> suggest("churned", ["Churn", "tenure"])
     'Did you mean "Churn"?'
     """
-    by_folded = {choice.casefold(): choice for choice in choices}
-    nearest = difflib.get_close_matches(word.casefold(), by_folded, n=1)
+    listed = list(dict.fromkeys(choices))
+    # The dashes that all flags share would make any two of them look alike.
+    by_folded = {choice.casefold().lstrip("-"): choice for choice in listed}
+    typed = word.casefold().lstrip("-")
+    nearest = difflib.get_close_matches(typed, by_folded, n=1, cutoff=MIN_SIMILARITY)
+    # In a word of three letters, two swapped letters fall below the cutoff.
+    nearest += [folded for folded in by_folded if len(folded) == 3 and sorted(folded) == sorted(typed)]
     if nearest:
         return f'Did you mean "{by_folded[nearest[0]]}"?'
-    listed = list(by_folded.values())
     more = ", ..." if len(listed) > MAX_CHOICES_LISTED else "."
     return f"Choose from: {', '.join(listed[:MAX_CHOICES_LISTED])}{more}"
