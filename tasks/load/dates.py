@@ -79,7 +79,7 @@ def readings(cells: pd.Series, pattern: str | None) -> dict[str, pd.Series]:
 
     ``pattern`` is the user's, and may leave out the time of day.
     """
-    if cells.dropna().str.match(r"\d{4}-\d\d-\d\d").all():
+    if cells.dropna().str.fullmatch(r"\d{4}-\d\d-\d\d[^APap]*").all():
         return {"ISO8601": dates_in_format(cells.str.replace(r" ?(UTC|GMT)$", "Z", regex=True), "ISO8601")}
     parts = cells.astype(pd.ArrowDtype(pa.string())).str.extract(f"(?i)^{_DATE.pattern}$").astype(TEXT)
     day_codes, days = parts["day"].factorize()

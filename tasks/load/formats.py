@@ -23,7 +23,7 @@ class Format:
     read: Callable[[Source, Hints], Grid]
     suffixes: tuple[str, ...]
     start: bytes
-    """A regular expression for how its files start. It counts for more than the suffix, which may be absent."""
+    """A regular expression for how its files start. It is tried before the suffix, which may be absent."""
 
 
 FORMATS = (

@@ -33,7 +33,7 @@ def file_system(url: str) -> Iterator[tuple[Any, str]]:
     except ImportError as error:
         raise InputError(f"{redact_text(url)} needs another package: {error}") from None
     except Exception as error:  # Each file system has errors of its own.
-        raise InputError(f"{redact_text(url)} cannot be read{_cause(error.__cause__ or error)}") from None
+        raise InputError(f"{redact_text(url)} cannot be read{_cause(error)}") from None
 
 
 def _web_options() -> dict[str, Any]:
@@ -55,10 +55,10 @@ def _cause(error: BaseException) -> str:
         TimeoutError: f"the server sent nothing for {MAX_SILENT_SECONDS:g} seconds. Try again later.",
         aiohttp.ClientConnectorError: "the server cannot be reached. Check the address and your network.",
         aiohttp.ClientPayloadError: "the download was cut off. Try again.",
-        FileNotFoundError: f"there is no such file. {_CHECK_ACCESS}",
     }
     for kind, cause in causes.items():
-        if isinstance(error, kind):
+        if isinstance(error, kind) or isinstance(error.__cause__, kind):
             return f": {cause}"
+    error = error.__cause__ or error
     status = getattr(error, "status", None)
     return f" ({f'HTTP {status}' if status else type(error).__name__}). {_CHECK_ACCESS}"

@@ -1,7 +1,6 @@
 """Fetch the bytes of a file or a folder by path or URL, unpack them, and decode them."""
 
 import io
-import os
 import re
 import zipfile
 from collections.abc import Callable, Mapping
@@ -57,11 +56,10 @@ def fetch(location: str) -> Source | Folder:
             with system.open(path, "rb", **({"block_size": 0} if is_web else {})) as stream:
                 check_bytes(name, getattr(stream, "size", None) or 0)
                 data = _read_stream(stream, lambda size: check_bytes(name, size))
-    elif os.path.isdir(local := Path(location).expanduser()):
-        with file_system(f"file://{local.absolute()}") as (system, path):
-            return _read_folder(local.resolve().name, system, path)
+    elif isinstance(local := _read_path(Path(location).expanduser()), Folder):
+        return local
     else:
-        name, data = local.name, _read_file(local)
+        name, data = Path(location).name, local
     try:
         source = _unpacked(name, data)
     except InputError:
@@ -90,8 +88,12 @@ def decoded(source: Source) -> tuple[str, tuple[str, ...]]:
     return data.decode(encoding), notes
 
 
-def _read_file(path: Path) -> bytes:
+def _read_path(path: Path) -> bytes | Folder:
     try:
+        if path.is_dir():
+            import fsspec
+
+            return _read_folder(path.resolve().name, fsspec.filesystem("file"), str(path.resolve()))
         check_bytes(path.name, path.stat().st_size)
         if path.is_file():
             return path.read_bytes()
@@ -119,8 +121,7 @@ def _read_folder(name: str, system: Any, path: str) -> Folder:
     parts = [
         own
         for own in visible
-        if own.lower().endswith(PARQUET_SUFFIXES)
-        or (not PurePosixPath(own).suffix and system.cat_file(root + own, 0, 4) == b"PAR1")
+        if own.lower().endswith(PARQUET_SUFFIXES) or system.cat_file(root + own, 0, 4) == b"PAR1"
     ]
     if not parts:
         raise InputError(f"{name} is a folder with no Parquet files. Name the table's file.")

@@ -141,3 +141,7 @@ def test_arff_comments_may_follow_any_line(read):
         "t.txt",
     )
     assert table.frame.to_dict("list") == {"a": ["5%", "b % c", "5%"], "n": [1, 2, 3]}
+
+
+def test_an_iso_day_may_have_a_twelve_hour_time(read):
+    assert read(csv_of(["2024-01-31 03:00:00 PM"] * 2)).frame["x"][0] == pd.Timestamp("2024-01-31 15:00")
