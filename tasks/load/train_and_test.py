@@ -19,13 +19,13 @@ def read_tables(spec: DatasetSpec) -> tuple[Table, int | None]:
     """The data set's table and, if it has a test file, the row at which that file's rows start."""
     if spec.test is None:
         return read_table(spec.path, spec), None
-    hints = Hints(spec.sheet, spec.header, spec.date_format, spec.decimal)
+    hints = Hints.of(spec)
     (train_name, train_grid), (test_name, test_grid) = (
         read_grid(spec.path, hints),
         read_grid(spec.test, hints),
     )
     train = table_from_grid(train_name, train_grid, hints)
-    test = table_from_grid(test_name, test_grid, hints)
+    test = table_from_grid(test_name, test_grid, replace(hints, kinds={}))
     in_test = _matching_columns(train, test, spec)
     test_columns = dict(zip(test.cells, test_grid.columns, strict=True))
     empty = pd.Series(np.full(len(test), np.nan))
@@ -47,18 +47,21 @@ def read_tables(spec: DatasetSpec) -> tuple[Table, int | None]:
         place=place,
         notes=tuple(notes),
         has_nulls=train_grid.has_nulls and test_grid.has_nulls,
+        is_typed=train_grid.is_typed and test_grid.is_typed,
     )
     both = table_from_grid(f"{train.name} + {test.name}", grid, hints)
+    given_a_kind = {name for kind, names in hints.kinds.items() for name in both.columns(names, f"--{kind}")}
     cells = {
         name: _best_reading(both.cells[name], train.cells[name], test.cells[test_name])
         for name, test_name in in_test.items()
+        if name not in given_a_kind
     }
     return replace(both, cells={**both.cells, **cells}), len(train)
 
 
 def _matching_columns(train: Table, test: Table, spec: DatasetSpec) -> dict[str, str]:
     """The test file's name for each column of the training file. Only a dropped column may be absent."""
-    dropped, matches, absent = [train.column(name, "--drop") for name in spec.drop], {}, []
+    dropped, matches, absent = train.columns(spec.drop, "--drop"), {}, []
     for name in train.cells:
         try:
             matches[name] = name if name in test.cells else test.column(name, "--test")
