@@ -57,7 +57,9 @@ def splits_from(cv: Any, rows_given: int | None) -> Callable[[Dataset], list[tup
         if isinstance(cv, str) or not isinstance(cv, Iterable):
             raise InputError("cv: give a number of folds, a splitter, or pairs of training and test rows.")
         if len(dataset.source_rows) != (rows_given or len(dataset.source_rows)):
-            raise InputError("cv lists rows by position, but some rows have no target. Drop those first.")
+            raise InputError(
+                "cv lists rows by position, but some rows have no target or a weight of 0. Drop those first."
+            )
         return list(cv)
 
     return pairs

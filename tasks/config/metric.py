@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
 from bakeoff.tasks.model.errors import suggest
 from bakeoff.tasks.model.metrics.text import metric_text, split_file
@@ -28,11 +28,18 @@ def _as_text(entry: Mapping[str, Any]) -> str:
     use, params = entry.get("use"), entry.get("params") or {}
     if not isinstance(use, str) or not isinstance(params, Mapping):
         raise ValueError("write a metric as a name, or as in {use: pinball, params: {quantile: 0.9}}")
-    given = {**params, **{key: entry[key] for key in entry.keys() - {"use", "params"}}}
+    given = {**params, **{key: _flag(key, entry[key]) for key in entry.keys() - {"use", "params"}}}
     try:
         return metric_text(use, {str(key): value for key, value in given.items()})
     except TypeError:
         raise ValueError(f"the params of {use} must be numbers, text, true, false or lists") from None
+
+
+def _flag(key: str, value: Any) -> bool:
+    try:
+        return TypeAdapter(bool).validate_python(value)
+    except ValidationError:
+        raise ValueError(f"{key} should be true or false") from None
 
 
 Metrics = Annotated[tuple[str, ...], BeforeValidator(_as_texts)]

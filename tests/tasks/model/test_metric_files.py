@@ -39,7 +39,7 @@ def folder(tmp_path):
 
 
 def test_a_function_in_a_file_gets_its_parameters_and_the_weights(folder):
-    entry = {"use": "team.py:mae", "higher_is_better": False, "params": {"scale": 4}}
+    entry = {"use": "team.py:mae", "higher_is_better": "false", "params": {"scale": 4}}
     (metric,) = find_metrics(Config(datasets=["a.csv"], learners=["a"], metric=entry).metric, {}, folder)
     assert (metric.name, metric.higher_is_better, metric.is_own) == ("mae:scale=4", False, True)
     assert known_metric(metric.name) is None
