@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bakeoff.stats_core.outcomes import Prediction, Target
-from bakeoff.tasks.model.metrics.builtin import CLASS_LOSS, LOSS, SHARE, two_classes
+from bakeoff.tasks.model.metrics.builtin import CLASS_LOSS, LOSS, SHARE, Fields, two_classes
 from bakeoff.tasks.model.metrics.metric import Metric
 
 
@@ -45,9 +45,10 @@ def _plain(name: str, **fields: Any) -> Metric:
     return Metric(name, score=functools.partial(_of_values, name), **fields)
 
 
-_CLUSTERING = SHARE | {"takes_weights": False}
-_AUC = SHARE | {"needs": "probabilities"}
-_RATIO = CLASS_LOSS | {"uses_positive": True, "check": two_classes}
+_CLUSTERING: Fields = SHARE | {"takes_weights": False}
+_AUC: Fields = SHARE | {"needs": "probabilities"}
+_RATIO: Fields = CLASS_LOSS | {"uses_positive": True, "check": two_classes}
+_HIGHER_RATIO: Fields = _RATIO | {"higher_is_better": True}
 
 SCORERS = {
     metric.name: metric
@@ -65,7 +66,7 @@ SCORERS = {
         Metric(
             "positive_likelihood_ratio",
             score=functools.partial(_likelihood_ratio, 0),
-            **_RATIO | {"higher_is_better": True},
+            **_HIGHER_RATIO,
         ),
         Metric("negative_likelihood_ratio", score=functools.partial(_likelihood_ratio, 1), **_RATIO),
         _plain("adjusted_mutual_info_score", **_CLUSTERING | {"low": -math.inf}),
