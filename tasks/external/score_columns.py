@@ -59,7 +59,7 @@ def columns_of(table: Table, options: ScoresOptions) -> Columns:
         roles,
         _measures(table, roles, numbers, options.metric),
         learners,
-        [name for name in numbers if not names.metric_named(name) and not names.is_no_score(name)],
+        [name for name in numbers if not names.metric_named(name) and _may_hold_scores(table, name)],
         words,
     )
 
@@ -103,6 +103,11 @@ def _role_of(table: Table, name: str, tool: str) -> tuple[str, int] | None:
 
 def has_fractions(table: Table, name: str) -> bool:
     return table.kinds[name] == "number" and bool((table.frame[name] % 1 > 0).any())
+
+
+def _may_hold_scores(table: Table, name: str) -> bool:
+    """A column without a name is an index if it has whole numbers, and holds scores if it has fractions."""
+    return has_fractions(table, name) if name.startswith("Unnamed: ") else not names.is_no_score(name)
 
 
 def _is_index(table: Table, name: str) -> bool:

@@ -52,8 +52,11 @@ def shape_of(table: Table, columns: Columns, metric: str | None) -> Shape:
         )
     choices = [(shape.description, shape.flags) for shape in fitting[:MAX_READINGS_LISTED]]
     may_be_items = not set(SPLIT_ROLES) & set(columns.roles) and "dataset" not in columns.roles
+    no_header = "No header row was found. If there is one, give --header. " * (
+        "1" in table.kinds and "2" in table.kinds
+    )
     raise InputError(
-        f"The column names of {table.name} do not say how to read it. {choose_from(choices)}"
+        f"The column names of {table.name} do not say how to read it. {no_header}{choose_from(choices)}"
         + f"\n{USE_ITEMS}" * may_be_items
     )
 

@@ -218,6 +218,10 @@ def test_results_of_cross_validate_are_paired_by_split(tmp_path):
         assert report.comparisons["verdict"].tolist() == ["a_better"]
 
 
+def test_a_column_of_scores_without_a_name_is_not_dropped():
+    assert list(means(result(WIDE.rename(columns={"b": ""}), metric="auc"))) == ["a", "Unnamed: 2"]
+
+
 def test_a_learner_that_failed_everywhere_is_kept():
     assert [each.failed for each in result(WIDE.assign(c="OOM"), metric="auc").estimates] == [0, 0, 10]
 
