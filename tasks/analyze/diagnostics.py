@@ -1,0 +1,119 @@
+"""Why and where the leading learners differ, from one round of their stored predictions."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from bakeoff.tasks.analyze import curves
+from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.narrowing import narrowing
+from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.model.diagnostics import MAX_DATASETS_IN_FULL, Diagnostics
+from bakeoff.tasks.model.evidence import Rows
+from bakeoff.tasks.model.report import DatasetResult
+from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.model.schemes import ITEMS
+
+MAX_LEADERS, MAX_MATRICES = 3, 2
+MAX_ROWS = 50_000
+"""Larger tables give a fixed sample of about so many rows."""
+
+
+def with_diagnostics(
+    results: Sequence[DatasetResult], every_grid: Sequence[ScoreGrid], options: Analysis
+) -> tuple[DatasetResult, ...]:
+    if len(results) > MAX_DATASETS_IN_FULL:
+        return tuple(results)
+    deciding = {grid.dataset: grid for grid in every_grid if grid.decides}
+    return tuple(
+        result.model_copy(update={"diagnostics": _diagnostics(deciding[result.name], result, options)})
+        for result in results
+    )
+
+
+def _diagnostics(grid: ScoreGrid, result: DatasetResult, options: Analysis) -> Diagnostics | None:
+    leaders = _leaders(result, options.baseline)
+    if grid.rows is None or grid.design.scheme == ITEMS.name or not leaders:
+        return None
+    splits = grid.splits[grid.finished(*leaders)].tolist()
+    one_round = math.ceil(len(grid.rows.sample.target) / ((grid.design.n_test or 1) + 0.5))
+    if not splits:
+        return None
+    truth, predictions = _pooled(grid.rows, splits[:one_round], leaders)
+    fields: dict[str, Any] = {}
+    if len(truth) >= 2 * curves.MIN_ROWS_IN_BIN:
+        fields = _of_classes(truth, predictions) if truth.classes else _of_numbers(truth, predictions)
+    pair = next((pair for pair in result.comparisons if {pair.a, pair.b} == set(leaders[:2])), None)
+    return Diagnostics(rows=len(truth), narrowing=pair and narrowing(grid, result, pair, options), **fields)
+
+
+def _leaders(result: DatasetResult, baseline: str | None) -> list[str]:
+    """The best first. A baseline comes second, so that the first two are the pair that matters most."""
+    means = {estimate.learner: estimate.mean for estimate in result.estimates if estimate.mean is not None}
+    order = sorted(means, key=means.__getitem__, reverse=result.higher_is_better)
+    if baseline in order[1:]:
+        order.insert(1, order.pop(order.index(baseline)))
+    return order[:MAX_LEADERS]
+
+
+def _pooled(
+    rows: Rows, splits: Sequence[int], learners: Sequence[str]
+) -> tuple[Target, dict[str, Prediction]]:
+    """Each row once, as it was predicted in the first of these splits that tested it."""
+    target = rows.sample.target
+    is_wanted = np.random.default_rng(0).random(len(target), np.float32) < MAX_ROWS / len(target)
+    taken = []
+    parts: dict[str, list[Prediction]] = {learner: [] for learner in learners}
+    for split in splits:
+        tested = rows.tested(split)
+        new = np.flatnonzero(is_wanted[tested])
+        is_wanted[tested[new]] = False
+        taken.append(tested[new])
+        for learner in learners:
+            parts[learner].append(rows.predicted(learner, split).take(new))
+    return target.take(np.concatenate(taken)), {learner: _joined(own) for learner, own in parts.items()}
+
+
+def _joined(parts: Sequence[Prediction]) -> Prediction:
+    def join(arrays: list[Any]) -> Any:
+        return None if any(array is None for array in arrays) else np.concatenate(arrays)
+
+    return Prediction(**{name: join([vars(part)[name] for part in parts]) for name in vars(parts[0])})
+
+
+def _of_numbers(truth: Target, predictions: Mapping[str, Prediction]) -> dict[str, Any]:
+    errors = [curves.error_by_target(name, truth, own) for name, own in predictions.items()]
+    return {"error_by_target": [curve for curve in errors if len(curve.x) > 1]}
+
+
+def _of_classes(truth: Target, predictions: Mapping[str, Prediction]) -> dict[str, Any]:
+    classes = curves.common_classes(truth)
+    if len(classes) < 2:
+        return {}
+    fields: dict[str, Any] = {
+        "classes": [str(truth.classes[at]) for at in classes],
+        "confusion": [
+            curves.confusion(name, truth, predictions[name], classes)
+            for name in list(predictions)[:MAX_MATRICES]
+        ],
+        "calibration": [
+            curves.calibration(name, truth, own.probabilities)
+            for name, own in predictions.items()
+            if own.probabilities is not None
+        ],
+    }
+    if truth.positive is None:
+        return fields
+    ranked = [
+        curves.ranking_curves(name, truth, own.class_scores[:, truth.positive])
+        for name, own in predictions.items()
+        if own.class_scores is not None
+    ]
+    return fields | {
+        "positive": str(truth.classes[truth.positive]),
+        "positive_share": np.average(truth.values == truth.positive, weights=truth.weights),
+        "roc": [roc for roc, _ in ranked],
+        "precision_recall": [precision for _, precision in ranked],
+    }
