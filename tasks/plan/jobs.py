@@ -122,4 +122,4 @@ def _score(metric: Metric, target: Target, prediction: Prediction) -> tuple[floa
         # The scores get the masked text. A warning shows the full text locally, once for each text.
         warnings.warn(f"The metric {metric.name} raised {error!r}", stacklevel=1)
         return None, f"the metric {metric.name} raised {one_line(error)}"
-    return (score, None) if math.isfinite(score) else (None, f"{metric.name} is not finite on the test rows")
+    return (score, None) if math.isfinite(score) else (None, f"{metric.name} {metric.why_undefined}")

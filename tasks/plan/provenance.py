@@ -7,6 +7,7 @@ from typing import Any
 
 from bakeoff.tasks.config.config import located
 from bakeoff.tasks.config.learner import LearnerSpec
+from bakeoff.tasks.config.metric import located_metric
 from bakeoff.tasks.model.parameters import public_object
 from bakeoff.tasks.model.redact import redact
 from bakeoff.tasks.model.report import Provenance
@@ -42,14 +43,15 @@ def resolved_config(plan: Plan, folder: Path | None) -> dict[str, Any]:
         datasets[name] = spec.model_dump(exclude_defaults=True) | {"path": path, "task": task}
         if folder is not None and "test" in datasets[name]:
             datasets[name]["test"] = located(datasets[name]["test"], folder)
-    metrics = _shared(([metric.name for metric in planned.metrics] for planned in plans), config.metric)
+    asked = ([metric.source or metric.name for metric in planned.metrics] for planned in plans)
+    metrics = _shared(asked, config.metric)
     resampling = _shared((planned.splits.resampling for planned in plans), config.resampling)
     rest = config.model_dump(exclude_defaults=True, exclude={"datasets", "learners", "metric", "resampling"})
     resolved = {
         "name": config.name,
         "datasets": datasets,
         "learners": {name: _learner(spec, folder) for name, spec in config.learners.items()},
-        "metric": list(metrics),
+        "metric": [text if folder is None else located_metric(text, folder) for text in metrics],
         "resampling": resampling.model_dump(exclude_none=True),
         "alpha": config.alpha,
     }
