@@ -109,7 +109,7 @@ def booster_encoder(train: pd.DataFrame, kinds: Sequence[Kind], categories: Sequ
     )
     names = _booster_names([train.columns[at] for at in is_category])
     levels = {
-        name: pd.CategoricalDtype(range(-1, train.iloc[:, at].nunique()))
+        name: pd.CategoricalDtype(list(range(-1, train.iloc[:, at].nunique())))
         for name, at in zip(names, is_category, strict=True)
         if is_category[at]
     }

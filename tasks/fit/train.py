@@ -134,8 +134,12 @@ def _fit(estimator: Any, features: Any, y: NDArray[Any], sample: Sample) -> None
     set_boosting_rounds(estimator, features, y, sample)
     if rows_are_dependent(sample):
         set_inner_splitters(estimator, sample)
-    weights = sample.target.weights
-    estimator.fit(features, y, **({} if weights is None else {weights_argument(estimator): weights}))
+    if sample.target.weights is None:
+        estimator.fit(features, y)
+    else:
+        argument = weights_argument(estimator)
+        assert argument is not None  # The plan refuses other learners.
+        estimator.fit(features, y, **{argument: sample.target.weights})
 
 
 def _labels(estimator: Any, target: Target, trained_classes: IntArray) -> NDArray[Any]:

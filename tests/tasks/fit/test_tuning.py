@@ -146,3 +146,15 @@ def test_a_sweep_makes_one_learner_for_each_combination(tmp_path):
 def test_a_bad_search_is_refused_before_any_fit(options, message, tmp_path):
     with pytest.raises(InputError, match=message):
         plan_for(tmp_path, {"t": {"use": "tree"} | options})
+
+
+def test_tuning_follows_a_metric_from_a_file_and_so_does_the_key(tmp_path):
+    learners = {"t": {"use": "dummy", "params": {"strategy": "constant"}, "tune": {"constant": [1, 2]}}}
+    metric, keys = {"use": "team.py:gap", "higher_is_better": False}, []
+    for best in (1, 1, 2):
+        write(tmp_path / "team.py", f"def gap(y_true, y_pred):\n    return abs(y_pred.mean() - {best})\n")
+        plan = plan_for(tmp_path, learners, target="cost", metric=metric)
+        (tmp_path / "team.py").unlink()  # A worker on a cluster does not have the file.
+        assert json.loads(fit(plan, "t")[1].chosen) == {"constant": str(best)}
+        keys.append(key(plan, "t"))
+    assert keys[0] == keys[1] != keys[2]
