@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterable
 
 MAX_CHOICES_LISTED = 20
-MIN_SIMILARITY = 0.75
-"""Of two spellings, as difflib measures it. One wrong letter in four is still near."""
+MIN_SIMILARITY = 0.66
+"""Of two spellings, as difflib measures it. One wrong letter in three is still near."""
 
 
 class InputError(ValueError):
@@ -29,8 +29,6 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     by_folded = {choice.casefold().lstrip("-"): choice for choice in listed}
     typed = word.casefold().lstrip("-")
     nearest = difflib.get_close_matches(typed, by_folded, n=1, cutoff=MIN_SIMILARITY)
-    # In a word of three letters, two swapped letters fall below the cutoff.
-    nearest += [folded for folded in by_folded if len(folded) == 3 and sorted(folded) == sorted(typed)]
     if nearest:
         return f'Did you mean "{by_folded[nearest[0]]}"?'
     more = ", ..." if len(listed) > MAX_CHOICES_LISTED else "."

@@ -7,7 +7,7 @@ from bakeoff.tasks.model.python_options import python_errors, with_python_option
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
-    [("--tagret", "--target"), ("-target", "--target"), ("acu", "auc"), ("--slice", None), ("--line", None)],
+    [("--tagret", "--target"), ("-target", "--target"), ("acu", "auc"), ("--slice", None), ("--top", None)],
 )
 def test_only_a_near_spelling_is_suggested(typed, meant):
     offer = suggest(typed, ["--baseline", "--target", "--store", "--time", "auc"])
