@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bakeoff.api.benchmark import compare, run
-    from bakeoff.api.predictions import compare_predictions
+    from bakeoff.api.predictions import compare_items, compare_predictions
     from bakeoff.api.scores import compare_scores
     from bakeoff.api.stored import load
     from bakeoff.custom import metric
@@ -16,6 +16,7 @@ __all__ = [
     "InputError",
     "Report",
     "compare",
+    "compare_items",
     "compare_predictions",
     "compare_scores",
     "load",
@@ -28,6 +29,7 @@ _HOMES = {
     "InputError": "tasks.model.errors",
     "Report": "result",
     "compare": "api.benchmark",
+    "compare_items": "api.predictions",
     "compare_predictions": "api.predictions",
     "compare_scores": "api.scores",
     "load": "api.stored",

@@ -1,7 +1,7 @@
-"""Analyse and store evidence that was made elsewhere: scores, or predictions on held-out rows."""
+"""Analyse and store evidence that was made elsewhere: scores, predictions, or scores of test items."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -33,7 +33,7 @@ class StoreOptions(Analysis):
 
 def import_results(
     command: str,
-    source: str,
+    source: str | Sequence[str],
     reading: type[How],
     read: Callable[[How], Evidence],
     options: Mapping[str, Any],
@@ -51,7 +51,9 @@ def import_results(
     earlier = earlier_evidence(storage.store, storage.name, analysis)
     evidence = replace(read(how), run=run_id(started))
     settings = how.model_dump(exclude_defaults=True) | analysis.model_dump(exclude_defaults=True)
-    config = redact({"name": storage.name, command: source} | settings | {"alpha": analysis.alpha})
+    sources = [source] if isinstance(source, str) else list(source)
+    origin = {"name": storage.name, command: sources[0] if len(sources) == 1 else sources}
+    config = redact(origin | settings | {"alpha": analysis.alpha})
     provenance = Provenance(
         started=started.isoformat(timespec="seconds"),
         command=command,
@@ -61,7 +63,7 @@ def import_results(
         },
         versions=installed_versions(["bakeoff", "numpy", "scipy", "pandas"]),
     )
-    readers, folder = readers_of([source]), benchmark_folder(storage.store, storage.name) / evidence.run
+    readers, folder = readers_of(sources), benchmark_folder(storage.store, storage.name) / evidence.run
     record = Record(storage.name, evidence, analysis, provenance, earlier, config=config, readers=readers)
     with drafting(folder):
         return write_report(statistics(write_scores(record, folder)))
@@ -75,14 +77,29 @@ def import_file(
     options: Mapping[str, Any],
     place: Place,
 ) -> Report:
-    of_file = {key: value for key, value in options.items() if key in Reading.model_fields}
-    others = {"name": table_name(source)} | {
-        key: value for key, value in options.items() if key not in of_file
-    }
-    spelling = checked(Reading, of_file, place)
-    return import_results(
-        command, source, reading, lambda how: read(read_table(source, spelling), how), others, place
+    return import_files(
+        command, [source], reading, lambda tables, how: read(tables[source], how), options, place
     )
+
+
+def import_files(
+    command: str,
+    sources: Sequence[str],
+    reading: type[How],
+    read: Callable[[Mapping[str, Table], How], Evidence],
+    options: Mapping[str, Any],
+    place: Place,
+) -> Report:
+    """``read`` gets the tables by their paths. Several files are stored under the command's name."""
+    of_file = {key: value for key, value in options.items() if key in Reading.model_fields}
+    others = {"name": table_name(sources[0]) if len(sources) == 1 else command}
+    others |= {key: value for key, value in options.items() if key not in of_file}
+    spelling = checked(Reading, of_file, place)
+
+    def read_all(how: How) -> Evidence:
+        return read({source: read_table(source, spelling) for source in sources}, how)
+
+    return import_results(command, sources, reading, read_all, others, place)
 
 
 def _fingerprint(scores: pd.DataFrame) -> str:

@@ -1,39 +1,67 @@
-"""Judge trained predictors by their output."""
+"""Compare models by their predictions, or by their scores on each test item."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
+
+import pandas as pd
 
 from bakeoff.alignment import aligned
 from bakeoff.api.options import IN_MEMORY, given_options
 from bakeoff.custom import take_metrics, with_positive
 from bakeoff.result import Report
-from bakeoff.tasks import import_results
 from bakeoff.tasks.config.checks import as_argument
-from bakeoff.tasks.external.predictions import PredictionsOptions, predictions_from_memory
+from bakeoff.tasks.external.arrays import PER_ROW_OPTIONS, predictions_from_memory
+from bakeoff.tasks.external.harness import with_logs_of_folders
+from bakeoff.tasks.external.items import ItemsOptions, read_items
+from bakeoff.tasks.external.predictions import PredictionsOptions
+from bakeoff.tasks.import_results import import_files, import_results
+from bakeoff.tasks.load.table import table_from_frame
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.evidence import Evidence
 
 
 def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: Any) -> Report:
-    """Judge trained predictors by their labels, numbers or probabilities for the same held-out rows.
+    """Compare models by their labels, numbers or probabilities for the same held-out or out-of-fold rows.
 
-    ``group`` (or ``groups``) takes a value for each row, and ``metric`` also a function, as in ``compare``.
+    ``group`` (or ``groups``), ``weight``, ``fold_column``, ``repeat_column`` and ``id`` take a value for each
+    row. ``metric`` also takes a function, as in ``compare``.
     """
     options, own_metrics = take_metrics({"name": "predictions"} | given_options(options))
-    groups = options.pop("groups", options.pop("group", None))
+    if "groups" in options:
+        options["group"] = options.pop("groups")
     own_metrics = with_positive(own_metrics, "positive" in options)
+    per_row = {name: options.pop(name) for name in PER_ROW_OPTIONS if name in options}
+    outputs = [("predictions", predictions)]
     if isinstance(predictions, Mapping):
         outputs = [(f'"{name}"', output) for name, output in predictions.items()]
-        y_true, groups, *in_order = aligned([("y_true", y_true), ("groups", groups), *outputs])
-        predictions = dict(zip(predictions, in_order, strict=True))
-    else:
-        y_true, groups, predictions = aligned(
-            [("y_true", y_true), ("groups", groups), ("predictions", predictions)]
-        )
+    y_true, *in_order = aligned([("y_true", y_true), *per_row.items(), *outputs])
+    per_row, in_order = dict(zip(per_row, in_order, strict=False)), in_order[len(per_row) :]
+    given = dict(zip(predictions, in_order, strict=True)) if isinstance(predictions, Mapping) else in_order[0]
 
-    def read(how: PredictionsOptions) -> Any:
-        return predictions_from_memory(y_true, predictions, how, groups=groups, own_metrics=own_metrics)
+    def read(how: PredictionsOptions) -> Evidence:
+        return predictions_from_memory(y_true, given, how, per_row=per_row, own_metrics=own_metrics)
 
-    return Report(
-        import_results.import_results(
-            "predictions", IN_MEMORY, PredictionsOptions, read, options, as_argument
-        )
-    )
+    return Report(import_results("predictions", IN_MEMORY, PredictionsOptions, read, options, as_argument))
+
+
+def compare_items(table: Any, **options: Any) -> Report:
+    """Compare models by a score for each test item: a DataFrame, a dict of columns, or one or more paths."""
+    options = given_options(options)
+    paths = table if isinstance(table, list | tuple) else [table]
+    if paths and all(isinstance(path, str | os.PathLike) for path in paths):
+        sources = with_logs_of_folders([os.fspath(path) for path in paths])
+        return Report(import_files("items", sources, ItemsOptions, read_items, options, as_argument))
+    try:
+        frame = pd.DataFrame(table)
+    except ValueError as error:
+        raise InputError(f"Could not read the items as a table: {error}. Give each item one row.") from None
+    if any(frame.index.names):
+        frame = frame.reset_index()
+    options = {"name": "items"} | options
+    items = table_from_frame(frame, str(options["name"]))
+
+    def read(how: ItemsOptions) -> Evidence:
+        return read_items({items.name: items}, how)
+
+    return Report(import_results("items", IN_MEMORY, ItemsOptions, read, options, as_argument))

@@ -1,19 +1,34 @@
 """Predictions that a Python caller holds, laid out as the table that a file would give."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from bakeoff.tasks.external.cells import texts
+from bakeoff.tasks.external.parts import TableEvidence
+from bakeoff.tasks.external.predictions import PredictionsOptions, read_predictions
 from bakeoff.tasks.load.cells import as_text
 from bakeoff.tasks.load.memory import as_array, as_column
+from bakeoff.tasks.load.table import table_from_frame
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.metrics import Metric
+from bakeoff.tasks.model.sample import Prediction, Target
+
+PER_ROW_OPTIONS = ("group", "weight", "id", "fold_column", "repeat_column")
+"""The options that name a column of a file. In Python, they take that column's values."""
 
 
-def frame_of(
-    y_true: Any, predictions: Any, groups: Any
-) -> tuple[pd.DataFrame, str, str | None, tuple[str, ...]]:
-    """The table, the names of its truth and group columns, and those of the predictors."""
+def predictions_from_memory(
+    y_true: Any,
+    predictions: Any,
+    options: PredictionsOptions,
+    *,
+    per_row: Mapping[str, Any] | None = None,
+    own_metrics: Mapping[str, Metric] | None = None,
+) -> TableEvidence:
+    """``predictions`` holds labels, numbers or probabilities by name. Rows are matched by position."""
     if not isinstance(predictions, Mapping | pd.DataFrame) or not len(predictions.keys()):
         raise InputError('Give the predictions as a dict by name, such as {"forest": forest.predict(X)}.')
     truth = as_column("y_true", y_true, None, "y_true")
@@ -23,14 +38,33 @@ def frame_of(
     names = tuple(str(name).strip() for name in predictions)
     if len(set(names)) < len(names):
         raise InputError("Two predictors have the same name. Give each its own.")
-    truth_name, group_name = (
-        _unused("y_true", columns),
-        None if groups is None else _unused("groups", columns),
-    )
-    columns[truth_name] = truth
-    if group_name:
-        columns[group_name] = as_column("groups", groups, len(truth), "y_true")
-    return pd.DataFrame(columns), truth_name, group_name, names
+    roles = {"truth": _unused("y_true", columns)}
+    columns[roles["truth"]] = truth
+    for option, values in (per_row or {}).items():
+        roles[option] = _unused(option, columns)
+        columns[roles[option]] = as_column(option, values, len(truth), "y_true")
+    table = table_from_frame(pd.DataFrame(columns), "predictions")
+    first_rows = texts(table, roles["truth"]).drop_duplicates()
+    labels = dict(zip(first_rows, truth.iloc[first_rows.index].tolist(), strict=True))
+    metrics = {name: _with_labels(metric, labels) for name, metric in (own_metrics or {}).items()}
+    update = {**roles, "predictors": options.predictors or names}
+    return read_predictions(table, options.model_copy(update=update), metrics)
+
+
+def _with_labels(metric: Metric, labels: Mapping[str, Any]) -> Metric:
+    """Classes are matched as text, but a user's metric must get the labels that the user gave."""
+    are_words = any(isinstance(label, str) for label in labels.values())
+
+    def own_label(name: Any) -> Any:
+        if name in labels or are_words:
+            return labels.get(name, name)
+        number = pd.to_numeric(name, errors="coerce")
+        return name if pd.isna(number) else number
+
+    def score(target: Target, prediction: Prediction) -> float:
+        return metric.score(replace(target, classes=tuple(map(own_label, target.classes))), prediction)
+
+    return replace(metric, score=score)
 
 
 def _unused(name: str, taken: Mapping[str, object]) -> str:

@@ -1,7 +1,7 @@
 """Columns of labels, probabilities or decision scores, read as predictions of classes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,84 +9,81 @@ import pandas as pd
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.external.cells import holds_numbers, texts
 from bakeoff.tasks.external.labels import Classes
+from bakeoff.tasks.external.outputs import Columns
+from bakeoff.tasks.external.parts import Part
 from bakeoff.tasks.load.cells import as_text
 from bakeoff.tasks.load.limits import MAX_CLASSES
-from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.metrics import METRICS, Metric
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Prediction, Target
 
+MAX_TYPO_SHARE = 0.02
 _ROUNDING = 1e-6
 
 
-@dataclass(frozen=True)
-class Columns:
-    """Where one predictor's output is."""
-
-    own: str | None = None
-    """The column that bears its name."""
-    by_class: Mapping[str, str] = field(default_factory=dict)
-    """Its ``name:class`` columns, by class."""
-
-    def all(self) -> list[str]:
-        return [*([] if self.own is None else [self.own]), *self.by_class.values()]
-
-
 class ClassReader:
-    """Reads predictors of one truth column on the table's ``rows``, noting what it decides."""
+    """Reads the truth and each predictor's output as classes, and notes what it decides."""
 
     def __init__(
-        self,
-        table: Table,
-        rows: IntArray,
-        truth: str,
-        predictors: Mapping[str, Columns],
-        positive: str | None,
+        self, truth: Part, column: str, outputs: Mapping[str, tuple[Part, Columns]], positive: str | None
     ) -> None:
-        self.table, self.rows, self.predictors = table, rows, predictors
+        self._true_part, self._true_column, self._outputs = truth, column, outputs
         self.notes: list[str] = []
-        own = [each.own for each in predictors.values() if each.own]
-        worded = [set(texts(table, name).unique()) for name in own if table.kinds[name] != "number"]
-        true_cells = texts(table, truth)[rows]
+        worded = [
+            set(part.texts(columns.own).unique())
+            for part, columns in outputs.values()
+            if columns.own and part.table.kinds[columns.own] != "number"
+        ]
+        true_cells = truth.texts(column)
         commonest_first = true_cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")
         self.classes = Classes(commonest_first.index.tolist(), worded)
         self.warnings = self.classes.warnings
-        self._truth = self._codes(true_cells, truth)
+        self._truth = self._codes(truth, true_cells, column)
         self._named = None if positive is None else self._named_positive(positive)
         counts = np.bincount(self._truth)
         rarer = int(counts[1] <= counts[0]) if len(counts) == 2 else None
         self._positive = rarer if self._named is None else self._named
 
     def read(self, metrics: Sequence[Metric]) -> tuple[Target, dict[str, Prediction]]:
-        own = [name for name, columns in self.predictors.items() if columns.own]
-        scored = {
-            name: self.table.numbers(name)[self.rows]
-            for name in own
-            if not self.predictors[name].by_class and self._is_score(name, metrics)
-        }
-        scored_class = self._scored_class(scored) if scored else 0
-        labels = {
-            name: self._codes(texts(self.table, name, keep_na=True)[self.rows], name)
-            for name in own
-            if name not in scored
-        }
-        for columns in self.predictors.values():
+        needs_scores = any(metric.needs != "values" for metric in metrics)
+        labels: dict[str, IntArray] = {}
+        scored: dict[str, FloatArray] = {}
+        for name, (part, columns) in self._outputs.items():
+            if columns.own and not columns.by_class and not columns.score:
+                if self._is_score(part, columns.own, needs_scores):
+                    scored[name] = part.table.numbers(columns.own)[part.rows]
+                    continue
+            elif columns.score and needs_scores and not columns.score_is_confidence and self._is_binary:
+                scored[name] = part.table.numbers(columns.score)[part.rows]
+            if columns.own:
+                cells = texts(part.table, columns.own, keep_na=True).iloc[part.rows]
+                labels[name] = self._codes(part, cells, columns.own)
             for label in columns.by_class:
                 self._position(label)
+        scored_class = self._scored_class(scored) if scored else 0
         predictions = {}
-        for name, columns in self.predictors.items():
+        for name, (part, columns) in self._outputs.items():
             if columns.by_class:
-                chances = self._by_class(name, columns.by_class)
-                predictions[name] = Prediction(labels.get(name, chances.argmax(axis=1)), chances)
+                chances = self._by_class(part, name, columns.by_class)
+                found = Prediction(chances.argmax(axis=1), chances)
             elif name in scored:
-                predictions[name] = self._of_one_class(name, scored[name], scored_class, metrics)
+                found = self._of_one_class(part, name, scored[name], scored_class, metrics)
+            elif columns.score and needs_scores and self._is_binary:
+                confidence = part.table.numbers(columns.score)[part.rows]
+                of_second = np.where(labels[name] == 1, confidence, 1 - confidence)
+                found = self._of_one_class(part, name, of_second, 1, metrics)
             else:
-                predictions[name] = Prediction(labels[name])
+                found = Prediction(labels[name])
+            predictions[name] = replace(found, values=labels.get(name, found.values))
         if respelled := list(self.classes.respelled.items())[:3]:
             examples = ", ".join(f'"{label}" as "{name}"' for label, name in respelled)
             self.notes.append(f"Labels that differ only in spelling are read as one class: {examples}.")
         return Target(self._truth, tuple(self.classes.names), self._positive), predictions
+
+    @property
+    def _is_binary(self) -> bool:
+        return self.classes.true_count == 2
 
     def _named_positive(self, label: str) -> int:
         found = self.classes.find(label.strip())
@@ -102,13 +99,13 @@ class ClassReader:
         found = self.classes.find(label, among)
         return self.classes.add(label) if found is None else found
 
-    def _codes(self, cells: pd.Series, column: str) -> IntArray:
+    def _codes(self, part: Part, cells: pd.Series, column: str) -> IntArray:
         codes, distinct = pd.factorize(cells, sort=True)
         labels, known = distinct.tolist(), self.classes.true_count
         few = labels if len(labels) <= 10 else []
         if len(labels) > known + MAX_CLASSES:
             raise InputError(
-                f'{self.table.name}: "{column}" has {len(labels):,} labels for {known:,} classes. '
+                f'{part.table.name}: "{column}" has {len(labels):,} labels for {known:,} classes. '
                 "Leave it out with --predictors, or give --task regression."
             )
         positions = np.array([self._position(label, few) for label in labels], dtype=np.int64)
@@ -118,67 +115,88 @@ class ClassReader:
             found = (
                 f'"{column}" has labels that the truth never has, on {strange.sum():,} of {len(cells):,} rows'
             )
-            first = f"{unknown}; first on {self.table.place(int(self.rows[strange.argmax()]))}"
-            # A class that is never named, beside a common label that is no class, is another coding.
+            first = f"{unknown}; first on {part.table.place(int(part.rows[strange.argmax()]))}"
+            # If a class is never predicted and an unknown label is common, the coding differs.
             renamed = len(labels) <= known and strange.sum() >= max(3, 0.5 * len(cells) / known)
             if (known > 1 and (strange.mean() > 0.5 or renamed)) or strange.all():
                 raise InputError(
-                    f"{self.table.name}: {found} ({first}). The classes are "
+                    f"{part.table.name}: {found} ({first}). The classes are "
                     f"{quoted(self.classes.names[:known])}. Write the labels as those, leave the column out "
                     "with --predictors, or give --task regression."
                 )
             self.warnings.append(f"{found} ({first}). They count as wrong.")
         return np.asarray(positions[codes])
 
-    def _is_score(self, column: str, metrics: Sequence[Metric]) -> bool:
-        """Whether a lone column holds a probability or a decision score for one of two classes."""
-        if self.classes.true_count != 2 or not holds_numbers(self.table, column):
+    def _is_score(self, part: Part, column: str, needs_scores: bool) -> bool:
+        """Whether a single column holds a probability or a decision score for one of two classes."""
+        if not holds_numbers(part.table, column):
             return False
-        labels = self.table.labels(column).iloc[self.rows]
-        ranks = any(metric.needs != "values" for metric in metrics)
+        labels = part.table.labels(column).iloc[part.rows]
+        if not self._is_binary:
+            if labels.dtype.kind == "f" and labels.between(0, 1).all():
+                self._explain_class_count(column)
+            return False
         if labels.nunique() <= 2 and all(self.classes.is_true(as_text(label)) for label in labels.unique()):
-            return ranks and bool(labels.isin([0, 1]).all())
-        # A word among the labels is another answer; among scores it is a slip, and refused as one.
+            return needs_scores and bool(labels.isin([0, 1]).all())
+        # A word among labels is a wrong answer. Among scores it is a typing mistake, and is refused.
         if labels.dtype.kind not in "iuf" and labels.isin(self.classes.names).mean() > 0.5:
             return False
-        return ranks or bool((self.table.numbers(column)[self.rows] % 1 != 0).any())
+        return needs_scores or bool((part.table.numbers(column)[part.rows] % 1 != 0).any())
+
+    def _explain_class_count(self, column: str) -> None:
+        """One column of probabilities needs two classes. Say so where the truth is the likely cause."""
+        truth, names, counts = self._true_part, self.classes.names, np.bincount(self._truth)
+        if len(counts) == 1:
+            raise InputError(
+                f'{truth.table.name}: "{self._true_column}" has only one class, "{names[0]}", so the '
+                f'probabilities in "{column}" cannot be judged. Give rows of both classes.'
+            )
+        common = np.argsort(-counts)[:2]
+        odd = np.flatnonzero(~np.isin(self._truth, common))
+        if len(odd) <= max(1, MAX_TYPO_SHARE * len(self._truth)):
+            raise InputError(
+                f'{truth.place(int(odd[0]))}: "{self._true_column}" is "{names[self._truth[odd[0]]]}", but '
+                f'nearly all rows have {quoted(names[at] for at in common)}, and "{column}" has '
+                "probabilities for two classes. Correct the cell, or give a column NAME:CLASS for each class."
+            )
 
     def _scored_class(self, scored: Mapping[str, FloatArray]) -> int:
-        """The class that lone columns of scores speak of. A guess that the scores belie is refused."""
+        """The class that single columns of scores are for. It is refused if they point the other way."""
         stated = self.classes.yes if self._named is None else self._named
         chosen = self._positive if stated is None else stated
         assert chosen is not None
+        file = self._true_part.table.name
         name, target = self.classes.names[chosen], Target(self._truth, (0, 1), chosen)
         leads = {
             column: METRICS["auc"].score(target, Prediction(self._truth, margins=np.c_[values, values])) - 0.5
             for column, values in scored.items()
         }
-        telling = max(leads, key=lambda column: abs(leads[column]))
-        # Three standard errors of the AUC of scores that know nothing.
+        strongest = max(leads, key=lambda column: abs(leads[column]))
+        # Three standard errors of the AUC of random scores.
         chance = 3 * np.sqrt((len(target) + 1) / (12 * target.class_counts().prod()))
-        if stated is not None and leads[telling] < -chance and max(leads.values()) < chance:
+        if stated is not None and leads[strongest] < -chance and max(leads.values()) < chance:
             raise InputError(
-                f'{self.table.name}: the numbers in "{telling}" are lower for the class "{name}", so they '
+                f'{file}: the numbers in "{strongest}" are lower for the class "{name}", so they '
                 "seem to be for the other class. Call each column NAME:CLASS, with the class that it is for. "
                 "In Python, pass both columns of predict_proba."
             )
-        if stated is None and leads[telling] < 0:
+        if stated is None and leads[strongest] < 0:
             raise InputError(
-                f"{self.table.name} does not say which of {quoted(self.classes.names)} the numbers in "
-                f'"{telling}" speak for. Name that class with --positive, or call the column NAME:CLASS.'
+                f"{file} does not say which of {quoted(self.classes.names)} the numbers in "
+                f'"{strongest}" are for. Name that class with --positive, or call the column NAME:CLASS.'
             )
         self.notes.append(
-            f'The numbers in {quoted(scored)} speak for the class "{name}". --positive changes that.'
+            f'The numbers in {quoted(scored)} are for the class "{name}". --positive changes that.'
         )
         if backwards := [column for column, lead in leads.items() if lead < -0.25]:
             self.warnings.append(
-                f'The numbers in {quoted(backwards)} are mostly lower for "{name}". If they speak for the '
+                f'The numbers in {quoted(backwards)} are mostly lower for "{name}". If they are for the '
                 "other class, call the column NAME:CLASS."
             )
         return chosen
 
     def _of_one_class(
-        self, column: str, values: FloatArray, chosen: int, metrics: Sequence[Metric]
+        self, part: Part, column: str, values: FloatArray, chosen: int, metrics: Sequence[Metric]
     ) -> Prediction:
         both = np.zeros((len(values), len(self.classes.names)))
         if values.min() >= -_ROUNDING and values.max() <= 1 + _ROUNDING:
@@ -188,7 +206,7 @@ class ClassReader:
         only_ranked = bool(metrics) and all(metric.needs == "ranking" for metric in metrics)
         if not only_ranked and not (0.05 < (values < 0).mean() < 1 and np.abs(values).max() > 1):
             raise InputError(
-                f"{self.table.name}, {self.table.place(int(self.rows[outside.argmax()]))}: "
+                f"{part.table.name}, {part.table.place(int(part.rows[outside.argmax()]))}: "
                 f'{values[outside.argmax()]:g} in "{column}" is neither a class nor a probability. '
                 "Give --metric auc for scores that only rank, or leave the column out with --predictors."
             )
@@ -196,12 +214,12 @@ class ClassReader:
         both[:, chosen], both[:, 1 - chosen] = values, -values
         return Prediction(both[:, :2].argmax(axis=1), margins=both)
 
-    def _by_class(self, name: str, columns: Mapping[str, str]) -> FloatArray:
-        chances = np.zeros((len(self.rows), len(self.classes.names)))
+    def _by_class(self, part: Part, name: str, columns: Mapping[str, str]) -> FloatArray:
+        chances = np.zeros((len(part.rows), len(self.classes.names)))
         given = [self._position(label) for label in columns]
         if len(set(given)) < len(given):
-            raise InputError(f'{self.table.name}: "{name}" has two columns for one class. Keep one of them.')
-        chances[:, given] = np.column_stack([self.table.numbers(own)[self.rows] for own in columns.values()])
+            raise InputError(f'{part.table.name}: "{name}" has two columns for one class. Keep one of them.')
+        chances[:, given] = np.column_stack([part.table.numbers(own)[part.rows] for own in columns.values()])
         true_classes = self.classes.names[: self.classes.true_count]
         if len(true_classes) == 2 and given in ([0], [1]):
             chances[:, 1 - given[0]] = 1 - chances[:, given[0]]
@@ -209,10 +227,10 @@ class ClassReader:
             found = f'"{name}" has no column for the class {quoted(lacking)}'
             if max(given) >= len(true_classes) or not np.allclose(np.median(chances.sum(axis=1)), 1, 0, 0.02):
                 raise InputError(
-                    f"{self.table.name}: {found}, only for {quoted(columns)}. Give a column NAME:CLASS for "
+                    f"{part.table.name}: {found}, only for {quoted(columns)}. Give a column NAME:CLASS for "
                     "each class, spelled as in the truth."
                 )
-            self.warnings.append(f"{found}, and so gives it no chance.")
+            self.warnings.append(f"{found}, so its probability is 0.")
         totals = chances.sum(axis=1)
         whole = 100 if np.median(totals) > 50 else 1
         # Each may have been rounded to two decimals.
@@ -221,8 +239,8 @@ class ClassReader:
         wrong |= chances.min(axis=1) < -_ROUNDING
         if wrong.any():
             raise InputError(
-                f"{self.table.name}, {self.table.place(int(self.rows[wrong.argmax()]))}: the chances of "
+                f"{part.table.name}, {part.table.place(int(part.rows[wrong.argmax()]))}: the chances of "
                 f'"{name}" must lie from 0 to 1 and add up to 1, and are '
-                f"{', '.join(f'{chance:g}' for chance in chances[wrong.argmax(), given[:10]])}. Mend the row."
+                f"{', '.join(f'{chance:g}' for chance in chances[wrong.argmax(), given[:10]])}. Fix the row."
             )
         return np.asarray(chances.clip(0) / totals[:, None])

@@ -28,7 +28,7 @@ class Classes:
         names = [
             name for labels in spellings.values() for name in (labels if labels in apart else labels[:1])
         ]
-        self.names = sorted(names, key=_numbers_first)
+        self.names = sorted(names, key=numbers_first)
         self.true_count = len(names)
         self.respelled: dict[str, str] = {}
         self.warnings = [
@@ -40,7 +40,7 @@ class Classes:
         yes = [at for key, at in self._loose.items() if key in _YES]
         no = [at for key, at in self._loose.items() if key in _NO]
         self.yes = yes[0] if len(yes) == len(no) == 1 and len(names) == 2 else None
-        """Of two classes that are plainly a yes and a no, the yes."""
+        """The position of the "yes" class, where the two classes are a yes and a no."""
 
     def find(self, label: str, among: Iterable[str] = ()) -> int | None:
         """The position of the class that a label means. ``among`` are the labels of its column."""
@@ -69,7 +69,7 @@ class Classes:
         return found is not None and found < self.true_count
 
 
-def _numbers_first(label: str) -> tuple[float, str]:
+def numbers_first(label: str) -> tuple[float, str]:
     try:
         number = float(label)
     except ValueError:

@@ -7,12 +7,18 @@ from bakeoff.tasks.model.sample import Task
 
 
 class PredictionsOptions(Options):
-    """How to read predictions of held-out rows."""
+    """How to read held-out or out-of-fold predictions."""
 
     truth: str | None = None
+    truth_file: str | None = None
     predictors: Names = ()
+    id: str | None = None
+    learner_column: str | None = None
+    fold_column: str | None = None
+    repeat_column: str | None = None
     metric: Names = ()
     """The first decides."""
     group: str | None = None
+    weight: str | None = None
     task: Annotated[Task | None, AnyCase] = None
     positive: str | None = None

@@ -1,182 +1,236 @@
-"""Predictions of held-out rows that were made elsewhere, read as the evidence of a holdout."""
+"""Held-out or out-of-fold predictions that were made elsewhere, read as evidence with rows."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.external.arrays import frame_of
-from bakeoff.tasks.external.cells import fingerprint, refuse_empty, stem, texts
-from bakeoff.tasks.external.classifiers import ClassReader, Columns
-from bakeoff.tasks.external.prediction_columns import (
-    AN_ID,
-    gap_in,
-    group_among,
-    predictors_of,
-    repeated_ids,
-    task_of,
-)
+from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.tasks.external.cells import fingerprint, stem
+from bakeoff.tasks.external.classifiers import ClassReader
+from bakeoff.tasks.external.outputs import Columns
+from bakeoff.tasks.external.parts import Part, TableEvidence, set_aside
+from bakeoff.tasks.external.prediction_columns import AN_ID, gap_in, group_among, repeated_ids, task_of
+from bakeoff.tasks.external.prediction_folds import Folds, folds_of, refuse_copies_without_id
+from bakeoff.tasks.external.prediction_join import Joined, join
+from bakeoff.tasks.external.prediction_layout import Layout, layout_of
 from bakeoff.tasks.external.prediction_options import PredictionsOptions
-from bakeoff.tasks.load.table import Table, table_from_frame
+from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.evidence import Evidence, Rows, Score, scores_table
+from bakeoff.tasks.model.evidence import Rows, Score, scores_table
 from bakeoff.tasks.model.metrics import Metric, default_metric, find_metric
+from bakeoff.tasks.model.phrases import counted, quoted
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
-from bakeoff.tasks.model.schemes import (
-    HOLDOUT,
-)
+from bakeoff.tasks.model.schemes import HOLDOUT
 
-__all__ = ["PredictionsOptions", "predictions_from_memory", "read_predictions"]
-
-_OWN: Mapping[str, Metric] = {}
-
-
-def predictions_from_memory(
-    y_true: Any,
-    predictions: Any,
-    options: PredictionsOptions,
-    *,
-    groups: Any = None,
-    own_metrics: Mapping[str, Metric] = _OWN,
-) -> Evidence:
-    """``predictions`` holds labels, numbers or probabilities by name. Rows are matched by position."""
-    frame, truth, group, predictors = frame_of(y_true, predictions, groups)
-    update = {"truth": truth, "group": group, "predictors": options.predictors or predictors}
-    table = table_from_frame(frame, "predictions")
-    first_rows = texts(table, truth).drop_duplicates()
-    labels = dict(zip(first_rows, frame[truth].iloc[first_rows.index].tolist(), strict=True))
-    metrics = {name: _with_labels(metric, labels) for name, metric in own_metrics.items()}
-    return read_predictions(table, options.model_copy(update=update), metrics)
-
-
-def _with_labels(metric: Metric, labels: Mapping[str, Any]) -> Metric:
-    """Classes are matched as text, but a user's metric must get the labels that the user gave."""
-    are_words = any(isinstance(label, str) for label in labels.values())
-
-    def own_label(name: Any) -> Any:
-        if name in labels or are_words:
-            return labels.get(name, name)
-        number = pd.to_numeric(name, errors="coerce")
-        return name if pd.isna(number) else number
-
-    def score(target: Target, prediction: Prediction) -> float:
-        return metric.score(replace(target, classes=tuple(map(own_label, target.classes))), prediction)
-
-    return replace(metric, score=score)
+__all__ = ["PredictionsOptions", "read_predictions"]
 
 
 def read_predictions(
-    table: Table, options: PredictionsOptions, own_metrics: Mapping[str, Metric] = _OWN
-) -> Evidence:
-    """Every column but the truth, the group and ids is one predictor's output on the same rows."""
-    if options.truth is None:
-        raise InputError(f"Name the column of {table.name} that holds the true outcomes with --truth.")
-    truth = table.column(options.truth, "--truth")
-    group = None if options.group is None else table.column(options.group, "--group")
-    rows = np.flatnonzero(table.labels(truth).notna())
-    if not len(rows):
-        raise InputError(f'{table.name}: column "{truth}" is empty. Name the true outcomes with --truth.')
-    predictors, aside = predictors_of(table, truth, group, options.predictors)
+    tables: Table | Mapping[str, Table],
+    options: PredictionsOptions,
+    own_metrics: Mapping[str, Metric] | None = None,
+) -> TableEvidence:
+    """``tables`` is one table, or several by their paths."""
+    tables, own_metrics = {tables.name: tables} if isinstance(tables, Table) else tables, own_metrics or {}
+    layout = layout_of(tables, options)
+    joined, truth = join(layout.sources), str(layout.sources[0].truth)
+    if not all("id" in source.keys for source in layout.sources):
+        refuse_copies_without_id(joined.keys, joined.truth, truth)
+    folds, table = folds_of(joined.keys), joined.truth.table
+    notes = list(dict.fromkeys(note for each in tables.values() for note in each.notes))
+    warnings = list(joined.warnings)
     metrics = [own_metrics.get(name) or find_metric(name) for name in dict.fromkeys(options.metric)]
-    notes = list(table.notes)
-    repeated = repeated_ids(table, aside) if group is None else []
-    if found := group_among(table, rows, truth, repeated):
-        group, repeated = found, []
-        notes.append(f'Values of "{group}" repeat, so rows that share one are a group. --group changes that.')
-    warnings = [
-        f'Values of "{name}" repeat. Rows that share one may not be independent, which makes the intervals '
-        f'too narrow: give --group "{name}".'
-        for name in repeated
-    ]
-    if aside:
-        notes.append("Set aside: " + ", ".join(f'"{name}" ({why})' for name, why in aside.items()) + ".")
-    if unknown := len(table.frame) - len(rows):
-        warnings.append(f'Rows with no "{truth}" are left out: {unknown:,} of {len(table.frame):,}.')
 
+    true_labels = joined.truth.texts(truth).unique().tolist()
+    gaps = {name: gap for name, output in joined.outputs.items() if (gap := gap_in(*output, true_labels))}
+    whole = {name: output for name, output in joined.outputs.items() if name not in gaps}
     task = options.task or next((metric.task for metric in metrics if metric.task), None)
     if task is None:
-        task = "classification" if options.positive else task_of(table, rows, truth, predictors)
+        outputs = list(joined.outputs.values())
+        task = "classification" if options.positive else task_of(joined.truth, truth, outputs)
         if table.kinds[truth] == "number":
             notes.append(f'"{truth}" holds numbers, and the task is read as {task}. --task changes that.')
-    gaps = {name: gap for name, columns in predictors.items() if (gap := gap_in(table, rows, truth, columns))}
-    whole = {name: columns for name, columns in predictors.items() if name not in gaps}
     if task == "classification":
-        reader = ClassReader(table, rows, truth, whole, options.positive)
+        reader = ClassReader(joined.truth, truth, whole, options.positive)
         target, predictions = reader.read(metrics)
         notes, warnings = notes + reader.notes, warnings + reader.warnings
     else:
-        target, predictions = _numbers(table, rows, truth, whole)
+        target, predictions = _numbers(joined.truth, truth, whole)
+    if options.weight is not None:
+        target = replace(target, weights=_weights(*joined.holder(options.weight, "--weight")))
     metrics = metrics or [default_metric(target)]
     if target.positive is not None and any(metric.name == "f1" for metric in metrics):
         notes.append(f'The positive class is "{target.classes[target.positive]}". --positive changes that.')
 
-    sample = Sample(target, None if group is None else _groups(table, rows, group))
-    ids = [texts(table, name)[rows].tolist() for name, why in aside.items() if why == AN_ID]
-    blank = _blank_score(stem(table), sample, ids)
-    scores = [
-        replace(
-            _scored(table, blank, metric, target, name, predictions.get(name), gaps.get(name)),
-            decides=at == 0,
+    group = options.group or _group_column(layout, joined, notes, warnings)
+    sample = _sample(joined, folds, target, group)
+    if sample.groups is not None and _splits_groups(folds, sample.groups):
+        warnings.append(
+            f'Rows that share a value of "{group}" are in different folds, so each model was trained on the '
+            "groups that it was tested on. The scores may be too good for new groups."
         )
-        for name in predictors
-        for at, metric in enumerate(metrics)
+    names = [name for source in layout.sources for name in source.predictors]
+    dataset, causes = stem(table) if len(tables) == 1 else "predictions", {**joined.missing, **gaps}
+    blanks = _blank_scores(dataset, sample, folds, _ids(layout, joined, folds))
+
+    def predicted(name: str, split: int) -> Prediction:
+        return predictions[name].take(folds.folds[split].cases)
+
+    def column(dataset: str, name: str, flag: str) -> pd.Series:
+        part, own = joined.holder(name, flag)
+        return part.table.frame[own].iloc[part.rows[folds.first_cases]].reset_index(drop=True)
+
+    scores = [
+        _scored(
+            table,
+            replace(blank, decides=metric is metrics[0]),
+            metric,
+            target.take(fold.cases),
+            name,
+            None if name in causes else predicted(name, blank.split),
+            causes.get(name),
+        )
+        for name in names
+        for blank, fold in zip(blanks, folds.folds, strict=True)
+        for metric in metrics
     ]
-    evidence = Rows(sample, lambda split: np.arange(len(rows)), lambda name, split: predictions[name])
-    return Evidence(
+    return TableEvidence(
         scores_table(scores),
-        {blank.dataset: evidence},
+        {dataset: Rows(sample, lambda split: folds.row_of[folds.folds[split].cases], predicted)},
         own_metrics,
-        {blank.dataset: tuple(notes)},
+        {dataset: tuple(notes)},
         tuple(warnings),
+        reading=_reading(layout, folds, metrics[0], group, options.weight),
+        column=column,
     )
 
 
+def _reading(layout: Layout, folds: Folds, metric: Metric, group: str | None, weight: str | None) -> str:
+    first, rows = layout.sources[0], counted(len(folds.first_cases), "row")
+    names = [name for source in layout.sources for name in source.predictors]
+    repeats = folds.folds[-1].repeat + 1
+    splits = "held out" if folds.scheme == HOLDOUT.name else f"out of fold, in {len(folds.folds)} folds"
+    splits += f" from {repeats} repeats" if repeats > 1 else ""
+    facts = [f"{counted(len(names), 'predictor')} ({quoted(names)}) on {rows}, {splits}"]
+    facts.append(f'truth "{first.truth}"' + ("" if first.predictors else f" from {first.part.table.name}"))
+    if len(layout.sources) > 1 or repeats > 1:
+        facts.append(f"rows matched by {quoted([first.keys['id']]) if 'id' in first.keys else 'their order'}")
+    facts += [f'{role} "{name}"' for role, name in (("groups", group), ("weights", weight)) if name]
+    facts += [
+        f'{role} "{name}"'
+        for role, name in first.keys.items()
+        if role != "id" or repeats == len(layout.sources) == 1
+    ]
+    aside = {name: why for name, why in layout.aside.items() if name != group}
+    return f"Read {'; '.join(facts)}; metric {metric.name}.{set_aside(aside)}"
+
+
 def _numbers(
-    table: Table, rows: IntArray, truth: str, predictors: Mapping[str, Columns]
+    truth: Part, column: str, outputs: Mapping[str, tuple[Part, Columns]]
 ) -> tuple[Target, dict[str, Prediction]]:
-    if name := next((name for name, columns in predictors.items() if columns.by_class), None):
-        raise InputError(
-            f'{table.name}: "{name}" gives probabilities of classes. Pick a --metric for classes.'
-        )
-    values = table.numbers(truth)[rows]
+    predictions = {}
+    for name, (part, columns) in outputs.items():
+        if columns.by_class or columns.own is None:
+            raise InputError(
+                f'{part.table.name}: "{name}" gives probabilities of classes. Pick a --metric for classes.'
+            )
+        predictions[name] = Prediction(part.table.numbers(columns.own)[part.rows])
+    values = truth.table.numbers(column)[truth.rows]
     if not np.isfinite(values).all():
-        place = table.place(int(rows[np.isfinite(values).argmin()]))
-        raise InputError(f'{table.name}, {place}: "{truth}" is not a finite number. Mend or remove the row.')
-    return Target(values), {name: Prediction(table.numbers(name)[rows]) for name in predictors}
+        place = truth.place(int(np.isfinite(values).argmin()))
+        raise InputError(f'{place}: "{column}" is not a finite number. Fix or remove the row.')
+    return Target(values), predictions
 
 
-def _groups(table: Table, rows: IntArray, column: str) -> IntArray:
-    cells = texts(table, column)[rows]
-    refuse_empty(table, column, cells, "group")
-    return np.asarray(pd.factorize(cells, sort=True)[0], dtype=np.int64)
+def _weights(part: Part, column: str) -> FloatArray:
+    weights = part.table.numbers(column)[part.rows]
+    if not (usable := np.isfinite(weights) & (weights > 0)).all():
+        raise InputError(
+            f'{part.place(int(usable.argmin()))}: the weight in "{column}" is not a number above 0. '
+            "Fix or remove the row."
+        )
+    return weights
 
 
-def _blank_score(dataset: str, sample: Sample, ids: list[list[str]]) -> Score:
+def _group_column(layout: Layout, joined: Joined, notes: list[str], warnings: list[str]) -> str | None:
+    """The id that several rows share, if there is one. What was decided is added to the two lists."""
+    rows = replace(joined.truth, rows=joined.truth.rows[~joined.keys["id"].duplicated()])
+    repeated = repeated_ids(rows, layout.aside)
+    if group := group_among(rows, str(layout.sources[0].truth), repeated):
+        notes.append(f'Values of "{group}" repeat, so rows that share one are a group. --group changes that.')
+        return group
+    warnings += [
+        f'Values of "{name}" repeat. Rows that share one may not be independent, which makes the intervals '
+        f'too narrow: give --group "{name}".'
+        for name in repeated
+    ]
+    return None
+
+
+def _sample(joined: Joined, folds: Folds, target: Target, group: str | None) -> Sample:
+    """``target`` has a value for each case, and the sample one for each row."""
+    first, labels = folds.first_cases, None
+    if (differs := target.values != target.values[first][folds.row_of]).any():
+        at = int(differs.argmax())
+        raise InputError(
+            f'{joined.truth.place(at)}: the id "{joined.keys["id"][at]}" has another truth in an earlier '
+            "fold. Give --id a column with each row's number in the original data."
+        )
+    if group is not None:
+        part, column = joined.holder(group, "--group")
+        labels = part.filled(column, "group")
+    elif folds.scheme == HOLDOUT.name and not joined.keys["id"].is_unique:
+        labels = joined.keys["id"]  # Repeats on one held-out row are one piece of evidence.
+    groups = None if labels is None else pd.factorize(labels.iloc[first], sort=True)[0].astype(np.int64)
+    return Sample(target.take(first), groups)
+
+
+def _splits_groups(folds: Folds, groups: IntArray) -> bool:
+    tested = groups[folds.row_of[folds.folds[0].cases]]
+    return bool(np.isin(groups, tested).sum() > len(tested))
+
+
+def _ids(layout: Layout, joined: Joined, folds: Folds) -> list[list[str]]:
+    """The id columns, which tell the gate whether two runs have the same rows."""
+    row_id = layout.sources[0].keys.get("id")
+    names = (name for name in joined.truth.table.kinds if name == row_id or layout.aside.get(name) == AN_ID)
+    return [joined.truth.texts(name).iloc[folds.first_cases].tolist() for name in names]
+
+
+def _blank_scores(dataset: str, sample: Sample, folds: Folds, ids: Sequence[list[str]]) -> list[Score]:
+    """For each split, what all its scores have in common."""
     target, counts = sample.target, sample.target.class_counts() if sample.target.classes else None
     # Labels that only a predictor uses are no part of the data.
     classes = None if counts is None else target.classes[: np.count_nonzero(counts)]
     groups = None if sample.groups is None else sample.groups.tobytes()
-    key = fingerprint(classes, target.values.tobytes(), groups, ids)
-    return Score(
-        dataset=dataset,
-        learner="",
-        scheme=HOLDOUT.name,
-        split=0,
-        n_test=len(target),
-        metric="",
-        higher_is_better=False,
-        score=None,
-        n_splits=1,
-        n_rows=len(target),
-        n_groups=None if sample.groups is None else int(sample.groups.max()) + 1,
-        n_rarest=None if counts is None else int(counts[counts > 0].min()),
-        data_key=key,
-        split_key=key[:16],
-    )
+    weights = [] if target.weights is None else [target.weights.tobytes()]
+    key = fingerprint(classes, target.values.tobytes(), groups, ids, *weights)
+    is_held_out = folds.scheme == HOLDOUT.name
+    return [
+        Score(
+            dataset=dataset,
+            learner="",
+            scheme=folds.scheme,
+            split=split,
+            repeat=fold.repeat,
+            fold=fold.number,
+            n_train=None if is_held_out else len(target) - len(fold.cases),
+            n_test=len(fold.cases),
+            metric="",
+            higher_is_better=False,
+            score=None,
+            n_splits=len(folds.folds),
+            n_rows=len(target),
+            n_groups=None if sample.groups is None else int(sample.groups.max()) + 1,
+            n_rarest=None if counts is None else int(counts[counts > 0].min()),
+            data_key=key,
+            split_key=(key if is_held_out else fingerprint(key, folds.row_of[fold.cases].tobytes()))[:16],
+        )
+        for split, fold in enumerate(folds.folds)
+    ]
 
 
 def _scored(
@@ -206,8 +260,9 @@ def _scored(
     if math.isfinite(score):
         return replace(own, score=score)
     if len(np.unique(target.values)) == 1:
+        where = "" if blank.scheme == HOLDOUT.name else " of a fold"
         raise InputError(
-            f"{table.name}: {metric.name} is undefined where every row has the same truth. "
+            f"{table.name}: {metric.name} is undefined where every row{where} has the same truth. "
             "Pick another --metric."
         )
     return replace(own, status="error", error=f"{metric.name} is not finite")

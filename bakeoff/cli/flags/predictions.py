@@ -1,19 +1,39 @@
-"""The command that judges trained predictors."""
+"""The commands that compare models by their predictions, or by their scores on each test item."""
 
 from bakeoff.cli.flags.command import NAME_AND_STORE, VERDICT, Command, Flags
 from bakeoff.cli.flags.reading import READING
 from bakeoff.cli.flags.table import MEANING
 
+_LEARNER_COLUMN: Flags = {"--learner-column COL": "in a long table, the column that names the model"}
 _PREDICTIONS: Flags = {
     "--truth COL": "the column of true outcomes",
-    "--predictors A,B,...": "the predictors' columns (default: all others but ids)",
+    "--truth-file FILE": "the file that has the true outcomes, where several have that column",
+    "--predictors A,B,...": "the predictors or their columns (default: all that look like predictions)",
+    "--id COL": "the column that matches rows between files, models and repeats",
+    **_LEARNER_COLUMN,
+    "--fold-column COL": "for out-of-fold predictions, the fold in which the row was tested",
+    "--repeat-column COL": "the repeat of the cross-validation",
     "--metric M,...": "the first decides",
-} | MEANING
+    **MEANING,
+    "--weight COL": "how much each row counts",
+}
+_ITEMS: Flags = {
+    "--id COL": "the column that names the item",
+    "--score-column COL,...": "the column of scores; of several, the first that a file has",
+    **_LEARNER_COLUMN,
+    "--learners A,B,...": "the models to compare; in a wide table, their columns",
+    "--dataset-column COL": "the column that names the benchmark",
+    "--repeat-column COL": "the column that numbers an item's samples, which are averaged",
+    "--group COL": "items that share this column's value belong together, as those on one passage do",
+    "--filter NAME": "for lm-evaluation-harness logs with several filters, the one to read",
+    "--higher-is-better": "higher scores are better",
+    "--lower-is-better": "lower scores are better",
+}
 
 COMMANDS = {
     "predictions": Command(
-        "judge trained predictors by their output on held-out rows",
-        "FILE",
+        "compare models by their held-out or out-of-fold predictions",
+        "FILE...",
         {
             "predictions": _PREDICTIONS,
             "verdict": VERDICT,
@@ -22,5 +42,11 @@ COMMANDS = {
         },
         "predictions",
         required=("--truth",),
+    ),
+    "items": Command(
+        "compare models or prompts by a score for each test item",
+        "FILE...",
+        {"items": _ITEMS, "verdict": VERDICT, "output": NAME_AND_STORE, "reading the file": READING},
+        "predictions",
     ),
 }

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
-from bakeoff.tasks.external.predictions import PredictionsOptions, predictions_from_memory, read_predictions
+from bakeoff.tasks.external.arrays import predictions_from_memory
+from bakeoff.tasks.external.predictions import PredictionsOptions, read_predictions
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.metrics import Metric
 from tests.tasks.external.files import csv_of, report_of
@@ -26,7 +27,9 @@ def means(evidence):
 
 
 def said(evidence):
-    return " ".join([*evidence.warnings, *(note for notes in evidence.notes.values() for note in notes)])
+    return " ".join(
+        [evidence.reading, *evidence.warnings, *(note for notes in evidence.notes.values() for note in notes)]
+    )
 
 
 def spelled(codes, *labels):
@@ -75,7 +78,7 @@ def test_a_label_that_the_truth_never_has_is_wrong_and_named(labels, odd):
 
 
 def test_ids_and_bookkeeping_are_set_aside_and_named():
-    columns = {"n": range(40), "customerID": [f"c{n}" for n in range(40)], "fold": np.arange(40) % 2}
+    columns = {"n": range(40), "customerID": [f"c{n}" for n in range(40)], "seed": np.arange(40) % 2}
     columns["review"] = [f"words about thing {n}" for n in range(40)]
     columns["state"] = "checked"
     evidence = read({**columns, "y": TRUTH, "m": GUESS})
@@ -253,7 +256,9 @@ def test_arrays_of_probabilities_follow_the_sorted_classes_and_frames_their_name
 
 def test_predictors_in_memory_may_have_any_name():
     outputs = {"y_true": GUESS, "id": TRUTH, "groups": GUESS[:, None]}
-    evidence = predictions_from_memory(TRUTH, outputs, PredictionsOptions(), groups=np.arange(40) // 2)
+    evidence = predictions_from_memory(
+        TRUTH, outputs, PredictionsOptions(), per_row={"group": np.arange(40) // 2}
+    )
     assert means(evidence) == {"y_true": 0.3, "id": 0, "groups": 0.3}
 
 
