@@ -37,7 +37,7 @@ def model_and_task(path: str) -> tuple[str, str] | None:
 
 
 def of_one_filter(part: Part, wanted: str | None) -> Part:
-    """A log lists each item once for each filter, which is a way to extract the answer. They are no samples."""
+    """A log has each item once for each filter (a way to extract the answer). Those must not be averaged."""
     if "filter" not in part.table.kinds:
         return part
     filters = part.texts("filter")

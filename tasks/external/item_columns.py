@@ -154,9 +154,9 @@ def _score_column(table: Table, free: Sequence[str], options: ItemsOptions, is_l
             return None
         if others := [name for name in numeric if name not in named and not _why_no_model(table, name)]:
             raise InputError(
-                f'{table.name} can be read in two ways. For one model\'s scores, give --score-column "{named[0]}" '
-                f"(and --learner-column, if a column names models). If {quoted(others)} are models, list "
-                "them with --learners."
+                f'{table.name} can be read in two ways. If "{named[0]}" has the scores, give '
+                f'--score-column "{named[0]}", and --learner-column if a column names the models. If '
+                f"{quoted(others)} are models, list them with --learners."
             )
     found = only_one(table, named or numeric, "--score-column")
     if found is None:

@@ -13,7 +13,19 @@ from bakeoff.tasks.load.text import words_of
 
 _PROBABILITY_WORDS = {"p", "prob", "probs", "proba", "probability", "probabilities"}
 _SCORE_WORDS = _PROBABILITY_WORDS | {"score", "confidence", "conf"}
-_LABEL_WORDS = {"y", "pred", "preds", "prediction", "predicted", "label", "class", "hat", "yhat", "response"}
+_LABEL_WORDS = {
+    "y",
+    "pred",
+    "preds",
+    "predict",
+    "prediction",
+    "predicted",
+    "label",
+    "class",
+    "hat",
+    "yhat",
+    "response",
+}
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,11 @@ class Joined:
     """For each other predictor, the ids that it lacks."""
     warnings: Sequence[str]
 
+    def take(self, cases: IntArray) -> "Joined":
+        outputs = {name: (_taken(part, cases), columns) for name, (part, columns) in self.outputs.items()}
+        keys = self.keys.iloc[cases].reset_index(drop=True)
+        return replace(self, keys=keys, truth=_taken(self.truth, cases), outputs=outputs)
+
     def holder(self, name: str, flag: str) -> tuple[Part, str]:
         """The first part that has this column, and its name there."""
         parts = [self.truth, *(part for part, _ in self.outputs.values())]
@@ -77,8 +82,9 @@ def _keys(source: Source) -> pd.DataFrame:
         index=range(len(part.rows)),
     )
     if "id" in keys and (again := keys.duplicated().to_numpy()).any():
+        repeated = keys["id"][again].unique()
         raise InputError(
-            f"{part.place(int(again.argmax()))}: ids come more than once: {quoted(keys['id'][again].unique())}. "
+            f"{part.place(int(again.argmax()))}: ids come more than once: {quoted(repeated)}. "
             "Keep one row for each, or say what tells them apart with --learner-column, --fold-column or "
             "--repeat-column. For the id of a patient or a shop, use --group."
         )
@@ -96,8 +102,8 @@ def _cases(sources: Sequence[Source], keys: Sequence[pd.DataFrame]) -> pd.DataFr
         moved = _positions(fullest, shared) < 0 if set(own) == set(fullest) else np.ones(1, dtype=bool)
         if moved.any() and (set(own) != set(fullest) or len(shared) <= len(fullest)):
             raise InputError(
-                f'{source.part.table.name}: "{source.part.name}" and "{full[0][0].part.name}" do not have the '
-                "same folds. Make the predictions of all learners on the same folds."
+                f'{source.part.table.name}: "{source.part.name}" and "{full[0][0].part.name}" do not have '
+                "the same folds. Make the predictions of all learners on the same folds."
             )
     cases = pd.concat([own for _, own in full]).drop_duplicates()
     if (untested := keys[0]["id"][~keys[0]["id"].isin(cases["id"])]).size:

@@ -77,7 +77,7 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Layou
         free = [name for name in table.kinds if name not in used]
         if file is solution:
             sources.append(Source(file, truth, keys, {}))
-            aside |= {name: "in the truth's file" for name in free}
+            aside |= dict.fromkeys(free, "in the truth's file")
             continue
         is_wide = len(files) == 1 and learner is None
         found, reasons = predictors_in(table, free, truth, classes, options.predictors, only_named=is_wide)
@@ -175,7 +175,8 @@ def _refuse_stacked_learners(file: Part, truth: str, unused: Sequence[str], outp
                 raise InputError(
                     f'{file.table.name} lists the same "{truth}" for each value of "{name}". If those values '
                     f'are models, give --learner-column "{name}". If they are repeats of one model, give '
-                    f'--repeat-column "{name}". If all rows are different cases, give --predictors "{output}".'
+                    f'--repeat-column "{name}". If all rows are different cases, give '
+                    f'--predictors "{output}".'
                 )
 
 

@@ -18,6 +18,7 @@ from bakeoff.tasks.external.prediction_join import Joined, join
 from bakeoff.tasks.external.prediction_layout import Layout, layout_of
 from bakeoff.tasks.external.prediction_options import PredictionsOptions
 from bakeoff.tasks.load.table import Table
+from bakeoff.tasks.load.weights import read_weights
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Rows, Score, scores_table
 from bakeoff.tasks.model.metrics import Metric, default_metric, find_metric
@@ -39,6 +40,7 @@ def read_predictions(
     joined, truth = join(layout.sources), str(layout.sources[0].truth)
     if not all("id" in source.keys for source in layout.sources):
         refuse_copies_without_id(joined.keys, joined.truth, truth)
+    joined, weights = (joined, None) if options.weight is None else _weighted(joined, options.weight)
     folds, table = folds_of(joined.keys), joined.truth.table
     notes = list(dict.fromkeys(note for each in tables.values() for note in each.notes))
     warnings = list(joined.warnings)
@@ -59,8 +61,7 @@ def read_predictions(
         notes, warnings = notes + reader.notes, warnings + reader.warnings
     else:
         target, predictions = _numbers(joined.truth, truth, whole)
-    if options.weight is not None:
-        target = replace(target, weights=_weights(*joined.holder(options.weight, "--weight")))
+    target = replace(target, weights=weights)
     metrics = metrics or [default_metric(target)]
     if target.positive is not None and any(metric.name == "f1" for metric in metrics):
         notes.append(f'The positive class is "{target.classes[target.positive]}". --positive changes that.')
@@ -116,14 +117,10 @@ def _reading(layout: Layout, folds: Folds, metric: Metric, group: str | None, we
     splits += f" from {repeats} repeats" if repeats > 1 else ""
     facts = [f"{counted(len(names), 'predictor')} ({quoted(names)}) on {rows}, {splits}"]
     facts.append(f'truth "{first.truth}"' + ("" if first.predictors else f" from {first.part.table.name}"))
-    if len(layout.sources) > 1 or repeats > 1:
-        facts.append(f"rows matched by {quoted([first.keys['id']]) if 'id' in first.keys else 'their order'}")
-    facts += [f'{role} "{name}"' for role, name in (("groups", group), ("weights", weight)) if name]
-    facts += [
-        f'{role} "{name}"'
-        for role, name in first.keys.items()
-        if role != "id" or repeats == len(layout.sources) == 1
-    ]
+    roles = {**first.keys, "group": group, "weight": weight}
+    facts += [f'{role} "{name}"' for role, name in roles.items() if name]
+    if len(layout.sources) > 1 and not all("id" in source.keys for source in layout.sources):
+        facts.append("rows matched by their order")
     aside = {name: why for name, why in layout.aside.items() if name != group}
     return f"Read {'; '.join(facts)}; metric {metric.name}.{set_aside(aside)}"
 
@@ -145,14 +142,14 @@ def _numbers(
     return Target(values), predictions
 
 
-def _weights(part: Part, column: str) -> FloatArray:
-    weights = part.table.numbers(column)[part.rows]
-    if not (usable := np.isfinite(weights) & (weights > 0)).all():
-        raise InputError(
-            f'{part.place(int(usable.argmin()))}: the weight in "{column}" is not a number above 0. '
-            "Fix or remove the row."
-        )
-    return weights
+def _weighted(joined: Joined, name: str) -> tuple[Joined, FloatArray]:
+    """The cases whose weight is above 0, and their weights."""
+    part, column = joined.holder(name, "--weight")
+    weights = read_weights(part.table, column, part.rows)
+    if zeros := int((weights == 0).sum()):
+        left_out = f'Rows with a "{column}" of 0 are left out: {zeros:,} of {len(weights):,}.'
+        joined = replace(joined.take(np.flatnonzero(weights)), warnings=[*joined.warnings, left_out])
+    return joined, weights[weights > 0]
 
 
 def _group_column(layout: Layout, joined: Joined, notes: list[str], warnings: list[str]) -> str | None:

@@ -186,7 +186,7 @@ def test_groups_are_the_unit():
     assert (found.design.groups, found.comparisons[0].tests["t"].df) == (5, 4)
 
 
-@pytest.mark.parametrize(("name", "groups"), [("patient_id", 10), ("fold_id", None)])
+@pytest.mark.parametrize(("name", "groups"), [("patient_id", 10), ("split_id", None)])
 def test_rows_that_share_an_id_are_a_group(name, groups):
     columns = {name: np.arange(40) // 4, "y": TRUTH, "a": GUESS, "b": TRUTH}
     found = report_of(read(columns)).datasets[0]
