@@ -13,19 +13,8 @@ from bakeoff.tasks.load.text import words_of
 
 _PROBABILITY_WORDS = {"p", "prob", "probs", "proba", "probability", "probabilities"}
 _SCORE_WORDS = _PROBABILITY_WORDS | {"score", "confidence", "conf"}
-_LABEL_WORDS = {
-    "y",
-    "pred",
-    "preds",
-    "predict",
-    "prediction",
-    "predicted",
-    "label",
-    "class",
-    "hat",
-    "yhat",
-    "response",
-}
+_PREDICTION_WORDS = {"pred", "preds", "predict", "prediction", "predictions", "predicted", "hat", "yhat"}
+_LABEL_WORDS = _PREDICTION_WORDS | {"y", "label", "class", "response"}
 
 
 @dataclass(frozen=True)
@@ -74,6 +63,10 @@ def gather(
             found[own] = replace(found[own], score=name)
             del found[name]
     return found
+
+
+def is_named_as_output(name: str) -> bool:
+    return bool((_PREDICTION_WORDS | _PROBABILITY_WORDS).intersection(words_of(name)) - {"p"})
 
 
 def _owner(name: str) -> list[str]:

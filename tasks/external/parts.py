@@ -19,7 +19,7 @@ from bakeoff.tasks.model.phrases import quoted
 
 MAX_LEARNERS = 200
 LEARNER_NAMES = {"model", "learner", "algorithm", "classifier", "estimator", "method", "system", "wflow"}
-ID_WORDS = {"id", "ids", "uuid", "index", "idx"}
+ID_WORDS = {"id", "ids", "uid", "uuid", "index", "idx"}
 _BOOKKEEPING = {"fold", "split", "repeat", "row", "group", "notes", "remarks", "seed", "epoch", "iteration"}
 _LAST_WORDS = {
     "a residual": {"residual", "residuals", "resid", "error", "err", "diff", "difference", "delta"},

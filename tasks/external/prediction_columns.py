@@ -7,7 +7,7 @@ import pandas as pd
 
 from bakeoff.tasks.external.cells import holds_numbers, texts
 from bakeoff.tasks.external.labels import Classes
-from bakeoff.tasks.external.outputs import Columns, gather
+from bakeoff.tasks.external.outputs import Columns, gather, is_named_as_output
 from bakeoff.tasks.external.parts import Part, find_column, is_named_as_id, why_no_learner
 from bakeoff.tasks.load.identifiers import id_reason
 from bakeoff.tasks.load.table import Table
@@ -48,6 +48,7 @@ def predictors_in(
         lone = (name for name, columns in found.items() if columns == Columns(name))
         aside = {name: why for name in lone if (why := _why_no_predictor(table, truth, classes, name))}
         chosen = {name: columns for name, columns in found.items() if name not in aside}
+        _refuse_features(table, chosen)
     if not chosen:
         beside = f" {quoted(aside)} did not look like one; --predictors overrides that." if aside else ""
         raise InputError(f"{table.name} has no predictor. Give a column of predictions for each.{beside}")
@@ -59,6 +60,16 @@ def predictors_in(
                 "win. Remove those rows, or the column if no model was trained on them."
             )
     return chosen, aside
+
+
+def _refuse_features(table: Table, found: Mapping[str, Columns]) -> None:
+    """Beside a column that is called a prediction, the other columns may be features or other models."""
+    plain = [name for name, each in found.items() if not each.by_class and not is_named_as_output(name)]
+    if plain and (named := [name for name in found if is_named_as_output(name)]):
+        raise InputError(
+            f"{table.name}: the name of {quoted(named)} says that it is a prediction, but {quoted(plain)} "
+            f'may be features. List the predictors, as in --predictors "{",".join(named)}".'
+        )
 
 
 def chosen_predictors(

@@ -179,6 +179,7 @@ REFUSED = {
         pd.DataFrame({"variant": np.repeat(list("abc"), 60), "y": np.tile(Y, 3), "p": np.tile(GOOD, 3)}),
         '--learner-column "variant"',
     ),
+    "features": (shuffled(y=GOOD, rooms=Y + 2, predicted=POOR), '"rooms" may be features.*"predicted"'),
     "training rows": (shuffled(set=np.repeat(["train", "test"], 30), y=Y, p=GOOD), "training rows"),
 }
 
