@@ -7,6 +7,7 @@ from pathlib import Path
 from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.load.table import read_table
+from bakeoff.tasks.model.report import Report
 
 
 def table_of(text, name="results.csv"):
@@ -18,6 +19,11 @@ def table_of(text, name="results.csv"):
 
 def csv_of(frame):
     return table_of(frame.to_csv(index=False))
+
+
+def content_of(result):
+    """The fields of a report that the Python interface returned."""
+    return Report.model_validate(result.to_dict())
 
 
 def report_of(evidence, earlier=None, **options):

@@ -8,7 +8,7 @@ import bakeoff
 from bakeoff.cli import main
 from bakeoff.tasks.external.items import ItemsOptions, read_items
 from bakeoff.tasks.model.errors import InputError
-from tests.tasks.external.files import report_of, table_of
+from tests.tasks.external.files import content_of, report_of, table_of
 
 RANDOM = np.random.default_rng(0)
 TOPIC = np.repeat(np.arange(30), 10)
@@ -146,7 +146,7 @@ def test_harness_logs_give_a_model_for_each_folder_and_a_data_set_for_each_task(
         write_log(logs / name, "gsm8k", scores, ("strict", "flexible"))
     with pytest.raises(InputError, match='"strict" and "flexible".*--filter'):
         bakeoff.compare_items(logs, store=tmp_path)
-    report = bakeoff.compare_items(logs, filter="flexible", group="doc.subject", store=tmp_path)
+    report = content_of(bakeoff.compare_items(logs, filter="flexible", group="doc.subject", store=tmp_path))
     assert [(each.name, each.design.groups) for each in report.datasets] == [("arc_easy", 20), ("gsm8k", 20)]
     assert {each.learner: each.mean for each in report.datasets[1].estimates} == MEANS
     write_log(logs / "b", "arc_easy", B, version="2")
@@ -156,8 +156,8 @@ def test_harness_logs_give_a_model_for_each_folder_and_a_data_set_for_each_task(
 
 def test_a_run_of_items_is_reopened_gated_and_listed(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    first = bakeoff.compare_items(WIDE, name="nightly")
-    assert bakeoff.load(first.files["folder"]).datasets == first.datasets
+    first = content_of(bakeoff.compare_items(WIDE, name="nightly"))
+    assert content_of(bakeoff.load(first.files["folder"])).datasets == first.datasets
     # Too few changes for an unpaired test to find.
     WIDE.assign(a=np.where(np.arange(300) % 20, A, 0))[::-1].to_csv("nightly.csv", index=False)
     assert main(["items", "nightly.csv", "--baseline-run", "previous", "--fail-if-worse"]) == 4

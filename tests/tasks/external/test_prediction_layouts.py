@@ -14,7 +14,7 @@ from bakeoff.tasks.external.predictions import PredictionsOptions, read_predicti
 from bakeoff.tasks.load.table import read_table
 from bakeoff.tasks.model.errors import InputError
 from tests.shared import shared_file
-from tests.tasks.external.files import report_of, table_of
+from tests.tasks.external.files import content_of, report_of, table_of
 
 RANDOM = np.random.default_rng(1)
 Y = RANDOM.integers(0, 2, 60)
@@ -109,8 +109,8 @@ def test_out_of_fold_arrays_are_stored_and_reopened(out_of_fold, tmp_path):
     wide = LAYOUTS["wide"](out_of_fold[0])
     keys = {"id": wide.row_id, "fold_column": wide.fold, "repeat_column": wide["repeat"]}
     report = bakeoff.compare_predictions(wide.y, wide[["ols", "ridge"]], store=tmp_path, **keys)
-    assert {each.learner: each.mean for each in report.datasets[0].estimates} == pytest.approx(out_of_fold[1])
-    assert bakeoff.load(report.files["folder"], alpha=0.1).datasets[0].comparisons[0].method == "rows"
+    assert {each.learner: each.mean for each in content_of(report).datasets[0].estimates} == pytest.approx(out_of_fold[1])
+    assert content_of(bakeoff.load(report.folder, alpha=0.1)).datasets[0].comparisons[0].method == "rows"
 
 
 def test_folds_that_cannot_be_paired_or_told_apart_are_refused(out_of_fold):
@@ -154,7 +154,7 @@ def test_the_truths_file_is_asked_for_where_no_name_shows_it(tmp_path, capsys, m
     command = ["predictions", "good.csv", "poor.csv", "z.csv", "--truth", "y", "--metric", "log_loss"]
     assert main(command) == 2 and "--truth-file" in capsys.readouterr().err
     assert main([*command, "--truth-file", "./z.csv"]) == 0
-    found = bakeoff.load(next(tmp_path.glob("*/runs/predictions/2*"))).datasets[0]
+    found = content_of(bakeoff.load(next(tmp_path.glob("*/runs/predictions/2*")))).datasets[0]
     assert {each.learner: each.mean for each in found.estimates} == pytest.approx(LOSSES)
 
 
@@ -229,7 +229,7 @@ def test_weights_reach_the_score_from_a_column_and_from_an_array(tmp_path):
     )
     assert means(evidence) == {"m": expected} and "15 of 60" in evidence.warnings[0]
     report = bakeoff.compare_predictions(Y, {"m": GOOD}, weight=weights, metric="log_loss", store=tmp_path)
-    assert report.datasets[0].estimates[0].mean == expected
+    assert content_of(report).datasets[0].estimates[0].mean == expected
     with pytest.raises(InputError, match="line 2.*negative"):
         read(pd.DataFrame({"y": Y, "m": GOOD, "w": weights - 1}), weight="w")
 
