@@ -109,7 +109,8 @@ def test_out_of_fold_arrays_are_stored_and_reopened(out_of_fold, tmp_path):
     wide = LAYOUTS["wide"](out_of_fold[0])
     keys = {"id": wide.row_id, "fold_column": wide.fold, "repeat_column": wide["repeat"]}
     report = bakeoff.compare_predictions(wide.y, wide[["ols", "ridge"]], store=tmp_path, **keys)
-    assert {each.learner: each.mean for each in content_of(report).datasets[0].estimates} == pytest.approx(out_of_fold[1])
+    estimates = content_of(report).datasets[0].estimates
+    assert {each.learner: each.mean for each in estimates} == pytest.approx(out_of_fold[1])
     assert content_of(bakeoff.load(report.folder, alpha=0.1)).datasets[0].comparisons[0].method == "rows"
 
 
@@ -117,7 +118,7 @@ def test_folds_that_cannot_be_paired_or_told_apart_are_refused(out_of_fold):
     frame = out_of_fold[0]
     with pytest.raises(InputError, match="same folds"):
         read(frame.assign(fold=np.where(frame.model == "ols", frame.fold, (frame.fold + frame.row_id) % 4)))
-    with pytest.raises(InputError, match="several repeats.*--id"):
+    with pytest.raises(InputError, match=r"several repeats.*--id"):
         read(frame.drop(columns="row_id"))
     with pytest.raises(InputError, match="another truth"):
         read(frame[frame.model == "ols"].assign(row_id=np.tile(np.arange(60), 3)), id="row_id")
@@ -230,7 +231,7 @@ def test_weights_reach_the_score_from_a_column_and_from_an_array(tmp_path):
     assert means(evidence) == {"m": expected} and "15 of 60" in evidence.warnings[0]
     report = bakeoff.compare_predictions(Y, {"m": GOOD}, weight=weights, metric="log_loss", store=tmp_path)
     assert content_of(report).datasets[0].estimates[0].mean == expected
-    with pytest.raises(InputError, match="line 2.*negative"):
+    with pytest.raises(InputError, match=r"line 2.*negative"):
         read(pd.DataFrame({"y": Y, "m": GOOD, "w": weights - 1}), weight="w")
 
 
