@@ -8,7 +8,7 @@ import pandas as pd
 
 from bakeoff.alignment import aligned
 from bakeoff.api.options import IN_MEMORY, given_options
-from bakeoff.custom import take_metrics, with_positive
+from bakeoff.custom import take_metrics
 from bakeoff.result import Report
 from bakeoff.tasks.config.checks import as_argument
 from bakeoff.tasks.external.arrays import PER_ROW_OPTIONS, predictions_from_memory
@@ -30,7 +30,6 @@ def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: 
     options, own_metrics = take_metrics({"name": "predictions"} | given_options(options))
     if "groups" in options:
         options["group"] = options.pop("groups")
-    own_metrics = with_positive(own_metrics, "positive" in options)
     per_row = {name: options.pop(name) for name in PER_ROW_OPTIONS if name in options}
     outputs = [("predictions", predictions)]
     if isinstance(predictions, Mapping):

@@ -1,12 +1,10 @@
 """Predictions that a Python caller holds, laid out as the table that a file would give."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from bakeoff.tasks.external.cells import texts
 from bakeoff.tasks.external.parts import TableEvidence
 from bakeoff.tasks.external.predictions import PredictionsOptions, read_predictions
 from bakeoff.tasks.load.cells import as_text
@@ -14,7 +12,6 @@ from bakeoff.tasks.load.memory import as_array, as_column
 from bakeoff.tasks.load.table import table_from_frame
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.metrics import Metric
-from bakeoff.tasks.model.sample import Prediction, Target
 
 PER_ROW_OPTIONS = ("group", "weight", "id", "fold_column", "repeat_column")
 """The options that name a column of a file. In Python, they take that column's values."""
@@ -44,27 +41,8 @@ def predictions_from_memory(
         roles[option] = _unused(option, columns)
         columns[roles[option]] = as_column(option, values, len(truth), "y_true")
     table = table_from_frame(pd.DataFrame(columns), "predictions")
-    first_rows = texts(table, roles["truth"]).drop_duplicates()
-    labels = dict(zip(first_rows, truth.iloc[first_rows.index].tolist(), strict=True))
-    metrics = {name: _with_labels(metric, labels) for name, metric in (own_metrics or {}).items()}
     update = {**roles, "predictors": options.predictors or names}
-    return read_predictions(table, options.model_copy(update=update), metrics)
-
-
-def _with_labels(metric: Metric, labels: Mapping[str, Any]) -> Metric:
-    """Classes are matched as text, but a user's metric must get the labels that the user gave."""
-    are_words = any(isinstance(label, str) for label in labels.values())
-
-    def own_label(name: Any) -> Any:
-        if name in labels or are_words:
-            return labels.get(name, name)
-        number = pd.to_numeric(name, errors="coerce")
-        return name if pd.isna(number) else number
-
-    def score(target: Target, prediction: Prediction) -> float:
-        return metric.score(replace(target, classes=tuple(map(own_label, target.classes))), prediction)
-
-    return replace(metric, score=score)
+    return read_predictions(table, options.model_copy(update=update), own_metrics, given_truth=truth)
 
 
 def _unused(name: str, taken: Mapping[str, object]) -> str:

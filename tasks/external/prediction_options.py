@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from bakeoff.tasks.config.metric import Metrics
 from bakeoff.tasks.config.options import AnyCase, Names, Options
 from bakeoff.tasks.model.sample import Task
 
@@ -16,7 +17,7 @@ class PredictionsOptions(Options):
     learner_column: str | None = None
     fold_column: str | None = None
     repeat_column: str | None = None
-    metric: Names = ()
+    metric: Metrics = ()
     """The first decides."""
     group: str | None = None
     weight: str | None = None

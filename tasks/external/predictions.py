@@ -11,6 +11,7 @@ from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.external.cells import fingerprint, stem
 from bakeoff.tasks.external.classifiers import ClassReader
 from bakeoff.tasks.external.outputs import Columns
+from bakeoff.tasks.external.own_labels import with_labels
 from bakeoff.tasks.external.parts import Part, TableEvidence, set_aside
 from bakeoff.tasks.external.prediction_columns import AN_ID, gap_in, group_among, repeated_ids, task_of
 from bakeoff.tasks.external.prediction_folds import Folds, folds_of, refuse_copies_without_id
@@ -21,7 +22,7 @@ from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.weights import read_weights
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Rows, Score, scores_table
-from bakeoff.tasks.model.metrics import Metric, default_metric, find_metric
+from bakeoff.tasks.model.metrics import Metric, check_metrics, default_metric, find_metrics, metric_notes
 from bakeoff.tasks.model.phrases import counted, quoted
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
 from bakeoff.tasks.model.schemes import HOLDOUT
@@ -33,9 +34,10 @@ def read_predictions(
     tables: Table | Mapping[str, Table],
     options: PredictionsOptions,
     own_metrics: Mapping[str, Metric] | None = None,
+    given_truth: pd.Series | None = None,
 ) -> TableEvidence:
-    """``tables`` is one table, or several by their paths."""
-    tables, own_metrics = {tables.name: tables} if isinstance(tables, Table) else tables, own_metrics or {}
+    """``tables`` is one table, or several by their paths. ``given_truth`` is a Python caller's y_true."""
+    tables = {tables.name: tables} if isinstance(tables, Table) else tables
     layout = layout_of(tables, options)
     joined, truth = join(layout.sources), str(layout.sources[0].truth)
     if not all("id" in source.keys for source in layout.sources):
@@ -44,7 +46,14 @@ def read_predictions(
     folds, table = folds_of(joined.keys), joined.truth.table
     notes = list(dict.fromkeys(note for each in tables.values() for note in each.notes))
     warnings = list(joined.warnings)
-    metrics = [own_metrics.get(name) or find_metric(name) for name in dict.fromkeys(options.metric)]
+    metrics = find_metrics(options.metric, own_metrics or {}, positive_is_named=options.positive is not None)
+    labels = table.labels(truth) if given_truth is None else given_truth
+    own = {
+        metric.name: with_labels(metric, joined.truth.texts(truth), labels)
+        for metric in metrics
+        if metric.is_own or metric.name in (own_metrics or {})
+    }
+    metrics = [own.get(metric.name, metric) for metric in metrics]
 
     true_labels = joined.truth.texts(truth).unique().tolist()
     gaps = {name: gap for name, output in joined.outputs.items() if (gap := gap_in(*output, true_labels))}
@@ -63,8 +72,8 @@ def read_predictions(
         target, predictions = _numbers(joined.truth, truth, whole)
     target = replace(target, weights=weights)
     metrics = metrics or [default_metric(target)]
-    if target.positive is not None and any(metric.name == "f1" for metric in metrics):
-        notes.append(f'The positive class is "{target.classes[target.positive]}". --positive changes that.')
+    check_metrics(metrics, target, min(len(fold.cases) for fold in folds.folds))
+    notes += metric_notes(metrics, target)
 
     group = options.group or _group_column(layout, joined, notes, warnings)
     sample = _sample(joined, folds, target, group)
@@ -101,7 +110,7 @@ def read_predictions(
     return TableEvidence(
         scores_table(scores),
         {dataset: Rows(sample, lambda split: folds.row_of[folds.folds[split].cases], predicted)},
-        own_metrics,
+        own,
         {dataset: tuple(notes)},
         tuple(warnings),
         reading=_reading(layout, folds, metrics[0], group, options.weight),
@@ -262,4 +271,4 @@ def _scored(
             f"{table.name}: {metric.name} is undefined where every row{where} has the same truth. "
             "Pick another --metric."
         )
-    return replace(own, status="error", error=f"{metric.name} is not finite")
+    return replace(own, status="error", error=f"{metric.name} {metric.why_undefined}")

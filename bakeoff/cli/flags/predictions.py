@@ -13,7 +13,7 @@ _PREDICTIONS: Flags = {
     **_LEARNER_COLUMN,
     "--fold-column COL": "for out-of-fold predictions, the fold in which the row was tested",
     "--repeat-column COL": "the repeat of the cross-validation",
-    "--metric M,...": "the first decides",
+    "--metric M,...": "names, scikit-learn's scorers or file.py:name; the first decides",
     **MEANING,
     "--weight COL": "how much each row counts",
 }

@@ -165,7 +165,7 @@ def test_missing_repeated_and_unknown_ids_are_named():
     evidence = read(files | {"poor.csv": poor.replace({"r7": "r700"})})
     assert evidence.scores["error"].dropna().tolist() == ['no prediction for 1 of 60 ids: "r7"']
     assert '"r700"' in evidence.warnings[0]
-    with pytest.raises(InputError, match='poor.csv, line 62: ids come more than once: "r7"'):
+    with pytest.raises(InputError, match=r'poor.csv, line 62: ids come more than once: "r7"'):
         read(files | {"poor.csv": pd.concat([poor, poor[poor.id == "r7"]])})
 
 
@@ -233,6 +233,17 @@ def test_weights_reach_the_score_from_a_column_and_from_an_array(tmp_path):
     assert content_of(report).datasets[0].estimates[0].mean == expected
     with pytest.raises(InputError, match=r"line 2.*negative"):
         read(pd.DataFrame({"y": Y, "m": GOOD, "w": weights - 1}), weight="w")
+
+
+def test_metrics_come_from_scorer_names_parameters_and_files(tmp_path):
+    (tmp_path / "team.py").write_text("def found(y_true, y_pred):\n    return (y_true * y_pred).sum()\n")
+    metrics = ["average_precision", {"use": f"{tmp_path}/team.py:found", "higher_is_better": True}]
+    scores = read(pd.DataFrame({"y": Y, "m": POOR}), metric=metrics, positive="1").scores["score"].tolist()
+    assert scores == pytest.approx([sk.average_precision_score(Y, POOR), (Y * (POOR > 0.5)).sum()])
+    pinball = read(
+        pd.DataFrame({"y": GOOD, "m": POOR}), metric={"use": "pinball", "params": {"quantile": 0.9}}
+    )
+    assert means(pinball) == {"m": pytest.approx(sk.mean_pinball_loss(GOOD, POOR, alpha=0.9))}
 
 
 def test_the_shared_long_table_has_two_learners():
