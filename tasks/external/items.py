@@ -28,7 +28,8 @@ def read_items(tables: Mapping[str, Table], options: ItemsOptions) -> TableEvide
     check_count(files[0].part.table, len(learners))
     records = records[records["learner"].isin(learners)]
     scores: list[Score] = []
-    rows, ids, notes, metrics = {}, {}, {}, {}
+    metrics: dict[str, None] = {}
+    rows, ids, notes = {}, {}, {}
     for label, own in records.groupby("dataset", sort=False):
         dataset = str(label)
         metric, higher = _metric(dataset, own, options)

@@ -1,6 +1,7 @@
 """The splits that out-of-fold predictions were made on."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,11 +42,11 @@ def folds_of(keys: pd.DataFrame) -> Folds:
         every = np.arange(len(keys))
         return Folds(HOLDOUT.name, [Fold(0, 0, every)], every)
     row_of = np.asarray(pd.factorize(keys["id"])[0], dtype=np.int64)
-    by_label = pd.Series(row_of).groupby([_repeats(keys), keys["fold"]]).indices
+    by_label: dict[Any, Any] = pd.Series(row_of).groupby([_repeats(keys), keys["fold"]]).indices
     rows = int(row_of.max()) + 1
     folds: list[Fold] = []
     tested, repeat, number = np.zeros(rows, dtype=bool), 0, 0
-    for label in sorted(by_label, key=lambda label: tuple(map(numbers_first, label))):  # type: ignore[arg-type]
+    for label in sorted(by_label, key=lambda label: tuple(map(numbers_first, label))):
         cases = np.asarray(by_label[label])
         if tested[row_of[cases]].any():
             tested, repeat, number = np.zeros(rows, dtype=bool), repeat + 1, 0

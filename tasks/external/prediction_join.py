@@ -59,7 +59,8 @@ def join(sources: Sequence[Source]) -> Joined:
         warnings.append(f'Rows with no "{truth}" are left out: {(~has_truth).sum():,} of {len(has_truth):,}.')
     kept = (at >= 0) & has_truth[at]
     cases, true_part = cases[kept].reset_index(drop=True), _taken(first.part, at[kept])
-    outputs, missing = {}, {}
+    outputs: dict[str, tuple[Part, Columns]] = {}
+    missing: dict[str, str] = {}
     for source, own in zip(sources, keys, strict=True):
         at = _positions(own, cases)
         if source is not first and source.truth:
