@@ -26,7 +26,7 @@ def cv_entries(table: Table, options: ScoresOptions) -> Entries:
     if {"iter", "n_resources"} <= set(table.kinds):
         rows = rows[table.numbers("iter") == np.nanmax(table.numbers("iter"))]
         set_aside.append("all but the last round of this halving search")
-    named_by = tuple(table.column(name, "--learner-column") for name in options.learner_column)
+    named_by = tuple(table.columns(options.learner_column, "--learner-column"))
     if named_by:
         cells = [texts(table, name)[rows] for name in named_by]
         learners = [" ".join(parts) for parts in zip(*cells, strict=True)]

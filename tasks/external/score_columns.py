@@ -72,8 +72,7 @@ def _chosen_roles(table: Table, options: ScoresOptions) -> dict[str, tuple[str, 
     roles: dict[str, tuple[str, ...]] = {}
     for role in ("dataset", "learner", "split", "repeat", "fold", "score"):
         given = getattr(options, f"{role}_column") or ()
-        for name in (given,) if isinstance(given, str) else given:
-            column = table.column(name, f"--{role}-column")
+        for column in table.columns((given,) if isinstance(given, str) else given, f"--{role}-column"):
             if _has_role(column, roles):
                 raise InputError(f'Two options name the column "{column}" of {table.name}. Give it one role.')
             roles[role] = (*roles.get(role, ()), column)
