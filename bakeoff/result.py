@@ -8,9 +8,11 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.tasks.model import report as model
+from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.full_text import with_full_text
 from bakeoff.tasks.publish import exit_code
 from bakeoff.tasks.report import formats, notices
+from bakeoff.tasks.report.answers import choice_on
 from bakeoff.tasks.report.terminal import summary_text
 from bakeoff.tasks.store.parquet import read_scores
 
@@ -52,6 +54,18 @@ class Report:
         return self._table("comparisons", _OF_COMPARISONS)
 
     @property
+    def choices(self) -> dict[str, model.Choice | None]:
+        """The choice on each data set, by its name. None where fewer than two learners could be compared."""
+        return {result.name: choice_on(result) for result in self._content.datasets}
+
+    @property
+    def choice(self) -> model.Choice | None:
+        """The ``learner`` to use, those that ``could_be_best``, and the ``most_lost`` by that choice."""
+        if len(self._content.datasets) > 1:
+            raise InputError("This run has several data sets, each with its own choice. Use report.choices.")
+        return choice_on(self._content.datasets[0])
+
+    @property
     def warnings(self) -> list[str]:
         return list(self._content.warnings)
 
@@ -64,9 +78,12 @@ class Report:
         """The content of ``report.json``."""
         return self._content.model_dump(mode="json")
 
-    def render(self, format: str) -> str:
-        """As ``md``, ``latex``, ``csv``, ``html`` or ``json``."""
-        return formats.render(self._content, format)
+    def render(self, format: str, *, summary: bool = False) -> str:
+        """As ``md``, ``latex``, ``csv``, ``html`` or ``json``.
+
+        With ``summary``, ``latex`` and ``md`` give only one table of data sets by learners, for a paper.
+        """
+        return formats.render(self._content, format, summary)
 
     def __repr__(self) -> str:
         return summary_text(with_full_text(self._content))

@@ -1,5 +1,6 @@
 """Numbers as text, with no more digits than their precision supports."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from bakeoff.tasks.model.report import Comparison, Estimate, Interval
@@ -7,9 +8,10 @@ from bakeoff.tasks.model.report import Comparison, Estimate, Interval
 ABSENT = "–"
 SMALLEST_P = 0.0001
 MAX_PLACES = 7
+MAX_RATIO = 100
 LARGEST_IN_FULL = 1e13
-DUST_PLACES = 8
-"""So far below the last place shown, a value is what floating point left of a zero."""
+ROUNDING_ERROR_PLACES = 8
+"""A value this many places below the last one shown is a rounding error, and is shown as zero."""
 
 
 def _places(size: float, figures: int) -> int:
@@ -30,14 +32,19 @@ def places_for(intervals: Iterable[Interval | None], values: Iterable[float | No
     return _places(sizes[len(sizes) // 2], 4) if sizes else 0
 
 
-def score_places(estimates: Sequence[Estimate]) -> int:
-    return places_for((e.interval for e in estimates), (e.mean or e.mean_finished for e in estimates))
+def score_places(estimates: Sequence[Estimate], min_figures: int = 0) -> int:
+    """The places for a column of scores: one more than usual if two of them would look the same."""
+    places = places_for((e.interval for e in estimates), (e.mean or e.mean_finished for e in estimates))
+    means = sorted({estimate.mean for estimate in estimates if estimate.mean})
+    if min_figures and means:
+        places = max(places, _places(means[len(means) // 2], min_figures))
+    return places + (len({round(mean, places) for mean in means}) < len(means))
 
 
-def own_places(estimate: Estimate, shared: int) -> int:
+def own_places(estimate: Estimate, shared: int, min_figures: int = 0) -> int:
     """The places that its column shares, unless this score is of another order of precision."""
-    own = score_places([estimate])
-    return own if abs(own - shared) > 1 and (estimate.interval or estimate.mean) else shared
+    own = score_places([estimate], min_figures)
+    return own if not -1 <= shared - own <= 2 and (estimate.interval or estimate.mean) else shared
 
 
 def gap_places(comparison: Comparison) -> int:
@@ -52,7 +59,7 @@ def number(value: float | None, places: int) -> str:
     """
     if value is None:
         return ABSENT
-    if not round(value, places + DUST_PLACES):
+    if not round(value, places + ROUNDING_ERROR_PLACES):
         value = 0.0
     if value and not round(value, places):
         places = _places(value, 1)
@@ -69,6 +76,41 @@ def rough(value: float | None, figures: int = 2) -> str:
     """
     text = number(value, _places(value or 0, figures))
     return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
+def with_percent(gap: float, places: int, base: float | None, signed: bool = False) -> str:
+    """A gap, and its size in percent of ``base``. A base near or below zero gives no useful percent.
+
+    >>> with_percent(0.05, 3, 0.2), with_percent(0.05, 3, 0.2, signed=True), with_percent(0.05, 3, -0.2)
+    ('0.050 (25%)', '+0.050 (+25%)', '0.050')
+    """
+    plus = "+" if signed and gap > 0 else ""
+    text = number(gap, places)
+    if text == number(0, places):
+        return text
+    if base is None or abs(gap) > MAX_RATIO * base:
+        return plus + text
+    share = 100 * gap / base
+    return f"{plus}{text} ({plus}{number(share, 0 if abs(share) >= 10 else 1)}%)"
+
+
+def rounded_up(bound: float) -> tuple[float, int]:
+    """An upper bound to two figures, so that it still holds, and the places to show it with.
+
+    >>> rounded_up(0.00341)
+    (0.0035, 4)
+    """
+    places = _places(bound, 2)
+    return round(math.ceil(round(bound * 10.0**places, 6)) / 10.0**places, places), places
+
+
+def plus_minus(mean: float, interval: Interval | None, places: int) -> str:
+    """
+    >>> plus_minus(301.2, (289.0, 313.0), 0)
+    '301 ± 12'
+    """
+    spread = f" ± {number(interval[1] / 2 - interval[0] / 2, places)}" if interval else ""
+    return number(mean, places) + spread
 
 
 def seconds(value: float | None) -> str:

@@ -1,47 +1,48 @@
-"""The answer in plain words: which verdicts lead, what they are about, and what would settle the rest."""
+"""The answer in plain words: which learner to use, how sure that is, and what would settle the rest."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.evidence import GIVE_AWAY
 from bakeoff.tasks.model.phrases import counted, listed
 from bakeoff.tasks.model.report import (
+    Choice,
     Comparison,
     DatasetResult,
     Estimate,
     MetricResult,
     Overall,
-    OverallComparison,
     Report,
 )
 from bakeoff.tasks.model.schemes import SUMMARY
-from bakeoff.tasks.report import remarks, wording
+from bakeoff.tasks.report import recommendation, remarks, wording
+from bakeoff.tasks.report.recommendation import AnyPair, Rivals
 from bakeoff.tasks.report.wording import Finding
 
-MAX_PAIRS_TOLD = 2
 MAX_DATASETS_TOLD = 3
 MAX_DATASETS_LISTED = 8
-
-AnyPair = TypeVar("AnyPair", Comparison, OverallComparison)
 
 
 @dataclass(frozen=True)
 class Answer:
     finding: Finding
-    details: tuple[Finding, ...] = ()
-    """Where the finding sums up several verdicts: the closest pairs, or each data set's finding."""
+    how_sure: tuple[str, ...] = ()
+    """The learners that could be as good, what the choice can lose, and what other metrics say."""
+    details: tuple[str, ...] = ()
+    """For the answer across data sets: the choice on each."""
+    brief: str = ""
+    """The whole answer in one short sentence, for a list of data sets."""
     advice: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
-    """What the verdict is about, and where the textbook test disagrees."""
+    """What the verdict is about, and the counts behind it."""
     cautions: tuple[str, ...] = ()
     result: DatasetResult | None = None
     """None for the answer across data sets."""
 
 
 def answers(report: Report) -> list[Answer]:
-    """Each data set's answer if there are few, and the answer across them, which so few cannot settle."""
+    """Each data set's answer if there are few, and the answer across them."""
     told = [dataset_answer(result, report) for result in told_datasets(report)]
     first, *others = [*told, _overall_answer(report.overall, report)] if report.overall else told
     return [replace(first, cautions=(*give_aways(report), *first.cautions)), *others]
@@ -61,7 +62,7 @@ def told_datasets(report: Report) -> tuple[DatasetResult, ...]:
 
 
 def judged_datasets(report: Report) -> tuple[DatasetResult, ...]:
-    """The data sets with something of their own to say. One score a learner only counts across them."""
+    """The data sets that have verdicts. With one score for each learner, one only counts in the ranks."""
     return tuple(r for r in report.datasets if r.design.scheme != SUMMARY.name or report.overall is None)
 
 
@@ -84,89 +85,96 @@ def leading_pairs(
     return focus, sorted(own, key=lambda pair: order.index(wording.rival_of(pair, focus)))
 
 
+def choice_on(result: MetricResult) -> Choice | None:
+    """The choice, where at least two learners finished and were compared."""
+    finished = [estimate.learner for estimate in ranked(result) if estimate.mean is not None]
+    if len(finished) < 2 or not result.comparisons:
+        return None
+    return _unbeaten(finished, result.comparisons) if result.choice is None else result.choice
+
+
+def _unbeaten(order: Sequence[str], pairs: Sequence[wording.Pair]) -> Choice:
+    """The choice that the verdicts imply. It serves across data sets, and in runs that stored none."""
+    beaten = {p.b if p.verdict == "a_better" else p.a for p in pairs if wording.has_winner(p.verdict)}
+    kept = [name for name in order if name not in beaten] or order
+    return Choice(learner=kept[0], could_be_best=tuple(kept), most_lost=None)
+
+
+def pairs_worth_settling(result: DatasetResult, baseline: str | None) -> list[Comparison]:
+    """The inconclusive pairs, best first, but for those of two learners that cannot be the best."""
+    choice, order = choice_on(result), [estimate.learner for estimate in ranked(result)]
+    leaders = {baseline, *(choice.could_be_best if choice else ())}
+    pairs = [pair for pair in result.comparisons if pair.advice and leaders & {pair.a, pair.b}]
+    return sorted(pairs, key=lambda pair: sorted(map(order.index, (pair.a, pair.b))))
+
+
 def dataset_answer(result: DatasetResult, report: Report) -> Answer:
-    order = ranked(result)
-    focus, pairs = leading_pairs([e.learner for e in order], result.comparisons, report.baseline)
-    told = tuple(wording.pair_finding(p, result, report.alpha, placed=False) for p in pairs[:MAX_PAIRS_TOLD])
-    if len(order) == 1:
-        finding = _estimate_finding(order[0], result, report.alpha)
-    elif not pairs:
-        cause = (
-            "one score a learner allows no test"
-            if result.design.scheme == SUMMARY.name
-            else "it lacks the baseline"
-        )
-        finding = Finding(f"There is no verdict on {result.name}", cause)
-    elif len(result.comparisons) == 1:
-        finding, told = wording.pair_finding(pairs[0], result, report.alpha), ()
-    elif order[0].mean is None:
-        finding, told = Finding(f"There is no verdict on {result.name}", "every learner has failed fits"), ()
+    if (choice := choice_on(result)) is None:
+        finding = _without_choice(result, report.alpha)
+        answer = Answer(finding, brief=str(finding))
     else:
-        best = f"the {'highest' if result.higher_is_better else 'lowest'} {result.metric}"
-        finding = _field_finding(
-            focus, pairs, report, f"on {result.name}", best, wording.subject_noun(result)
+        rivals = Rivals(choice, [estimate.learner for estimate in ranked(result)], result.comparisons)
+        choices = {other.metric: own for other in result.other_metrics if (own := choice_on(other))}
+        how_sure = (
+            " ".join(recommendation.how_sure(rivals, result, report.alpha)),
+            " ".join(recommendation.other_metrics(rivals, result, choices)),
         )
-    advice = tuple(remarks.what_would_settle(pair, pair.advice, result) for pair in pairs if pair.advice)[:1]
-    return Answer(finding, told, advice, remarks.on_dataset(result, report.alpha), result.cautions, result)
+        still_open = () if recommendation.is_safe(choice, result) else rivals.open
+        contenders = {report.baseline, choice.learner, *still_open}
+        pairs = [p for p in pairs_worth_settling(result, report.baseline) if {p.a, p.b} <= contenders]
+        answer = Answer(
+            recommendation.on_dataset(rivals, result, report),
+            tuple(filter(None, how_sure)),
+            brief=recommendation.in_brief(rivals),
+            advice=tuple(remarks.what_would_settle(p, p.advice, result) for p in pairs[:1] if p.advice),
+        )
+    return replace(
+        answer, remarks=remarks.on_dataset(result, report.alpha), cautions=result.cautions, result=result
+    )
 
 
 def _overall_answer(overall: Overall, report: Report) -> Answer:
-    focus, pairs = leading_pairs(by_mean_rank(overall), overall.comparisons, report.baseline)
-    told = tuple(
-        wording.overall_finding(p, overall.datasets, report.alpha, placed=False)
-        for p in pairs[:MAX_PAIRS_TOLD]
-    )
-    where = f"across the {overall.datasets} data sets"
-    if len(overall.comparisons) == 1:
-        finding, told = wording.overall_finding(pairs[0], overall.datasets, report.alpha), ()
-    else:
-        finding = _field_finding(focus, pairs, report, where, "the best mean rank", "learner")
-    if told_datasets(report):
+    order, where = by_mean_rank(overall), f"across the {overall.datasets} data sets"
+    finished = {e.learner for result in report.datasets for e in result.estimates if e.mean is not None}
+    if len(finished) < 2:
+        finding = Finding(f"There is no verdict {where}.", "Too many fits failed.")
         return Answer(finding, cautions=overall.notes)
-    if 0 < len(judged_datasets(report)) <= MAX_DATASETS_LISTED:
-        told = tuple(dataset_answer(result, report).finding for result in judged_datasets(report))
-    return Answer(finding, told, remarks=remarks.on_all_datasets(report), cautions=overall.notes)
+    choice = _unbeaten([name for name in order if name in finished], overall.comparisons)
+    rivals = Rivals(choice, order, overall.comparisons)
+    if told_datasets(report) and not rivals.having("a_better"):
+        return Answer(Finding(f"No learner is shown to be the best {where}."), cautions=overall.notes)
+    judged = judged_datasets(report)
+    each = judged if len(judged) <= MAX_DATASETS_LISTED and not told_datasets(report) else ()
+    return Answer(
+        recommendation.across_datasets(rivals, overall, report.baseline),
+        (" ".join(recommendation.how_sure_across(rivals, report.alpha)),),
+        details=tuple(f"{result.name}: {dataset_answer(result, report).brief}" for result in each),
+        remarks=remarks.on_all_datasets(report),
+        cautions=overall.notes,
+    )
 
 
-def _field_finding(
-    focus: str, pairs: Sequence[wording.Pair], report: Report, where: str, best: str, noun: str
-) -> Finding:
-    """Three or more learners, summed up from the side of the baseline or the best one."""
-    verdicts = [wording.seen_from(pair, focus) for pair in pairs]
-    standing = wording.standing(focus, pairs)
-    if set(verdicts) == {"a_better"}:
-        return Finding(f"{focus} is the best of {len(pairs) + 1} {noun}s {where}", standing)
-    if focus == report.baseline:
-        winners = [
-            wording.rival_of(p, focus) for p, v in zip(pairs, verdicts, strict=True) if v == "b_better"
-        ]
-        who = listed(winners, 3) or f"No {noun}"
-        verb = {0: "is shown to be", 1: "is"}.get(len(winners), "are")
-        claim = f"{who} {verb} better than the baseline {where}"
-        return Finding(claim, wording.standing(focus, pairs, named=True))
-    if set(verdicts) == {"a_better", "incomplete"}:
-        return Finding(f"{focus} is the best of the {noun}s that finished {where}", standing)
-    if set(verdicts) <= {"tied", "incomplete"}:
-        return Finding(
-            f"No {noun} is shown to be the best {where}", wording.standing(focus, pairs, named=True)
-        )
-    unbeaten = [
-        wording.rival_of(pair, focus)
-        for pair, verdict in zip(pairs, verdicts, strict=True)
-        if verdict not in ("a_better", "incomplete")
-    ]
-    rivals = listed(unbeaten, 3, "or")
-    if set(verdicts) == {"inconclusive"}:
-        standing = "each of these comparisons is inconclusive"
-    return Finding(f"{focus} has {best} {where}, but is not shown to be better than {rivals}", standing)
+def _without_choice(result: DatasetResult, alpha: float) -> Finding:
+    if len(result.estimates) == 1:
+        return _estimate_finding(result.estimates[0], result, alpha)
+    finished = [estimate.learner for estimate in result.estimates if estimate.mean is not None]
+    if result.design.scheme == SUMMARY.name:
+        cause = "A test needs more than one score for each learner."
+    elif not result.comparisons:
+        cause = "The baseline has no scores on it."
+    elif finished:
+        cause = f"Only {listed(finished)} finished all its fits."
+    else:
+        cause = "Every learner has fits that did not finish."
+    return Finding(f"There is no verdict on {result.name}.", cause)
 
 
 def _estimate_finding(estimate: Estimate, result: DatasetResult, alpha: float) -> Finding:
     subject = f"The {result.metric} of {estimate.learner} on {result.name}"
     if estimate.mean is None:
-        return Finding(f"{subject} is not known", f"{counted(estimate.failed, 'fit')} did not finish")
+        return Finding(f"{subject} is not known.", f"{counted(estimate.failed, 'fit')} did not finish.")
     places = digits.score_places([estimate])
-    claim = f"{subject} is {digits.number(estimate.mean, places)}"
+    claim = f"{subject} is {digits.number(estimate.mean, places)}."
     if estimate.interval is None:
         return Finding(claim)
-    return Finding(claim, f"the {wording.level(alpha)} is {digits.span(estimate.interval, places)}")
+    return Finding(claim, f"The {wording.level(alpha)} is {digits.span(estimate.interval, places)}.")

@@ -13,6 +13,7 @@ from bakeoff.tasks.report.wording import Finding
 class Paragraph:
     text: str
     is_minor: bool = False
+    is_major: bool = False
 
 
 @dataclass(frozen=True)

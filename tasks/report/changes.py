@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 from bakeoff.tasks.model.report import FORMAT, DatasetResult, Interval, Part, Report, Verdict
-from bakeoff.tasks.report.answers import AnyPair, by_mean_rank, leading_pairs, ranked
+from bakeoff.tasks.report.answers import by_mean_rank, leading_pairs, ranked
+from bakeoff.tasks.report.recommendation import AnyPair
 from bakeoff.tasks.report.wording import Pair, pair_label, standing
 
 Kind = Literal["verdict", "data", "learner", "version", "setting"]
@@ -144,7 +145,7 @@ def _settings(report: Report) -> dict[str, str]:
 
 def _design(result: DatasetResult) -> str:
     design = result.design
-    # How many splits a run that stops early makes is a result, and no setting.
+    # How many splits a run that stops early makes is a result, not a setting.
     splits = "stopping early" if design.stop_early else f"{design.splits} splits"
     return f"{result.metric} by {design.scheme}, {splits}"
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-LONGEST_STEM = 40
+MAX_STEM_LENGTH = 40
 
 # Controls, direction overrides, line separators, and what neither UTF-8 nor XML can hold.
 _HARMFUL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -26,6 +26,9 @@ _LATEX = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "`": r"\textasciigrave{}",
+        "±": r"\ensuremath{\pm}",
+        "●": r"\ensuremath{\bullet}",
+        "○": r"\ensuremath{\circ}",
     }
 )
 
@@ -67,4 +70,4 @@ def file_stem(text: str) -> str:
     'creme-brulee'
     """
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
-    return "-".join(re.findall(r"[a-z0-9]+", plain.lower()))[:LONGEST_STEM].rstrip("-")
+    return "-".join(re.findall(r"[a-z0-9]+", plain.lower()))[:MAX_STEM_LENGTH].rstrip("-")

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.report import Report
-from bakeoff.tasks.report.latex import latex
-from bakeoff.tasks.report.markdown import markdown
+from bakeoff.tasks.report.latex import latex, latex_table
+from bakeoff.tasks.report.markdown import markdown, markdown_table
+from bakeoff.tasks.report.score_tables import by_dataset
 from bakeoff.tasks.report.sharing import without_paths
 from bakeoff.tasks.report.spreadsheet import spreadsheet
 
@@ -29,11 +30,19 @@ FORMATS: dict[str, Callable[[Report], str]] = {
     "json": lambda report: report.model_dump_json(indent=2) + "\n",
 }
 
+SUMMARY_FORMATS: dict[str, Callable[[Report], str]] = {
+    "latex": lambda report: latex_table(by_dataset(report, for_paper=True), report.name),
+    "md": lambda report: markdown_table(by_dataset(report, for_paper=True)),
+}
+"""The formats of the summary: one table of data sets by learners."""
 
-def render(report: Report, format: str) -> str:
+
+def render(report: Report, format: str, summary: bool = False) -> str:
     if format.lower() not in FORMATS:
         raise InputError(f'There is no report format "{format}". {suggest(format, FORMATS)}')
-    return FORMATS[format.lower()](report)
+    if summary and format.lower() not in SUMMARY_FORMATS:
+        raise InputError(f'The summary table cannot be written as {format}. Use the format "latex" or "md".')
+    return (SUMMARY_FORMATS if summary else FORMATS)[format.lower()](report)
 
 
 def _page_files(report: Report) -> dict[str, str]:

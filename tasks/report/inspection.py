@@ -41,6 +41,8 @@ def _use(inspection: Inspection, column: Column) -> str:
         return "target"
     if column.name == inspection.group:
         return "group"
+    if column.name == inspection.weight:
+        return "weight"
     if column.name == inspection.time:
         return "time" if column.dropped else "time, feature"
     return f"dropped: {column.dropped}" if column.dropped else "feature"

@@ -17,6 +17,10 @@ def latex(report: Report) -> str:
     return "\n\n".join([_PACKAGES, *_rendered(outline(report, "document"), report.name)]) + "\n"
 
 
+def latex_table(table: Table, subject: str) -> str:
+    return "\n\n".join([_PACKAGES, *_floats(table, subject)]) + "\n"
+
+
 def _rendered(blocks: Iterable[Block], subject: str) -> Iterator[str]:
     """A paper has headings of its own, so a section's title goes into the captions of its tables."""
     for block in blocks:
@@ -34,19 +38,19 @@ def _rendered(blocks: Iterable[Block], subject: str) -> Iterator[str]:
 
 
 def _floats(table: Table, subject: str) -> Iterator[str]:
-    """The table in parts that fit a page."""
-    rows = table.rows
+    """The table in parts that fit a page, all under one number."""
+    rows = table.styled_rows(latex_text, lambda cell: rf"\textbf{{{latex_text(cell)}}}")
     for start in range(0, len(rows), ROWS_A_PAGE):
         caption = f"{subject}. {table.title}. {'Continued.' if start else table.note}"
         yield "\n".join(
             [
                 r"\begin{table}[htbp]",
-                r"\centering",
+                r"\centering" + (r"\addtocounter{table}{-1}" if start else ""),
                 rf"\caption{{{latex_text(caption.strip())}}}",
                 r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
                 rf"\begin{{tabular}}{{{''.join('r' if c.numeric else 'l' for c in table.columns)}}}",
                 r"\toprule",
-                _row(column.heading for column in table.columns),
+                _row(latex_text(column.heading) for column in table.columns),
                 r"\midrule",
                 *map(_row, rows[start : start + ROWS_A_PAGE]),
                 r"\bottomrule",
@@ -57,4 +61,4 @@ def _floats(table: Table, subject: str) -> Iterator[str]:
 
 
 def _row(cells: Iterable[str]) -> str:
-    return " & ".join(map(latex_text, cells)) + r" \\"
+    return " & ".join(cells) + r" \\"

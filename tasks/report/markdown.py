@@ -16,12 +16,16 @@ def markdown(report: Report) -> str:
     return "\n\n".join([f"# {markdown_text(report.name)}", *_rendered(outline(report, "document"))]) + "\n"
 
 
+def markdown_table(table: Table) -> str:
+    return _table(table) + "\n"
+
+
 def _rendered(blocks: Iterable[Block]) -> Iterator[str]:
     for block in blocks:
         match block:
             case Statement(_, finding, support):
                 claim, evidence = markdown_text(finding.claim), markdown_text(finding.evidence)
-                yield f"**{claim}**: {evidence}." if evidence else f"**{claim}.**"
+                yield f"**{claim}** {evidence}".rstrip()
                 yield from _rendered(support)
             case Section(title, inner):
                 yield from (f"## {markdown_text(title)}", *_rendered(inner))
@@ -44,6 +48,6 @@ def _bullets(lines: Sequence[str]) -> str:
 def _table(table: Table) -> str:
     headings = [markdown_text(column.heading) for column in table.columns]
     rule = ["---:" if column.numeric else "---" for column in table.columns]
-    rows = [headings, rule, *([markdown_text(cell) for cell in row] for row in table.rows)]
+    rows = [headings, rule, *table.styled_rows(markdown_text, lambda cell: f"**{markdown_text(cell)}**")]
     grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return "\n\n".join(filter(None, [f"### {markdown_text(table.title)}", grid, markdown_text(table.note)]))

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.phrases import counted, listed
-from bakeoff.tasks.model.report import DatasetResult, Design, Report
+from bakeoff.tasks.model.report import Comparison, DatasetResult, Design, Report
 from bakeoff.tasks.model.schemes import ADAPTIVE, scheme_named
 from bakeoff.tasks.report import wording
 
 MAX_DESIGNS_TOLD = 3
 
 _OTHER_TESTS = {
-    "rows": "a test whose variance comes from the losses of single rows, with allowances for a row's effect "
-    "in training and for the noise of whole fits",
+    "rows": "a test that estimates its variance from the losses of single rows, and allows for each row's "
+    "effect on training and for random variation between fits",
     "serial": "the Diebold-Mariano test on the losses of single rows, with a long-run variance that allows "
     "for autocorrelation, or by a t-test on the blocks where that was wider",
     "mcnemar": "McNemar's exact test",
@@ -25,6 +25,26 @@ _OTHER_TESTS = {
 
 def method_paragraph(report: Report) -> str:
     return " ".join([*_designs(report), *_pairs(report), *_across(report), *_software(report)])
+
+
+def notes_on_tests(report: Report) -> str:
+    """Where a test that does not decide may seem to disagree with the verdicts."""
+    pairs = [pair for result in report.datasets for pair in result.comparisons]
+    return " ".join(_textbook(pairs, report.alpha))
+
+
+def _textbook(pairs: Sequence[Comparison], alpha: float) -> Iterator[str]:
+    if not (found := [pair for pair in pairs if pair.textbook_winner]):
+        return
+    where = f"in {len(found):,} pairs that have none here"
+    if len(found) == 1:
+        where = f"between {found[0].a} and {found[0].b}"
+        if textbook := found[0].tests.get("t_uncorrected"):
+            where += f" (uncorrected {digits.p_equals(textbook.p_value, alpha)})"
+    yield (
+        f"The textbook t-test would have named a winner {where}. It treats splits that share rows as "
+        "independent, so it often names a false winner."
+    )
 
 
 def _designs(report: Report) -> Iterator[str]:
@@ -41,11 +61,11 @@ def _designs(report: Report) -> Iterator[str]:
     for result in results:
         designs[_design(result.design, sizes=len(results) == 1)].append(result.name)
     told = [f"{text} ({listed(names, 3)})" if len(designs) > 1 else text for text, names in designs.items()]
-    shared = ", the same for all" if any(result.comparisons for result in results) else ""
+    shared = ", the same for all learners" if any(result.comparisons for result in results) else ""
     yield f"The design was {listed(told, MAX_DESIGNS_TOLD + 1)}{shared}."
     if any(result.design.groups for result in results):
         count = f"{results[0].design.groups:,} " if len(results) == 1 else ""
-        yield f"Rows came in {count}groups, which no split divided and which limited the degrees of freedom."
+        yield f"Rows came in {count}groups. No split divided a group, and the tests counted groups as units."
     if any(result.design.stop_early for result in results):
         yield "Fitting stopped early for a learner once further splits were unlikely to change its verdicts."
 
@@ -83,7 +103,7 @@ def _pairs(report: Report) -> Iterator[str]:
         yield f"P-values and intervals were adjusted for a data set's {family} pairs ({rule})."
     yield (
         f"A pair has a winner where the {wording.level(report.alpha)} of its difference excludes zero, is "
-        f"equivalent where the interval holds zero and lies within {_margin(report.datasets)}, and is "
+        f"equivalent where the interval contains zero and lies within {_margin(report.datasets)}, and is "
         "inconclusive otherwise."
     )
     if any(pair.interval is None and pair.verdict not in ("tied", "incomplete") for pair, _ in pairs):

@@ -10,7 +10,7 @@ from bakeoff.tasks.report import wording
 from bakeoff.tasks.report.answers import give_aways, told_datasets
 from bakeoff.tasks.report.wording import Finding
 
-_ENDINGS = {"error": "failed", "timeout": "timed out", "crash": "crashed", "skipped": "given up"}
+_ENDINGS = {"error": "failed", "timeout": "timed out", "crash": "crashed", "skipped": "skipped"}
 
 
 def failures(report: Report) -> list[str]:
@@ -65,7 +65,7 @@ def gate_finding(report: Report) -> Finding | None:
     if report.gate is None:
         return None
     outcome = "passed" if report.gate.passed else "failed" if report.gate.failures else "did not pass"
-    return Finding(f"The gate {outcome}", report.gate.reason.rstrip("."))
+    return Finding(f"The gate {outcome}:", f"{report.gate.reason.rstrip('.')}.")
 
 
 def gate_failures(report: Report) -> list[str]:
@@ -103,10 +103,17 @@ def fits_line(report: Report) -> str:
     fits = report.fits
     if not (fits.computed or fits.reused):
         return ""
-    line = f"{counted(fits.total, 'fit')}: {fits.computed:,} computed, {fits.reused:,} reused"
+    line = f"{counted(fits.total, 'fit')}: {fits.computed:,} computed, {fits.reused:,} reused."
     if fits.failed:
-        line += f"; {fits.failed:,} did not finish"
-    return f"{line}. Stopping early saved {fits.saved:,} more." if fits.saved else f"{line}."
+        ends = {
+            "finished": fits.total - fits.failed,
+            "failed": fits.failed - fits.skipped,
+            "skipped": fits.skipped,
+        }
+        counts = ", ".join(f"{count:,} {end}" for end, count in ends.items() if count)
+        line = f"{counted(fits.total, 'fit')}: {counts}."
+        line += f" Earlier runs supplied {fits.reused:,} of them." if fits.reused else ""
+    return f"{line} Stopping early saved {fits.saved:,} more." if fits.saved else line
 
 
 def at_most(lines: Sequence[str], most: int) -> list[str]:

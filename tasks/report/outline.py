@@ -6,7 +6,7 @@ from typing import Literal
 import yaml
 
 from bakeoff.tasks.model.report import DatasetResult, Report
-from bakeoff.tasks.report import notices, rank_tables, tables, wording
+from bakeoff.tasks.report import notices, rank_tables, score_tables, tables
 from bakeoff.tasks.report.answers import Answer, answers, dataset_answer, judged_datasets, told_datasets
 from bakeoff.tasks.report.blocks import (
     Block,
@@ -22,7 +22,8 @@ from bakeoff.tasks.report.blocks import (
     filled,
 )
 from bakeoff.tasks.report.escape import file_stem
-from bakeoff.tasks.report.method import method_paragraph
+from bakeoff.tasks.report.method import method_paragraph, notes_on_tests
+from bakeoff.tasks.report.wording import directions
 
 Medium = Literal["terminal", "document", "page"]
 """A document, such as Markdown or LaTeX, has no plots and cannot fold a table away."""
@@ -52,10 +53,8 @@ def _gate(report: Report, medium: Medium) -> Blocks:
 def _answers(report: Report, medium: Medium) -> Blocks:
     every_answer = answers(report)
     for answer in every_answer:
-        scores = list(_brief_scores(answer, report)) if medium == "terminal" else []
-        yield Statement(
-            "lead" if len(every_answer) == 1 else "answer", answer.finding, _support(answer, scores)
-        )
+        kind: Literal["lead", "answer"] = "lead" if len(every_answer) == 1 else "answer"
+        yield Statement(kind, answer.finding, _support(answer, report, medium))
 
 
 def _notices(report: Report, medium: Medium) -> Blocks:
@@ -75,14 +74,14 @@ def _across_datasets(report: Report, medium: Medium) -> Blocks:
     overall = report.overall
     if overall is None or medium == "terminal":
         return
-    blocks: list[Block] = [rank_tables.ranks(overall, report.alpha)]
+    blocks: list[Block] = []
     if medium == "page":
         from bakeoff.tasks.report.plots import overall_plots  # matplotlib takes half a second to import.
 
         blocks.append(Plots(list(overall_plots(report)), in_columns=True))
     for table in (
         rank_tables.overall_comparisons(overall, report.alpha),
-        rank_tables.scores_by_dataset(report),
+        score_tables.by_dataset(report),
     ):
         blocks.append(Folded(table) if len(table.rows) > MAX_UNFOLDED_ROWS else table)
     if medium == "page":
@@ -95,14 +94,16 @@ def _each_dataset(report: Report, medium: Medium) -> Blocks:
         return
     if told_datasets(report) or (medium == "document" and _pairs_in(report) <= MAX_PAIRS_IN_A_DOCUMENT):
         for number, result in enumerate(judged_datasets(report), 1):
-            yield Section(f"Evidence on {result.name}", filled(_evidence(number, result, report, medium)))
+            scores = [] if told_datasets(report) else [score_tables.by_metric(result, report)]
+            evidence = [*scores, *_evidence(number, result, report, medium)]
+            yield Section(f"Evidence on {result.name}", filled(evidence))
     elif medium == "page":
         sections = []
         for number, result in enumerate(judged_datasets(report), 1):
             answer = dataset_answer(result, report)
-            blocks = [Paragraph(str(answer.finding)), *_support(answer, [])]
+            blocks = [Paragraph(str(answer.finding)), *_support(answer, report, medium)]
             blocks += filled(_evidence(number, result, report, medium))
-            sections.append(Section(result.name, blocks, summary=f"{answer.finding.claim}."))
+            sections.append(Section(result.name, blocks, summary=answer.brief))
         yield Section("Each data set", sections)
 
 
@@ -114,7 +115,12 @@ def _method(report: Report, medium: Medium) -> Blocks:
     run = report.run and f"Run {report.run}."
     seed = "" if provenance.seed is None else f"Seed {provenance.seed}."
     facts = " ".join(filter(None, [run, seed, notices.fits_line(report)]))
-    blocks: list[Block] = [Paragraph(method_paragraph(report)), notes, Paragraph(facts, is_minor=True)]
+    blocks: list[Block] = [
+        Paragraph(method_paragraph(report)),
+        Paragraph(notes_on_tests(report)),
+        notes,
+        Paragraph(facts, is_minor=True),
+    ]
     if medium == "page":
         config = provenance.config and yaml.safe_dump(provenance.config, sort_keys=False, allow_unicode=True)
         lists = {"Data fingerprints": provenance.data, "Learner fingerprints": provenance.learners}
@@ -137,50 +143,55 @@ PARTS: tuple[Callable[[Report, Medium], Blocks], ...] = (
 )
 
 
-def _support(answer: Answer, scores: list[Block]) -> list[Block]:
+def _support(answer: Answer, report: Report, medium: Medium) -> list[Block]:
     return filled(
         [
-            Bullets([str(finding) for finding in answer.details]),
+            *(Paragraph(text, is_major=True) for text in answer.how_sure),
+            Bullets(answer.details),
             Notice("caution", "Caution", answer.cautions),
-            *scores,
+            *_main_tables(answer, report, medium),
             *map(Paragraph, answer.advice),
             Paragraph(" ".join(answer.remarks), is_minor=True),
         ]
     )
 
 
-def _brief_scores(answer: Answer, report: Report) -> Iterator[Block]:
-    """The terminal has no sections of evidence, so each answer gets its main table."""
+def _main_tables(answer: Answer, report: Report, medium: Medium) -> Blocks:
+    """The terminal has no sections of evidence, so its answer gets a little more."""
+    in_terminal = medium == "terminal"
     if (result := answer.result) is not None:
-        scores = tables.estimates(result, report.alpha, wording.subject_noun(result))
-        yield from (tables.with_verdicts(scores, result, report.baseline), Paragraph(scores.note))
-        if len(result.estimates) == 1:
+        scores = score_tables.by_metric(result, report, narrow=in_terminal)
+        yield scores
+        if in_terminal:
+            yield Paragraph(scores.note, is_minor=True)
+        if in_terminal and len(result.estimates) == 1:
             yield tables.intervals(result, report.alpha)
     elif report.overall is not None:
         yield rank_tables.ranks(report.overall, report.alpha)
-        by_dataset = rank_tables.scores_by_dataset(report)
+        by_dataset = score_tables.by_dataset(report)
         is_small = (
             len(by_dataset.rows) <= MAX_TERMINAL_ROWS and len(by_dataset.columns) <= MAX_TERMINAL_COLUMNS
         )
-        if is_small and not told_datasets(report):
-            yield from (Paragraph(by_dataset.title), by_dataset)
+        if in_terminal and is_small and not told_datasets(report):
+            yield from (Paragraph(f"{by_dataset.title}. {directions(report.datasets)}"), by_dataset)
 
 
 def _evidence(number: int, result: DatasetResult, report: Report, medium: Medium) -> Blocks:
-    alpha, noun = report.alpha, wording.subject_noun(result)
-    yield tables.estimates(result, alpha, noun)
+    alpha = report.alpha
+    yield tables.comparisons(result, alpha)
     if medium == "page":
         from bakeoff.tasks.report.plots import dataset_plots
 
         yield Plots(list(dataset_plots(f"{number}-{file_stem(result.name) or 'data'}", result, report)))
     yield tables.intervals(result, alpha)
-    yield tables.comparisons(result, alpha)
-    if medium == "page" and len(result.comparisons) > 1:
-        yield Folded(tables.advice(result))
-    if _pairs_in(report) <= (MAX_PAIRS_WITH_ALL_TESTS if medium == "page" else 1):
-        yield Folded(tables.tests(result.comparisons, alpha, result.design.scheme))
-    for other in result.other_metrics:
-        yield from (Folded(tables.estimates(other, alpha, noun)), Folded(tables.comparisons(other, alpha)))
+    if len(result.comparisons) == 1 and (medium == "page" or _pairs_in(report) == 1):
+        yield tables.tests(result.comparisons, alpha, result.design.scheme)
+    elif medium == "page":
+        if told_datasets(report):
+            yield tables.main_tests(result, alpha)
+        yield Folded(tables.advice(result, report.baseline))
+        if _pairs_in(report) <= MAX_PAIRS_WITH_ALL_TESTS:
+            yield Folded(tables.tests(result.comparisons, alpha, result.design.scheme))
 
 
 def _pairs_in(report: Report) -> int:

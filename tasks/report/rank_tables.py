@@ -3,10 +3,10 @@
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.digits import ABSENT
 from bakeoff.tasks.model.phrases import counted
-from bakeoff.tasks.model.report import Overall, OverallComparison, Report, Verdict
+from bakeoff.tasks.model.report import Overall, OverallComparison, Verdict
 from bakeoff.tasks.report import wording
 from bakeoff.tasks.report.answers import by_mean_rank
-from bakeoff.tasks.report.tables import Column, Table, filled_table, pair_columns, score_cell
+from bakeoff.tasks.report.tables import Column, Table, filled_table, pair_columns, won_lost_tied
 
 _TALLIED: dict[Verdict, str] = {
     "a_better": "won",
@@ -45,7 +45,7 @@ def ranks(overall: Overall, alpha: float) -> Table:
                 f"Iman-Davenport F is {f_test.statistic:.2f}, {digits.p_equals(f_test.p_value, alpha)}."
             )
     if overall.critical_difference is not None:
-        notes.append(f"Nemenyi's critical difference, {overall.critical_difference:.2f}, decides nothing.")
+        notes.append(f"Nemenyi's critical difference is {overall.critical_difference:.2f}.")
     return filled_table(
         f"Ranks over {counted(overall.datasets, 'data set')}: 1 is best", columns, " ".join(notes)
     )
@@ -56,7 +56,7 @@ def overall_comparisons(overall: Overall, alpha: float) -> Table:
     signs = [pair.tests.get("sign") for pair in pairs]
     columns = [
         *pair_columns(pairs),
-        Column("Won-lost-tied", [f"{s.wins}-{s.losses}-{s.ties or 0}" if s else ABSENT for s in signs]),
+        Column("Won-lost-tied", [won_lost_tied(test) for test in signs]),
         Column("Adjusted p", [digits.p_value(pair.p_adjusted, alpha) for pair in pairs]),
         Column("Verdicts on single data sets", [_tally(pair) for pair in pairs], numeric=False),
     ]
@@ -71,20 +71,3 @@ def _tally(pair: OverallComparison) -> str:
         f"{pair.tally[verdict]} {word}" for verdict, word in _TALLIED.items() if pair.tally.get(verdict)
     ]
     return ", ".join(counts) or ABSENT
-
-
-def scores_by_dataset(report: Report) -> Table:
-    """A row for each data set and a column for each learner."""
-    learners = dict.fromkeys(e.learner for result in report.datasets for e in result.estimates)
-    cells = []
-    for result in report.datasets:
-        places = digits.score_places(result.estimates)
-        cells.append({estimate.learner: score_cell(estimate, places) for estimate in result.estimates})
-    metrics = [f"{r.metric}, {wording.direction(r.higher_is_better)}" for r in report.datasets]
-    mixed = len(set(metrics)) > 1
-    columns = [
-        Column("Data set", [result.name for result in report.datasets], numeric=False),
-        Column("Metric", [r.metric if mixed else ABSENT for r in report.datasets], numeric=False),
-        *(Column(name, [row.get(name, ABSENT) for row in cells]) for name in learners),
-    ]
-    return filled_table(f"Scores by data set: {'; '.join(dict.fromkeys(metrics))}", columns)

@@ -4,55 +4,73 @@ from collections import Counter
 
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.phrases import counted, listed
-from bakeoff.tasks.model.report import Advice, Comparison, DatasetResult, Figures, Report
+from bakeoff.tasks.model.report import Advice, Comparison, DatasetResult, Estimate, Report
+from bakeoff.tasks.model.schemes import TIME
 from bakeoff.tasks.report import wording
 
-_WHY_NOT_TEXTBOOK = "it treats splits that share rows as independent, and so often mistakes luck for a win"
+MAX_SETTINGS_TOLD = 3
 
 
 def on_dataset(result: DatasetResult, alpha: float) -> tuple[str, ...]:
-    return tuple(filter(None, [_scope(result), _signs(result, alpha), _textbook(result, alpha)]))
+    return tuple(filter(None, [_scope(result), _signs(result, alpha), *map(_tuning, result.estimates)]))
 
 
 def on_all_datasets(report: Report) -> tuple[str, ...]:
-    return tuple(filter(None, [_shared_scope(report), _tally(report), _textbook_tally(report)]))
+    return tuple(filter(None, [_shared_scope(report), _tally(report)]))
+
+
+def is_in_time_order(result: DatasetResult) -> bool:
+    return result.design.scheme == TIME.name or result.design.periods is not None
+
+
+def data_needed(advice: Advice, result: DatasetResult) -> str:
+    """As in "2,300 rows". More rows for the same periods or groups would not help, so those come first."""
+    if is_in_time_order(result):
+        needed, unit = advice.periods_needed, "periods"
+    elif advice.groups_needed:
+        needed, unit = advice.groups_needed, "groups"
+    else:
+        needed, unit = advice.rows_needed, "rows"
+    return f"{digits.rough(needed)} {unit}" if needed else ""
 
 
 def what_would_settle(pair: Comparison, advice: Advice, result: DatasetResult) -> str:
-    parts = []
-    if advice.detectable_gap is not None:
-        parts.append(f"this design finds gaps of about {digits.rough(advice.detectable_gap)} or more")
-    needed, unit = (advice.groups_needed, "groups") if advice.groups_needed else (advice.rows_needed, "rows")
-    if needed:
-        gap = f"a gap of {digits.rough(advice.gap)}" if advice.gap else "this gap"
-        parts.append(f"{gap} would take roughly {digits.rough(needed)} {unit}")
-    if advice.more_splits_help:
-        limit = f" (up to about {advice.splits_needed})" if advice.splits_needed else ""
-        parts.append(f"more splits{limit} would narrow the interval")
-    elif wording.subject_noun(result) == "learner":
-        parts.append("more splits are unlikely to help")
-    estimate = "; ".join(parts) or "it would take more rows"
-    which = "it" if len(result.comparisons) == 1 else f"{pair.a} against {pair.b}"
-    return f"What would settle {which} (an estimate, at 80% power): {estimate}."
+    design, in_time = result.design, is_in_time_order(result)
+    goal = f"To tell {pair.a} and {pair.b} apart"
+    if needed := data_needed(advice, result):
+        now = design.periods if in_time else design.groups if advice.groups_needed else result.rows
+        text = f"{goal}, you would need roughly {needed}" + (f" instead of {now:,}" if now else "")
+        text += f" (for an 80% chance to find a gap of {digits.rough(advice.gap)})." if advice.gap else "."
+    else:
+        text = f"{goal}, you would need {'a longer history' if in_time else 'more data'}."
+        if advice.detectable_gap is not None:
+            text += f" This run can find gaps of about {digits.rough(advice.detectable_gap)} or more."
+    if in_time or wording.subject_noun(result) == "predictor":
+        return text
+    if not advice.more_splits_help:
+        return f"{text} More splits are unlikely to help."
+    limit = f" (up to about {advice.splits_needed})" if advice.splits_needed else ""
+    return f"{text} More splits{limit} would also narrow the interval."
 
 
 def _scope(result: DatasetResult) -> str:
     design = result.design
     if wording.subject_noun(result) == "predictor":
+        who = "The predictor" if len(result.estimates) == 1 else "Each predictor"
+        trained = f"trained on {design.n_train:,} rows and " if design.n_train else ""
         rows = f"{design.n_test:,} held-out rows" if design.n_test else "held-out rows"
-        trained = f"trained on {design.n_train:,} rows" if design.n_train else "as trained"
-        who = "one predictor" if len(result.estimates) == 1 else "these predictors"
-        return f"This is about {who} {trained}, tested on {rows}."
+        return f"{who} was {trained}tested on {rows}."
+    if design.scheme == TIME.name:
+        return f"Each model was trained on earlier rows, and tested on one of {design.splits} blocks in time."
     if design.n_train:
-        of_all = f" of the {result.rows:,}" if result.rows else ""
-        size = f"{design.n_train:,}{of_all} rows"
+        size = f"{design.n_train:,} of the {result.rows:,}" if result.rows else f"{design.n_train:,}"
     elif design.test_share:
-        size = f"{1 - design.test_share:.0%} of the rows"
+        size = f"{1 - design.test_share:.0%} of the"
     else:
         return ""
-    uneven = design.stop_early and any(pair.splits < design.splits for pair in result.comparisons)
-    scope = f"This is about {'a learner' if len(result.estimates) == 1 else 'learners'} trained on {size}"
-    return f"{scope}, over {'up to ' if uneven else ''}{counted(design.splits, 'split')}."
+    made = [estimate.splits + estimate.failed for estimate in result.estimates]
+    splits = counted(max(made), "split") if min(made) == max(made) else f"{min(made)} to {max(made)} splits"
+    return f"Each model was trained on {size} rows, over {splits}."
 
 
 def _shared_scope(report: Report) -> str:
@@ -60,8 +78,7 @@ def _shared_scope(report: Report) -> str:
     if len(shares) < len(report.datasets):
         return ""
     ends = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (min(shares), max(shares))))
-    noun = wording.subject_noun(report.datasets[0])
-    return f"This is about {noun}s trained on {ends} of each data set's rows."
+    return f"Each model was trained on {ends} of its data set's rows."
 
 
 def _signs(result: DatasetResult, alpha: float) -> str:
@@ -69,38 +86,32 @@ def _signs(result: DatasetResult, alpha: float) -> str:
     if len(result.comparisons) != 1 or (pair := result.comparisons[0]).verdict in ("tied", "incomplete"):
         return ""
     if mcnemar := pair.tests.get("mcnemar"):
-        return (
-            f"Where only one was right, it was {pair.a} on {counted(mcnemar.wins or 0, 'row')} and {pair.b} "
-            f"on {mcnemar.losses or 0:,} (exact McNemar test, {digits.p_equals(mcnemar.p_value, alpha)})."
-        )
-    deeds = {"sign": "scored better", "runtime_sign": "was faster"}
-    told = [_count(pair, pair.tests[key], deed, alpha) for key, deed in deeds.items() if key in pair.tests]
-    return f"Split by split, {'; '.join(told)}." if told and wording.subject_noun(result) == "learner" else ""
-
-
-def _count(pair: Comparison, test: Figures, deed: str, alpha: float) -> str:
-    wins, losses = test.wins or 0, test.losses or 0
-    return (
-        f"{pair.a if wins >= losses else pair.b} {deed} on {max(wins, losses):,} of "
-        f"{wins + losses + (test.ties or 0):,} (sign test, {digits.p_equals(test.p_value, alpha)})"
+        test, same = f"exact McNemar test, {digits.p_equals(mcnemar.p_value, alpha)}", ""
+        if rows := result.design.n_test:
+            same = f"; on the other {rows - (mcnemar.wins or 0) - (mcnemar.losses or 0):,} they tied"
+        without_ties = mcnemar.model_copy(update={"ties": None})
+        return f"{wording.win_counts(pair, without_ties, 'alone was right', 'row')}{same} ({test})."
+    if wording.subject_noun(result) == "predictor":
+        return ""
+    return " ".join(
+        f"{wording.win_counts(pair, signs, deed, 'split')} "
+        f"(sign test, {digits.p_equals(signs.p_value, alpha)})."
+        for key, deed in {"sign": "scored better", "runtime_sign": "was faster"}.items()
+        if (signs := pair.tests.get(key))
     )
 
 
-def _textbook(result: DatasetResult, alpha: float) -> str:
-    pairs = [pair for pair in result.comparisons if pair.textbook_winner]
-    if not pairs:
+def _tuning(estimate: Estimate) -> str:
+    """What a tuned learner chose, and how often."""
+    if not estimate.chosen:
         return ""
-    where = f"in {len(pairs)} pairs that have none here"
-    if len(pairs) == 1:
-        where = "here" if len(result.comparisons) == 1 else f"between {pairs[0].a} and {pairs[0].b}"
-        if textbook := pairs[0].tests.get("t_uncorrected"):
-            where += f" (uncorrected {digits.p_equals(textbook.p_value, alpha)})"
-    return f"The textbook t-test would have named a winner {where}, but {_WHY_NOT_TEXTBOOK}."
-
-
-def _textbook_tally(report: Report) -> str:
-    count = sum(pair.textbook_winner for result in report.datasets for pair in result.comparisons)
-    return f"The textbook t-test would have named {count:,} more, but {_WHY_NOT_TEXTBOOK}." if count else ""
+    told = []
+    for chosen in estimate.chosen[:MAX_SETTINGS_TOLD]:
+        values = ", ".join(f"{name}={value}" for name, value in chosen.params.items())
+        told.append(f"{values} in {counted(chosen.fits, 'fit')}")
+    if rest := sum(chosen.fits for chosen in estimate.chosen[MAX_SETTINGS_TOLD:]):
+        told.append(f"other values in {counted(rest, 'fit')}")
+    return f"Tuning {estimate.learner} chose {'; '.join(told)}."
 
 
 def _tally(report: Report) -> str:
@@ -111,6 +122,7 @@ def _tally(report: Report) -> str:
     )
     if not verdicts:
         return ""
-    winners = f"{verdicts.pop('with a winner', 0):,} with a winner"
-    counts = [winners, *(f"{count:,} {verdict}" for verdict, count in verdicts.most_common())]
-    return f"Pairs on the single data sets: {listed(counts)}."
+    total, winners = verdicts.total(), verdicts.pop("with a winner", 0)
+    counts = [f"{winners:,} had a winner"]
+    counts += [f"{n:,} {'was' if n == 1 else 'were'} {verdict}" for verdict, n in verdicts.most_common()]
+    return f"Of the {total:,} comparisons on single data sets, {listed(counts)}."

@@ -1,4 +1,4 @@
-"""Reports are sent to others, who have no business knowing the sender's folders."""
+"""Removes folder names and credentials from a report, so that it is safe to share."""
 
 import re
 from typing import Any

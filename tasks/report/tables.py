@@ -1,21 +1,23 @@
 """The report's tables as finished text, for any format to lay out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.digits import ABSENT
 from bakeoff.tasks.model.report import (
     Comparison,
     DatasetResult,
-    Estimate,
     Figures,
     MetricResult,
     Report,
 )
 from bakeoff.tasks.report import wording
-from bakeoff.tasks.report.answers import leading_pairs, ranked
-from bakeoff.tasks.report.labels import short
+from bakeoff.tasks.report.answers import pairs_worth_settling, ranked
+from bakeoff.tasks.report.remarks import data_needed
+
+Cell = TypeVar("Cell")
 
 _INTERVAL_NAMES = {"wald": "Wald", "wilson": "Wilson", "exact": "Exact", "bootstrap": "Bootstrap"}
 
@@ -25,6 +27,8 @@ class Column:
     heading: str
     cells: Sequence[str]
     numeric: bool = True
+    bold: frozenset[int] = frozenset()
+    """The rows whose cell is in bold."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,15 @@ class Table:
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*(column.cells for column in self.columns), strict=True))
 
+    def styled_rows(self, plain: Callable[[str], Cell], bold: Callable[[str], Cell]) -> list[list[Cell]]:
+        return [
+            [
+                (bold if at in column.bold else plain)(cell)
+                for column, cell in zip(self.columns, row, strict=True)
+            ]
+            for at, row in enumerate(self.rows)
+        ]
+
     @property
     def least_width(self) -> int:
         """Roughly how many characters wide it must be, if text may wrap and numbers may not."""
@@ -48,34 +61,6 @@ def filled_table(title: str, columns: Sequence[Column], note: str = "") -> Table
     return Table(title, [c for c in columns if any(cell != ABSENT for cell in c.cells)], note)
 
 
-def score_cell(estimate: Estimate, places: int) -> str:
-    if estimate.mean is None:
-        return "incomplete"
-    return digits.number(estimate.mean, digits.own_places(estimate, places))
-
-
-def estimates(result: MetricResult, alpha: float, noun: str = "learner") -> Table:
-    order, places = ranked(result), digits.score_places(result.estimates)
-    whole = [(e if e.mean is not None else None, digits.own_places(e, places)) for e in order]
-    uneven = len({e.splits for e, _ in whole if e}) > 1
-    unfinished = [
-        f"{e.learner} finished {e.splits} of {e.splits + e.failed} fits, with a mean of "
-        f"{digits.number(e.mean_finished, places)} on those alone."
-        for e in order
-        if e.mean is None and e.mean_finished is not None
-    ]
-    columns = [
-        Column(noun.capitalize(), [e.learner for e in order], numeric=False),
-        Column(f"Test {result.metric}", [score_cell(e, places) for e in order]),
-        Column(wording.level(alpha), [digits.span(e.interval if e else None, own) for e, own in whole]),
-        Column("Training", [digits.number(e.train_mean if e else None, own) for e, own in whole]),
-        Column("Fit seconds", [digits.seconds(e.fit_seconds) for e in order]),
-        Column("Splits", [str(e.splits) if e and uneven else ABSENT for e, _ in whole]),
-    ]
-    title = f"Scores: {result.metric}, {wording.direction(result.higher_is_better)}"
-    return filled_table(title, columns, " ".join(unfinished))
-
-
 def intervals(result: MetricResult, alpha: float) -> Table:
     """On held-out rows, each kind of interval side by side."""
     order, places = [e for e in ranked(result) if e.intervals], digits.score_places(result.estimates)
@@ -85,7 +70,7 @@ def intervals(result: MetricResult, alpha: float) -> Table:
         for kind in kinds
     ]
     note = (
-        "Wald's is too narrow on few rows or near 0 and 1; exact is Clopper-Pearson."
+        "The Wald interval is too narrow on few rows, or near 0 and 1. Exact means Clopper-Pearson."
         if "wald" in kinds
         else ""
     )
@@ -116,11 +101,11 @@ def comparisons(result: MetricResult, alpha: float) -> Table:
     pairs = result.comparisons
     notes = [f"A difference is the first one's {result.metric} minus the second's."]
     if result.margin:
-        notes.append(f"Below the margin of {digits.rough(result.margin, 3)} it does not matter.")
+        notes.append(f"One below the margin of {digits.rough(result.margin, 3)} is too small to matter.")
     if len(pairs) > 1:
-        notes.append(f"The intervals hold for all {len(pairs)} pairs at once.")
+        notes.append(f"The p-values and intervals allow for the {len(pairs)} pairs.")
     if any("t_uncorrected" in pair.tests for pair in pairs):
-        notes.append("The uncorrected p is the textbook t-test's, and decides nothing.")
+        notes.append("The uncorrected p is from the textbook t-test, and is not used for the verdict.")
     columns = [*pair_columns(pairs), *_difference_columns(pairs, alpha)]
     return filled_table(f"Verdicts on {result.metric}", columns, " ".join(notes))
 
@@ -144,7 +129,7 @@ def tests(pairs: Sequence[wording.Pair], alpha: float, scheme: str = "") -> Tabl
     if any(figures.p_less is not None for _, _, figures in found):
         note += " The one-sided ones ask whether the difference is less, or greater, than zero."
     if any("bayes" in pair.tests for pair in pairs):
-        note += " The Bayesian probabilities count a gap within the margin as equivalent, and decide nothing."
+        note += " The Bayesian probabilities count a gap within the margin as equivalent."
     return filled_table("All tests", columns, note)
 
 
@@ -167,35 +152,41 @@ def _figures(test: Figures, pair: wording.Pair) -> str:
     return ", ".join(filter(None, parts)) or ABSENT
 
 
-def advice(result: DatasetResult) -> Table:
-    found = [(pair, pair.advice) for pair in result.comparisons if pair.advice]
-    helps = [f"help, up to {a.splits_needed}" if a.splits_needed else "help" for _, a in found]
-    splits = [text if a.more_splits_help else "no help" for text, (_, a) in zip(helps, found, strict=True)]
+def main_tests(result: DatasetResult, alpha: float) -> Table:
+    """The t-test and the sign test, with a row for each pair."""
+    pairs = result.comparisons
+    t_tests, signs = ([pair.tests.get(key, Figures()) for pair in pairs] for key in ("t", "sign"))
+    times = [pair.tests.get("runtime_sign", Figures()) for pair in pairs]
+    columns = [
+        pair_columns(pairs)[0],
+        Column("t", [digits.number(test.statistic, 2) for test in t_tests]),
+        Column("t-test p", [digits.p_value(test.p_value, alpha) for test in t_tests]),
+        Column("Won-lost-tied", [won_lost_tied(test) for test in signs]),
+        Column("Sign test p", [digits.p_value(test.p_value, alpha) for test in signs]),
+        Column("Faster-slower-tied", [won_lost_tied(test) for test in times]),
+        Column("Run time p", [digits.p_value(test.p_value, alpha) for test in times]),
+    ]
+    note = "Wins are the first learner's. These p-values are not adjusted for the number of pairs."
+    title = f"The {wording.name_of_test('t', result.design.scheme)} and the sign test"
+    return filled_table(title, columns if any(pair.tests for pair in pairs) else [], note)
+
+
+def won_lost_tied(test: Figures | None) -> str:
+    return ABSENT if test is None or test.wins is None else f"{test.wins}-{test.losses}-{test.ties or 0}"
+
+
+def advice(result: DatasetResult, baseline: str | None) -> Table:
+    found = [(pair, pair.advice) for pair in pairs_worth_settling(result, baseline) if pair.advice]
+    splits = [f"up to {a.splits_needed}" if a.splits_needed else ABSENT for _, a in found]
     columns = [
         Column("Pair", [f"{pair.a} vs {pair.b}" for pair, _ in found], numeric=False),
-        Column("Gap this design finds", [digits.rough(a.detectable_gap) for _, a in found]),
+        Column("Smallest gap this run finds", [digits.rough(a.detectable_gap) for _, a in found]),
         Column("Gap to find", [digits.rough(a.gap) for _, a in found]),
-        Column("Rows it takes", [digits.rough(a.rows_needed) for _, a in found]),
-        Column("Groups it takes", [digits.rough(a.groups_needed) for _, a in found]),
-        Column("More splits", splits if wording.subject_noun(result) == "learner" else [ABSENT] * len(found)),
+        Column("Data needed", [data_needed(a, result) or ABSENT for _, a in found]),
+        Column("More splits help", splits),
     ]
-    return filled_table("What would settle the inconclusive pairs", columns, "Rough estimates, at 80% power.")
-
-
-def with_verdicts(table: Table, result: DatasetResult, baseline: str | None) -> Table:
-    """The table of estimates, with each learner's verdict against the baseline or the best."""
-    order = [estimate.learner for estimate in ranked(result)]
-    focus, pairs = leading_pairs(order, result.comparisons, baseline)
-    if len(pairs) < 2:
-        return table
-    words = {"a_better": "worse", "b_better": "better"}
-    cells = {
-        wording.rival_of(pair, focus): words.get(wording.seen_from(pair, focus), pair.verdict)
-        + (", negligibly" if pair.negligible else "")
-        for pair in pairs
-    }
-    verdicts = Column(f"vs {short(focus, 18)}", [cells.get(name, "") for name in order], numeric=False)
-    return Table(table.title, [*table.columns, verdicts], table.note)
+    note = "Rough estimates, for an 80% chance to find the gap."
+    return filled_table("What would settle the inconclusive pairs", columns if len(found) > 1 else [], note)
 
 
 def gate(report: Report) -> Table:

@@ -19,8 +19,8 @@ from bakeoff.tasks.report.outline import outline
 
 MAX_BULLETS = 8
 MAX_LINES_OF_A_KIND = 6
-WIDEST_TABLE = 240
-LEAST_FOR_NAMES = 12
+MAX_TABLE_WIDTH = 240
+MIN_NAME_WIDTH = 12
 
 _FILES = {"html": "Report", "json": "JSON", "scores": "Scores"}
 _STATEMENT_STYLES = {"passed": "bold green", "failure": "bold red"}
@@ -79,15 +79,15 @@ class Grid:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         widths = [max(map(cell_len, [column.heading, *column.cells])) for column in self.table.columns]
-        # The names in the first column give way first, while they have some room.
-        rigid = sum(width + 2 for width in widths[1:]) + LEAST_FOR_NAMES <= options.max_width
+        # Wrap only the names in the first column, unless that would leave them too little room.
+        rigid = sum(width + 2 for width in widths[1:]) + MIN_NAME_WIDTH <= options.max_width
         for at, column in enumerate(self.table.columns):
             side: JustifyMethod = "right" if column.numeric else "left"
             drawn.add_column(line(column.heading), justify=side, overflow="fold", no_wrap=rigid and at > 0)
-        for row in self.table.rows:
-            drawn.add_row(*map(line, row))
+        for row in self.table.styled_rows(line, lambda text: line(text, style="bold")):
+            drawn.add_row(*row)
         yield from console.render(
-            drawn, options if console.is_terminal else options.update_width(WIDEST_TABLE)
+            drawn, options if console.is_terminal else options.update_width(MAX_TABLE_WIDTH)
         )
 
 
@@ -100,7 +100,9 @@ def _paragraphs(report: Report) -> Iterator[list[RenderableType]]:
 def _rendered(block: Block) -> Iterator[RenderableType]:
     match block:
         case Statement(kind, finding, support):
-            yield Prose(line(str(finding), style=_STATEMENT_STYLES.get(kind, "bold")))
+            opening = line(str(finding))
+            opening.stylize(_STATEMENT_STYLES.get(kind, "bold"), 0, len(printable(finding.claim)))
+            yield Prose(opening)
             for before, inner in pairwise([block, *support]):
                 if isinstance(before, tables.Table) or isinstance(inner, tables.Table):
                     yield Text()

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.phrases import counted, listed
-from bakeoff.tasks.model.report import Comparison, DatasetResult, OverallComparison, Verdict
+from bakeoff.tasks.model.report import (
+    Comparison,
+    DatasetResult,
+    Figures,
+    MetricResult,
+    OverallComparison,
+    Verdict,
+)
 from bakeoff.tasks.model.schemes import scheme_named
 
 Pair = Comparison | OverallComparison
@@ -32,13 +39,13 @@ _MIRRORED: dict[Verdict, Verdict] = {"a_better": "b_better", "b_better": "a_bett
 
 @dataclass(frozen=True)
 class Finding:
-    """A claim, and the evidence for it."""
+    """A claim and the evidence for it, each with its punctuation."""
 
     claim: str
     evidence: str = ""
 
     def __str__(self) -> str:
-        return f"{self.claim}: {self.evidence}." if self.evidence else f"{self.claim}."
+        return f"{self.claim} {self.evidence}".rstrip()
 
 
 def name_of_test(key: str, scheme: str = "") -> str:
@@ -62,6 +69,17 @@ def subject_noun(result: DatasetResult) -> str:
 
 def direction(higher_is_better: bool) -> str:
     return f"{'higher' if higher_is_better else 'lower'} is better"
+
+
+def directions(results: Sequence[MetricResult]) -> str:
+    """As in "Lower is better for error and brier; higher for auc." """
+    lower, higher = (
+        listed(dict.fromkeys(r.metric for r in results if r.higher_is_better == side))
+        for side in (False, True)
+    )
+    if lower and higher:
+        return f"Lower is better for {lower}; higher for {higher}."
+    return f"{direction(bool(higher)).capitalize()}."
 
 
 def has_winner(verdict: Verdict) -> bool:
@@ -95,67 +113,12 @@ def adjusted_p(pair: Pair, alpha: float, scheme: str = "") -> str:
     return f"{name_of_test(pair.method, scheme)}, {adjusted}{digits.p_equals(pair.p_adjusted, alpha)}"
 
 
-def pair_finding(pair: Comparison, result: DatasetResult, alpha: float, placed: bool = True) -> Finding:
-    """One pair's verdict on one data set, told from the side of the one that scored better."""
-    a_leads = (pair.difference or 0) * (1 if result.higher_is_better else -1) >= 0
-    a_leads = {"a_better": True, "b_better": False}.get(pair.verdict, a_leads)
-    first, second = (pair.a, pair.b) if a_leads else (pair.b, pair.a)
-    gap = _gap(pair, result, alpha, a_leads)
-    both, where, metric = f"{first} and {second}", f" on {result.name}" if placed else "", result.metric
-    margin = f"the margin of {digits.rough(result.margin, 3)}"
-    match pair.verdict:
-        case "a_better" | "b_better" if pair.negligible:
-            claim = f"{first} is better than {second}{where}, but by too little to matter"
-            return Finding(claim, f"its {metric} is {gap}, which is within {margin}")
-        case "a_better" | "b_better":
-            return Finding(f"{first} is better than {second}{where}", f"its {metric} is {gap}")
-        case "equivalent":
-            evidence = f"the {metric} of {first} is {gap}, so any gap is within {margin}"
-            return Finding(f"{both} are equivalent{where}", evidence)
-        case "tied":
-            unit = "the held-out rows" if subject_noun(result) == "predictor" else "every split"
-            return Finding(f"{both} are tied{where}", f"they have the same {metric} on {unit}")
-        case "inconclusive":
-            claim = f"The data cannot tell whether {first} or {second} is better{where}"
-            if pair.difference is None:
-                return Finding(claim, "the comparison is inconclusive")
-            return Finding(claim, f"the {metric} of {first} is {gap}, which is inconclusive")
-        case "incomplete":
-            claim = f"The comparison of {both}{where} is incomplete, so there is no verdict"
-            if pair.difference is None:
-                return Finding(claim, "no split has a score for both")
-            shared = f"on the {counted(pair.splits, 'split')} that both finished"
-            return Finding(claim, f"{shared}, the {metric} of {first} is {gap}")
-
-
-def _gap(pair: Comparison, result: DatasetResult, alpha: float, a_leads: bool) -> str:
-    """How far the leader is ahead, as in "lower by 0.021 (95% interval 0.009 to 0.033)"."""
-    sign = 1 if a_leads == result.higher_is_better else -1
-    places = digits.gap_places(pair)
-    if pair.interval is None:
-        support = adjusted_p(pair, alpha, result.design.scheme)
-    else:
-        low, high = sorted(sign * end for end in pair.interval)
-        support = f"{level(alpha)} {digits.span((low, high), places)}"
-    size = None if pair.difference is None else sign * pair.difference
-    return f"{'higher' if result.higher_is_better else 'lower'} by {digits.number(size, places)} ({support})"
-
-
-def overall_finding(pair: OverallComparison, datasets: int, alpha: float, placed: bool = True) -> Finding:
-    """One pair's verdict across data sets."""
-    where = f" across the {datasets} data sets" if placed else ""
-    first, second = (pair.b, pair.a) if pair.verdict == "b_better" else (pair.a, pair.b)
-    evidence = adjusted_p(pair, alpha)
-    if (sign := pair.tests.get("sign")) and sign.wins is not None:
-        ahead, behind = (sign.wins, sign.losses) if first == pair.a else (sign.losses, sign.wins)
-        evidence = f"{first} scores better on {ahead} and {second} on {behind} ({evidence})"
-    claims = {
-        "equivalent": f"{first} and {second} are equivalent{where}",
-        "tied": f"{first} and {second} are tied{where}",
-        "inconclusive": f"The data cannot tell whether {first} or {second} is better{where}",
-        "incomplete": f"The comparison of {first} and {second}{where} is incomplete",
-    }
-    return Finding(claims.get(pair.verdict, f"{first} is better than {second}{where}"), evidence)
+def win_counts(pair: Pair, test: Figures, deed: str, unit: str, first: str | None = None) -> str:
+    """Counts that add up, as in "a scored better on 20 splits and b on 7, with 3 ties"."""
+    wins = {pair.a: test.wins or 0, pair.b: test.losses or 0}
+    first = first or max(wins, key=wins.__getitem__)
+    second, ties = rival_of(pair, first), f", with {counted(test.ties, 'tie')}" if test.ties else ""
+    return f"{first} {deed} on {counted(wins[first], unit)} and {second} on {wins[second]:,}{ties}"
 
 
 _STANDINGS = {
@@ -165,8 +128,8 @@ _STANDINGS = {
     "a_better, negligibly": "{it} is better than {rivals} by too little to matter",
     "equivalent": "{it} is equivalent to {rivals}",
     "tied": "{it} is tied with {rivals}",
-    "inconclusive": "{its} gap to {rivals} is inconclusive",
-    "incomplete": "{it} has no verdict against {rivals}, for want of finished fits",
+    "inconclusive": "the data cannot tell {it} from {rivals}",
+    "incomplete": "{it} has no verdict against {rivals}, because fits failed",
 }
 
 
@@ -179,6 +142,6 @@ def standing(learner: str, pairs: Sequence[Pair], named: bool = False) -> str:
     clauses: list[str] = []
     for key, names in rivals.items():
         if names:
-            it, its = (learner, f"{learner}'s") if named and not clauses else ("it", "its")
-            clauses.append(_STANDINGS[key].format(it=it, its=its, rivals=listed(names)))
+            it = learner if named and not clauses else "it"
+            clauses.append(_STANDINGS[key].format(it=it, rivals=listed(names)))
     return "; ".join(clauses)

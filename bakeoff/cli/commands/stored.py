@@ -18,6 +18,9 @@ def report(options: dict[str, Any]) -> int:
 
     folder, as_json = Path(options.pop("source")), options.pop("json", False)
     form, output = options.pop("format", None), options.pop("output", None)
+    summary = options.pop("summary", False)
+    if summary and form is None and output is None:
+        raise InputError("--summary needs a format. Add --format latex or --format md.")
     if as_json and output is None and form and form.lower() != "json":
         raise InputError(f"--json and --format {form} would both print. Leave one out, or add --output.")
     if output is not None and form is None:
@@ -33,9 +36,9 @@ def report(options: dict[str, Any]) -> int:
         return show_report(again, as_json)
     if output is None:
         sys.stdout.flush()
-        sys.stdout.buffer.write(render(again, form).encode())
+        sys.stdout.buffer.write(render(again, form, summary).encode())
     else:
-        save(render(again, form), Path(output))
+        save(render(again, form, summary), Path(output))
         show(f"Wrote {output}", aside=True)
         if as_json:
             show_json(again.model_dump(mode="json"))

@@ -2,7 +2,11 @@
 
 from bakeoff.cli.flags.command import JSON, STORE, VERDICT, Command, Flags
 
-_FORMAT: Flags = {"--format F": "md, latex, csv, html or json", "--output PATH": "a file to write"}
+_FORMAT: Flags = {
+    "--format F": "md, latex, csv, html or json",
+    "--summary": "with latex or md: only one table of data sets by learners, for a paper",
+    "--output PATH": "a file to write",
+}
 
 COMMANDS = {
     "report": Command(

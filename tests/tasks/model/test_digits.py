@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.report import tables
+from bakeoff.tasks.report import score_tables
 from tests.tasks.report.reports import report_of, scores
 
 
@@ -49,5 +49,5 @@ def test_a_learner_that_diverged_gets_digits_of_its_own():
     report = report_of(
         scores({"good": 0.51234}, metric="mse"), scores({"wild": 123456789.1}, metric="mse", spread=1e7)
     )
-    rows = tables.estimates(report.datasets[0], report.alpha).rows
-    assert [row[1] for row in rows] == ["0.512", "123,000,000"]
+    rows = score_tables.by_metric(report.datasets[0], report).rows
+    assert [row[1] for row in rows] == ["● 0.512", "123,000,000"]

@@ -1,51 +1,142 @@
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bakeoff.tasks.report import wording
+from bakeoff.tasks.model.report import Figures, Fits
+from bakeoff.tasks.report import tables, wording
 from bakeoff.tasks.report.answers import answers
-from bakeoff.tasks.report.method import method_paragraph
+from bakeoff.tasks.report.method import method_paragraph, notes_on_tests
+from bakeoff.tasks.report.notices import fits_line
 from bakeoff.tasks.report.terminal import summary_text
 from tests.tasks.report.reports import KINDS, example, many, report_of, scores
 
 
 def headline(report):
-    return str(answers(report)[0].finding)
+    answer = answers(report)[0]
+    return " ".join([str(answer.finding), *answer.how_sure])
+
+
+def changed(report, **fields):
+    """The report with other fields in its one data set."""
+    return report.model_copy(update={"datasets": (report.datasets[0].model_copy(update=fields),)})
 
 
 @pytest.mark.parametrize(
-    ("kind", "start"),
+    ("kind", "words"),
     [
-        ("winner", "forest is better than linear on churn: its error is lower by 0.050 (95% interval 0.0"),
-        ("negligible", "forest is better than linear on churn, but by too little to matter:"),
-        ("equivalent", "forest and linear are equivalent on churn:"),
-        ("tied", "linear and copy are tied on churn:"),
-        ("inconclusive", "The data cannot tell whether forest or linear is better on churn:"),
-        ("all failed", "The comparison of a and b on churn is incomplete, so there is no verdict"),
-        ("failed", "boosting is the best of the learners that finished on churn:"),
-        ("field", "forest has the lowest error on churn, but is not shown to be better than boosting:"),
-        ("gate", "forest and boosting are better than the baseline on churn: linear is worse than"),
-        ("one predictor", "The error of model on test is 0.30: the 95% interval is 0.18 to 0.45."),
-        ("mcnemar", "new is better than old on test: its error is lower by 0.20"),
-        ("large", "dummy has the best mean rank across the 54 data sets"),
+        ("winner", "Use forest. It has the lowest error on churn (0.160), and is better than linear."),
+        ("winner", "The error of linear is 0.050 (31%) higher."),
+        ("negligible", "higher, which is too little to matter"),
+        ("equivalent", "linear is equivalent: any gap is within the margin of 0.01."),
+        ("tied", "It is tied with copy: they have the same error on every split."),
+        ("inconclusive", "but is not a clear winner. linear could be as good, but at 95% confidence"),
+        ("all failed", "There is no verdict on churn. Every learner has fits that did not finish."),
+        ("failed", "Use boosting. It has the lowest error on churn (0.168) of those that finished"),
+        ("failed", "There is no verdict on forest"),
+        ("field", "is better than linear and dummy. boosting could be as good"),
+        ("gate", "is better than linear (the baseline)."),
+        ("one predictor", "The error of model on test is 0.30. The 95% interval is 0.18 to 0.45."),
+        ("mcnemar", "Use new. It has the lowest error on test (0.025), and is better than old."),
+        ("large", "Use dummy. It has the best mean rank across the 54 data sets"),
+        ("large", "linear and forest could be as good."),
     ],
 )
-def test_the_headline_states_the_verdict(kind, start):
-    assert headline(example(kind)).startswith(start)
+def test_the_answer_opens_with_the_choice(kind, words):
+    assert words in headline(example(kind))
 
 
 @settings(max_examples=15)
 @given(st.floats(0.1, 0.9), st.floats(0.1, 0.9), st.sampled_from(["error", "accuracy"]))
-def test_the_headline_never_names_the_loser_as_the_winner(a, b, metric):
-    text = headline(report_of(scores({"A": a, "B": b}, metric=metric)))
+def test_only_a_verdict_is_told_as_a_win_and_the_stated_loss_is_never_too_small(a, b, metric):
+    report = report_of(scores({"A": a, "B": b}, metric=metric, spread=0.05))
+    text, [result] = headline(report), report.datasets
     winner, loser = ("A", "B") if (a > b) == (metric == "accuracy") else ("B", "A")
-    assert f"{loser} is better than" not in text
-    assert "by -" not in text
-    if abs(a - b) > 0.05:
-        side = "higher" if metric == "accuracy" else "lower"
-        assert text.startswith(f"{winner} is better than {loser} on churn: its {metric} is {side} by ")
+    if abs(a - b) > 1e-9:
+        assert text.startswith(f"Use {winner}.")
+    assert (f"is better than {loser}" in text) == wording.has_winner(result.comparisons[0].verdict)
+    if result.comparisons[0].verdict == "inconclusive":
+        stated = float(re.search(r"no more than ([\d.]+)", text)[1])
+        assert stated == pytest.approx(result.choice.most_lost * 1.05, rel=0.0501 / 1.05)
+
+
+def test_the_only_learner_that_finished_is_not_recommended():
+    text = headline(report_of(scores({"a": 0.3, "b": 0.2}, failing=["b"])))
+    assert text == "There is no verdict on churn. Only a finished all its fits."
+
+
+def test_a_run_stored_without_a_choice_gets_one_from_its_verdicts_and_no_bound():
+    text = headline(changed(example("field"), choice=None))
+    assert text.startswith("Use forest.")
+    assert "boosting could be as good, or better." in text
+
+
+@pytest.mark.parametrize(
+    ("fast", "spread", "words"),
+    [
+        (0.203, 0.001, "If time matters, use fast: it fits 20 times faster, and is within the margin."),
+        (0.203, 0.02, "fast fits 20 times faster and scored within the margin of 0.01, but its true gap"),
+        (0.25, 0.001, None),
+    ],
+)
+def test_a_much_cheaper_learner_is_named_if_it_is_within_the_margin(fast, spread, words):
+    slow = scores({"slow": 0.2}, spread=spread, fit_seconds=2.0)
+    text = headline(report_of(slow, scores({"fast": fast}, spread=spread, seed=1, fit_seconds=0.1)))
+    assert words in text if words else "faster" not in text
+
+
+@pytest.mark.parametrize(
+    ("auc", "words"),
+    [
+        ({"a": 0.7, "b": 0.9}, "auc disagrees: by that metric, b leads and a is ruled out as the best."),
+        ({"a": 0.9, "b": 0.7}, "On auc, a is clearly the best."),
+        ({"a": 0.9, "b": 0.901}, None),
+    ],
+)
+def test_the_answer_says_what_another_metric_adds(auc, words):
+    text = headline(report_of(scores({"a": 0.2, "b": 0.205}), scores(auc, metric="auc", decides=False)))
+    assert words in text if words else "auc" not in text
+
+
+def test_a_tuned_learner_shows_what_it_chose_and_how_often():
+    depths = [3] * 4 + [5] * 3 + [8, 8, 9, 10]
+    fits = scores({"tree": 0.2}, splits=len(depths))
+    tuned = [replace(fit, chosen=f'{{"depth": "{n}"}}') for fit, n in zip(fits, depths, strict=True)]
+    told = "tree chose depth=3 in 4 fits; depth=5 in 3 fits; depth=8 in 2 fits; other values in 2 fits."
+    assert told in summary_text(report_of(tuned))
+
+
+def test_advice_on_time_speaks_of_periods_and_not_of_rows_or_splits():
+    report = report_of(scores({"a": 0.2, "b": 0.205}, scheme="time", splits=10))
+    [result], [unknown] = report.datasets, answers(report)[0].advice
+    [pair] = result.comparisons
+    pair = pair.model_copy(update={"advice": pair.advice.model_copy(update={"periods_needed": 900})})
+    design = result.design.model_copy(update={"periods": 365})
+    [known] = answers(changed(report, design=design, comparisons=(pair,)))[0].advice
+    assert "a longer history" in unknown
+    assert "roughly 900 periods instead of 365" in known
+    assert not re.search("rows|splits", known + unknown)
+
+
+def test_two_learners_that_cannot_be_the_best_get_no_advice():
+    report = report_of(scores({"best": 0.1, "a": 0.3, "b": 0.305, "c": 0.302}))
+    assert sum(pair.advice is not None for pair in report.datasets[0].comparisons) == 3
+    assert answers(report)[0].advice == ()
+    assert not tables.advice(report.datasets[0], None).columns
+
+
+def test_the_fits_add_up():
+    fits = Fits(total=48, computed=37, reused=6, failed=30, skipped=5)
+    line = fits_line(example("winner").model_copy(update={"fits": fits}))
+    assert line == "48 fits: 18 finished, 25 failed, 5 skipped. Earlier runs supplied 6 of them."
+
+
+def test_counts_of_wins_show_both_sides_and_the_ties():
+    [pair] = example("winner").datasets[0].comparisons
+    told = wording.win_counts(pair, Figures(wins=127, losses=373, ties=1500), "scored better", "row")
+    assert told == "forest scored better on 373 rows and linear on 127, with 1,500 ties"
 
 
 def test_the_headline_does_not_depend_on_the_order_of_the_learners():
@@ -56,20 +147,19 @@ def test_the_headline_does_not_depend_on_the_order_of_the_learners():
 @pytest.mark.parametrize("kind", ["inconclusive", "field", "summary", "earlier"])
 def test_inconclusive_is_never_worded_as_the_same(kind):
     text = summary_text(example(kind))
-    assert "inconclusive" in text
-    assert not re.search(r"the same|equivalent|equal|no difference|as good|tied", text)
+    assert "could be as good" in text or "inconclusive" in text
+    assert not re.search(r"the same|equivalent|equal|no difference|(is|are) as good|tied", text)
 
 
 def test_an_inconclusive_answer_says_what_would_settle_it():
     report = example("inconclusive")
     rows = report.datasets[0].comparisons[0].advice.rows_needed
-    assert f"would take roughly {rows:,} rows" in answers(report)[0].advice[0]
+    assert f"would need roughly {rows:,} rows" in answers(report)[0].advice[0]
 
 
-def test_the_textbook_sentence_stands_only_where_that_test_disagrees():
-    assert "textbook t-test would have named a winner" in summary_text(example("inconclusive"))
-    assert "splits that share rows" in summary_text(example("inconclusive"))
-    assert "textbook" not in summary_text(example("winner"))
+def test_the_textbook_test_is_noted_in_the_method_and_only_where_it_disagrees():
+    assert "textbook t-test would have named a winner" in notes_on_tests(example("inconclusive"))
+    assert "textbook" not in summary_text(example("inconclusive")) + notes_on_tests(example("winner"))
 
 
 @pytest.mark.parametrize(
@@ -87,11 +177,12 @@ def test_the_answer_states_the_training_size(kind, size):
 def test_held_out_rows_judge_predictors_and_the_summary_says_so():
     text = summary_text(example("mcnemar"))
     assert re.search(r"not the (learning )?algorithms", text)
-    assert "it was old on 1 row and new on 9 (exact McNemar test, p = 0.021)" in text
+    assert "new alone was right on 9 rows and old on 1; on the other 30 they tied" in text
+    assert "(exact McNemar test, p = 0.021)" in text
 
 
 def test_a_single_pair_gets_its_sign_test_on_run_times():
-    assert "linear was faster on 30 of 30" in summary_text(example("winner"))
+    assert "linear was faster on 30 splits and forest on 0" in summary_text(example("winner"))
 
 
 def test_a_few_data_sets_get_an_answer_each_and_many_share_one():

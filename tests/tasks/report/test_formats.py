@@ -140,9 +140,39 @@ def test_latex_rows_have_as_many_cells_as_their_table_has_columns():
         assert {len(re.split(r"(?<!\\)&", row)) for row in rows} == {len(columns)}
 
 
+def test_the_summary_is_one_table_with_spreads_and_the_possible_best_in_bold():
+    report = report_of(
+        scores({"a": 301, "b": 305, "c": 2000}, dataset="wide", metric="mse", spread=100),
+        scores({"a": 0.5, "b": 0.2, "c": 0.4}, dataset="clear", metric="mse", failing=["c"]),
+    )
+    text = render(report, "latex", summary=True).replace(r"\ensuremath{\pm}", "±")
+    assert text.count(r"\begin{table}") == 1
+    assert re.search(r"wide & \\textbf{301 ± \d+} & \\textbf{305 ± \d+} & 2,000 ± \d+ ", text)
+    assert re.search(r"clear & 0.500 ± [\d.]+ & \\textbf{0.200 ± [\d.]+} & incomplete ", text)
+    assert "| **301 ± " in render(report, "md", summary=True)
+
+
+def test_with_one_score_for_each_learner_the_summary_has_only_the_best_in_bold():
+    text = render(example("summary"), "latex", summary=True)
+    assert [row.count("textbf") for row in text.splitlines() if row.startswith("table-")] == [1] * 14
+    assert "no test was possible" in text
+
+
+def test_a_format_without_a_summary_is_refused():
+    with pytest.raises(InputError, match='Use the format "latex" or "md"'):
+        render(example("winner"), "html", summary=True)
+
+
+def test_several_metrics_share_one_table():
+    text = render(example("field"), "md")
+    assert text.count("### ") == 2
+    assert re.search(r"\| forest \| \*\*● 0.160\*\* \|.*\| \*\*● 0.840\*\* \|", text)
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
 def test_latex_compiles_with_awkward_names(tmp_path):
     body = "".join(render(example(kind), "latex") for kind in ("awkward", "summary", "earlier"))
+    body += "".join(render(example(kind), "latex", summary=True) for kind in ("awkward", "two data sets"))
     start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     (tmp_path / "paper.tex").write_text(f"{start}\n{body}\\end{{document}}")
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-no-shell-escape", "paper.tex"]

@@ -116,13 +116,13 @@ def test_nothing_scrolls_sideways_or_is_cut_off(visit, kind):
 
 def test_the_figures_equal_the_json(visit):
     page, [result] = visit("field"), json.loads(render(example("field"), "json"))["datasets"]
-    scores, verdicts = table_of(page, "Scores: error"), table_of(page, "Verdicts on error")
+    scores, verdicts = table_of(page, "Scores"), table_of(page, "Verdicts on error")
     assert (len(scores), len(verdicts)) == (4, 6)
     for estimate in result["estimates"]:
         row = scores[estimate["learner"]]
-        assert shows(row["Test error"], estimate["mean"])
+        assert shows(row["error"].lstrip("●○ "), estimate["mean"])
         assert shows(row["95% interval"], *estimate["interval"])
-        assert shows(row["Training"], estimate["train_mean"])
+        assert shows(row["Training error"], estimate["train_mean"])
         assert shows(row["Fit seconds"], estimate["fit_seconds"])
     for pair in result["comparisons"]:
         row = verdicts[f"{pair['a']} vs {pair['b']}"]
@@ -145,7 +145,7 @@ def test_the_figures_across_data_sets_equal_the_json(visit):
 
 def test_the_answer_comes_first_then_failures_and_warnings_then_evidence_then_method(visit):
     text = visit("failed").inner_text("main")
-    parts = ["boosting is the best", "no convergence", "class rare", "Evidence on", "We compared", "Dropped"]
+    parts = ["Use boosting", "no convergence", "class rare", "Evidence on", "We compared", "Dropped"]
     places = [text.index(part) for part in (*parts, "Seed 7", "name: churn", "9f2c41d07be35a68", "1.9.1")]
     assert places == sorted(places)
 
@@ -155,6 +155,17 @@ def test_one_pair_shows_all_its_tests_unfolded(visit):
     text = page.inner_text("main")
     assert f"forest better {pair.tests['bayes'].b_better:.0%}" in text
     assert "sign test on run times" in text
+
+
+def test_the_first_screen_holds_the_choice_and_the_scores_and_no_test_is_folded_away(visit):
+    page, pair = visit("field"), example("field").datasets[0].comparisons[0]
+    page.set_viewport_size({"width": LAPTOP, "height": 700})
+    assert page.locator(".answer").evaluate("answer => answer.getBoundingClientRect().bottom") < 700
+    assert page.locator(".answer .best").count() == 4
+    row = table_of(page, "t-test and the sign test")[f"{pair.a} vs {pair.b}"]
+    assert shows(row["t-test p"], pair.tests["t"].p_value)
+    assert shows(row["Sign test p"], pair.tests["sign"].p_value)
+    assert page.locator("details caption").count() == 0
 
 
 @pytest.mark.parametrize("kind", ["awkward", "awkward history"])

@@ -19,14 +19,14 @@ def test_the_verdict_comes_first_then_the_table_then_the_files():
     path = "/results/" + "deep/" * 30 + "report.html"
     report = example("winner").model_copy(update={"files": {"html": path}})
     lines = printed(render_terminal(report), force_terminal=True, width=120).splitlines()
-    assert lines[0].startswith("forest is better than linear on churn")
-    assert [line.split()[:2] for line in lines[4:6]] == [["forest", "0.160"], ["linear", "0.210"]]
+    assert lines[0].startswith("Use forest.")
+    assert re.match(r"forest +● 0.160 .*\nlinear +0.210 .* \+0.050 \(\+31%\)", "\n".join(lines[5:7]))
     assert lines[-1] == f"Report: {path}"
 
 
 def test_a_pipe_gets_each_sentence_on_one_line():
     first = printed(render_terminal(example("inconclusive")), force_terminal=False, width=60).splitlines()[0]
-    assert first.endswith("which is inconclusive.")
+    assert first.endswith("but is not a clear winner.")
 
 
 @pytest.mark.parametrize("kind", ["failed", "long", "large", "dollars"])
@@ -35,8 +35,8 @@ def test_nothing_is_wider_than_the_terminal(kind):
     assert max(map(cell_len, text.splitlines())) <= 80
 
 
-def test_long_names_give_way_to_the_numbers():
-    text = printed(render_terminal(example("long")), force_terminal=True, width=90)
+def test_long_names_wrap_and_numbers_do_not():
+    text = printed(render_terminal(example("long")), force_terminal=True, width=100)
     assert re.search(r"0\.100  0\.\d{3} to 0\.\d{3}", text)
 
 
