@@ -150,7 +150,7 @@ def _design(result: DatasetResult) -> str:
     return f"{result.metric} by {design.scheme}, {splits}"
 
 
-# What is watched, and whether it is a change for a subject to come or go. A pair comes with its learners.
+# By kind: the facts to compare, and whether a new or removed subject counts as a change.
 _WATCHED: dict[Kind, tuple[Callable[[Report], dict[str, str]], bool]] = {
     "verdict": (_verdicts, False),
     "data": (_data, True),

@@ -19,7 +19,7 @@ MAX_DATASETS_PRINTED = 3
 MAX_CHANGES_PRINTED = 8
 MAX_LEARNERS_ACROSS = 5
 MAX_DATASETS_PLOTTED = 60
-LONGEST_CELL = 40
+MAX_CELL_LENGTH = 40
 
 Series = list[tuple[int, PastRun, PastDataset]]
 """One data set's results on one metric, each with its run and that run's number."""
@@ -69,14 +69,16 @@ def _paragraphs(history: History) -> Iterator[list[RenderableType]]:
                 *(Prose(line(change, "- ")) for change in changes),
             ]
     if first or len(every_series) > MAX_DATASETS_PRINTED:
-        yield [line("This is a part. The page and --json have every run and data set.", style="dim")]
+        yield [
+            line("Some results are not shown. The page and --json have every run and data set.", style="dim")
+        ]
 
 
 def _printed(table: Table) -> list[RenderableType]:
-    """The table, with its columns of sentences set under it: a line for each stretch of runs that agree."""
+    """The table, with long text moved below it. Consecutive runs with the same text share a line."""
     runs, *others = table.columns
     numbers = [cell.partition(":")[0] for cell in runs.cells]
-    wordy = [column for column in others if max(map(len, column.cells)) > LONGEST_CELL]
+    wordy = [column for column in others if max(map(len, column.cells)) > MAX_CELL_LENGTH]
     printed: list[RenderableType] = [Grid(Table(table.title, [c for c in table.columns if c not in wordy]))]
     for column in wordy:
         for text, stretch in groupby(zip(column.cells, numbers, strict=True), key=itemgetter(0)):
@@ -89,12 +91,13 @@ def _printed(table: Table) -> list[RenderableType]:
 def _headline(history: History) -> wording.Finding:
     claim = f"{history.name} has {counted(len(history.runs), 'run')}"
     if len(history.runs) < 2:
-        return wording.Finding(claim)
+        return wording.Finding(f"{claim}.")
     turns = [
         (n, run) for n, run in enumerate(history.runs, 1) if any(c.kind == "verdict" for c in run.changes)
     ]
     return wording.Finding(
-        claim, f"a verdict last changed in {_title(*turns[-1])}" if turns else "no verdict has changed"
+        f"{claim}:",
+        f"a verdict last changed in {_title(*turns[-1])}." if turns else "no verdict has changed.",
     )
 
 

@@ -32,6 +32,7 @@ def scores(means, *, dataset="churn", metric="error", spread=0.01, splits=30, se
         sweep = {"sweep": family, "sweep_parameter": "max_depth", "sweep_value": value} if value else {}
         for split, score in enumerate(mean + shared - shared.mean() + own - own.mean()):
             failed = learner in failing and split < 3
+            timed = {"fit_seconds": 0.02 * 2.2**position * (1 + split / 100)}
             yield Score(
                 dataset=dataset,
                 learner=learner,
@@ -41,10 +42,9 @@ def scores(means, *, dataset="churn", metric="error", spread=0.01, splits=30, se
                 higher_is_better=higher,
                 score=None if failed else score,
                 train_score=mean * (1 + (0.01 if higher else -0.08) * (position + 1)),
-                fit_seconds=0.02 * 2.2**position * (1 + split / 100),
                 status="error" if failed else "ok",
                 error="ValueError: no convergence" if failed else None,
-                **(design | sweep | columns),
+                **(design | timed | sweep | columns),
             )
 
 

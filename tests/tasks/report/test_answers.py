@@ -109,7 +109,7 @@ def test_a_tuned_learner_shows_what_it_chose_and_how_often():
 
 
 def test_advice_on_time_speaks_of_periods_and_not_of_rows_or_splits():
-    report = report_of(scores({"a": 0.2, "b": 0.205}, scheme="time", splits=10))
+    report = report_of(scores({"a": 0.2, "b": 0.205}, scheme="time", splits=10, spread=0.03))
     [result], [unknown] = report.datasets, answers(report)[0].advice
     [pair] = result.comparisons
     pair = pair.model_copy(update={"advice": pair.advice.model_copy(update={"periods_needed": 900})})
@@ -125,6 +125,13 @@ def test_two_learners_that_cannot_be_the_best_get_no_advice():
     assert sum(pair.advice is not None for pair in report.datasets[0].comparisons) == 3
     assert answers(report)[0].advice == ()
     assert not tables.advice(report.datasets[0], None).columns
+
+
+def test_a_choice_that_can_lose_only_a_little_gets_no_advice_to_collect_rows():
+    report = report_of(scores({"a": 0.2, "b": 0.215}))
+    assert report.datasets[0].comparisons[0].verdict == "inconclusive"
+    assert "better, which is within the margin of 0.01." in headline(report)
+    assert answers(report)[0].advice == ()
 
 
 def test_the_fits_add_up():

@@ -77,7 +77,7 @@ def test_the_terminal_shows_scores_verdicts_and_changes():
 
 
 def test_several_pairs_are_summed_up_from_the_best_learners_side():
-    assert "forest is better than linear and dummy; its gap to boosting is" in printed(
+    assert "forest is better than linear and dummy; the data cannot tell it from boosting" in printed(
         night(1, learners=FIELD)
     )
 
