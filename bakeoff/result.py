@@ -3,7 +3,7 @@
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -15,6 +15,9 @@ from bakeoff.tasks.report import formats, notices
 from bakeoff.tasks.report.answers import choice_on
 from bakeoff.tasks.report.terminal import summary_text
 from bakeoff.tasks.store.parquet import read_scores
+
+if TYPE_CHECKING:
+    from bakeoff.tasks.plan.refit import Source
 
 _OF_ESTIMATES = [
     "learner",
@@ -36,8 +39,8 @@ _OF_COMPARISONS = [
 class Report:
     """A finished run. It prints as the summary, and shows as the page in a notebook."""
 
-    def __init__(self, content: model.Report) -> None:
-        self._content = content
+    def __init__(self, content: model.Report, source: "Source | None" = None) -> None:
+        self._content, self._source = content, source
         self.folder = Path(content.files["folder"])
         """The run's folder in the store."""
         self.scores: pd.DataFrame = read_scores(self.folder)
@@ -84,6 +87,12 @@ class Report:
         With ``summary``, ``latex`` and ``md`` give only one table of data sets by learners, for a paper.
         """
         return formats.render(self._content, format, summary)
+
+    def refit(self, learner: str | None = None, dataset: str | None = None) -> Any:
+        """The chosen learner, or this one, trained on all rows: a Pipeline from raw columns to your labels."""
+        from bakeoff.tasks.plan.refit import refit, to_refit
+
+        return refit(self._content, *to_refit(self._content, learner, dataset), self._source)
 
     def __repr__(self) -> str:
         return summary_text(with_full_text(self._content))
