@@ -51,6 +51,11 @@ def join(sources: Sequence[Source]) -> Joined:
     at = _positions(keys[0], cases)
     if (at < 0).any():
         extra = cases["id"][at < 0].unique()
+        if first.predictors:
+            raise InputError(
+                f'No learner has a prediction for every id: "{first.part.name}" lacks {quoted(extra)}. Add '
+                "the missing predictions, or keep only the rows that all learners have."
+            )
         warnings.append(f"Ids that {first.part.table.name} does not have are left out: {quoted(extra)}.")
     has_truth = first.part.table.labels(truth).notna().to_numpy()[first.part.rows]
     if not has_truth.any():

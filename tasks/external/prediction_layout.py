@@ -89,7 +89,11 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Layou
                 _refuse_unclear_output(table, found, files)
             named = found if is_wide or len(found) > 1 else dict.fromkeys([part.name], *found.values())
             sources.append(Source(part, truth, keys, named))
-    return Layout(_with_chosen_predictors(sources, options.predictors), aside)
+    sources = _with_chosen_predictors(sources, options.predictors)
+    if solution is None:
+        # The truth comes from the learner with the most rows, so that a learner cannot skip any.
+        sources.sort(key=lambda source: -len(source.part.rows))
+    return Layout(sources, aside)
 
 
 def _truth_file(files: Mapping[str, Part], options: PredictionsOptions) -> Part | None:

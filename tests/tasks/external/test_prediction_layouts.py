@@ -169,6 +169,14 @@ def test_missing_repeated_and_unknown_ids_are_named():
         read(files | {"poor.csv": pd.concat([poor, poor[poor.id == "r7"]])})
 
 
+def test_the_first_learner_of_a_long_table_cannot_skip_rows_either():
+    long = pd.concat(pd.DataFrame({"id": IDS, "y": Y, "model": name, "p": GOOD}) for name in "ab")
+    scores = read(long.iloc[1:]).scores.set_index("learner")
+    assert (scores["n_rows"]["b"], scores["error"]["a"]) == (60, 'no prediction for 1 of 60 ids: "r0"')
+    with pytest.raises(InputError, match='"a" lacks "r0"'):
+        read(long.iloc[1:-1])
+
+
 REFUSED = {
     "another order": ({"a.csv": shuffled(y=Y, p=GOOD), "b.csv": pd.DataFrame({"y": Y, "p": POOR})}, "--id"),
     "another truth": (
