@@ -89,7 +89,7 @@ class Report:
         return formats.render(self._content, format, summary)
 
     def refit(self, learner: str | None = None, dataset: str | None = None) -> Any:
-        """The chosen learner, or this one, trained on all rows: a Pipeline from raw columns to your labels."""
+        """The chosen learner, or this one, trained on all rows: a Pipeline from raw columns to labels."""
         from bakeoff.tasks.plan.refit import refit, to_refit
 
         return refit(self._content, *to_refit(self._content, learner, dataset), self._source)

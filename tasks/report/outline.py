@@ -74,7 +74,7 @@ def _across_datasets(report: Report, medium: Medium) -> Blocks:
     overall = report.overall
     if overall is None or medium == "terminal":
         return
-    blocks: list[Block] = []
+    blocks: list[Block] = [Paragraph(rank_tables.rank_tests(overall, report.alpha), is_minor=True)]
     if medium == "page":
         from bakeoff.tasks.report.plots import overall_plots  # matplotlib takes half a second to import.
 
@@ -167,7 +167,7 @@ def _main_tables(answer: Answer, report: Report, medium: Medium) -> Blocks:
         if in_terminal and len(result.estimates) == 1:
             yield tables.intervals(result, report.alpha)
     elif report.overall is not None:
-        yield rank_tables.ranks(report.overall, report.alpha)
+        yield rank_tables.ranks(report.overall)
         by_dataset = score_tables.by_dataset(report)
         is_small = (
             len(by_dataset.rows) <= MAX_TERMINAL_ROWS and len(by_dataset.columns) <= MAX_TERMINAL_COLUMNS
@@ -178,12 +178,12 @@ def _main_tables(answer: Answer, report: Report, medium: Medium) -> Blocks:
 
 def _evidence(number: int, result: DatasetResult, report: Report, medium: Medium) -> Blocks:
     alpha = report.alpha
-    yield tables.comparisons(result, alpha)
     if medium == "page":
         from bakeoff.tasks.report.plots import dataset_plots
 
         yield Plots(list(dataset_plots(f"{number}-{file_stem(result.name) or 'data'}", result, report)))
     yield tables.intervals(result, alpha)
+    yield tables.comparisons(result, alpha)
     if len(result.comparisons) == 1 and (medium == "page" or _pairs_in(report) == 1):
         yield tables.tests(result.comparisons, alpha, result.design.scheme)
     elif medium == "page":

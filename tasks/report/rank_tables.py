@@ -18,7 +18,7 @@ _TALLIED: dict[Verdict, str] = {
 }
 
 
-def ranks(overall: Overall, alpha: float) -> Table:
+def ranks(overall: Overall) -> Table:
     order = by_mean_rank(overall)
 
     def rivals(learner: str, verdict: Verdict) -> str:
@@ -33,6 +33,11 @@ def ranks(overall: Overall, alpha: float) -> Table:
         Column("Better than", [rivals(name, "a_better") for name in order]),
         Column("Worse than", [rivals(name, "b_better") for name in order]),
     ]
+    return filled_table(f"Ranks over {counted(overall.datasets, 'data set')}: 1 is best", columns)
+
+
+def rank_tests(overall: Overall, alpha: float) -> str:
+    """The tests of whether the ranks differ at all."""
     notes = []
     if friedman := overall.friedman:
         notes.append(
@@ -46,9 +51,7 @@ def ranks(overall: Overall, alpha: float) -> Table:
             )
     if overall.critical_difference is not None:
         notes.append(f"Nemenyi's critical difference is {overall.critical_difference:.2f}.")
-    return filled_table(
-        f"Ranks over {counted(overall.datasets, 'data set')}: 1 is best", columns, " ".join(notes)
-    )
+    return " ".join(notes)
 
 
 def overall_comparisons(overall: Overall, alpha: float) -> Table:

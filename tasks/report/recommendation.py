@@ -131,7 +131,7 @@ def _most_lost(rivals: Rivals[Comparison], result: DatasetResult, alpha: float) 
         return f"{could}, or better."
     size = digits.with_percent(*digits.rounded_up(choice.most_lost), _means(result)[choice.learner])
     bound = f"it is no more than {size}" if len(rivals.open) == 1 else f"none is more than {size}"
-    slight = f", which is within {_margin(result)}" if is_safe(choice, result) else ""
+    slight = f". {_too_little(result)}" if is_safe(choice, result) else ""
     return f"{could}, but at {digits.percent(1 - alpha)} confidence {bound} better{slight}."
 
 
@@ -140,7 +140,7 @@ def _lead_over(rival: str, rivals: Rivals[Comparison], result: DatasetResult) ->
     base = _means(result)[rivals.choice.learner]
     size = digits.with_percent(abs(pair.difference or 0), digits.gap_places(pair), base)
     who = f"the next best, {rival}," if len(rivals.pairs) > 1 and rival == next(iter(rivals.pairs)) else rival
-    slight = f", which is too little to matter: it is within {_margin(result)}" if pair.negligible else ""
+    slight = f". {_too_little(result)}" if pair.negligible else ""
     side = "lower" if result.higher_is_better else "higher"
     return f"The {result.metric} of {who} is {size} {side}{slight}."
 
@@ -191,6 +191,10 @@ def _means(result: MetricResult) -> dict[str, float]:
 
 def _margin(result: MetricResult) -> str:
     return f"the margin of {digits.rough(result.margin, 3)}"
+
+
+def _too_little(result: MetricResult) -> str:
+    return f"That is too little to matter (the margin is {digits.rough(result.margin, 3)})"
 
 
 def _is(names: Sequence[str]) -> str:

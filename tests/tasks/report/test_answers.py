@@ -29,7 +29,7 @@ def changed(report, **fields):
     [
         ("winner", "Use forest. It has the lowest error on churn (0.160), and is better than linear."),
         ("winner", "The error of linear is 0.050 (31%) higher."),
-        ("negligible", "higher, which is too little to matter"),
+        ("negligible", "higher. That is too little to matter"),
         ("equivalent", "linear is equivalent: any gap is within the margin of 0.01."),
         ("tied", "It is tied with copy: they have the same error on every split."),
         ("inconclusive", "but is not a clear winner. linear could be as good, but at 95% confidence"),
@@ -130,7 +130,7 @@ def test_two_learners_that_cannot_be_the_best_get_no_advice():
 def test_a_choice_that_can_lose_only_a_little_gets_no_advice_to_collect_rows():
     report = report_of(scores({"a": 0.2, "b": 0.215}))
     assert report.datasets[0].comparisons[0].verdict == "inconclusive"
-    assert "better, which is within the margin of 0.01." in headline(report)
+    assert "better. That is too little to matter (the margin is 0.01)." in headline(report)
     assert answers(report)[0].advice == ()
 
 
