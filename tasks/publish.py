@@ -16,6 +16,7 @@ from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.plan.stored_segments import with_segments
 from bakeoff.tasks.report.formats import RUN_FILES, render
 from bakeoff.tasks.store.baseline import choose_baseline, read_baseline
 from bakeoff.tasks.store.files import writing_to
@@ -136,6 +137,8 @@ def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> R
     if options == manifest.analysis and (manifest.own_metrics or manifest.earlier_run or _has_gate(options)):
         # The gate's result is final, and the earlier runs or a metric's code may no longer be there.
         return read_report(folder)
+    if options.by != manifest.analysis.by:
+        evidence = with_segments(evidence, options.by, folder, manifest.provenance)
     is_previous = str(options.baseline_run).lower() == PREVIOUS
     if "baseline_run" in overrides or (
         is_previous and _has_gate(options) and not _has_gate(manifest.analysis)

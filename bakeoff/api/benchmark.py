@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -80,11 +81,12 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
             weights=arrays.get("weight"),
             folds=arrays.get("fold_column"),
             test_start=test_start,
+            by=request.config.by,
         )
         rows = X.shape[0] if hasattr(X, "shape") else len(X)
         return InMemory({name: dataset}, own_metrics, None if cv is None else splits_from(cv, rows))
 
-    return Report(launch(request, execution, given))
+    return Report(launch(request, execution, given), (request, given))
 
 
 def run(config: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> Report:
@@ -101,7 +103,8 @@ def run(config: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> R
         request = request_from_file(Path(config), options, as_argument)
     is_named = any(spec.positive is not None for spec in request.config.datasets.values())
     own_metrics = with_positive(own_metrics, is_named)
-    return Report(launch(request, execution, lambda: InMemory(metrics=own_metrics)))
+    given = partial(InMemory, metrics=own_metrics)
+    return Report(launch(request, execution, given), (request, given))
 
 
 def _by_name(learners: Any) -> Any:

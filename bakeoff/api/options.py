@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-IN_MEMORY = "(in memory)"
+from bakeoff.tasks.plan.stored_inputs import IN_MEMORY
+
+__all__ = ["IN_MEMORY", "given_options"]
 
 
 def given_options(options: Mapping[str, Any]) -> dict[str, Any]:

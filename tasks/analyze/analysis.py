@@ -9,6 +9,7 @@ from bakeoff.tasks.analyze.grid import ScoreGrid, grids
 from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.overall import overall
 from bakeoff.tasks.analyze.results import dataset_result
+from bakeoff.tasks.analyze.segments import segment_methods, segment_results
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.evidence import Evidence
@@ -23,8 +24,11 @@ def analyze(evidence: Evidence, options: Analysis, *, name: str, earlier: Eviden
     every_grid = grids(evidence)
     _check(every_grid, options.baseline)
     methods = [method_for(grid) for grid in every_grid]
+    segments = {grid.dataset: segment_methods(grid) for grid in every_grid if grid.decides}
     results = tuple(
-        dataset_result(list(by_metric), options, evidence.notes.get(dataset, ()))
+        dataset_result(list(by_metric), options, evidence.notes.get(dataset, ())).model_copy(
+            update={"segments": tuple(segment_results(segments[dataset], options))}
+        )
         for dataset, by_metric in itertools.groupby(methods, key=lambda method: method.grid.dataset)
     )
     return Report(
@@ -36,7 +40,7 @@ def analyze(evidence: Evidence, options: Analysis, *, name: str, earlier: Eviden
         datasets=results,
         overall=overall(results, options),
         fits=_fits(results),
-        gate=gate(evidence, methods, results, options, earlier),
+        gate=gate(evidence, methods, segments, results, options, earlier),
         against_run=() if earlier is None else against_run(evidence, earlier, options),
         warnings=tuple(dict.fromkeys([*evidence.warnings, *_warnings(results)])),
     )

@@ -34,11 +34,14 @@ class Match:
     then: ScoreGrid
     margin: float
 
+    def paired_grid(self) -> ScoreGrid | None:
+        """The learners ``NOW`` and ``THEN`` on the splits that both runs have, if those are enough."""
+        return _side_by_side(self) if _can_pair(self.now, self.then) else None
+
     def compare(self, *, alpha: float, family: int) -> Comparison:
-        if not _can_pair(self.now, self.then):
+        if (grid := self.paired_grid()) is None:
             return self._unpaired(alpha, family)
-        method = method_for(_side_by_side(self))
-        pair = compare_pair(method, NOW, THEN, alpha=alpha, family=family, margin=self.margin)
+        pair = compare_pair(method_for(grid), NOW, THEN, alpha=alpha, family=family, margin=self.margin)
         return pair.model_copy(update={"a": self.learner, "b": self.reference.learner})
 
     def earlier_estimate(self, alpha: float) -> Estimate:
@@ -177,7 +180,6 @@ def _columns_by_key(grid: ScoreGrid) -> dict[tuple[str, int], int]:
 
 
 def _side_by_side(match: Match) -> ScoreGrid:
-    """A grid of the two learners ``NOW`` and ``THEN``, on the splits that both runs have."""
     now, then, learner, before = match.now, match.then, match.learner, match.reference.learner
     ours, theirs = _common_splits(now, then)
     earlier_split = dict(zip(now.splits[ours].tolist(), then.splits[theirs].tolist(), strict=True))
@@ -207,4 +209,4 @@ def _both_rows(now: Rows, then: Rows, learner: str, before: str, earlier_split: 
         lacking = len(sample.target.classes) - found.probabilities.shape[1]
         return replace(found, probabilities=np.pad(found.probabilities, ((0, 0), (0, lacking))))
 
-    return Rows(sample, now.tested, predicted)
+    return Rows(sample, now.tested, predicted, now.segments)

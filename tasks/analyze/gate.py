@@ -1,14 +1,15 @@
 """The regression gate: is any learner worse than its baseline? All of its checks are one family."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from bakeoff.tasks.analyze.earlier import UNPAIRED
-from bakeoff.tasks.analyze.gate_questions import Question, against_learner, against_runs
+from bakeoff.tasks.analyze.gate_questions import Question, against_learner, against_runs, within_segments
 from bakeoff.tasks.analyze.methods.method import Method
 from bakeoff.tasks.analyze.overall import (
     datasets_needed,
 )
+from bakeoff.tasks.analyze.segments import SegmentMethod
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.baseline import PREVIOUS
@@ -26,6 +27,7 @@ HOW_TO_ACCEPT = "If the change is intended, give this run's folder to `bakeoff a
 def gate(
     evidence: Evidence,
     methods: Sequence[Method],
+    segments: Mapping[str, Sequence[SegmentMethod]],
     results: Sequence[DatasetResult],
     options: Analysis,
     earlier: Evidence | None,
@@ -41,6 +43,8 @@ def gate(
     questions: list[Question] = []
     if options.baseline is not None:
         questions += against_learner(methods, results, options.baseline, options.alpha)
+        for each in segments.values():
+            questions += within_segments(each, options.baseline, options)
     if earlier is not None:
         questions += against_runs(evidence, results, earlier, options)
     family = sum(question.test is not None for question in questions)
@@ -58,6 +62,10 @@ def gate(
 def _check(question: Question, family: int, options: Analysis) -> GateCheck:
     pair = question.test(family) if question.test else None
     outcome, finding = _judge(question, pair, family, options)
+    if question.segment and (pair is None or pair.verdict != "b_better") and outcome != "passed":
+        # A segment has few rows, so it need not be shown to be as good.
+        outcome, finding = "passed", "it is not shown to be worse."
+    where = f"{question.dataset}, where {question.segment}" if question.segment else question.dataset
     if pair and outcome == "passed" and _is_still_worse(question, pair):
         outcome = "failed"
         then, now = digits.rough(question.regression, 3), digits.rough(pair.difference, 3)
@@ -69,13 +77,14 @@ def _check(question: Question, family: int, options: Analysis) -> GateCheck:
         learner=question.learner,
         baseline=question.baseline,
         outcome=outcome,
-        reason=f"{question.learner} against {question.baseline} on {question.dataset}: {finding}",
+        reason=f"{question.learner} against {question.baseline} on {where}: {finding}",
         difference=pair.difference if pair else None,
         interval=pair.interval if pair else None,
         p_adjusted=pair.p_adjusted if pair else None,
         verdict=pair.verdict if pair else None,
         paired=pair.method != UNPAIRED if pair and pair.p_value is not None else None,
         references=question.references,
+        segment=question.segment,
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.verdict import bonferroni
-from bakeoff.tasks.analyze.earlier import DatasetMatches, Match, match_runs
+from bakeoff.tasks.analyze.earlier import THEN, DatasetMatches, Match, match_runs
 from bakeoff.tasks.analyze.methods.method import Method
 from bakeoff.tasks.analyze.overall import (
     merits_of,
@@ -16,7 +16,9 @@ from bakeoff.tasks.analyze.overall import (
     pair_verdict,
     why_not_comparable,
 )
-from bakeoff.tasks.analyze.pairs import compare_pair
+from bakeoff.tasks.analyze.pairs import compare_pair, pairs_of
+from bakeoff.tasks.analyze.results import margin_of
+from bakeoff.tasks.analyze.segments import SegmentMethod, segment_methods
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.baseline import Baseline, Standard
 from bakeoff.tasks.model.evidence import Evidence
@@ -42,6 +44,7 @@ class Question:
     references: tuple[Reference, ...] = ()
     regression: float | None = None
     """The difference with which an earlier run failed this check, if no run has passed since."""
+    segment: str | None = None
 
 
 def against_learner(
@@ -69,6 +72,26 @@ def against_learner(
             yield _across(summaries, learner, baseline, *merits, alpha)
 
 
+def within_segments(
+    segments: Sequence[SegmentMethod], baseline: str, options: Analysis
+) -> Iterator[Question]:
+    for segment in segments:
+        grid = segment.method.grid
+        margin = margin_of(grid, options) or 0.0
+        for learner, _ in pairs_of(grid.learners, baseline):
+            test = partial(_on_one_dataset, segment.method, learner, baseline, options.alpha, margin)
+            higher = grid.metric.higher_is_better
+            yield Question(
+                grid.dataset,
+                learner,
+                baseline,
+                test,
+                margin=margin,
+                higher_is_better=higher,
+                segment=segment.name,
+            )
+
+
 def against_runs(
     evidence: Evidence, results: Sequence[DatasetResult], earlier: Evidence, options: Analysis
 ) -> Iterator[Question]:
@@ -80,7 +103,7 @@ def against_runs(
         found[run] = _only(references, match_runs(evidence, older_evidence, options))
     regressions = {regression.reference: regression.difference for regression in standard.regressions}
     for run, datasets in found.items():
-        for question in _against_run(datasets, results, run, options.alpha):
+        for question in _against_run(datasets, results, run, options):
             first = question.references[0] if question.references else None
             yield replace(question, regression=regressions.get(first) if first else None)
 
@@ -103,9 +126,9 @@ def _only(references: Sequence[Reference], datasets: Sequence[DatasetMatches]) -
 
 
 def _against_run(
-    datasets: Sequence[DatasetMatches], results: Sequence[DatasetResult], run: str, alpha: float
+    datasets: Sequence[DatasetMatches], results: Sequence[DatasetResult], run: str, options: Analysis
 ) -> Iterator[Question]:
-    name = f"run {run}" if run else "the earlier run"
+    name, alpha = f"run {run}" if run else "the earlier run", options.alpha
 
     def baseline_of(match: Match) -> str:
         return name if match.reference.learner == match.learner else f"{match.reference.learner} in {name}"
@@ -128,6 +151,9 @@ def _against_run(
                 baseline_estimate=partial(match.earlier_estimate, alpha),
                 references=(match.reference,),
             )
+            if (paired := match.paired_grid()) is not None:
+                for question in within_segments(segment_methods(paired), THEN, options):
+                    yield replace(question, learner=match.learner, baseline=baseline_of(match))
     by_name = {result.name: result for result in results}
     for learner, matches in summaries.items():
         across = [by_name[match.now.dataset] for match in matches]

@@ -33,5 +33,7 @@ class Analysis(Options):
     baseline_run: str | None = None
     fail_if_worse: bool = False
     fail_unless_as_good: bool = False
+    by: Names = ()
+    """The columns within whose segments learners are also compared."""
     sigma: float | None = Field(None, gt=0)
     """The known standard deviation of a row's loss, for the z interval on held-out rows."""

@@ -1,6 +1,7 @@
 """Make a data set of a file, or of a Python caller's arrays."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.fingerprint import fingerprint
 from bakeoff.tasks.load.memory import PassedArrays, as_column
+from bakeoff.tasks.load.segments import segments_of
 from bakeoff.tasks.load.selection import Selection, select
 from bakeoff.tasks.load.table import Table, distinct_names, table_from_frame
 from bakeoff.tasks.load.target import TargetColumn
@@ -19,7 +21,7 @@ from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Sample, Target
 
 
-def load_dataset(name: str, spec: DatasetSpec) -> Dataset:
+def load_dataset(name: str, spec: DatasetSpec, by: Sequence[str] = ()) -> Dataset:
     table, test_start = read_tables(spec)
     if spec.target is None and table.target is None:
         raise InputError(
@@ -27,7 +29,9 @@ def load_dataset(name: str, spec: DatasetSpec) -> Dataset:
             f"It has {quoted(list(table.cells), 20)}."
         )
     selection = select(table, spec, test_start=test_start)
-    return _dataset(name, selection, _outcome(name, selection), selection.features, ())
+    return _with_segments(
+        _dataset(name, selection, _outcome(name, selection), selection.features, ()), table, by
+    )
 
 
 def dataset_from_memory(
@@ -41,6 +45,7 @@ def dataset_from_memory(
     weights: Any = None,
     folds: Any = None,
     test_start: int | None = None,
+    by: Sequence[str] = (),
 ) -> Dataset:
     """``X`` is a DataFrame, an array, a list of rows or a sparse matrix. Nothing that is passed is changed.
 
@@ -54,7 +59,13 @@ def dataset_from_memory(
     outcome = _outcome(name, selection)
     given = passed.given(selection.roles.features, outcome.rows)
     outcome = replace(outcome, target=passed.with_own_labels(outcome))
-    return _dataset(name, selection, outcome, given, passed.traits(given))
+    return _with_segments(_dataset(name, selection, outcome, given, passed.traits(given)), table, by)
+
+
+def _with_segments(dataset: Dataset, table: Table, by: Sequence[str]) -> Dataset:
+    names = (table.column(asked, "--by") for asked in by)
+    columns = (table.settled(name).values.iloc[dataset.source_rows].rename(name) for name in names)
+    return replace(dataset, segments=segments_of(columns, dataset.sample.groups))
 
 
 def _with_column(table: Table, spec: DatasetSpec, role: str, values: Any) -> tuple[Table, DatasetSpec]:

@@ -1,10 +1,12 @@
 """A data set, ready to be split and fitted."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.sample import Sample
+from bakeoff.tasks.model.segments import Segments
 
 Kind = Literal["number", "category", "date", "text"]
 NEVER_TESTED = -1
@@ -68,5 +70,6 @@ class Dataset:
     """The column that ``sample.times`` comes from, where a guard found it and the user did not name it."""
     stop: Stop | None = None
     folds: Folds | None = None
+    segments: Mapping[str, Segments] = field(default_factory=dict)
     could_be_classes: bool = False
     """Whether the target is a few whole numbers that were judged to be counts or ratings."""

@@ -11,6 +11,7 @@ import pyarrow as pa
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.sample import Prediction, Sample
+from bakeoff.tasks.model.segments import Segments
 
 Status = Literal["ok", "error", "timeout", "crash", "skipped"]
 
@@ -111,6 +112,8 @@ class Rows:
     """A split's test rows, as positions in the sample."""
     predicted: Callable[[str, int], Prediction]
     """A learner's prediction for those rows, in their order. Only fits that finished have one."""
+    segments: Mapping[str, Segments] = field(default_factory=dict)
+    """By the column that makes them."""
 
 
 @dataclass(frozen=True, eq=False)

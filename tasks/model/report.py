@@ -147,6 +147,14 @@ class MetricResult(Part):
     """Among the learners whose fits all finished."""
 
 
+class Segment(MetricResult):
+    """The rows with one value of a column. Its verdicts hold together with those of all other segments."""
+
+    column: str
+    value: str
+    rows: int
+
+
 class DatasetResult(MetricResult):
     """One data set, on the metric that decides."""
 
@@ -154,6 +162,7 @@ class DatasetResult(MetricResult):
     rows: int | None
     design: Design
     other_metrics: tuple[MetricResult, ...] = ()
+    segments: tuple[Segment, ...] = ()
     cautions: tuple[str, ...] = ()
     """Limits on the verdicts, to be shown beside them. They are among the report's ``warnings`` too."""
     notes: tuple[str, ...] = ()
@@ -215,6 +224,8 @@ class GateCheck(Part):
     """Whether both were scored on the same splits. Null where no test was made."""
     references: tuple[Reference, ...] = ()
     """The earlier scores, where the baseline is a run."""
+    segment: str | None = None
+    """Such as ``region = north``, where the check is within a segment."""
 
 
 class Gate(Part):

@@ -25,7 +25,8 @@ def evidence_of(plan: Plan, fits: Iterable[Fit]) -> Evidence:
             assert read is not None
             return read()
 
-        return Rows(datasets[name].dataset.sample, datasets[name].tested, predicted)
+        dataset = datasets[name].dataset
+        return Rows(dataset.sample, datasets[name].tested, predicted, dataset.segments)
 
     scores = scores_table(score for fit in fits for score in fit.scores)
     scores["stop_early"] = scores["dataset"].isin(

@@ -84,8 +84,7 @@ class Plan:
         data: dict[str, Data] = {}
         learners: dict[tuple[str, str], Learner] = {}
         for name, planned in self.datasets.items():
-            dataset = planned.dataset
-            data[name] = Data(dataset.features, dataset.kinds, dataset.given, dataset.sample)
+            data[name] = data_of(planned.dataset)
             learners |= {
                 (name, called): checked_learner.learner
                 for called, checked_learner in planned.learners.items()
@@ -99,15 +98,20 @@ class Plan:
             yield from (about + warning for warning in said)
 
 
+def data_of(dataset: Dataset) -> Data:
+    """What a fit needs of it."""
+    return Data(dataset.features, dataset.kinds, dataset.given, dataset.sample)
+
+
 def load_datasets(request: Request, in_memory: InMemory) -> dict[str, Dataset]:
     # Mistakes in the options are refused first, since a large table takes long to load.
     _check_learners(request, entries(request))
-    _asked_metrics(request, in_memory)
+    asked_metrics(request, in_memory)
     datasets = {}
     for name, spec in request.config.datasets.items():
         with _at(request, ("datasets", name)):
             here = spec.model_copy(update=located_paths(spec, request.folder))
-            datasets[name] = in_memory.datasets.get(name) or load_dataset(name, here)
+            datasets[name] = in_memory.datasets.get(name) or load_dataset(name, here, request.config.by)
     return datasets
 
 
@@ -124,7 +128,7 @@ def plan_datasets(
     learners_for: Callable[[Task], Mapping[str, CheckedLearner]],
 ) -> dict[str, DatasetPlan]:
     """Give each data set its metrics, splits and learners, and refuse what does not go together."""
-    resampling, asked, plans = request.config.resampling, _asked_metrics(request, in_memory), {}
+    resampling, asked, plans = request.config.resampling, asked_metrics(request, in_memory), {}
     # If some data sets come with their splits, the config's resampling is for the others.
     is_for_others = any(dataset.folds is None for dataset in datasets.values())
     for name, dataset in datasets.items():
@@ -132,7 +136,7 @@ def plan_datasets(
             pairs = None if in_memory.splitter is None else in_memory.splitter(dataset)
             if dataset.could_be_classes and _needs_classes(asked, learners_for):
                 dataset = with_classes(dataset)
-            metrics = _metrics_for(dataset.sample, asked, name)
+            metrics = metrics_for(dataset.sample, asked, name)
             own = Resampling(seed=resampling.seed) if dataset.folds and is_for_others else resampling
             splits = choose_splits(dataset, own, metrics[0], pairs)
         learners = for_dataset(learners_for(dataset.sample.target.task), dataset, metrics[0])
@@ -142,7 +146,7 @@ def plan_datasets(
     return plans
 
 
-def _asked_metrics(request: Request, in_memory: InMemory) -> list[Metric]:
+def asked_metrics(request: Request, in_memory: InMemory) -> list[Metric]:
     names_positive = any(spec.positive is not None for spec in request.config.datasets.values())
     with _at(request, ("metric",)):
         return find_metrics(request.config.metric, in_memory.metrics, request.folder, names_positive)
@@ -181,7 +185,7 @@ def _needs_classes(asked: Sequence[Metric], built: Callable[[Task], object]) -> 
     return not suits("regression") and suits("classification")
 
 
-def _metrics_for(sample: Sample, asked: Sequence[Metric], name: str) -> tuple[Metric, ...]:
+def metrics_for(sample: Sample, asked: Sequence[Metric], name: str) -> tuple[Metric, ...]:
     """A config with data sets of both tasks names the metrics of both, and each takes its own."""
     task = sample.target.task
     if suitable := tuple(metric for metric in asked if metric.task in {task, None}):

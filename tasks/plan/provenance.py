@@ -25,9 +25,14 @@ def provenance(plan: Plan) -> Provenance:
         seed=plan.config.resampling.seed,
         config=resolved_config(plan, folder=None),
         data={name: planned.dataset.fingerprint for name, planned in plan.datasets.items()},
-        learners={name: hashlib.sha256(repr(sorted(own)).encode()).hexdigest() for name, own in keys.items()},
+        learners={name: learner_fingerprint(own) for name, own in keys.items()},
         versions=plan.versions,
     )
+
+
+def learner_fingerprint(keys: Iterable[str | None]) -> str:
+    """From the keys that a learner has on a run's data sets."""
+    return hashlib.sha256(repr(sorted({key or "" for key in keys})).encode()).hexdigest()
 
 
 def resolved_config(plan: Plan, folder: Path | None) -> dict[str, Any]:

@@ -49,7 +49,7 @@ def write_scores(folder: Path, name: str, evidence: Evidence) -> None:
     table = pa.Table.from_pandas(evidence.scores, SCORES_SCHEMA, preserve_index=False)
     for column, value in {"benchmark": name, "run": evidence.run}.items():
         table = table.append_column(column, pa.repeat(value, len(table)))
-    pq.write_table(table.replace_schema_metadata(_stamp({})), folder / SCORES, write_page_checksum=True)
+    pq.write_table(table.replace_schema_metadata(stamp({})), folder / SCORES, write_page_checksum=True)
 
 
 def write_rows(folder: Path, evidence: Evidence, origins: Mapping[str, Origin]) -> None:
@@ -91,23 +91,23 @@ def write_rows(folder: Path, evidence: Evidence, origins: Mapping[str, Origin]) 
 
 
 def read_scores(folder: Path) -> pd.DataFrame:
-    with _reading(folder / SCORES):
-        return complete_scores(_open(folder / SCORES)[0].read())
+    with reading(folder / SCORES):
+        return complete_scores(open_file(folder / SCORES)[0].read())
 
 
 def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Rows]:
     (rows_file, facts), (splits_file, _), (fits_file, _) = (
-        _open(folder / name) for name in (ROWS, SPLITS, PREDICTIONS)
+        open_file(folder / name) for name in (ROWS, SPLITS, PREDICTIONS)
     )
     splits, fits = ({at: i for i, at in enumerate(keys)} for keys in _row_groups(scores, facts["targets"]))
 
     def tested(name: str, numbers: IntArray, split: int) -> IntArray:
-        with _reading(folder / SPLITS):
+        with reading(folder / SPLITS):
             test = _array(splits_file.read_row_group(splits[name, split], ["test"])["test"])[0]
         return np.asarray(np.searchsorted(numbers, test))
 
     def predicted(name: str, kind: type, learner: str, split: int) -> Prediction:
-        with _reading(folder / PREDICTIONS):
+        with reading(folder / PREDICTIONS):
             group = fits_file.read_row_group(
                 fits[name, split, learner], ["prediction", "probabilities", "margins"], use_threads=False
             )
@@ -116,7 +116,7 @@ def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Rows]:
 
     rows = {}
     for position, (name, known) in enumerate(facts["targets"].items()):
-        with _reading(folder / ROWS):
+        with reading(folder / ROWS):
             group = rows_file.read_row_group(position)
         kind = np.int64 if known["classes"] else np.float64
         weights = _array(group["weight"]) if "weight" in group.column_names else None
@@ -149,12 +149,12 @@ def _row_groups(scores: pd.DataFrame, datasets: Iterable[str]) -> tuple[list[Any
     )
 
 
-def _stamp(facts: Mapping[str, Any]) -> dict[str, str]:
+def stamp(facts: Mapping[str, Any]) -> dict[str, str]:
     return {"bakeoff": json.dumps({"format": FORMAT, **facts}, default=np.generic.item)}
 
 
 def _write(path: Path, groups: Iterable[Mapping[str, Any]], facts: Mapping[str, Any]) -> None:
-    schema = pa.schema(_SCHEMAS[path.name], _stamp(facts))
+    schema = pa.schema(_SCHEMAS[path.name], stamp(facts))
     with pq.ParquetWriter(
         path,
         schema,
@@ -195,8 +195,8 @@ def _array(column: pa.ChunkedArray) -> Any:
     return whole.flatten().to_numpy().reshape(len(whole), -1) if whole.type.num_fields else whole.to_numpy()
 
 
-def _open(path: Path) -> tuple[pq.ParquetFile, dict[str, Any]]:
-    with _reading(path):
+def open_file(path: Path) -> tuple[pq.ParquetFile, dict[str, Any]]:
+    with reading(path):
         file = pq.ParquetFile(path, page_checksum_verification=True)
         facts = json.loads((file.schema_arrow.metadata or {}).get(b"bakeoff", "{}"))
     check_format(path, facts.get("format"))
@@ -204,7 +204,7 @@ def _open(path: Path) -> tuple[pq.ParquetFile, dict[str, Any]]:
 
 
 @contextlib.contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError:

@@ -18,6 +18,7 @@ from bakeoff.tasks.store import parquet
 from bakeoff.tasks.store.files import FORMAT, check_format
 from bakeoff.tasks.store.readers import Readers
 from bakeoff.tasks.store.runs import MANIFEST, runs_in
+from bakeoff.tasks.store.segments import SEGMENTS, with_stored_segments, write_segments
 
 REPORT, OUTPUT = "report.json", "output.log"
 
@@ -79,10 +80,14 @@ class Record:
 def write_record(folder: Path, record: Record) -> None:
     evidence = record.evidence
     with_cells = [parquet.ROWS, parquet.PREDICTIONS] if evidence.rows else []
+    has_segments = any(rows.segments for rows in evidence.rows.values())
+    with_cells += [SEGMENTS] if has_segments else []
     for name in [*with_cells, OUTPUT] if record.output else with_cells:
         (folder / name).touch(record.readers.mode_in(folder))
     parquet.write_scores(folder, record.name, evidence)
     parquet.write_rows(folder, evidence, record.origins)
+    if has_segments:
+        write_segments(folder, evidence.rows)
     manifest = Manifest(
         name=record.name,
         run=evidence.run,
@@ -125,7 +130,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 def read_evidence(folder: Path) -> Evidence:
     manifest, scores = read_manifest(folder), parquet.read_scores(folder)
-    rows = parquet.read_rows(folder, scores) if manifest.has_rows else {}
+    rows = with_stored_segments(folder, parquet.read_rows(folder, scores)) if manifest.has_rows else {}
     return Evidence(
         scores,
         rows,

@@ -1,6 +1,6 @@
 """The commands that fit learners, now or later."""
 
-from bakeoff.cli.flags.command import NAME_AND_STORE, VERDICT, Command, Flags
+from bakeoff.cli.flags.command import JSON, NAME_AND_STORE, VERDICT, Command, Flags
 from bakeoff.cli.flags.reading import READING
 from bakeoff.cli.flags.table import COLUMNS, SPLITS
 
@@ -31,6 +31,11 @@ _WHERE: Flags = {
     "--pool NAME": "the work pool",
     "--worker-config PATH": "where the workers find the config (default: where it is here)",
 }
+_REFIT: Flags = {
+    "--output PATH": "the file to write, which joblib.load reads",
+    "--learner NAME": "another learner than the run's choice",
+    "--dataset NAME": "the data set, if the run has several",
+}
 _PORT: Flags = {"--port N": "for the Prefect server, if one is started (default: a free one)"}
 _RUN = {"fits": _FITS, "splits": SPLITS, "verdict": VERDICT, "machines": _MACHINES, "output": NAME_AND_STORE}
 
@@ -42,6 +47,13 @@ COMMANDS = {
         "benchmark",
     ),
     "run": Command("run the benchmark in a YAML config", "CONFIG", _RUN, "benchmark"),
+    "refit": Command(
+        "train a run's chosen learner on all rows, and save it",
+        "RUN_FOLDER",
+        {"model": _REFIT | JSON},
+        "refit",
+        required=("--output",),
+    ),
     "schedule": Command(
         "run a config again and again, until stopped", "CONFIG", {"when": _WHEN | _PORT, **_RUN}, "automation"
     ),

@@ -26,6 +26,7 @@ VERDICT: Flags = {
     "(with a gate: the accepted run and the last that passed)",
     "--fail-if-worse": "exit 4 if a learner is shown to be worse than the baseline",
     "--fail-unless-as-good": "exit 4 unless being worse by more than the margin is ruled out",
+    "--by COL,...": "also compare within each segment of these columns",
     "--sigma S": "on held-out rows: the known standard deviation of a row's loss",
 }
 JSON: Flags = {"--json": "print one JSON document"}

@@ -1,6 +1,7 @@
 """Blocks in time, each tested after training on earlier rows."""
 
 import functools
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,8 +12,15 @@ from bakeoff.stats_core.ttest import TTest
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods.row_values import has_row_values, is_bounded, row_values
 from bakeoff.tasks.analyze.methods.splits import SplitMethod
+from bakeoff.tasks.model.report import Comparison
 
 MAX_KEPT_VALUES = 20_000_000
+MIN_PERIODS = 30
+
+_FEW_PERIODS = (
+    f"Fewer than {MIN_PERIODS} periods were tested. If they follow one another and errors persist from one to "
+    "the next, a winner may be false. Test more periods, or periods that lie further apart."
+)
 
 
 class TimeBlocks(SplitMethod):
@@ -44,6 +52,14 @@ class TimeBlocks(SplitMethod):
             step=self.change_by_one_row(len(gaps)),
         )
         return ("serial", test) if test.standard_error else super().deciding_test(corrected, a, b)
+
+    def cautions(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
+        rows, design = self.grid.rows, self.grid.design
+        periods = design.n_test
+        if rows is not None and rows.sample.times is not None:
+            periods = len(np.unique(rows.sample.times[rows.tested(int(self.grid.splits[0]))]))
+        is_short = bool(comparisons) and periods is not None and periods * design.splits < MIN_PERIODS
+        return [*super().cautions(comparisons, alpha), _FEW_PERIODS if is_short else None]
 
     def _row_values(self, learner: str, split: int) -> FloatArray:
         rows = self.grid.rows

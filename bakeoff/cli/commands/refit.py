@@ -1,0 +1,37 @@
+"""The command that trains a run's chosen learner on all rows."""
+
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from bakeoff.cli.output import show, show_json
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.plan import refit as refitting
+from bakeoff.tasks.report.escape import printable
+from bakeoff.tasks.store.files import write_whole, writing_to
+from bakeoff.tasks.store.record import folder_of_run, read_report
+
+
+def refit(options: dict[str, Any]) -> int:
+    folder, path = folder_of_run(Path(options["source"]).expanduser()), Path(options["output"]).expanduser()
+    if path.is_dir() or folder in path.resolve().parents:
+        raise InputError(f"Cannot write the model to {path}. Give --output a file outside the run's folder.")
+    report = read_report(folder)
+    result, estimate = refitting.to_refit(report, options.get("learner"), options.get("dataset"))
+    model = refitting.refit(report, result, estimate)
+    with writing_to(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # A class from the user's own file is saved with its code.
+        write_whole(path.resolve(), cloudpickle.dumps(model))
+    if options.get("json"):
+        show_json(
+            {"learner": estimate.learner, "dataset": result.name, "rows": result.rows, "file": str(path)}
+        )
+    else:
+        show(
+            printable(
+                f"Trained {estimate.learner} on all {result.rows:,} rows of {result.name}. Wrote {path}"
+            )
+        )
+    return 0

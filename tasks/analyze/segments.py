@@ -1,0 +1,119 @@
+"""Learners compared within segments of the rows, from the stored predictions."""
+
+import functools
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.stats_core.verdict import bonferroni
+from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.methods import method_for
+from bakeoff.tasks.analyze.methods.method import Method
+from bakeoff.tasks.analyze.methods.row_values import has_row_values, score_or_nan
+from bakeoff.tasks.analyze.results import metric_result
+from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.evidence import Rows
+from bakeoff.tasks.model.report import Segment
+from bakeoff.tasks.model.sample import Prediction
+from bakeoff.tasks.split.units import unit_of_rows
+
+MAX_KEPT_ROWS = 6_000_000
+"""Every segment needs every prediction, so as many as fit in this are kept in memory."""
+
+
+@dataclass(frozen=True)
+class SegmentMethod:
+    column: str
+    value: str
+    method: Method
+
+    @property
+    def name(self) -> str:
+        return f"{self.column} = {self.value}"
+
+
+def segment_methods(grid: ScoreGrid) -> list[SegmentMethod]:
+    """One for each segment in which the metric has a value."""
+    if grid.rows is None or not grid.rows.segments:
+        return []
+    if not has_row_values(grid):
+        raise InputError(
+            f"Segments need the code of the metric {grid.metric.name}, which a stored run does not hold. "
+            "Run the benchmark again with --by: its fits are reused."
+        )
+    kept = functools.lru_cache(MAX_KEPT_ROWS // (grid.design.n_test or 1))
+    rows = replace(grid.rows, tested=kept(grid.rows.tested), predicted=kept(grid.rows.predicted))
+    parts = (
+        (column, label, _within(grid, rows, segments.of_row == at))
+        for column, segments in rows.segments.items()
+        for at, label in enumerate(segments.labels)
+    )
+    return [SegmentMethod(column, label, method_for(part)) for column, label, part in parts if part]
+
+
+def segment_results(segments: Sequence[SegmentMethod], options: Analysis) -> Iterator[Segment]:
+    """They share alpha equally."""
+    for segment in segments:
+        result = metric_result(
+            segment.method, options.model_copy(update={"alpha": options.alpha / len(segments)})
+        )
+        comparisons = tuple(
+            pair.model_copy(
+                update={"p_adjusted": pair.p_adjusted and bonferroni(pair.p_adjusted, len(segments))}
+            )
+            for pair in result.comparisons
+        )
+        yield Segment(
+            **dict(result) | {"comparisons": comparisons},
+            column=segment.column,
+            value=segment.value,
+            rows=segment.method.grid.n_rows or 0,
+        )
+
+
+def _within(grid: ScoreGrid, rows: Rows, is_inside: np.ndarray) -> ScoreGrid | None:
+    """The grid of some of the rows, on the splits that test any of them and give the metric a value."""
+    sample, position = rows.sample.take(np.flatnonzero(is_inside)), np.cumsum(is_inside) - 1
+
+    @functools.lru_cache(MAX_KEPT_ROWS // len(is_inside) + 1)
+    def among_tested(split: int) -> IntArray:
+        return np.flatnonzero(is_inside[rows.tested(split)])
+
+    def tested(split: int) -> IntArray:
+        return np.asarray(position[rows.tested(split)[among_tested(split)]])
+
+    def predicted(learner: str, split: int) -> Prediction:
+        return rows.predicted(learner, split).take(among_tested(split))
+
+    scores, sizes = np.full(grid.scores.shape, np.nan), np.zeros(len(grid.splits))
+    for column, split in enumerate(grid.splits.tolist()):
+        truth = sample.target.take(tested(split))
+        sizes[column] = len(truth)
+        for at in np.flatnonzero(np.isfinite(grid.scores[:, column])) if len(truth) else ():
+            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+                scores[at, column] = score_or_nan(grid.metric, truth, predicted(grid.learners[at], split))
+    used = (np.isfinite(scores) == np.isfinite(grid.scores)).all(axis=0) & (sizes > 0)
+    if not used.any():
+        return None
+    groups = grid.design.groups and len(np.unique(unit_of_rows(sample)))
+    counts = sample.target.class_counts() if sample.target.classes else None
+    return replace(
+        grid,
+        splits=grid.splits[used],
+        scores=scores[:, used],
+        design=grid.design.model_copy(
+            update={"splits": int(used.sum()), "n_test": round(sizes[used].mean()), "groups": groups}
+        ),
+        rows=Rows(sample, tested, predicted),
+        planned=grid.planned and grid.planned - int((~used).sum()),
+        n_rows=len(sample.target),
+        n_rarest=None if counts is None else int(counts[counts > 0].min()),
+        train_scores=None,
+        fit_seconds=None,
+        timings=None,
+        chosen={},
+    )

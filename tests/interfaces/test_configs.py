@@ -1,0 +1,125 @@
+"""The example configs run as they are, and score as a plain scikit-learn loop does on the stored splits."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+from sklearn.compose import make_column_transformer
+from sklearn.datasets import load_diabetes
+from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+import bakeoff
+from tests.running import Command
+from tests.shared import ROOT
+
+CONFIGS = ROOT / "configs"
+
+
+def encoded(estimator, *categories):
+    one_hot = OneHotEncoder(), list(categories)
+    return make_pipeline(make_column_transformer(one_hot, remainder=StandardScaler()), estimator)
+
+
+def splits_of(report, table):
+    splits = pd.read_parquet(report.folder / "splits.parquet")
+    return [(table.iloc[split.train], table.iloc[split.test]) for split in splits.itertuples()]
+
+
+def scores_of(report, learner, metric):
+    return list(report.scores.query("learner == @learner and metric == @metric").score)
+
+
+def test_churn_is_tuned_judged_by_segment_and_refitted(prefect):
+    report, table = bakeoff.run(CONFIGS / "churn.yaml"), pd.read_csv(CONFIGS / "data/churn.csv")
+    precisions, costs = [], []
+    for train, test in splits_of(report, table):
+        model = encoded(LogisticRegression(max_iter=1000), "contract").fit(train.iloc[:, :-1], train.churned)
+        precisions.append(
+            metrics.average_precision_score(test.churned == "yes", model.predict_proba(test)[:, 1])
+        )
+        costs.append(
+            (metrics.confusion_matrix(test.churned, model.predict(test)) * [[0, 1], [5, 0]]).sum() / len(test)
+        )
+    (result,) = report.to_dict()["datasets"]
+    assert scores_of(report, "linear", "pr_auc") == pytest.approx(precisions)
+    assert scores_of(report, "linear", result["other_metrics"][0]["metric"]) == pytest.approx(costs)
+    assert result["choice"]["could_be_best"] == ["lightgbm"]
+    assert sum(chosen["fits"] for chosen in result["estimates"][0]["chosen"]) == 30
+    assert {each["value"]: each["rows"] for each in result["segments"]} == dict(table.contract.value_counts())
+
+    again = bakeoff.load(report.folder, by="Months").to_dict()["datasets"][0]["segments"]
+    assert [each["column"] for each in again] == ["months"] * 4
+    assert bakeoff.load(report.folder, alpha=0.05).to_dict()["datasets"] == [result]
+
+    assert (
+        "Trained lightgbm on all 1,500 rows"
+        in Command("refit", report.folder, "--output", "m.joblib").finish().out
+    )
+    use = (
+        "import sys, joblib, pandas; sys.modules['bakeoff'] = None; "
+        "print(*joblib.load('m.joblib').predict(pandas.read_csv(sys.argv[1])))"
+    )
+    saved = subprocess.check_output(
+        [sys.executable, "-c", use, CONFIGS / "data/churn.csv"], text=True
+    ).split()
+    assert saved == list(report.refit().predict(table))
+    assert np.mean(saved == table.churned) > np.mean(table.churned == "no")
+
+
+def test_the_ablation_finds_the_feature_that_helps(prefect):
+    report, table = bakeoff.run(CONFIGS / "ablation.yaml"), load_diabetes(as_frame=True).frame
+    errors = []
+    for train, test in splits_of(report, table.drop(columns="bmi")):
+        model = make_pipeline(StandardScaler(), Ridge()).fit(train.iloc[:, :-1], train.target)
+        errors.append(metrics.mean_squared_error(test.target, model.predict(test.iloc[:, :-1])))
+    assert scores_of(report, "no bmi", "mse") == pytest.approx(errors)
+    assert report.comparisons.set_index("a").verdict["no bmi"] == "b_better"
+
+
+def test_claims_are_weighted_in_the_fit_and_the_score(prefect):
+    report, table = bakeoff.run(CONFIGS / "claims.yaml"), pd.read_csv(CONFIGS / "data/claims.csv")
+    deviances, features = [], ["age", "area"]
+    for train, test in splits_of(report, table):
+        model = encoded(PoissonRegressor(alpha=0.001), "area")
+        model.fit(train[features], train.frequency, poissonregressor__sample_weight=train.years)
+        predicted = model.predict(test[features])
+        deviances.append(metrics.mean_poisson_deviance(test.frequency, predicted, sample_weight=test.years))
+    assert scores_of(report, "poisson", "poisson_deviance") == pytest.approx(deviances, rel=1e-5)
+    assert list(report.comparisons.verdict) == ["a_better"]
+
+
+def test_the_forecast_leaves_a_gap_and_tests_a_week_of_every_store(prefect):
+    report = bakeoff.run(CONFIGS / "forecast.yaml")
+    table = pd.read_csv(CONFIGS / "data/sales.csv", parse_dates=["day"])
+    predictions = pd.read_parquet(report.folder / "predictions.parquet").query("learner == 'forest'")
+    errors = []
+    for split, (train, test) in enumerate(splits_of(report, table)):
+        assert ((test.day.min() - train.day.max()).days, test.day.nunique(), len(test)) == (3, 7, 21)
+        errors.append(
+            metrics.mean_absolute_error(test.units, predictions[predictions.split == split].prediction)
+        )
+    assert scores_of(report, "forest", "mae") == pytest.approx(errors)
+    assert (list(report.comparisons.verdict), list(report.comparisons.method)) == (["a_better"], ["serial"])
+
+
+def test_a_refit_is_refused_where_it_would_not_be_what_was_evaluated(prefect):
+    X, y = load_diabetes(return_X_y=True, as_frame=True)
+    X.assign(y=y).to_csv("t.csv", index=False)
+    in_memory = bakeoff.compare({"ridge": Ridge(3), "dummy": "dummy"}, X, y, splits=2)
+    expected = make_pipeline(StandardScaler(), Ridge(3)).fit(X, y).predict(X)
+    assert in_memory.refit().predict(X) == pytest.approx(expected)
+    with pytest.raises(bakeoff.InputError, match="passed from Python"):
+        bakeoff.load(in_memory.folder).refit("dummy")
+
+    from_file = bakeoff.compare(["linear", "dummy"], "t.csv", "y", splits=2)
+    with pytest.raises(bakeoff.InputError, match='Did you mean "linear"'):
+        from_file.refit("linaer")
+    Path("t.csv").write_text(Path("t.csv").read_text().rsplit("\n", 2)[0])
+    with pytest.raises(bakeoff.InputError, match="has changed since this run"):
+        bakeoff.load(from_file.folder).refit()
