@@ -94,12 +94,6 @@ class Report:
 
         return refit(self._content, *to_refit(self._content, learner, dataset), self._source)
 
-    def refit(self, learner: str | None = None, dataset: str | None = None) -> Any:
-        """The chosen learner, or this one, trained on all rows: a Pipeline from raw columns to your labels."""
-        from bakeoff.tasks.plan.refit import refit, to_refit
-
-        return refit(self._content, *to_refit(self._content, learner, dataset), self._source)
-
     def __repr__(self) -> str:
         return summary_text(with_full_text(self._content))
 

@@ -1,5 +1,8 @@
 """Analyse and store evidence that was made elsewhere: scores, predictions, or scores of test items."""
 
+from bakeoff.tasks.external.parts import TableEvidence
+from bakeoff.tasks.load.segments import segments_of
+from bakeoff.tasks.model.errors import InputError
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -49,7 +52,7 @@ def import_results(
     )
     analysis = Analysis(**storage.model_dump(exclude={"name", "store"}))
     earlier = earlier_evidence(storage.store, storage.name, analysis)
-    evidence = replace(read(how), run=run_id(started))
+    evidence = _with_segments(replace(read(how), run=run_id(started)), analysis.by)
     settings = how.model_dump(exclude_defaults=True) | analysis.model_dump(exclude_defaults=True)
     sources = [source] if isinstance(source, str) else list(source)
     origin = {"name": storage.name, command: sources[0] if len(sources) == 1 else sources}
@@ -100,6 +103,18 @@ def import_files(
         return read({source: read_table(source, spelling) for source in sources}, how)
 
     return import_results(command, sources, reading, read_all, others, place)
+
+
+def _with_segments(evidence: Evidence, by: Sequence[str]) -> Evidence:
+    if not by:
+        return evidence
+    if not isinstance(evidence, TableEvidence):
+        raise InputError("--by needs a result for each row. Use `bakeoff predictions` or `bakeoff items`.")
+    rows = {}
+    for dataset, own in evidence.rows.items():
+        columns = (evidence.column(dataset, name, "--by").rename(name) for name in by)
+        rows[dataset] = replace(own, segments=segments_of(columns, own.sample.groups))
+    return replace(evidence, rows=rows)
 
 
 def _fingerprint(scores: pd.DataFrame) -> str:

@@ -20,13 +20,16 @@ from bakeoff.tasks.config.request import (
     request_from_values,
     take_execution,
 )
+from bakeoff.tasks.load.frames import as_pandas
 from bakeoff.tasks.load.prepare import dataset_from_memory
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.python_options import python_errors
 from bakeoff.tasks.plan.plan import InMemory
 
 _COLUMN_OR_ARRAY = ("group", "time", "weight", "fold_column")
 
 
+@python_errors()
 def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, **options: Any) -> Report:
     """Compare learners on shared splits of one data set.
 
@@ -53,7 +56,7 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
     is_file = isinstance(X, str | os.PathLike)
     if is_file and (y is not None or arrays):
         raise InputError(f"With a table's path, give {next(iter(arrays), 'y')} as the name of a column.")
-    X, y, *ties = aligned([("X", X), ("y", y), *arrays.items()])
+    X, y, *ties = aligned([("X", as_pandas(X)), ("y", y), *arrays.items()])
     arrays = dict(zip(arrays, ties, strict=True))
     test_start = None
     if "test" in options and not (is_file and isinstance(options["test"], str | os.PathLike)):
@@ -89,6 +92,7 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
     return Report(launch(request, execution, given), (request, given))
 
 
+@python_errors()
 def run(config: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> Report:
     """Run a benchmark from a YAML file, or from a dict of the same shape. Options take precedence."""
     from bakeoff.flows.launch import launch

@@ -1,5 +1,6 @@
 """Compare models by their predictions, or by their scores on each test item."""
 
+from bakeoff.tasks.load.frames import as_pandas
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -19,18 +20,22 @@ from bakeoff.tasks.import_results import import_files, import_results
 from bakeoff.tasks.load.table import table_from_frame
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.external.predictions import PredictionsOptions, predictions_from_memory
+from bakeoff.tasks.model.python_options import python_errors
 
 
+@python_errors()
 def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: Any) -> Report:
     """Compare models by their labels, numbers or probabilities for the same held-out or out-of-fold rows.
 
-    ``group`` (or ``groups``), ``weight``, ``fold_column``, ``repeat_column`` and ``id`` take a value for each
-    row. ``metric`` also takes a function, as in ``compare``.
+    ``group`` (or ``groups``), ``weight``, ``fold_column``, ``repeat_column``, ``id`` and ``by`` take a value
+    for each row. ``metric`` also takes a function, as in ``compare``.
     """
     options, own_metrics = take_metrics({"name": "predictions"} | given_options(options))
     if "groups" in options:
         options["group"] = options.pop("groups")
     per_row = {name: options.pop(name) for name in PER_ROW_OPTIONS if name in options}
+    by = _segment_columns(options.pop("by", {}), y_true)
     outputs = [("predictions", predictions)]
     if isinstance(predictions, Mapping):
         outputs = [(f'"{name}"', output) for name, output in predictions.items()]
@@ -39,11 +44,23 @@ def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: 
     given = dict(zip(predictions, in_order, strict=True)) if isinstance(predictions, Mapping) else in_order[0]
 
     def read(how: PredictionsOptions) -> Evidence:
-        return predictions_from_memory(y_true, given, how, per_row=per_row, own_metrics=own_metrics)
+        return predictions_from_memory(y_true, given, how, per_row=per_row, own_metrics=own_metrics, others=by)
+
+    options |= {"by": list(by)} if by else {}
 
     return Report(import_results("predictions", IN_MEMORY, PredictionsOptions, read, options, as_argument))
 
 
+def _segment_columns(by: Any, y_true: Any) -> dict[str, Any]:
+    """From an array, a Series, or several of them by name."""
+    if isinstance(by, str):
+        raise InputError("by takes a value for each row here, such as by=frame['region'].")
+    named = dict(by.items()) if isinstance(by, Mapping | pd.DataFrame) else {getattr(by, "name", None) or "by": by}
+    _, *columns = aligned([("y_true", y_true), *((f"by ({name})", own) for name, own in named.items())])
+    return dict(zip(map(str, named), columns, strict=True))
+
+
+@python_errors()
 def compare_items(table: Any, **options: Any) -> Report:
     """Compare models by a score for each test item: a DataFrame, a dict of columns, or one or more paths."""
     options = given_options(options)
@@ -52,7 +69,7 @@ def compare_items(table: Any, **options: Any) -> Report:
         sources = with_logs_of_folders([os.fspath(path) for path in paths])
         return Report(import_files("items", sources, ItemsOptions, read_items, options, as_argument))
     try:
-        frame = pd.DataFrame(table)
+        frame = pd.DataFrame(as_pandas(table))
     except ValueError as error:
         raise InputError(f"Could not read the items as a table: {error}. Give each item one row.") from None
     if any(frame.index.names):

@@ -11,8 +11,10 @@ from bakeoff.result import Report
 from bakeoff.tasks import import_results
 from bakeoff.tasks.config.checks import as_argument
 from bakeoff.tasks.external.scores import ScoresOptions, read_scores
+from bakeoff.tasks.load.frames import as_pandas
 from bakeoff.tasks.load.table import table_from_frame
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.python_options import python_errors
 
 
 def _as_frame(table: Any) -> pd.DataFrame:
@@ -22,13 +24,14 @@ def _as_frame(table: Any) -> pd.DataFrame:
             for name, each in table.items()
         }
         return pd.concat(frames, names=["learner", "split"])
-    return pd.DataFrame(table)
+    return pd.DataFrame(as_pandas(table))
 
 
 def _is_cross_validation(result: Any) -> bool:
     return isinstance(result, Mapping | pd.DataFrame) and "score_time" in result
 
 
+@python_errors()
 def compare_scores(table: Any, **options: Any) -> Report:
     """Analyse scores made elsewhere: a path, a DataFrame, or a dict.
 

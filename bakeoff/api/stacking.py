@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.alignment import aligned
+from bakeoff.tasks.load.frames import as_pandas
 from bakeoff.tasks.load.memory import as_column
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.phrases import quoted
@@ -13,6 +14,7 @@ from bakeoff.tasks.model.phrases import quoted
 
 def with_test_rows(X: Any, y: Any, test: Any) -> tuple[Any, Any, int]:
     """``X`` and ``y`` with the rows of ``test`` added, and the position of the first of those."""
+    test = as_pandas(test)
     if y is None and isinstance(test, pd.DataFrame):
         return _stacked(X, test), None, len(X)
     if y is None or not isinstance(test, tuple | list) or len(test) != 2:
@@ -20,7 +22,7 @@ def with_test_rows(X: Any, y: Any, test: Any) -> tuple[Any, Any, int]:
             "Give test in the same form as the training data: a path if X is a path, a DataFrame if y is the "
             "name of a column, and otherwise the pair (X_test, y_test)."
         )
-    X_test, y_test = aligned([("X_test", test[0]), ("y_test", test[1])])
+    X_test, y_test = aligned([("X_test", as_pandas(test[0])), ("y_test", test[1])])
     y, y_test = as_column("y", y, _rows(X), "X"), as_column("y_test", y_test, _rows(X_test), "X_test")
     return _stacked(X, X_test), pd.concat([y, y_test], ignore_index=True), len(y)
 

@@ -39,7 +39,7 @@ def sales(random: np.random.Generator, days: int = 300) -> pd.DataFrame:
     dates = pd.date_range("2025-01-01", periods=days)
     table = pd.MultiIndex.from_product([dates, ["A", "B", "C"]], names=["day", "store"]).to_frame(index=False)
     table["promotion"] = random.integers(0, 2, len(table))
-    usual = table.store.map({"A": 40, "B": 70, "C": 120}) * (1 + 0.5 * (table.day.dt.weekday >= 5))
+    usual = table.store.map({"A": 40, "B": 70, "C": 120}) * (1 + 0.5 * (table.day.dt.day_of_week >= 5))
     return table.assign(units=random.poisson(usual * (1 + 0.25 * table.promotion)))
 
 

@@ -69,7 +69,7 @@ def read_document(path: Path) -> Document:
 
 
 class _Reader:
-    """Outside a learner's parameters all values stay text, so a column called ``no`` or ``007`` is found."""
+    """Outside parameters all values stay text, so a column called ``no`` or ``007`` is found."""
 
     def __init__(self, content: bytes, name: str) -> None:
         self.loader = _Loader(content)
@@ -128,7 +128,9 @@ _WORDS = {("positive", "None"), ("target", "None")}
 
 
 def _is_parameter(keys: Keys) -> bool:
-    return len(keys) > 2 and keys[0] == "learners" and keys[2] in {"params", "sweep"}
+    if keys[:1] == ("metric",):
+        return "params" in keys[1:3]
+    return len(keys) > 2 and keys[0] == "learners" and keys[2] in {"params", "sweep", "tune"}
 
 
 def _spelled(key: str, keys: Keys) -> str:

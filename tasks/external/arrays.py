@@ -24,6 +24,7 @@ def predictions_from_memory(
     *,
     per_row: Mapping[str, Any] | None = None,
     own_metrics: Mapping[str, Metric] | None = None,
+    others: Mapping[str, Any] | None = None,
 ) -> TableEvidence:
     """``predictions`` holds labels, numbers or probabilities by name. Rows are matched by position."""
     if not isinstance(predictions, Mapping | pd.DataFrame) or not len(predictions.keys()):
@@ -40,6 +41,10 @@ def predictions_from_memory(
     for option, values in (per_row or {}).items():
         roles[option] = _unused(option, columns)
         columns[roles[option]] = as_column(option, values, len(truth), "y_true")
+    for name, values in (others or {}).items():
+        if name in columns:
+            raise InputError(f'"{name}" is the name of a predictor and of a column in by. Rename one.')
+        columns[name] = as_column(name, values, len(truth), "y_true")
     table = table_from_frame(pd.DataFrame(columns), "predictions")
     update = {**roles, "predictors": options.predictors or names}
     return read_predictions(table, options.model_copy(update=update), own_metrics, given_truth=truth)

@@ -72,7 +72,7 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Layou
             truth,
             learner,
             *keys.values(),
-            *(find_column(table, n) for n in (options.group, options.weight)),
+            *(find_column(table, n) for n in (options.group, options.weight, *options.by)),
         }
         free = [name for name in table.kinds if name not in used]
         if file is solution:
@@ -127,7 +127,7 @@ def _roles(
     """The column that names learners, and the key columns."""
     given = (options.learner_column, options.id, options.repeat_column, options.fold_column)
     learner, row_id, repeat, fold = (find_column(table, name) for name in given)
-    others = (options.group, options.weight, *options.predictors)
+    others = (options.group, options.weight, *options.by, *options.predictors)
     taken = {truth, learner, row_id, repeat, fold, *(find_column(table, name) for name in others)}
     if options.learner_column is None:
         # A column "model" that holds numbers or classes is one model's predictions.

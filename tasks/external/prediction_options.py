@@ -20,6 +20,7 @@ class PredictionsOptions(Options):
     metric: Metrics = ()
     """The first decides."""
     group: str | None = None
+    by: Names = ()
     weight: str | None = None
     task: Annotated[Task | None, AnyCase] = None
     positive: str | None = None

@@ -37,8 +37,8 @@ def assign_roles(table: Table, spec: DatasetSpec, test_start: int | None = None)
             (spec.fold_column, "--fold-column"),
         )
     )
-    asked = {table.column(name, "--drop") for name in spec.drop}
-    kept = frozenset(table.column(name, "--keep") for name in spec.keep)
+    asked = set(table.columns(spec.drop, "--drop"))
+    kept = frozenset(table.columns(spec.keep, "--keep"))
     for flags, both in (
         ("--target and --drop", asked & {target}),
         ("--target and --group", {group} & {target} - {None}),

@@ -5,8 +5,8 @@ from bakeoff.cli.flags.reading import READING
 from bakeoff.cli.flags.table import COLUMNS, SPLITS
 
 _LEARNERS: Flags = {
-    "--learners A,B,...": "dummy, linear, knn, naive_bayes, tree, forest, boosting, svm, an import path, "
-    "or file.py:name (default linear,forest)"
+    "--learners A,B,...": "dummy, linear, knn, naive_bayes, tree, forest, boosting, svm, lightgbm, xgboost, "
+    "catboost, an import path, or file.py:name (default linear,forest)"
 }
 _FITS: Flags = {
     "--metric M,...": "the first decides: error, f1, auc, pr_auc, log_loss, rmse, mae, any scikit-learn "

@@ -18,8 +18,8 @@ MAX_KEPT_VALUES = 20_000_000
 MIN_PERIODS = 30
 
 _FEW_PERIODS = (
-    f"Fewer than {MIN_PERIODS} periods were tested. If they follow one another and errors persist from one to "
-    "the next, a winner may be false. Test more periods, or periods that lie further apart."
+    f"Fewer than {MIN_PERIODS} periods were tested. If they follow one another and errors persist from one "
+    "to the next, a winner may be false. Test more periods, or periods that lie further apart."
 )
 
 

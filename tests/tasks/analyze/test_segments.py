@@ -23,7 +23,8 @@ def evidence_with(losses, **resampling):
         Target(np.zeros(ROWS)), times=np.arange(ROWS) if resampling.get("scheme") == "time" else None
     )
     evidence = from_learners(sample, learners, "mae", **resampling)
-    return replace(evidence, rows={"data": replace(evidence.rows["data"], segments={"region": cut(REGIONS)})})
+    scores = evidence.scores.assign(split_key=evidence.scores.split.map(str))
+    return replace(evidence, scores=scores, rows={"data": replace(evidence.rows["data"], segments={"region": cut(REGIONS)})})
 
 
 def worse_in_the_south():
