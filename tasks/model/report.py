@@ -24,6 +24,8 @@ class Figures(Part):
     p_value: float | None = None
     p_less: float | None = None
     p_greater: float | None = None
+    smallest_p: float | None = None
+    """For the sign test on splits: the p-value of winning on every split."""
     wins: int | None = None
     losses: int | None = None
     ties: int | None = None

@@ -69,9 +69,11 @@ class SplitMethod(Method):
     def test(self, a: str, b: str, margin: float) -> PairTests:
         differences, higher = self.grid.differences(a, b), self.grid.metric.higher_is_better
         tests, tied = self.difference_tests(a, b), not differences.any()
+        correlation = self.correlation(len(differences))
+        signs = sign_figures(sign_test(differences, correlation), higher)
         supporting = {
             **self.other_tests(differences),
-            "sign": sign_figures(sign_test(differences, self.correlation(len(differences))), higher),
+            "sign": signs.model_copy(update={"smallest_p": smallest_sign_p(len(differences), correlation)}),
             "sign_uncorrected": sign_figures(sign_test(differences), higher),
             **self._runtime_test(a, b),
         }
@@ -102,7 +104,7 @@ class SplitMethod(Method):
     def notes(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
         if not comparisons:
             return []
-        return [self._stopped_early(comparisons), self._weak_sign_test(alpha), self._untimed(comparisons)]
+        return [self._stopped_early(comparisons), self._untimed(comparisons)]
 
     def correlation(self, splits: int) -> float:
         """The correlation between two splits that the overlap amounts to: n_test / n for random splits."""
@@ -192,24 +194,12 @@ class SplitMethod(Method):
             "splits."
         )
 
-    def _weak_sign_test(self, alpha: float) -> str | None:
-        splits = self.grid.design.splits
-        smallest = smallest_sign_p(splits, self.correlation(splits))
-        if smallest < alpha:
-            return None
-        return (
-            f"The sign test on scores cannot reach alpha {alpha:g} with these {splits} splits: its smallest "
-            f"p-value is {smallest:.2g}."
-        )
-
     def _untimed(self, comparisons: Sequence[Comparison]) -> str | None:
         if self.grid.fit_seconds is None or not np.isfinite(self.grid.fit_seconds).any():
             return None
         if all("runtime_sign" in pair.tests for pair in comparisons if pair.splits):
             return None
-        return (
-            "Run times are not tested where the fits are not known to have been timed under like conditions."
-        )
+        return "Some fit times were not compared, because they may have been measured under different loads."
 
 
 class IndependentSplits(SplitMethod):
