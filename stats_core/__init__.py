@@ -12,6 +12,7 @@ import pkgutil
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from bakeoff.stats_core.across_datasets import mean_over_datasets, relative_gains, win_shares
     from bakeoff.stats_core.bayes import Posterior, bayesian_t
     from bakeoff.stats_core.bootstrap import bootstrap_t, effective_df, paired_bootstrap
     from bakeoff.stats_core.choice import Choice, choose
@@ -119,6 +120,7 @@ __all__ = [
     "jackknife_values",
     "long_run_error",
     "loss_interval",
+    "mean_over_datasets",
     "one_sample_t",
     "outlier_factor",
     "pair_state",
@@ -127,6 +129,7 @@ __all__ = [
     "paired_t",
     "per_group",
     "plausible_endings",
+    "relative_gains",
     "row_test",
     "schedule_for",
     "scores_test",
@@ -145,6 +148,7 @@ __all__ = [
     "wilcoxon_test",
     "wilson_interval",
     "wilson_shaped_interval",
+    "win_shares",
     "z_test",
 ]
 

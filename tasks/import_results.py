@@ -1,8 +1,5 @@
 """Analyse and store evidence that was made elsewhere: scores, predictions, or scores of test items."""
 
-from bakeoff.tasks.external.parts import TableEvidence
-from bakeoff.tasks.load.segments import segments_of
-from bakeoff.tasks.model.errors import InputError
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -16,8 +13,11 @@ from bakeoff.tasks.config.checks import Place, checked
 from bakeoff.tasks.config.config import DEFAULT_STORE, Store, table_name
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.config.reading import Reading
+from bakeoff.tasks.external.parts import TableEvidence
 from bakeoff.tasks.fit.libraries import installed_versions
+from bakeoff.tasks.load.segments import segments_of
 from bakeoff.tasks.load.table import Table, read_table
+from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.redact import redact
 from bakeoff.tasks.model.report import Provenance, Report

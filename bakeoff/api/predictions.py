@@ -1,6 +1,5 @@
 """Compare models by their predictions, or by their scores on each test item."""
 
-from bakeoff.tasks.load.frames import as_pandas
 import os
 from collections.abc import Mapping
 from typing import Any
@@ -15,12 +14,12 @@ from bakeoff.tasks.config.checks import as_argument
 from bakeoff.tasks.external.arrays import PER_ROW_OPTIONS, predictions_from_memory
 from bakeoff.tasks.external.harness import with_logs_of_folders
 from bakeoff.tasks.external.items import ItemsOptions, read_items
-from bakeoff.tasks.external.predictions import PredictionsOptions
+from bakeoff.tasks.external.predictions import PredictionsOptions, predictions_from_memory
 from bakeoff.tasks.import_results import import_files, import_results
+from bakeoff.tasks.load.frames import as_pandas
 from bakeoff.tasks.load.table import table_from_frame
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.external.predictions import PredictionsOptions, predictions_from_memory
 from bakeoff.tasks.model.python_options import python_errors
 
 
@@ -44,7 +43,9 @@ def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: 
     given = dict(zip(predictions, in_order, strict=True)) if isinstance(predictions, Mapping) else in_order[0]
 
     def read(how: PredictionsOptions) -> Evidence:
-        return predictions_from_memory(y_true, given, how, per_row=per_row, own_metrics=own_metrics, others=by)
+        return predictions_from_memory(
+            y_true, given, how, per_row=per_row, own_metrics=own_metrics, others=by
+        )
 
     options |= {"by": list(by)} if by else {}
 
@@ -55,7 +56,11 @@ def _segment_columns(by: Any, y_true: Any) -> dict[str, Any]:
     """From an array, a Series, or several of them by name."""
     if isinstance(by, str):
         raise InputError("by takes a value for each row here, such as by=frame['region'].")
-    named = dict(by.items()) if isinstance(by, Mapping | pd.DataFrame) else {getattr(by, "name", None) or "by": by}
+    named = (
+        dict(by.items())
+        if isinstance(by, Mapping | pd.DataFrame)
+        else {getattr(by, "name", None) or "by": by}
+    )
     _, *columns = aligned([("y_true", y_true), *((f"by ({name})", own) for name, own in named.items())])
     return dict(zip(map(str, named), columns, strict=True))
 

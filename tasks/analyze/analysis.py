@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
+from bakeoff.tasks.analyze.diagnostics import with_diagnostics
 from bakeoff.tasks.analyze.earlier import against_run
 from bakeoff.tasks.analyze.gate import gate
 from bakeoff.tasks.analyze.grid import ScoreGrid, grids
@@ -37,7 +38,7 @@ def analyze(evidence: Evidence, options: Analysis, *, name: str, earlier: Eviden
         reading=evidence.reading,
         alpha=options.alpha,
         baseline=options.baseline,
-        datasets=results,
+        datasets=with_diagnostics(results, every_grid, options),
         overall=overall(results, options),
         fits=_fits(results),
         gate=gate(evidence, methods, segments, results, options, earlier),

@@ -7,13 +7,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bakeoff.stats_core.across_datasets import mean_over_datasets, relative_gains, win_shares
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.multiplicity import holm
+from bakeoff.stats_core.proportion import wilson_shaped_interval
 from bakeoff.stats_core.ranks import critical_difference, friedman, tied_ranks
 from bakeoff.stats_core.sign import TIE_TOLERANCE, paired_differences, sign_test, smallest_sign_p
 from bakeoff.stats_core.verdict import decide_without_interval
 from bakeoff.stats_core.wilcoxon import wilcoxon_test
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.model.diagnostics import WinsAndGain
 from bakeoff.tasks.model.metrics import known_metric
 from bakeoff.tasks.model.report import DatasetResult, Figures, Friedman, Overall, OverallComparison, Verdict
 
@@ -56,13 +59,34 @@ def overall(results: Sequence[DatasetResult], options: Analysis) -> Overall | No
         why_not_comparable(results),
         _incomplete_note(incomplete, len(results)),
     )
+    wins = dict(zip(learners, win_shares(ranks).T, strict=True))
+    mean_ranks = dict(zip(learners, ranks.mean(axis=0).tolist(), strict=True))
+    order = sorted(learners, key=mean_ranks.__getitem__)
+    reference = options.baseline if options.baseline in learners else order[0]
     return Overall(
         datasets=len(results),
-        mean_ranks=dict(zip(learners, ranks.mean(axis=0).tolist(), strict=True)),
+        mean_ranks=mean_ranks,
         critical_difference=critical_difference(len(learners), len(results), options.alpha),
         friedman=_friedman(ranks),
         comparisons=comparisons,
+        wins_and_gains=tuple(
+            _wins_and_gain(name, wins[name], relative_gains(merits[name], merits[reference]), options.alpha)
+            for name in order
+        ),
+        gain_over=reference,
         notes=tuple(note for note in notes if note),
+    )
+
+
+def _wins_and_gain(learner: str, wins: FloatArray, gains: FloatArray, alpha: float) -> WinsAndGain:
+    of_wins, of_gains = mean_over_datasets(wins), mean_over_datasets(gains)
+    return WinsAndGain(
+        learner=learner,
+        win_rate=float(wins.mean()),
+        win_rate_interval=of_wins and wilson_shaped_interval(of_wins, len(wins), 1 - alpha),
+        gain=float(gains.mean()) if len(gains) else None,
+        gain_interval=of_gains.interval(1 - alpha) if of_gains and of_gains.standard_error else None,
+        gain_datasets=len(gains),
     )
 
 

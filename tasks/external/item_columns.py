@@ -48,6 +48,7 @@ class ItemsOptions(Options):
     dataset_column: str | None = None
     repeat_column: str | None = None
     group: str | None = None
+    by: Names = ()
     filter: str | None = None
     higher_is_better: bool | None = None
 
@@ -81,6 +82,7 @@ def read_item_file(part: Part, dataset: str, options: ItemsOptions, is_alone: bo
         if (name := getattr(options, key)) is not None
     }
     taken: set[str | None] = {*given.values(), *(find_column(table, name) for name in options.learners)}
+    taken |= {find_column(table, name) for name in options.by}
     taken |= {name for name in table.kinds if is_log and harness.is_own_key(name)}
     learner = given.get("learner_column") or column_named(table, LEARNER_NAMES, taken, "--learner-column")
     # HumanEval and others call the item task_id.

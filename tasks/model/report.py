@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
 
+from bakeoff.tasks.model.diagnostics import Diagnostics, WinsAndGain
+
 FORMAT = 1
 
 Verdict = Literal["a_better", "b_better", "equivalent", "tied", "inconclusive", "incomplete"]
@@ -168,6 +170,7 @@ class DatasetResult(MetricResult):
     cautions: tuple[str, ...] = ()
     """Limits on the verdicts, to be shown beside them. They are among the report's ``warnings`` too."""
     notes: tuple[str, ...] = ()
+    diagnostics: Diagnostics | None = None
 
 
 class Friedman(Part):
@@ -196,6 +199,10 @@ class Overall(Part):
     critical_difference: float | None
     friedman: Friedman | None
     comparisons: tuple[OverallComparison, ...]
+    wins_and_gains: tuple[WinsAndGain, ...] = ()
+    """Best mean rank first."""
+    gain_over: str | None = None
+    """The reference of the gains: the baseline, or else the learner with the best mean rank."""
     notes: tuple[str, ...] = ()
 
 

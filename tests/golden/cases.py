@@ -18,7 +18,7 @@ CLASSIFIERS, REGRESSORS = ["naive_bayes", "knn"], ["linear", "knn"]
 # Prose may be reworded, and times and names of runs differ each time.
 LEFT_OUT = {
     *("reason", "notes", "cautions", "warnings", "unpaired", "baseline", "files", "provenance", "run"),
-    *("fit_seconds", "runtime_sign", "computed", "reused"),
+    *("fit_seconds", "runtime_sign", "computed", "reused", "diagnostics", "wins_and_gains", "gain_over"),
 }
 
 

@@ -24,7 +24,11 @@ def evidence_with(losses, **resampling):
     )
     evidence = from_learners(sample, learners, "mae", **resampling)
     scores = evidence.scores.assign(split_key=evidence.scores.split.map(str))
-    return replace(evidence, scores=scores, rows={"data": replace(evidence.rows["data"], segments={"region": cut(REGIONS)})})
+    return replace(
+        evidence,
+        scores=scores,
+        rows={"data": replace(evidence.rows["data"], segments={"region": cut(REGIONS)})},
+    )
 
 
 def worse_in_the_south():
