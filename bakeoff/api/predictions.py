@@ -14,7 +14,7 @@ from bakeoff.tasks.config.checks import as_argument
 from bakeoff.tasks.external.arrays import PER_ROW_OPTIONS, predictions_from_memory
 from bakeoff.tasks.external.harness import with_logs_of_folders
 from bakeoff.tasks.external.items import ItemsOptions, read_items
-from bakeoff.tasks.external.predictions import PredictionsOptions, predictions_from_memory
+from bakeoff.tasks.external.predictions import PredictionsOptions
 from bakeoff.tasks.import_results import import_files, import_results
 from bakeoff.tasks.load.frames import as_pandas
 from bakeoff.tasks.load.table import table_from_frame
