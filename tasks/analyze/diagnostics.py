@@ -46,11 +46,15 @@ def _diagnostics(grid: ScoreGrid, result: DatasetResult, options: Analysis) -> D
     if len(truth) >= 2 * curves.MIN_ROWS_IN_BIN:
         fields = _of_classes(truth, predictions) if truth.classes else _of_numbers(truth, predictions)
     pair = next((pair for pair in result.comparisons if {pair.a, pair.b} == set(leaders[:2])), None)
-    return Diagnostics(rows=len(truth), narrowing=pair and narrowing(grid, result, pair, options), **fields)
+    return Diagnostics(
+        leaders=tuple(leaders),
+        rows=len(truth),
+        narrowing=pair and narrowing(grid, result, pair, options),
+        **fields,
+    )
 
 
 def _leaders(result: DatasetResult, baseline: str | None) -> list[str]:
-    """The best first. A baseline comes second, so that the first two are the pair that matters most."""
     means = {estimate.learner: estimate.mean for estimate in result.estimates if estimate.mean is not None}
     order = sorted(means, key=means.__getitem__, reverse=result.higher_is_better)
     if baseline in order[1:]:

@@ -39,7 +39,9 @@ class Narrowing(BaseModel, frozen=True):
 class Diagnostics(BaseModel, frozen=True):
     """The leading learners' predictions, summed up. What does not apply is empty."""
 
-    rows: int = 0
+    leaders: tuple[str, ...]
+    """The best first. A baseline comes second, so that the first two are the pair that matters most."""
+    rows: int
     """How many rows the curves and matrices are made from. Each counts once, with its weight."""
     positive: str | None = None
     positive_share: float | None = None

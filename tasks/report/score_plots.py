@@ -8,16 +8,16 @@ from typing import Any
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.report import Estimate, MetricResult
 from bakeoff.tasks.report import wording
-from bakeoff.tasks.report.canvas import ROW, Sheet, room_for
+from bakeoff.tasks.report.canvas import ROW, SCORE_AXIS, Sheet, room_for
 from bakeoff.tasks.report.changes import PastDataset, PastEstimate, PastRun
 from bakeoff.tasks.report.labels import labels_for, short
 from bakeoff.tasks.report.svg import BLUE, GREEN, GREY, INK, ORANGE, Plot
+from bakeoff.tasks.report.ticks import Axis
 
 MAX_SPLITS_DRAWN = 100
 MAX_TICKS = 8
 MAX_LINES = 10
 MAX_INTERVALS = 90
-SCORE_AXIS = 58
 
 _TEST: dict[str, Any] = {"marker": "o", "color": BLUE}
 _TRAINING: dict[str, Any] = {"marker": "s", "color": ORANGE, "mfc": "white"}
@@ -36,7 +36,7 @@ def plotted(values: Sequence[float | None]) -> list[float]:
 
 def _rows(estimates: Sequence[Estimate], result: MetricResult, pitch: float) -> Sheet:
     sheet = Sheet.of_rows([estimate.learner for estimate in estimates], pitch)
-    sheet.axes.set_xlabel(score_label(result.metric, result.higher_is_better))
+    sheet.x = Axis(score_label(result.metric, result.higher_is_better))
     return sheet
 
 
@@ -89,9 +89,10 @@ def sweep_curve(name: str, estimates: Sequence[Estimate], result: MetricResult, 
     )
     sheet.axes.plot(steps, plotted([e.mean for e in estimates]), **_TEST)
     ticks = steps[:: math.ceil(len(steps) / MAX_TICKS)]
-    sheet.axes.set_xticks(ticks, [short(sweeps[x].value, 44 // len(ticks)) for x in ticks])
-    sheet.axes.set_xlabel(short(sweeps[0].parameter, 40))
-    sheet.axes.set_ylabel(score_label(result.metric, result.higher_is_better))
+    sheet.x = Axis(
+        short(sweeps[0].parameter, 40), {x: short(sweeps[x].value, 44 // len(ticks)) for x in ticks}
+    )
+    sheet.y = Axis(score_label(result.metric, result.higher_is_better))
     sheet.key([("training", _TRAINING), ("test", _TEST)])
     caption = (
         f"Upright lines are {wording.level(alpha)}s. Where the training score improves and the test score "
@@ -112,9 +113,8 @@ def against_time(name: str, estimates: Sequence[Estimate], result: MetricResult)
     ticks = range(math.floor(min(powers)), math.floor(max(powers)) + 2)
     sheet.axes.set_xlim(ticks[0] - 0.1, ticks[-1] + 0.1)
     ticks = ticks[:: math.ceil(len(ticks) / 4)]
-    sheet.axes.set_xticks(ticks, [digits.rough(10.0**power) for power in ticks])
-    sheet.axes.set_xlabel("seconds a fit (log scale)")
-    sheet.axes.set_ylabel(score_label(result.metric, result.higher_is_better))
+    sheet.x = Axis("seconds a fit (log scale)", {power: digits.rough(10.0**power) for power in ticks})
+    sheet.y = Axis(score_label(result.metric, result.higher_is_better))
     sheet.label_ends(labels, list(zip(powers, means, strict=True)))
     caption = (
         f"The {'top' if result.higher_is_better else 'bottom'} left is best: a good score at a low cost."
@@ -145,8 +145,8 @@ def over_time(name: str, series: Sequence[tuple[int, PastRun, PastDataset]]) -> 
     sheet.segments(changed, color=GREY, lw=0.7, ls="--", transform=sheet.axes.get_xaxis_transform())
     sheet.axes.set_xlim(numbers[0] - 0.4, numbers[-1] + 0.4)
     ticks = series[:: -math.ceil(len(series) / 4)]
-    sheet.axes.set_xticks([n for n, _, _ in ticks], [f"run {n}\n{run.started[5:10]}" for n, run, _ in ticks])
-    sheet.axes.set_ylabel(score_label(latest.metric, latest.higher_is_better))
+    sheet.x = Axis(ticks={n: f"run {n}\n{run.started[5:10]}" for n, run, _ in ticks})
+    sheet.y = Axis(score_label(latest.metric, latest.higher_is_better))
     ends = [(max(scores), scores[max(scores)].mean or 0) for scores in drawn]
     sheet.label_ends(labels, ends, marks)
     caption = "A dashed line marks a change between runs; a gap, a run with no complete score."

@@ -2,12 +2,16 @@
 
 import re
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
+from typing import TYPE_CHECKING
 
 from rich.cells import chop_cells
 
 from bakeoff.tasks.report.escape import printable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 WIDTH, LINE = 360, 13
 INK, GREY, FAINT, BLUE, ORANGE, GREEN = "#1c2430", "#66707d", "#e3e7ec", "#1660a8", "#b4500a", "#1c7a54"
@@ -21,6 +25,14 @@ class Plot:
     caption: str
     svg: str
     height: float
+    figure: "Figure" = field(compare=False)
+    """What other formats are made from."""
+
+    def title_lines(self) -> list[str]:
+        return _wrapped(self.title, 50)
+
+    def caption_lines(self) -> list[str]:
+        return _wrapped(self.caption, 70)
 
     def inline(self) -> str:
         """The SVG as part of a page, where ids must differ from those of the other plots."""
@@ -34,7 +46,7 @@ class Plot:
 
     def standalone(self) -> str:
         """The SVG as a file, under its title and over its caption."""
-        above, below = _wrapped(self.title, 50), _wrapped(self.caption, 70)
+        above, below = self.title_lines(), self.caption_lines()
         top = LINE * (len(above) + 0.5)
         bottom = top + self.height
         lines: list[tuple[float, str, str]] = [

@@ -1,18 +1,19 @@
 """Plots of verdicts: differences, the matrix of pairs, and the critical-difference diagram."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 from matplotlib.collections import PolyCollection
-from matplotlib.ticker import MaxNLocator
 
 from bakeoff.tasks.model.report import Comparison, Interval, MetricResult, Overall
 from bakeoff.tasks.report import wording
-from bakeoff.tasks.report.canvas import AXIS, EDGE, ROW, Sheet, room_for
+from bakeoff.tasks.report.canvas import AXIS, EDGE, ROW, Sheet, box, room_for
 from bakeoff.tasks.report.labels import labels_for, short
 from bakeoff.tasks.report.svg import BLUE, FAINT, GREEN, GREY, INK, ORANGE, WIDTH, Plot
+from bakeoff.tasks.report.ticks import Axis
 
 _LEFT_TO_RIGHT = "\u200e"
 """Keeps a number to the right of a name in Arabic or Hebrew."""
@@ -52,15 +53,30 @@ class Gap:
         kind = "shown to differ" if wording.has_winner(pair.verdict) else pair.verdict
         return cls(label, sign * (pair.difference or 0), interval, margin or 0, kind)
 
+    def in_percent_of(self, score: float) -> "Gap":
+        scale = 100 / abs(score)
+        interval = self.interval and (scale * self.interval[0], scale * self.interval[1])
+        return replace(
+            self, difference=scale * self.difference, interval=interval, margin=scale * self.margin
+        )
+
 
 def differences(
-    name: str, gaps: Sequence[Gap], result: MetricResult, sides: tuple[str | None, str], alpha: float
+    name: str,
+    gaps: Sequence[Gap],
+    result: MetricResult,
+    sides: tuple[str | None, str],
+    alpha: float,
+    *,
+    topic: str = "",
+    remark: str = "",
+    unit: str = "",
 ) -> Plot:
     """``sides`` is who minus whom. The first is None where it is each row's own learner."""
     pitch = 44 if len(gaps) == 1 else ROW + 4 if len(gaps) <= 12 else 12
     sheet = Sheet.of_rows([gap.label for gap in gaps], pitch, bottom=AXIS + 16)
     axes = sheet.axes
-    bands = [_box(-gap.margin, row - 0.5, gap.margin, row + 0.5) for row, gap in enumerate(gaps)]
+    bands = [box(-gap.margin, row - 0.5, gap.margin, row + 0.5) for row, gap in enumerate(gaps)]
     axes.add_collection(PolyCollection(bands, facecolors=FAINT, edgecolors=FAINT, linewidths=0.3))
     axes.axvline(0, color=INK, lw=0.8)
     kinds = [kind for kind in _MARKERS if any(gap.kind == kind for gap in gaps)]
@@ -77,7 +93,7 @@ def differences(
     ahead = f"{one} is better" if first else f"better than {other}"
     behind = f"{other} is better" if first else f"worse than {other}"
     left, right = (behind, ahead) if result.higher_is_better else (ahead, behind)
-    axes.set_xlabel(f"difference in {short(result.metric, 18)}")
+    sheet.x = Axis(f"difference in {short(result.metric, 18)}", unit=unit)
     sheet.write(4, 8, f"← {left}", color=GREY, size=9)
     sheet.write(WIDTH - 4, 8, f"{right} →", color=GREY, size=9, ha="right")
     sheet.key([(kind, _MARKERS[kind]) for kind in kinds])
@@ -85,11 +101,7 @@ def differences(
     if any(gap.margin for gap in gaps):
         caption += " The grey band is the margin: gaps inside it do not matter."
     title = f"{first} minus {second}" if first else f"each one minus {second}"
-    return sheet.plot(name, f"Difference in {result.metric}: {title}", caption)
-
-
-def _box(left: float, top: float, right: float, bottom: float) -> list[tuple[float, float]]:
-    return [(left, top), (right, top), (right, bottom), (left, bottom)]
+    return sheet.plot(name, f"Difference in {result.metric}{topic}: {title}", caption + remark)
 
 
 def matrix(name: str, order: Sequence[str], pairs: Sequence[wording.Pair]) -> Plot:
@@ -100,18 +112,18 @@ def matrix(name: str, order: Sequence[str], pairs: Sequence[wording.Pair]) -> Pl
     spare = WIDTH - left - pitch * count
     sheet = Sheet(max(pitch, 12) * count, left=left + spare / 3, right=spare * 2 / 3, bottom=4)
     sheet.axes.set(xlim=(-0.5, count - 0.5), ylim=(count - 0.5, -0.5))
-    sheet.axes.set_axis_off()
+    sheet.x = sheet.y = None
     cells = {
         (place[wording.rival_of(pair, learner)], place[learner]): _CELLS[wording.seen_from(pair, learner)]
         for pair in pairs
         if pair.a in place and pair.b in place
         for learner in (pair.a, pair.b)
     }
-    boxes = [_box(x - 0.5, y - 0.5, x + 0.5, y + 0.5) for x, y in cells]
+    boxes = [box(x - 0.5, y - 0.5, x + 0.5, y + 0.5) for x, y in cells]
     colours = [colour for _, _, colour in cells.values()]
     sheet.axes.add_collection(PolyCollection(boxes, facecolors=colours, edgecolors="white", linewidths=1.5))
     for (x, y), (sign, _, _) in cells.items():
-        sheet.axes.text(x, y, sign, ha="center", va="center", size=11)
+        sheet.note(x, y, sign, size=11)
     for row, label in enumerate(labels):
         sheet.beside(row, label)
         sheet.axes.text(row, -0.6, str(row + 1), ha="center", va="bottom", size=9.5 if count < 13 else 7)
@@ -151,11 +163,13 @@ def critical_difference(name: str, order: Sequence[str], overall: Overall) -> Pl
     height = bars + 16 * len(order) - 8
     sheet = Sheet(height, left=room_for(labels), top=AXIS + 10, bottom=4)
     axes, start = sheet.axes, 1 - 0.04 * (len(ranks) - 1)
-    axes.set(xlim=(start, len(ranks)), ylim=(height, 0), yticks=[])
-    axes.xaxis.set_major_locator(MaxNLocator(10, integer=True))
-    axes.xaxis.tick_top()
-    axes.spines[["left", "bottom"]].set_visible(False)
-    axes.spines["top"].set(visible=True, bounds=(1, len(ranks)))
+    axes.set(xlim=(start, len(ranks)), ylim=(height, 0))
+    sheet.x = sheet.y = None
+    ticks = range(1, len(ranks) + 1, math.ceil(len(ranks) / 10))
+    rule = [[(1, 0), (len(ranks), 0)], *([(tick, 0), (tick, -3.5)] for tick in ticks)]
+    sheet.segments(rule, color=GREY, lw=0.8, clip_on=False)
+    for tick in ticks:
+        sheet.note(tick, -11, str(tick), color=GREY)
     elbows = []
     for row, (learner, label) in enumerate(zip(order, labels, strict=True)):
         y = bars + 16 * row

@@ -1,0 +1,25 @@
+"""A report's plots as files, for a paper or a slide."""
+
+from pathlib import Path
+
+from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.report.canvas import exported
+from bakeoff.tasks.report.page import report_page
+from bakeoff.tasks.report.sharing import without_paths
+
+PLOT_FORMATS = ("pdf", "png", "svg")
+
+
+def plot_files(report: Report, format: str) -> dict[Path, bytes]:
+    """Each plot of the page, with its title and caption, by its file name."""
+    kind = format.lower().removeprefix(".")
+    if kind not in PLOT_FORMATS:
+        raise InputError(f'Plots cannot be saved as "{format}". {suggest(kind, PLOT_FORMATS)}')
+    plots = report_page(without_paths(report)).plots
+    if not plots:
+        raise InputError("This report has no plots to save, because it has too few scores.")
+    return {
+        Path(f"{plot.name}.{kind}"): plot.standalone().encode() if kind == "svg" else exported(plot, kind)
+        for plot in plots
+    }
