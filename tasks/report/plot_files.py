@@ -1,7 +1,5 @@
 """A report's plots as files, for a paper or a slide."""
 
-from pathlib import Path
-
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.report.canvas import exported
@@ -11,7 +9,7 @@ from bakeoff.tasks.report.sharing import without_paths
 PLOT_FORMATS = ("pdf", "png", "svg")
 
 
-def plot_files(report: Report, format: str) -> dict[Path, bytes]:
+def plot_files(report: Report, format: str) -> dict[str, bytes]:
     """Each plot of the page, with its title and caption, by its file name."""
     kind = format.lower().removeprefix(".")
     if kind not in PLOT_FORMATS:
@@ -20,6 +18,6 @@ def plot_files(report: Report, format: str) -> dict[Path, bytes]:
     if not plots:
         raise InputError("This report has no plots to save, because it has too few scores.")
     return {
-        Path(f"{plot.name}.{kind}"): plot.standalone().encode() if kind == "svg" else exported(plot, kind)
+        f"{plot.name}.{kind}": plot.standalone().encode() if kind == "svg" else exported(plot, kind)
         for plot in plots
     }
