@@ -1,5 +1,6 @@
 """What the Python API returns."""
 
+import os
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -15,6 +16,7 @@ from bakeoff.tasks.report import formats, notices
 from bakeoff.tasks.report.answers import choice_on
 from bakeoff.tasks.report.terminal import summary_text
 from bakeoff.tasks.store.parquet import read_scores
+from bakeoff.tasks.store.saving import save_in_folder
 
 if TYPE_CHECKING:
     from bakeoff.tasks.plan.refit import Source
@@ -87,6 +89,12 @@ class Report:
         With ``summary``, ``latex`` and ``md`` give only one table of data sets by learners, for a paper.
         """
         return formats.render(self._content, format, summary)
+
+    def save_plots(self, folder: str | os.PathLike[str], format: str = "pdf") -> list[Path]:
+        """Write each plot of the page as ``pdf``, ``png`` or ``svg``, and return the files."""
+        from bakeoff.tasks.report.plot_files import plot_files  # matplotlib takes half a second to import.
+
+        return save_in_folder(plot_files(self._content, format), Path(folder).expanduser())
 
     def refit(self, learner: str | None = None, dataset: str | None = None) -> Any:
         """The chosen learner, or this one, trained on all rows: a Pipeline from raw columns to labels."""

@@ -1,6 +1,5 @@
 """Results go to standard output, and warnings to standard error."""
 
-import contextlib
 import json
 import sys
 from pathlib import Path
@@ -8,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.console import Console, RenderableType
 
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.store.files import write_whole, writing_to
+from bakeoff.tasks.store.saving import save_bytes
 
 if TYPE_CHECKING:
     from bakeoff.tasks.model.report import Report
@@ -50,18 +48,4 @@ def show_report(report: "Report", as_json: bool) -> int:
 
 
 def save(text: str, path: Path) -> None:
-    if any(
-        (folder / "run.json").is_file() and (folder / "scores.parquet").is_file()
-        for folder in path.absolute().parents
-    ):
-        raise InputError(
-            f"{path} is inside a finished run, which is never changed. Give --output another place."
-        )
-    with writing_to(path):
-        if path.exists() and not path.is_file():
-            # A pipe or a device must not be replaced, and its reader may stop early.
-            with contextlib.suppress(BrokenPipeError):
-                path.write_text(text, encoding="utf-8")
-        else:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(path.resolve(), text.encode())
+    save_bytes(text.encode(), path)

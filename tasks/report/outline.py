@@ -74,7 +74,10 @@ def _across_datasets(report: Report, medium: Medium) -> Blocks:
     overall = report.overall
     if overall is None or medium == "terminal":
         return
-    blocks: list[Block] = [Paragraph(rank_tables.rank_tests(overall, report.alpha), is_minor=True)]
+    blocks: list[Block | None] = [
+        rank_tables.wins_and_gains(overall, report.alpha),
+        Paragraph(rank_tables.rank_tests(overall, report.alpha), is_minor=True),
+    ]
     if medium == "page":
         from bakeoff.tasks.report.plots import overall_plots  # matplotlib takes half a second to import.
 

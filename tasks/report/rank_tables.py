@@ -3,7 +3,7 @@
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.digits import ABSENT
 from bakeoff.tasks.model.phrases import counted
-from bakeoff.tasks.model.report import Overall, OverallComparison, Verdict
+from bakeoff.tasks.model.report import Interval, Overall, OverallComparison, Verdict
 from bakeoff.tasks.report import wording
 from bakeoff.tasks.report.answers import by_mean_rank
 from bakeoff.tasks.report.tables import Column, Table, filled_table, pair_columns, won_lost_tied
@@ -52,6 +52,40 @@ def rank_tests(overall: Overall, alpha: float) -> str:
     if overall.critical_difference is not None:
         notes.append(f"Nemenyi's critical difference is {overall.critical_difference:.2f}.")
     return " ".join(notes)
+
+
+def wins_and_gains(overall: Overall, alpha: float) -> Table | None:
+    """None for a report that was stored without them."""
+    if not (learners := overall.wins_and_gains):
+        return None
+    reference, level = overall.gain_over, wording.level(alpha)
+    gains = [
+        ABSENT if one.learner == reference else _in_percent(one.gain, one.gain_interval) for one in learners
+    ]
+    counts = [one.gain_datasets for one in learners]
+    columns = [
+        Column("Learner", [one.learner for one in learners], numeric=False),
+        Column("Win rate", [_in_percent(one.win_rate, one.win_rate_interval) for one in learners]),
+        Column(f"Gain over {reference}", gains),
+        Column("Data sets in gain", [str(n) if min(counts) < overall.datasets else ABSENT for n in counts]),
+    ]
+    note = (
+        "The win rate is how often a learner scores better than another; a tie counts as half. "
+        f"The gain is the mean over data sets, in percent of {reference}'s score."
+    )
+    if any(one.win_rate_interval for one in learners):
+        note += f" In brackets: each figure's own {level}, from a bootstrap over data sets."
+    return filled_table("Win rates and relative gains", columns, note)
+
+
+def _in_percent(share: float | None, interval: Interval | None) -> str:
+    if share is None:
+        return ABSENT
+    if interval is None:
+        return f"{digits.rough(100 * share, 3)}%"
+    ends = (100 * interval[0], 100 * interval[1])
+    places = max(digits.places_for([ends], []), 0)
+    return f"{digits.number(100 * share, places)}% ({digits.span(ends, places)})"
 
 
 def overall_comparisons(overall: Overall, alpha: float) -> Table:

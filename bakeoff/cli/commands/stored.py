@@ -16,6 +16,8 @@ def report(options: dict[str, Any]) -> int:
     from bakeoff.tasks.publish import analyze_again, exit_code
     from bakeoff.tasks.report.formats import render
 
+    if "plots" in options:
+        return _save_plots(options)
     folder, as_json = Path(options.pop("source")), options.pop("json", False)
     form, output = options.pop("format", None), options.pop("output", None)
     summary = options.pop("summary", False)
@@ -42,6 +44,22 @@ def report(options: dict[str, Any]) -> int:
         show(f"Wrote {output}", aside=True)
         if as_json:
             show_json(again.model_dump(mode="json"))
+    return exit_code(again)
+
+
+def _save_plots(options: dict[str, Any]) -> int:
+    from bakeoff.tasks.publish import analyze_again, exit_code
+    from bakeoff.tasks.report.plot_files import plot_files
+    from bakeoff.tasks.store.saving import save_in_folder
+
+    if others := [name for name in ("format", "summary", "json") if name in options]:
+        raise InputError(f"--plots cannot be used with --{others[0]}. Run the command once for each.")
+    if "output" not in options:
+        raise InputError("--plots writes one file for each plot. Give their folder with --output.")
+    run, form, output = Path(options.pop("source")), options.pop("plots"), Path(options.pop("output"))
+    again = analyze_again(run, options, as_flag)
+    for path in save_in_folder(plot_files(again, form), output.expanduser()):
+        show(f"Wrote {path}", aside=True)
     return exit_code(again)
 
 

@@ -5,6 +5,7 @@ from bakeoff.cli.flags.command import JSON, STORE, VERDICT, Command, Flags
 _FORMAT: Flags = {
     "--format F": "md, latex, csv, html or json",
     "--summary": "with latex or md: only one table of data sets by learners, for a paper",
+    "--plots F": "save each plot as pdf, png or svg, in the folder given by --output",
     "--output PATH": "a file to write",
 }
 
