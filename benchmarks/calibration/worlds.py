@@ -1,24 +1,24 @@
-"""Where a trial's data comes from.
+"""Synthetic data for a trial.
 
-A world gives a sample and one block of features for each of the ``strengths``. Blocks of one strength are
+A world gives a sample, and the features that each learner sees. Blocks of features of one strength are
 exchangeable, so copies of a learner that each see their own block are exactly equally good.
 """
 
-import functools
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 from scipy.signal import lfilter
 from scipy.special import ndtri
-from sklearn.datasets import load_breast_cancer
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.model.sample import Sample, Target
 
 WIDTH = 4
+
+View = float | Literal["all", "all but one"]
+"""The features that a learner sees: a block of its own with this strength, or a real table's columns."""
 
 
 class Noise(Protocol):
@@ -34,15 +34,13 @@ class Ties:
     memory: float = 0.0
     """The correlation between one row's noise and the next row's."""
 
-    def groups(self, rows: int) -> int:
-        return rows // self.group_size if self.group_size else 0
-
     def draw(self, rng: np.random.Generator, rows: int) -> tuple[IntArray | None, Noise]:
         """Each row's group, if any, and a function that gives standard normal noise with these ties."""
         if self.memory:
             return None, lambda *shape: self._remembering(rng.normal(size=(rows, *shape)))
-        if not (count := self.groups(rows)):
+        if not self.group_size:
             return None, lambda *shape: rng.normal(size=(rows, *shape))
+        count = rows // self.group_size
         shares = rng.lognormal(sigma=float(self.uneven), size=count)
         sizes = 2 + rng.multinomial(rows - 2 * count, shares / shares.sum())
         groups = np.repeat(np.arange(count), sizes)
@@ -58,11 +56,8 @@ class Ties:
 
 
 class World(Protocol):
-    @property
-    def ties(self) -> Ties: ...
-
     def draw(
-        self, rng: np.random.Generator, rows: int, strengths: Sequence[float]
+        self, rng: np.random.Generator, rows: int, views: Sequence[View]
     ) -> tuple[Sample, list[FloatArray]]: ...
 
 
@@ -75,7 +70,7 @@ class Classes:
     ties: Ties = Ties()
 
     def draw(
-        self, rng: np.random.Generator, rows: int, strengths: Sequence[float]
+        self, rng: np.random.Generator, rows: int, views: Sequence[View]
     ) -> tuple[Sample, list[FloatArray]]:
         groups, noise = self.ties.draw(rng, rows)
         cuts = ndtri(np.cumsum(self.shares)[:-1])
@@ -84,7 +79,7 @@ class Classes:
             labels = np.searchsorted(cuts, noise())
         means = self.shift * (labels[:, None] == 1 + np.arange(WIDTH) % (len(self.shares) - 1))
         target = Target(labels, tuple(range(len(self.shares))), 1 if len(self.shares) == 2 else None)
-        return Sample(target, groups), [noise(WIDTH) + strength * means for strength in strengths]
+        return Sample(target, groups), [noise(WIDTH) + float(view) * means for view in views]
 
 
 @dataclass(frozen=True)
@@ -97,45 +92,30 @@ class Numbers:
     """How far each feature's weight wanders over the whole period, as a share of where it starts."""
 
     def draw(
-        self, rng: np.random.Generator, rows: int, strengths: Sequence[float]
+        self, rng: np.random.Generator, rows: int, views: Sequence[View]
     ) -> tuple[Sample, list[FloatArray]]:
         groups, noise = self.ties.draw(rng, rows)
-        blocks = [noise(WIDTH) for _ in strengths]
+        blocks = [noise(WIDTH) for _ in views]
         weights = 1 + self.drift * np.linspace(-1, 1, rows)[:, None] * (-1) ** np.arange(WIDTH)
         signals = [
-            strength * (block * weights).mean(axis=1)
-            for strength, block in zip(strengths, blocks, strict=True)
+            float(view) * (block * weights).mean(axis=1) for view, block in zip(views, blocks, strict=True)
         ]
         errors = noise() if self.tail is None else rng.standard_t(self.tail, rows)
         return Sample(Target(2 * sum(signals) + errors / 2), groups), blocks
 
 
-@dataclass(frozen=True)
-class RealTable:
-    """Rows of a real table. A coin toss a row swaps two blocks of its columns, which makes them equal.
-
-    A block of strength below 1 keeps that share of its rows, and has the rest shuffled among themselves.
-    """
-
-    target: str
-    first: tuple[str, ...]
-    second: tuple[str, ...]
-    ties = Ties()
-
-    @functools.cached_property
-    def columns(self) -> FloatArray:
-        table = load_breast_cancer(as_frame=True).data[[self.target, *self.first, *self.second]]
-        return np.asarray((table - table.median()) / table.std())
-
-    def draw(
-        self, rng: np.random.Generator, rows: int, strengths: Sequence[float]
-    ) -> tuple[Sample, list[FloatArray]]:
-        chosen = self.columns[rng.integers(len(self.columns), size=rows)]
-        first, second = np.split(chosen[:, 1:], 2, axis=1)
-        swapped = rng.random((rows, 1)) < 0.5
-        equal, blocks = [np.where(swapped, second, first), np.where(swapped, first, second)], []
-        for strength, block in zip(strengths, itertools.cycle(equal)):
-            spoiled = np.flatnonzero(rng.random(rows) >= strength)
-            blocks.append(block.copy())
-            blocks[-1][spoiled] = block[rng.permutation(spoiled)]
-        return Sample(Target(chosen[:, 0])), blocks
+SYNTHETIC: dict[str, World] = {
+    "two classes": Classes(),
+    "three classes": Classes((0.5, 0.3, 0.2), shift=1.0),
+    "10% minority": Classes((0.9, 0.1), shift=0.9),
+    "regression": Numbers(),
+    "heavy tails": Numbers(tail=3),
+    "groups of 30": Classes(ties=Ties(group_size=30)),
+    "groups of 10": Classes(ties=Ties(group_size=10)),
+    "uneven groups of 10": Classes(ties=Ties(group_size=10, uneven=True)),
+    "regression, groups of 30": Numbers(ties=Ties(group_size=30)),
+    "regression, uneven groups of 10": Numbers(ties=Ties(group_size=10, uneven=True)),
+    "autocorrelated": Classes(ties=Ties(memory=0.7)),
+    "regression, drifting": Numbers(ties=Ties(memory=0.7), drift=0.5),
+    "regression, long memory": Numbers(ties=Ties(memory=0.95)),
+}
