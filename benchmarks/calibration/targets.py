@@ -33,7 +33,9 @@ def beside_old_rule(figures: pd.DataFrame) -> pd.DataFrame:
 
 def false_winners(pairs: pd.DataFrame) -> Outcome | None:
     """Between unequal learners, a winner is false if it is the worse one."""
-    pairs = pairs.assign(rate=pairs["false"].fillna(pairs["wrong_way"]))
+    pairs = pairs.assign(
+        rate=pairs["false"].fillna(pairs["wrong_way"]), rate_old=pairs["false_old"].fillna(pairs["wrong_way_old"])
+    )
     missed = pairs[pairs["rate"] > ALPHA + ERRORS_ALLOWED * np.sqrt(ALPHA * (1 - ALPHA) / pairs["trials"])]
     figures = (
         f"{len(missed)} of {len(pairs)} over; {pairs['false'].mean():.1%} on average between equal learners"
@@ -94,5 +96,6 @@ def _compared(pairs: pd.DataFrame, column: str) -> pd.DataFrame:
 def _listed(missed: pd.DataFrame, column: str) -> tuple[str, ...]:
     return tuple(
         f"{row['cell']}: {row['pair']}, by {row['metric']}: {row[column]:.1%} in {row['trials']:.0f} trials"
+        + ("" if pd.isna(old := row[f"{column}_old"]) else f" (0.1.0: {old:.1%})")
         for row in missed.to_dict("records")
     )
