@@ -23,7 +23,7 @@ def _as_frame(table: Any) -> pd.DataFrame:
             name: pd.DataFrame({key: each[key] for key in each if key.startswith("test_") or "_time" in key})
             for name, each in table.items()
         }
-        return pd.concat(frames, names=["learner", "split"])
+        table = pd.concat(frames, names=["learner", "split"])
     return pd.DataFrame(as_pandas(table))
 
 

@@ -34,7 +34,8 @@ def beside_old_rule(figures: pd.DataFrame) -> pd.DataFrame:
 def false_winners(pairs: pd.DataFrame) -> Outcome | None:
     """Between unequal learners, a winner is false if it is the worse one."""
     pairs = pairs.assign(
-        rate=pairs["false"].fillna(pairs["wrong_way"]), rate_old=pairs["false_old"].fillna(pairs["wrong_way_old"])
+        rate=pairs["false"].fillna(pairs["wrong_way"]),
+        rate_old=pairs["false_old"].fillna(pairs["wrong_way_old"]),
     )
     missed = pairs[pairs["rate"] > ALPHA + ERRORS_ALLOWED * np.sqrt(ALPHA * (1 - ALPHA) / pairs["trials"])]
     figures = (

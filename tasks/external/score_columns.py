@@ -48,7 +48,7 @@ def columns_of(table: Table, options: ScoresOptions) -> Columns:
             roles.setdefault(role, found)
             free = [name for name in free if name not in found]
     roles.pop("none", None)
-    named = {name: role for name in free if (role := _role_of(table, name, tool.name))}
+    named = {name: ranked for name in free if (ranked := _role_of(table, name, tool.name))}
     for name in sorted(named, key=named.__getitem__):
         roles.setdefault(named[name][0], (name,))
     free = [name for name in free if name not in named and table.kinds[name] != "date"]

@@ -81,7 +81,7 @@ def _keys(table: Table, roles: Roles) -> pd.DataFrame:
     for role in (role for role in _LABELS if role in roles):
         # A learner may be named after a setting such as None.
         first, *rest = (texts(table, name, keep_na=role == "learner") for name in roles[role])
-        keys[role] = first.str.cat(rest, sep=" ").str.strip() if rest else first
+        keys[role] = first.str.cat(pd.concat(rest, axis=1), sep=" ").str.strip() if rest else first
     if "variant" in keys:
         variant = keys.pop("variant")
         if "learner" in keys:

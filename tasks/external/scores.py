@@ -164,7 +164,7 @@ def _every_fit(table: Table, frame: pd.DataFrame, splits: dict[str, Splits]) -> 
     )
     finished = fits["score"].notna()
     status = fits["status"].fillna("error")
-    cause = pd.Series(np.where(fits["row"].isna(), "no row in the scores", "no score"))
+    cause = fits["row"].isna().map({True: "no row in the scores", False: "no score"})
     cause = cause.mask(fits["zero_auc"].eq(True), "an auc of exactly 0 on every split, which means no score")
     return fits.assign(
         split=fits["number"], status=np.where(finished, "ok", status), error=cause.mask(finished)

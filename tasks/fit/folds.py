@@ -21,18 +21,20 @@ class Layout:
 
     groups: IntArray
     times: IntArray | None
+    gap: int = 0
 
     @staticmethod
     def of(sample: Sample) -> "Layout":
         groups = sample.repeats if sample.groups is None else sample.groups
         rows = np.arange(len(sample.target))
-        return Layout(rows if groups is None else groups, sample.times).take(rows)
+        return Layout(rows if groups is None else groups, sample.times, sample.gap).take(rows)
 
     def __len__(self) -> int:
         return len(self.groups)
 
     def take(self, rows: IntArray) -> "Layout":
-        return Layout(_ranks(self.groups[rows]), None if self.times is None else _ranks(self.times[rows]))
+        times = None if self.times is None else _ranks(self.times[rows])
+        return Layout(_ranks(self.groups[rows]), times, self.gap)
 
     def equals(self, other: "Layout") -> bool:
         same_times = self.times is None or other.times is None or np.array_equal(self.times, other.times)
@@ -51,9 +53,11 @@ class Layout:
         return [fold for fold in splitter.split(self.groups, labels, self.groups) if len(fold[1])]
 
     def forward_folds(self, count: int) -> Folds:
-        """Each block of time but the first is tested, after training on the blocks before it."""
+        """Each block of time but the first is tested, after training on those before it, less the gap."""
+        assert self.times is not None
         block = self._blocks(count + 1)
-        folds = (self._fold(block < at, block == at) for at in range(1, block.max() + 1))
+        tested = (block == at for at in range(1, block.max() + 1))
+        folds = (self._fold(self.times < self.times[rows].min() - self.gap, rows) for rows in tested)
         return [fold for fold in folds if len(fold[0])]
 
     def block_folds(self, count: int) -> Folds:

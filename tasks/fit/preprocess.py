@@ -55,7 +55,7 @@ def fitted_encoder(data: Data, train: IntArray, may_have_gaps: bool = True) -> t
         return encoder, encoder.fit_transform(rows)
     if set(data.kinds) == {"number"}:
         has_gaps = may_have_gaps or bool(rows.isna().any(axis=None))
-        encoder = make_pipeline(_calling(methodcaller("to_numpy", np.float64)), _for_numbers(has_gaps))
+        encoder = make_pipeline(calling(methodcaller("to_numpy", np.float64)), _for_numbers(has_gaps))
         return encoder, encoder.fit_transform(rows)
     wide = {
         position: own
@@ -70,9 +70,7 @@ def fitted_encoder(data: Data, train: IntArray, may_have_gaps: bool = True) -> t
     train_effects, coefficients = effects(matrices, on_train, data.sample.take(train))
     scaler = StandardScaler().fit(train_effects)
     each_effect = [
-        make_pipeline(
-            _calling(itemgetter(rows.columns[position])), own, _calling(methodcaller("dot", weights))
-        )
+        make_pipeline(calling(itemgetter(rows.columns[position])), own, calling(methodcaller("dot", weights)))
         for (position, own), weights in zip(wide.items(), coefficients, strict=True)
     ]
     whole = make_union(encoder, make_pipeline(make_union(*each_effect), scaler))
@@ -97,7 +95,7 @@ def booster_encoder(train: pd.DataFrame, kinds: Sequence[Kind], categories: Sequ
     }
     # Missing and unseen levels share the code -1, since CatBoost takes no missing category.
     ordinal = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-1)
-    codes = make_pipeline(_calling(methodcaller("astype", "category")), ordinal)  # None becomes NaN.
+    codes = make_pipeline(calling(methodcaller("astype", "category")), ordinal)  # None becomes NaN.
     runs = [(own, list(run)) for own, run in groupby(is_category, key=is_category.__getitem__)]
     columns = ColumnTransformer(
         [
@@ -120,7 +118,7 @@ def booster_encoder(train: pd.DataFrame, kinds: Sequence[Kind], categories: Sequ
         methodcaller("astype", dict.fromkeys(levels, "int64")),
         methodcaller("astype", levels),
     )
-    return make_pipeline(columns, _calling(*steps))
+    return make_pipeline(columns, calling(*steps))
 
 
 def _booster_names(names: Sequence[str]) -> list[str]:
@@ -189,7 +187,7 @@ def _date_parts() -> Any:
     elapsed = methodcaller("sub", pd.Timestamp(0)), methodcaller("div", pd.Timedelta(days=1))
     calendar = [(attrgetter(f"dt.{part}"),) for part in ("month", "day", "day_of_week", "hour")]
     as_column = methodcaller("to_numpy", np.float64, na_value=np.nan), methodcaller("reshape", -1, 1)
-    return make_union(*(_calling(*part, *as_column) for part in (elapsed, *calendar)))
+    return make_union(*(calling(*part, *as_column) for part in (elapsed, *calendar)))
 
 
 def _words(train: pd.Series, max_words: int | None = MAX_WORDS, min_share: float = 0) -> Any:
@@ -198,10 +196,10 @@ def _words(train: pd.Series, max_words: int | None = MAX_WORDS, min_share: float
     has_words = texts.str.contains(r"[^\W_]").any()
     rows = vectorizer.fit_transform(texts if has_words else ["none"]).getnnz(axis=0)
     kept = np.union1d(np.flatnonzero(rows >= min_share * len(texts)), [rows.argmax()])
-    steps = _calling(methodcaller("fillna", "")), vectorizer, _calling(itemgetter(np.s_[:, kept]))
+    steps = calling(methodcaller("fillna", "")), vectorizer, calling(itemgetter(np.s_[:, kept]))
     return FrozenEstimator(make_pipeline(*steps))
 
 
-def _calling(*functions: Any) -> Any:
+def calling(*functions: Any) -> Any:
     """A transformer that applies these functions in turn."""
     return make_pipeline(*map(FunctionTransformer, functions))

@@ -12,19 +12,21 @@ from sklearn.preprocessing import FunctionTransformer, LabelEncoder
 from sklearn.utils import Bunch
 
 from bakeoff.tasks.fit.factory import EstimatorFactory
-from bakeoff.tasks.fit.features import needs_dense, selected, view_for
+from bakeoff.tasks.fit.features import View, needs_dense, selected, view_for
 from bakeoff.tasks.fit.fresh import FreshState
+from bakeoff.tasks.fit.preprocess import calling
+from bakeoff.tasks.fit.raw_columns import converter
 from bakeoff.tasks.fit.train import Model, train
 from bakeoff.tasks.fit.tuning import search_of
 from bakeoff.tasks.fit.values import Data, Learner
 from bakeoff.tasks.model.sample import Target
 
 
-def refitted(learner: Learner, data: Data, seed: int) -> Pipeline:
+def refitted(learner: Learner, data: Data, examples: pd.DataFrame | None, seed: int) -> Pipeline:
     """Fitted with the columns, preprocessing, tuning, early stopping and weights that were evaluated.
 
-    It takes a table with the feature columns, by name and of the types in ``data``, and predicts the user's
-    own labels. For a built-in learner it holds nothing of bakeoff's.
+    It takes raw columns like ``examples``, and predicts the user's own labels. For a built-in learner it
+    holds nothing of bakeoff's.
     """
     state = FreshState(learner.recipe, learner.sources)
     with state.entered(seed):
@@ -32,12 +34,10 @@ def refitted(learner: Learner, data: Data, seed: int) -> Pipeline:
         search, make = search_of(learner.recipe), functools.partial(factory.make, seed)
         estimator = make(search.candidates()[0] if search else None)
         view = view_for(learner.recipe, factory.use, estimator, data)
+        steps = [] if examples is None else _from_raw_columns(data, examples, view)
         data = selected(data, view.columns)
         encoder, features = view.fit_encoder(data, np.arange(len(data.sample.target)))
-        steps = [("preprocess", encoder)]
-        table = data.given if view.form == "given" else data.features
-        if isinstance(table, pd.DataFrame):
-            steps.insert(0, ("columns", FunctionTransformer(itemgetter(list(table.columns)))))
+        steps.append(("preprocess", encoder))
         if view.form != "given" and needs_dense(features, estimator):
             steps.append(("dense", FunctionTransformer(methodcaller("toarray"))))
             features = features.toarray()
@@ -45,6 +45,20 @@ def refitted(learner: Learner, data: Data, seed: int) -> Pipeline:
             estimator = make(search.best(make, features, data.sample, seed))
         model = train(estimator, features, data.sample)
     return Pipeline([*steps, ("model", _with_own_labels(model, data.sample.target))])
+
+
+def _from_raw_columns(data: Data, examples: pd.DataFrame, view: View) -> list[tuple[str, Any]]:
+    is_file = data.given is data.features
+    if view.columns is not None:
+        examples = examples.iloc[:, data.features.columns.get_indexer(view.columns)]
+    data, choose = selected(data, view.columns), itemgetter(list(examples.columns))
+    if view.form == "given" and not is_file:
+        if isinstance(data.given, pd.DataFrame):
+            return [("columns", calling(choose))]
+        as_array = calling(pd.DataFrame, choose, methodcaller("to_numpy"))
+        return [] if data.given.ndim == 1 else [("columns", as_array)]
+    as_table = methodcaller("rename", columns=str.strip) if is_file else pd.DataFrame
+    return [("columns", calling(as_table, choose)), ("read", converter(examples, data.features, data.kinds))]
 
 
 def _with_own_labels(model: Model, target: Target) -> Any:

@@ -12,6 +12,8 @@ from bakeoff.tasks.load.text import spread
 from bakeoff.tasks.model.errors import InputError
 
 UNIT: Final = "datetime64[us]"
+DAY_ZERO = pd.Timestamp("1899-12-30")
+"""From which a spreadsheet counts days."""
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
@@ -71,7 +73,7 @@ def are_day_numbers(values: pd.Series) -> bool:
 
 def from_day_numbers(values: pd.Series) -> pd.Series:
     seconds = (values * 86_400).round()
-    return naive(pd.to_datetime(seconds, unit="s", origin=pd.Timestamp("1899-12-30")))
+    return naive(pd.to_datetime(seconds, unit="s", origin=DAY_ZERO))
 
 
 def readings(cells: pd.Series, pattern: str | None) -> dict[str, pd.Series]:

@@ -93,6 +93,11 @@ class PassedArrays:
         view.flags.writeable = False
         return view
 
+    def labels(self, features: list[str]) -> list[Any]:
+        """The caller's labels of these columns. Those of an array are their positions."""
+        positions = [self._position[own] for own in features]
+        return list(self._X.columns[positions]) if isinstance(self._X, pd.DataFrame) else positions
+
     def with_own_labels(self, outcome: TargetColumn) -> Target:
         """Labels that were text stay the caller's text, which ``class_weight`` and the like refer to."""
         target = outcome.target

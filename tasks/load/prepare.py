@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.fingerprint import fingerprint
@@ -29,9 +30,8 @@ def load_dataset(name: str, spec: DatasetSpec, by: Sequence[str] = ()) -> Datase
             f"It has {quoted(list(table.cells), 20)}."
         )
     selection = select(table, spec, test_start=test_start)
-    return _with_segments(
-        _dataset(name, selection, _outcome(name, selection), selection.features, ()), table, by
-    )
+    dataset = _dataset(name, selection, _outcome(name, selection), selection.features, ())
+    return _with_segments(_with_examples(dataset, table, selection.roles.features), table, by)
 
 
 def dataset_from_memory(
@@ -59,7 +59,17 @@ def dataset_from_memory(
     outcome = _outcome(name, selection)
     given = passed.given(selection.roles.features, outcome.rows)
     outcome = replace(outcome, target=passed.with_own_labels(outcome))
-    return _with_segments(_dataset(name, selection, outcome, given, passed.traits(given)), table, by)
+    dataset = _dataset(name, selection, outcome, given, passed.traits(given))
+    if passed.matrix is None:
+        dataset = _with_examples(dataset, table, passed.labels(selection.roles.features))
+    return _with_segments(dataset, table, by)
+
+
+def _with_examples(dataset: Dataset, table: Table, labels: Sequence[Any]) -> Dataset:
+    rows = pd.DataFrame({name: table.examples[name] for name in dataset.features.columns}, copy=False)
+    rows = rows[np.isin(rows.index, dataset.source_rows)]
+    positions = np.searchsorted(dataset.source_rows, rows.index)
+    return replace(dataset, examples=rows.set_axis(positions).set_axis(list(labels), axis=1))
 
 
 def _with_segments(dataset: Dataset, table: Table, by: Sequence[str]) -> Dataset:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,7 @@ from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.phrases import quoted
 
 MIN_NA_CLASS_SHARE = 0.1
+EXAMPLE_ROWS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,8 @@ class Table:
     has_nulls: bool = True
     target: str | None = None
     """The column to predict, where the source says so."""
+    examples: Mapping[str, pd.Series] = field(default_factory=dict)
+    """Evenly spaced cells of each column, as the source has them. Their index is their position."""
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -183,7 +186,11 @@ def table_from_grid(name: str, grid: Grid, hints: Hints) -> Table:
     notes = [f'Column "{own}" {column.remark}.' for own, column in cells.items() if column.remark]
     if renamed := [new for old, new in zip(grid.names, names, strict=True) if old and old != new]:
         notes.append(f"Columns that repeat a name were renamed {quoted(renamed)}.")
-    return Table(name, cells, grid.place, (*grid.notes, *notes), grid.has_nulls, grid.target)
+    rows = np.arange(0, len(columns[0]), 1 + len(columns[0]) // EXAMPLE_ROWS)
+    examples = {
+        own: stored.iloc[rows].set_axis(rows) for own, stored in zip(names, grid.columns, strict=True)
+    }
+    return Table(name, cells, grid.place, (*grid.notes, *notes), grid.has_nulls, grid.target, examples)
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -71,5 +71,8 @@ class Dataset:
     stop: Stop | None = None
     folds: Folds | None = None
     segments: Mapping[str, Segments] = field(default_factory=dict)
+    examples: Any = None
+    """Some rows of the features as the source has them, under the labels that it gives the columns. The index
+    is their position in ``features``. None for a sparse matrix."""
     could_be_classes: bool = False
     """Whether the target is a few whole numbers that were judged to be counts or ratings."""

@@ -19,7 +19,11 @@ class Sample:
     """A number from 0 that identical rows share, where they must stay on one side of a split."""
     times: IntArray | None = None
     """The rank from 0 of each row's timestamp, if there is a time column. Equal times share a rank."""
+    gap: int = 0
+    """The timestamps that a learner's own validation leaves out before the rows that it tests."""
 
     def take(self, rows: IntArray) -> "Sample":
-        ties = (None if own is None else own[rows] for own in (self.groups, self.repeats, self.times))
-        return Sample(self.target.take(rows), *ties)
+        groups, repeats, times = (
+            None if own is None else own[rows] for own in (self.groups, self.repeats, self.times)
+        )
+        return Sample(self.target.take(rows), groups, repeats, times, self.gap)

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -103,6 +103,11 @@ def data_of(dataset: Dataset) -> Data:
     return Data(dataset.features, dataset.kinds, dataset.given, dataset.sample)
 
 
+def with_gap(dataset: Dataset, resampling: Resampling) -> Dataset:
+    """Tuning and early stopping leave the same gap before their validation rows as the splits do."""
+    return replace(dataset, sample=replace(dataset.sample, gap=resampling.gap or 0))
+
+
 def load_datasets(request: Request, in_memory: InMemory) -> dict[str, Dataset]:
     # Mistakes in the options are refused first, since a large table takes long to load.
     _check_learners(request, entries(request))
@@ -140,7 +145,7 @@ def plan_datasets(
             own = Resampling(seed=resampling.seed) if dataset.folds and is_for_others else resampling
             splits = choose_splits(dataset, own, metrics[0], pairs)
         learners = for_dataset(learners_for(dataset.sample.target.task), dataset, metrics[0])
-        plans[name] = DatasetPlan(dataset, splits, metrics, learners, resampling.seed)
+        plans[name] = DatasetPlan(with_gap(dataset, own), splits, metrics, learners, resampling.seed)
         _check_dataset(request, plans[name])
     _check_all(request, plans.values(), asked)
     return plans

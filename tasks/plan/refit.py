@@ -13,7 +13,7 @@ from bakeoff.tasks.model.metrics import default_metric
 from bakeoff.tasks.model.phrases import listed
 from bakeoff.tasks.model.report import DatasetResult, Estimate, Report
 from bakeoff.tasks.plan.learners import checked_learners, for_dataset
-from bakeoff.tasks.plan.plan import InMemory, asked_metrics, data_of, metrics_for
+from bakeoff.tasks.plan.plan import InMemory, asked_metrics, data_of, metrics_for, with_gap
 from bakeoff.tasks.plan.provenance import learner_fingerprint
 from bakeoff.tasks.plan.stored_inputs import dataset_again, stored_config, stored_request
 
@@ -53,6 +53,7 @@ def refit(report: Report, result: DatasetResult, estimate: Estimate, source: Sou
     spec = request.config.learners[entry]
     request = replace(request, config=request.config.model_copy(update={"learners": {entry: spec}}))
     dataset = dataset_again(request, in_memory, result.name, report.provenance.data[result.name])
+    dataset = with_gap(dataset, request.config.resampling)
     metric = default_metric(dataset.sample.target)
     if spec.tune:
         metric = metrics_for(dataset.sample, asked_metrics(request, in_memory), result.name)[0]
@@ -68,7 +69,7 @@ def refit(report: Report, result: DatasetResult, estimate: Estimate, source: Sou
             "run was made from Python objects or by another release. Run the benchmark again, and refit that."
         )
     try:
-        return refitted(learner, data_of(dataset), report.provenance.seed or 0)
+        return refitted(learner, data_of(dataset), dataset.examples, report.provenance.seed or 0)
     except InputError:
         raise
     except Exception as error:  # The learner may be the user's own.

@@ -31,7 +31,8 @@ def stored_request(folder: Path, learners: Mapping[str, Any]) -> Request:
     def place(keys: Sequence[str]) -> str:
         return f"{folder / 'config.yaml'} ({'.'.join(keys)})"
 
-    values = {key: value for key, value in stored_config(folder).items() if key in ("datasets", "metric")}
+    kept = ("datasets", "metric", "resampling")
+    values = {key: value for key, value in stored_config(folder).items() if key in kept}
     return Request(checked(Config, values | {"learners": learners}, place), place=place)
 
 

@@ -14,6 +14,7 @@ from typing import Any
 
 import matplotlib
 import matplotlib.backends.backend_svg
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -156,7 +157,7 @@ class Sheet:
 
     def _edges(self) -> list[float]:
         """The left, bottom, right and top of the axes, in points."""
-        return list(self.axes.get_position().extents * ([WIDTH, self.height] * 2))
+        return list(np.array(self.axes.get_position().extents) * ([WIDTH, self.height] * 2))
 
     def _draw_y(self, axis: Axis) -> None:
         (low, high), (left, bottom, right, top) = self.axes.get_ylim(), self._edges()
@@ -199,7 +200,7 @@ def exported(plot: Plot, format: str) -> bytes:
     figure, content = plot.figure, io.BytesIO()
     above, below = plot.title_lines(), plot.caption_lines()
     points = Affine2D().scale(1 / WIDTH, 1 / plot.height) + figure.transFigure
-    extent = Bbox([[0, -LINE * (len(below) + 1)], [WIDTH, plot.height + LINE * (len(above) + 1)]])
+    extent = Bbox.from_extents(0, -LINE * (len(below) + 1), WIDTH, plot.height + LINE * (len(above) + 1))
     with own_style():
         figure.text(
             4, plot.height + 6, "\n".join(above), transform=points, va="bottom", weight="bold", size=10.5

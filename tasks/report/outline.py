@@ -23,6 +23,7 @@ from bakeoff.tasks.report.blocks import (
 )
 from bakeoff.tasks.report.escape import file_stem
 from bakeoff.tasks.report.method import method_paragraph, notes_on_tests
+from bakeoff.tasks.report.segments import segment_finding, segment_table
 from bakeoff.tasks.report.wording import directions
 
 Medium = Literal["terminal", "document", "page"]
@@ -147,9 +148,11 @@ PARTS: tuple[Callable[[Report, Medium], Blocks], ...] = (
 
 
 def _support(answer: Answer, report: Report, medium: Medium) -> list[Block]:
+    where = segment_finding(answer.result, report.baseline) if answer.result else ""
     return filled(
         [
             *(Paragraph(text, is_major=True) for text in answer.how_sure),
+            Paragraph(where, is_major=True),
             Bullets(answer.details),
             Notice("caution", "Caution", answer.cautions),
             *_main_tables(answer, report, medium),
@@ -169,6 +172,8 @@ def _main_tables(answer: Answer, report: Report, medium: Medium) -> Blocks:
             yield Paragraph(scores.note, is_minor=True)
         if in_terminal and len(result.estimates) == 1:
             yield tables.intervals(result, report.alpha)
+        if result.segments:
+            yield segment_table(result, report.alpha)
     elif report.overall is not None:
         yield rank_tables.ranks(report.overall)
         by_dataset = score_tables.by_dataset(report)

@@ -60,7 +60,7 @@ def _over_time(prefix: str, result: DatasetResult, report: Report) -> Iterator[P
     complete = {estimate.learner: estimate for estimate in ranked(result) if estimate.mean is not None}
     order = result.diagnostics.leaders if result.diagnostics else list(complete)[: len(LINE_STYLES)]
     if len(order) > 1:
-        focus = report.baseline if report.baseline in order else order[0]
+        focus = report.baseline if report.baseline and report.baseline in order else order[0]
         rivals = [complete[learner] for learner in order if learner != focus]
         yield gap_plots.over_blocks(f"{prefix}-over-time", complete[focus], rivals, result, order)
 

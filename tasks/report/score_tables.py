@@ -50,7 +50,7 @@ def by_metric(result: DatasetResult, report: Report, narrow: bool = False) -> Ta
     return filled_table("Scores", columns, " ".join(notes))
 
 
-def _score(estimate: Estimate, places: int) -> str:
+def score_cell(estimate: Estimate, places: int) -> str:
     if estimate.mean is None:
         return "incomplete"
     return digits.number(estimate.mean, digits.own_places(estimate, places))
@@ -58,7 +58,7 @@ def _score(estimate: Estimate, places: int) -> str:
 
 def _marked_scores(result: MetricResult, names: Sequence[str]) -> Column:
     places, choice = digits.score_places(result.estimates), choice_on(result)
-    cells = {estimate.learner: _score(estimate, places) for estimate in result.estimates}
+    cells = {estimate.learner: score_cell(estimate, places) for estimate in result.estimates}
     best = choice.could_be_best if choice else ()
     for name in best:
         cells[name] = f"{BEST if name == best[0] else COULD_BE_BEST} {cells[name]}"
@@ -69,7 +69,7 @@ def _marked_scores(result: MetricResult, names: Sequence[str]) -> Column:
 def _gaps(result: DatasetResult, names: Sequence[str], report: Report, narrow: bool) -> Iterator[Column]:
     """Each learner's score minus that of the baseline, or else of the choice."""
     means, choice = {e.learner: e.mean for e in result.estimates}, choice_on(result)
-    reference = report.baseline if report.baseline in means else choice and choice.learner
+    reference = report.baseline if report.baseline in means else choice.learner if choice else None
     if reference is None:
         return
     pairs = {
@@ -137,7 +137,7 @@ def _could_be_best(result: DatasetResult) -> Sequence[str]:
 
 def _cells(result: DatasetResult) -> dict[str, str]:
     places = digits.score_places(result.estimates)
-    return {estimate.learner: _score(estimate, places) for estimate in result.estimates}
+    return {estimate.learner: score_cell(estimate, places) for estimate in result.estimates}
 
 
 def _cells_for_paper(result: DatasetResult) -> dict[str, str]:

@@ -4,7 +4,8 @@ from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.phrases import counted, listed
 from bakeoff.tasks.model.report import Comparison, DatasetResult, Segment
 from bakeoff.tasks.report import wording
-from bakeoff.tasks.report.tables import Column, Table, filled_table, score_cell
+from bakeoff.tasks.report.score_tables import score_cell
+from bakeoff.tasks.report.tables import Column, Table, filled_table
 
 MAX_LEARNERS_SHOWN = 4
 MAX_SEGMENTS_NAMED = 4

@@ -166,8 +166,8 @@ def critical_difference(name: str, order: Sequence[str], overall: Overall) -> Pl
     axes.set(xlim=(start, len(ranks)), ylim=(height, 0))
     sheet.x = sheet.y = None
     ticks = range(1, len(ranks) + 1, math.ceil(len(ranks) / 10))
-    rule = [[(1, 0), (len(ranks), 0)], *([(tick, 0), (tick, -3.5)] for tick in ticks)]
-    sheet.segments(rule, color=GREY, lw=0.8, clip_on=False)
+    marks = [[(tick, 0.0), (tick, -3.5)] for tick in ticks]
+    sheet.segments([[(1, 0), (len(ranks), 0)], *marks], color=GREY, lw=0.8, clip_on=False)
     for tick in ticks:
         sheet.note(tick, -11, str(tick), color=GREY)
     elbows = []

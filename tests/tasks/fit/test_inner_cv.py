@@ -139,3 +139,9 @@ def test_boosting_stops_where_scikit_learn_1_9_does_given_the_held_out_groups(cl
     booster = kind(early_stopping=True, max_leaf_nodes=4, random_state=0, **options)
     train(booster, features, Sample(target, groups))
     assert booster.n_iter_ == rounds
+
+
+def test_a_search_leaves_the_runs_gap_before_the_rows_that_it_tests():
+    SEEN.clear()
+    train(GridSearchCV(Spy(), {"unused": [0]}, cv=3, refit=False), X, Sample(CLASSES, times=TIMES, gap=4))
+    assert [asked[:, 1].min() - known[:, 1].max() for known, asked in SEEN] == [5, 5, 5]

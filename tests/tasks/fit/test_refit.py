@@ -1,11 +1,16 @@
+import io
 import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from bakeoff.tasks.config.dataset import DatasetSpec
+from bakeoff.tasks.fit.raw_columns import converter
 from bakeoff.tasks.fit.refit import refitted
 from bakeoff.tasks.fit.values import Data
+from bakeoff.tasks.load.prepare import load_dataset
+from tests.shared import shared_file
 from tests.tasks.fit.fitting import customers, fit, on_test_rows, plan_for
 
 LEARNERS = {
@@ -36,6 +41,7 @@ def test_a_refit_on_a_splits_training_rows_is_the_evaluated_model_and_holds_noth
     model = refitted(
         planned.learners[name].learner,
         Data(known, data.kinds, known, data.sample.take(split.train)),
+        known.reset_index(drop=True),
         split.seed,
     )
     saved = pickle.dumps(model)
@@ -46,3 +52,67 @@ def test_a_refit_on_a_splits_training_rows_is_the_evaluated_model_and_holds_noth
         pickle.loads(saved).predict_proba(new_rows), evaluated.probabilities, atol=1e-6
     )
     assert list(model.predict(new_rows)) == list(np.array(["no", "yes"])[evaluated.values])
+
+
+def as_the_model_reads(path, raw, **spec):
+    dataset = load_dataset("d", DatasetSpec(path=str(path), **spec))
+    names = list(dataset.features)
+    model = pickle.loads(pickle.dumps(converter(dataset.examples, dataset.features, dataset.kinds)))
+    return model.transform(raw[names])[names].iloc[dataset.source_rows], dataset.features
+
+
+def assert_same_cells(found, expected):
+    for name, cells in expected.items():
+        known = cells.notna().to_numpy()
+        assert list(found[name].notna()) == list(known), name
+        wanted = pytest.approx(list(cells[known])) if cells.dtype.kind == "f" else list(cells[known])
+        assert list(found[name][known]) == wanted, name
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("options", [{}, {"dtype": str, "keep_default_na": False}])
+def test_raw_columns_from_pandas_become_the_columns_that_were_evaluated(options, tmp_path):
+    random, rows = np.random.default_rng(0), 200
+    days = pd.Timestamp("2021-01-01") + pd.to_timedelta(random.integers(0, 900, rows), "D")
+    amounts = random.uniform(-3000, 9000, rows)
+    table = pd.DataFrame(
+        {
+            "price": [f"${one:,.2f}" if one > 0 else f"(${-one:,.2f})" for one in amounts],
+            "weight": [f"{one:.1f} kg".replace(".", ",") for one in random.uniform(1, 90, rows)],
+            "total": [" " if at % 50 == 0 else f"{one:.3f}" for at, one in enumerate(random.random(rows))],
+            "joined": days.strftime("%d/%m/%Y"),
+            "left date": random.integers(44_000, 45_000, rows),
+            "lap": [f"{one // 60}:{one % 60:02}" for one in random.integers(60, 900, rows)],
+            "sex": random.choice(["male", "MALE", " female", "?"], rows),
+            "veneer": random.choice(["None", "Brick"], rows),
+            "zone": random.choice(["007", "12", ""], rows),
+            "member": random.choice(["TRUE", "FALSE"], rows),
+            "y": random.normal(size=rows),
+        }
+    )
+    table.to_csv(path := tmp_path / "t.csv", index=False)
+    found, expected = as_the_model_reads(path, pd.read_csv(path, **options), target="y", category=["zone"])
+    assert len(expected.columns) == 10
+    assert_same_cells(found, expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [("Telco-Customer-Churn.csv", "Churn"), ("titanic.csv", "Survived"), ("bike_sharing_day.csv", "cnt")],
+)
+def test_real_tables_are_read_by_the_model_as_by_the_run(name, target):
+    path = shared_file(f"tables/{name}")
+    assert_same_cells(*as_the_model_reads(path, pd.read_csv(path), target=target))
+
+
+def test_a_new_cell_that_is_no_number_is_an_error_and_an_unseen_level_is_not_missing():
+    known = pd.DataFrame({"age": [30, 40], "plan": ["a", "b"]})
+    model = converter(known, known, ("number", "category"))
+    assert model.transform(pd.DataFrame({"age": ["1,200"], "plan": ["c"]})).iloc[0].tolist() == [1200, ""]
+    with pytest.raises(ValueError, match="forty"):
+        model.transform(pd.read_csv(io.StringIO("age,plan\nforty,a")))
+
+
+def test_a_spelling_that_the_model_cannot_read_is_named():
+    with pytest.warns(UserWarning, match='cannot read every cell of "debt"'):
+        converter(pd.DataFrame({"debt": ["12-", "3"]}), pd.DataFrame({"debt": [-12, 3]}), ("number",))

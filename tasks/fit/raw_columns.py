@@ -1,0 +1,134 @@
+"""Steps that turn raw columns, as pandas reads them, into the columns that a learner was evaluated on.
+
+A saved model must load without bakeoff, so it cannot hold bakeoff's reader. It gets, for each column, the
+first of a few pandas conversions that gives the same values as the reader gave on the example rows.
+"""
+
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from operator import attrgetter, itemgetter, methodcaller
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.tseries.api import guess_datetime_format
+
+from bakeoff.tasks.fit.preprocess import calling
+from bakeoff.tasks.load import text
+from bakeoff.tasks.load.dates import DAY_ZERO
+from bakeoff.tasks.model.dataset import Kind
+from bakeoff.tasks.model.phrases import quoted
+
+Conversion = tuple[Callable[[Any], Any], ...]
+"""Functions to apply to a column in turn."""
+
+
+def _replacing(pattern: str, by: Any) -> Callable[[Any], Any]:
+    """Unlike ``Series.str.replace``, this leaves a column that already has numbers or dates as it is."""
+    return methodcaller("replace", pattern, by, regex=True)
+
+
+_AS_OBJECTS = methodcaller("astype", object)
+_WITH_GAPS = _replacing(rf"(?i)^\s*(?:{'|'.join(map(re.escape, sorted(text.NO_NUMBER)))})\s*$", np.nan)
+_UNITS = r"(?<=\d) [^\W\d]{1,6}\s*$|[$€£¥₹%\s'’]"
+_NUMBERS: list[Conversion] = [
+    (
+        *(_WITH_GAPS, _replacing(f"{_UNITS}|[{thousands}]", ""), _replacing(",", ".")),
+        *(_replacing(r"^\((.*)\)$", r"-\1"), _replacing("−", "-"), partial(pd.to_numeric, errors=errors)),
+    )
+    for errors in ("raise", "coerce")
+    for thousands in ",."
+]
+_DURATIONS: list[Conversion] = [
+    (_AS_OBJECTS, _WITH_GAPS, *hours, pd.to_timedelta, attrgetter("dt"), methodcaller("total_seconds"))
+    for hours in ((), (_replacing(r"^\s*(?=\d)", "00:"),))
+]
+_FINITE: Conversion = (methodcaller("astype", "float64"), methodcaller("replace", [np.inf, -np.inf], np.nan))
+_AS_TEXT: Conversion = (_AS_OBJECTS, *(methodcaller("map", own, "ignore") for own in (str, str.strip)))
+_SPELLING_FREE: Conversion = (
+    methodcaller("map", str.casefold, "ignore"),
+    _replacing(r"^0+(?=\d)|(?<=\d)\.0+$|(?<=.)\.$", ""),
+)
+
+
+def converter(examples: pd.DataFrame, features: pd.DataFrame, kinds: tuple[Kind, ...]) -> Any:
+    """A transformer from columns like ``examples`` to columns like ``features``, which are in the same order.
+
+    The index of ``examples`` gives their positions in ``features``.
+    """
+    columns, unread = {}, []
+    for at, kind in enumerate(kinds):
+        raw, loaded = examples.iloc[:, at], features.iloc[:, at]
+        candidates = list(_candidates(kind, raw, loaded))
+        found = next((own for own in candidates if _gives(own, raw, loaded.iloc[raw.index])), None)
+        if found is None:
+            unread.append(str(loaded.name))
+        columns[str(at)] = calling(itemgetter(str(at)), *(found or candidates[0])).transform
+    if unread:
+        warnings.warn(
+            f"The model cannot read every cell of {quoted(unread)} as the table spells it. Before you "
+            "predict, give those columns plain numbers, ISO dates, or one spelling of each level.",
+            stacklevel=2,
+        )
+    return calling(
+        methodcaller("set_axis", list(columns), axis=1),
+        methodcaller("assign", **columns),
+        methodcaller("set_axis", list(features.columns), axis=1),
+    )
+
+
+def _candidates(kind: Kind, raw: pd.Series, loaded: pd.Series) -> Iterator[Conversion]:
+    """The strictest come first, so that a new cell in another spelling raises an error where it can."""
+    if kind == "number":
+        yield from ((*own, *_FINITE) for own in (*_NUMBERS, *_DURATIONS))
+    elif kind == "date":
+        naive = attrgetter("dt"), methodcaller("tz_convert", None)
+        for options in _date_options(raw):
+            numbers = (pd.to_numeric,) if "unit" in options else ()
+            yield _AS_OBJECTS, _WITH_GAPS, *numbers, partial(pd.to_datetime, utc=True, **options), *naive
+    else:
+        yield from _levels(kind, loaded)
+
+
+def _date_options(raw: pd.Series) -> Iterator[dict[str, Any]]:
+    first = next((cell.strip() for cell in raw if isinstance(cell, str) and re.search(r"\d", cell)), "")
+    with warnings.catch_warnings(action="ignore"):
+        guessed = [guess_datetime_format(first, dayfirst=dayfirst) for dayfirst in (False, True)]
+    for errors in ("raise", "coerce"):
+        yield from ({"format": own, "errors": errors} for own in ("ISO8601", *filter(None, guessed)))
+        for order in ({}, {"dayfirst": True}, {"yearfirst": True}):
+            yield {"format": "mixed", "errors": errors, **order}
+        yield {"unit": "D", "origin": DAY_ZERO, "errors": errors}
+
+
+def _levels(kind: Kind, loaded: pd.Series) -> Iterator[Conversion]:
+    levels = pd.Series(loaded.dropna().unique(), dtype=object)
+    gaps = sorted((text.BLANKS | text.NA_WORDS) - set(levels))
+    as_text: Conversion = (*_AS_TEXT, methodcaller("replace", gaps, np.nan))
+    # pandas reads the word None as a missing value.
+    if "None" in set(levels) and not loaded.hasnans:
+        as_text += (_AS_OBJECTS, methodcaller("fillna", "None"))
+    keys = calling(*_SPELLING_FREE).transform(levels)
+    if kind == "category" and keys.is_unique:
+        unseen_is_empty = defaultdict(str, zip(keys, levels, strict=True))
+        yield *as_text, *_SPELLING_FREE, methodcaller("map", unseen_is_empty, "ignore"), _AS_OBJECTS
+    yield *as_text, _replacing(r"^(-?\d+)\.0$", r"\1"), _AS_OBJECTS
+    yield *as_text, _AS_OBJECTS
+
+
+def _gives(conversion: Conversion, raw: pd.Series, expected: pd.Series) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            found = calling(*conversion).transform(raw).to_numpy()
+    except (ValueError, TypeError, OverflowError):
+        return False
+    known = expected.notna().to_numpy()
+    if not np.array_equal(pd.notna(found), known):
+        return False
+    own, wanted = found[known], expected.to_numpy()[known]
+    if expected.dtype.kind == "M":
+        return bool((abs(own - wanted) <= np.timedelta64(1, "s")).all())
+    return bool(np.allclose(own, wanted, 1e-12, 0) if expected.dtype.kind in "if" else (own == wanted).all())
