@@ -11,4 +11,3 @@ learners:
   linear: linear
   knn: knn
   tree: {use: tree, params: {min_samples_leaf: 3}}
-stop_early: true

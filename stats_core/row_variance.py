@@ -11,20 +11,49 @@ import numpy as np
 from bakeoff.stats_core.row_summary import RowSummary
 from bakeoff.stats_core.two_part import TwoPartTest, allow_for_tails
 
-PRIOR_TRAINING_EFFECT = 0.4
-PRIOR_TRAINING_EFFECT_SD = 0.3
+PRIOR_TRAINING_EFFECT_SD = 0.2
+UNMEASURED_TRAINING_EFFECT = 0.4
+"""c where rows are tested only once, so that it cannot be measured."""
 FEW_UNITS = 2.0
 """With G units, the variance from the rows is multiplied by 1 + FEW_UNITS / G."""
 USUAL_SPREAD = 1.5
 """Splits commonly vary this many times as much as their rows' noise explains, with no harm to the test."""
-EXCESS_WEIGHT = 2.0
-MAX_EXCESS = 8.0
-"""As a multiple of the rows' variance. A spread beyond it is the noise of whole fits, which averages out."""
-OUTLIER_EFFECT = 1.4
-"""The factor on the measured c for an unbounded loss. Outliers act more than the slope shows."""
-UNSEEN_OUTLIER_EFFECT = 0.8
-"""For an unbounded loss, c is raised by this over the repeats: few splits can miss what outliers do."""
+DF_PER_EFFECT = 2.0
+"""As in Satterthwaite's approximation."""
 MIN_SPLITS_FOR_SLOPE = 4
+
+
+@dataclass(frozen=True)
+class _Constants:
+    prior_effect: float
+    """The prior mean of c."""
+    effect_factor: float
+    """On the measured c. Outliers act more than the slope shows."""
+    unseen_effect: float
+    """c is raised by this over the repeats: few splits can miss what outliers do."""
+    steady_spread: float
+    """In place of ``USUAL_SPREAD``, for learners so steady that c is measured well."""
+    excess_weight: float
+    max_excess: float
+    """In the rows' variances. A spread beyond it is the noise of whole fits, which averages out."""
+
+
+_BOUNDED = _Constants(
+    prior_effect=0.5,
+    effect_factor=1.0,
+    unseen_effect=0.0,
+    steady_spread=1.5,
+    excess_weight=0.5,
+    max_excess=2.0,
+)
+_UNBOUNDED = _Constants(
+    prior_effect=0.3,
+    effect_factor=1.5,
+    unseen_effect=1.4,
+    steady_spread=2.0,
+    excess_weight=4.0,
+    max_excess=8.0,
+)
 
 
 @dataclass(frozen=True)
@@ -50,7 +79,7 @@ def row_test(summary: RowSummary, *, bounded: bool = False, step: float = 0.0) -
         SE^2 = (1 + c)^2 (1 + 2 / G) (V - N) + max(N, F) + X
 
     where G is the effective number of blocks, F the variance from the noise of fits, and X the excess effect
-    of training rows. Where rows are tested only once, c is its prior, N and X are 0, and only the part of F
+    of training rows. Where rows are tested only once, c is assumed, N and X are 0, and only the part of F
     beyond V is added.
 
     ``bounded`` says that the metric is on [0, 1]; otherwise c and X are raised to allow for outliers.
@@ -70,9 +99,10 @@ def row_test(summary: RowSummary, *, bounded: bool = False, step: float = 0.0) -
     # Work in units of the largest value, so that the squares of a diverged learner's losses cannot overflow.
     scale = max(float(np.abs(effects).max()), float(np.ptp(summary.scores)), step) or 1.0
     of_rows = max(float(np.square(effects / scale).sum()), (step / scale) ** 2)
-    spread = _split_spread(summary, scale, of_rows, bounded)
+    constants = _BOUNDED if bounded else _UNBOUNDED
+    spread = _split_spread(summary, scale, of_rows, constants)
     units = 1 / float(shares @ shares)
-    unseen = 0.0 if bounded else UNSEEN_OUTLIER_EFFECT / summary.layout.repeats
+    unseen = constants.unseen_effect / summary.layout.repeats
     gain = (1 + spread.training_effect + unseen) ** 2 * (1 + FEW_UNITS / units)
     variance = gain * (of_rows - spread.row_noise) + spread.row_noise + spread.added
     test = TwoPartTest(
@@ -82,15 +112,15 @@ def row_test(summary: RowSummary, *, bounded: bool = False, step: float = 0.0) -
         fit_error=scale * math.sqrt(spread.fits),
         fit_df=spread.fit_df,
     )
-    return allow_for_tails(test, effects, bounded)
+    return allow_for_tails(test, effects, bounded, DF_PER_EFFECT)
 
 
-def _split_spread(summary: RowSummary, scale: float, of_rows: float, bounded: bool) -> _SplitSpread:
+def _split_spread(summary: RowSummary, scale: float, of_rows: float, constants: _Constants) -> _SplitSpread:
     """Regress each split's (score - expected) on its expected score. The slope is -c n_test / n_train."""
     layout, splits = summary.layout, len(summary.scores)
     if layout.repeats < 2 or splits < MIN_SPLITS_FOR_SLOPE:
         fits = float((summary.scores / scale).var(ddof=1)) / splits
-        return _SplitSpread(PRIOR_TRAINING_EFFECT, 0.0, fits, splits - 1, max(fits - of_rows, 0.0))
+        return _SplitSpread(UNMEASURED_TRAINING_EFFECT, 0.0, fits, splits - 1, max(fits - of_rows, 0.0))
     expected = (summary.expected - summary.expected.mean()) / scale
     rest = (summary.scores - summary.scores.mean()) / scale - expected
     squares = float(expected @ expected)
@@ -100,16 +130,15 @@ def _split_spread(summary: RowSummary, scale: float, of_rows: float, bounded: bo
 
     prior_weight, data_weight = left, (PRIOR_TRAINING_EFFECT_SD * layout.test_to_train) ** 2 * squares
     trust = data_weight / (data_weight + prior_weight) if data_weight else 0.0
-    measured = -slope / layout.test_to_train * (1.0 if bounded else OUTLIER_EFFECT)
-    effect = trust * measured + (1 - trust) * PRIOR_TRAINING_EFFECT
+    measured = -slope / layout.test_to_train * constants.effect_factor
+    effect = trust * measured + (1 - trust) * constants.prior_effect
 
     # A split's own losses are part of h. That hides their noise by this factor, and a whole fit's twice.
     hidden = layout.repeats / (layout.repeats - 1)
     left *= hidden
     noise = hidden * float(np.square(summary.residuals / scale).sum()) / splits
     fits = (left + (hidden - 1) * max(left - noise, 0.0)) / splits
-    # Steady learners have little noise, so with an unbounded loss all their spread beyond it counts.
-    usual = USUAL_SPREAD if bounded else trust + (1 - trust) * USUAL_SPREAD
-    excess = min(EXCESS_WEIGHT * max(left - usual * noise, 0.0), MAX_EXCESS * of_rows)
+    usual = trust * constants.steady_spread + (1 - trust) * USUAL_SPREAD
+    excess = min(constants.excess_weight * max(left - usual * noise, 0.0), constants.max_excess * of_rows)
     row_noise = min(noise / splits, of_rows)
     return _SplitSpread(effect, row_noise, fits, splits - 2, max(fits - row_noise, 0.0) + excess)

@@ -73,11 +73,15 @@ class TwoPartTest(TTest):
         return parts
 
 
-def allow_for_tails(test: TwoPartTest, effects: FloatArray, bounded: bool) -> TwoPartTest:
+def allow_for_tails(
+    test: TwoPartTest, effects: FloatArray, bounded: bool, df_per_effect: float = 1
+) -> TwoPartTest:
     """Widen a test whose variance rests on a few of the independent ``effects`` u, which are centred on 0.
 
     With k = sum(u^4) / sum(u^2)^2, about 1 / k of the n effects carry the variance, so the degrees of
-    freedom are at most 1 + 1 / k. The end toward the longer tail is stretched by |sum(u^3)| / sum(u^2)^1.5.
+    freedom are at most 1 + df_per_effect / k. The end toward the longer tail is stretched by
+    |sum(u^3)| / sum(u^2)^1.5.
+
     A sample that lacks the largest losses understates a gap, so unless the loss is ``bounded`` the end away
     from 0 is also stretched by 2 sqrt(k - 6 / n). That last stretch never changes who wins.
 
@@ -95,7 +99,7 @@ def allow_for_tails(test: TwoPartTest, effects: FloatArray, bounded: bool) -> Tw
     far = 0.0 if bounded else FAR_STRETCH * math.sqrt(max(concentration - HEAVY_KURTOSIS / len(effects), 0))
     return replace(
         test,
-        df=min(test.df, 1 + 1 / concentration),
+        df=min(test.df, 1 + df_per_effect / concentration),
         stretch_down=1 + max(-skew, 0) + far * (test.mean < 0),
         stretch_up=1 + max(skew, 0) + far * (test.mean > 0),
     )

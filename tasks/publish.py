@@ -20,6 +20,7 @@ from bakeoff.tasks.plan.stored_segments import with_segments
 from bakeoff.tasks.report.formats import RUN_FILES, render
 from bakeoff.tasks.store.baseline import choose_baseline, read_baseline
 from bakeoff.tasks.store.files import writing_to
+from bakeoff.tasks.store.own_values import write_own_values
 from bakeoff.tasks.store.record import (
     REPORT,
     Manifest,
@@ -82,13 +83,16 @@ def statistics(scores: StoredScores) -> Report:
     draft = draft_of(scores.folder)
     manifest, evidence = read_manifest(draft), replace(read_evidence(draft), own_metrics=scores.own_metrics)
     try:
-        return _report(scores.folder, manifest, evidence, manifest.analysis, scores.earlier)
+        report = _report(scores.folder, manifest, evidence, manifest.analysis, scores.earlier)
     except InputError:
         raise
     except Exception as error:
         kept = draft.rename(draft.with_suffix(".unfinished"))
         error.add_note(f"The run's scores are kept in {kept}")
         raise
+    with writing_to(scores.folder.parents[2]):
+        write_own_values(draft, evidence.rows)
+    return report
 
 
 def write_report(report: Report) -> Report:

@@ -9,10 +9,10 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.stats_core.verdict import bonferroni
-from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.grid import ScoreGrid, unknown_score
 from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.methods.method import Method
-from bakeoff.tasks.analyze.methods.row_values import has_row_values, score_or_nan
+from bakeoff.tasks.analyze.methods.row_values import score_or_nan
 from bakeoff.tasks.analyze.results import metric_result
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.errors import InputError
@@ -40,7 +40,7 @@ def segment_methods(grid: ScoreGrid) -> list[SegmentMethod]:
     """One for each segment in which the metric has a value."""
     if grid.rows is None or not grid.rows.segments:
         return []
-    if not has_row_values(grid):
+    if grid.metric.score is unknown_score:
         raise InputError(
             f"Segments need the code of the metric {grid.metric.name}, which a stored run does not hold. "
             "Run the benchmark again with --by: its fits are reused."

@@ -8,7 +8,7 @@ from typing import Literal
 import pandas as pd
 import pyarrow as pa
 
-from bakeoff.stats_core.arrays import IntArray
+from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.sample import Prediction, Sample
 from bakeoff.tasks.model.segments import Segments
@@ -114,6 +114,9 @@ class Rows:
     """A learner's prediction for those rows, in their order. Only fits that finished have one."""
     segments: Mapping[str, Segments] = field(default_factory=dict)
     """By the column that makes them."""
+    own_values: dict[tuple[str, str, int], FloatArray] = field(default_factory=dict)
+    """By metric, learner and split: each test row's part in the score of a user's own metric. The analysis
+    fills this in and the run stores it, so that a later analysis does not need the metric's code."""
 
 
 @dataclass(frozen=True, eq=False)

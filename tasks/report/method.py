@@ -30,7 +30,16 @@ def method_paragraph(report: Report) -> str:
 def notes_on_tests(report: Report) -> str:
     """Where a test that does not decide may seem to disagree with the verdicts."""
     pairs = [pair for result in report.datasets for pair in result.comparisons]
-    return " ".join(_textbook(pairs, report.alpha))
+    return " ".join([*_textbook(pairs, report.alpha), *_sign_limit(pairs, report.alpha)])
+
+
+def _sign_limit(pairs: Sequence[Comparison], alpha: float) -> Iterator[str]:
+    limits = (sign.smallest_p for pair in pairs if (sign := pair.tests.get("sign")) and pair.method != "sign")
+    if too_high := [smallest for smallest in limits if smallest is not None and smallest >= alpha]:
+        yield (
+            f"With so few splits, the sign test cannot reach alpha {alpha:g}: a win on every split would "
+            f"give {digits.p_equals(min(too_high), alpha)}. It does not decide the verdict."
+        )
 
 
 def _textbook(pairs: Sequence[Comparison], alpha: float) -> Iterator[str]:

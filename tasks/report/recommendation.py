@@ -19,6 +19,7 @@ from bakeoff.tasks.model.report import (
 from bakeoff.tasks.report import wording
 from bakeoff.tasks.report.wording import Finding
 
+MAX_BEATEN_NAMED = 4
 MIN_SPEEDUP = 5
 """A learner is much cheaper if it fits this many times faster."""
 
@@ -87,7 +88,7 @@ def across_datasets(rivals: Rivals[OverallComparison], overall: Overall, baselin
 def _wins(rivals: Rivals[AnyPair], baseline: str | None) -> str:
     beaten = [f"{name} (the baseline)" if name == baseline else name for name in rivals.having("a_better")]
     if beaten:
-        return f", and is better than {listed(beaten)}"
+        return f", and is better than {listed(beaten, MAX_BEATEN_NAMED)}"
     return ", but is not a clear winner" if rivals.open else ""
 
 

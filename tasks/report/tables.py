@@ -134,7 +134,7 @@ def tests(pairs: Sequence[wording.Pair], alpha: float, scheme: str = "") -> Tabl
 
 
 def _figures(test: Figures, pair: wording.Pair) -> str:
-    freedom = " and ".join(f"{df:g}" for df in (test.df, test.df_denominator) if df is not None)
+    freedom = " and ".join(f"{round(df, 1):g}" for df in (test.df, test.df_denominator) if df is not None)
     counts = {"won": test.wins, "lost": test.losses, "tied": test.ties}
     ranks = {"R+": test.r_plus, "R-": test.r_minus}
     chances = {

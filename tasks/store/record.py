@@ -16,6 +16,7 @@ from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.report import Provenance, Report
 from bakeoff.tasks.store import parquet
 from bakeoff.tasks.store.files import FORMAT, check_format
+from bakeoff.tasks.store.own_values import read_own_values
 from bakeoff.tasks.store.readers import Readers
 from bakeoff.tasks.store.runs import MANIFEST, runs_in
 from bakeoff.tasks.store.segments import SEGMENTS, with_stored_segments, write_segments
@@ -131,6 +132,7 @@ def read_manifest(folder: Path) -> Manifest:
 def read_evidence(folder: Path) -> Evidence:
     manifest, scores = read_manifest(folder), parquet.read_scores(folder)
     rows = with_stored_segments(folder, parquet.read_rows(folder, scores)) if manifest.has_rows else {}
+    read_own_values(folder, rows)
     return Evidence(
         scores,
         rows,

@@ -157,7 +157,7 @@ def test_predictions_and_search_results_are_taken_from_memory(tmp_path):
     [
         ({"split": 5}, 'Did you mean "splits"'),
         ({"metric": fbeta_score}, "needs its direction"),
-        ({"metric": make_scorer(fbeta_score)}, "Pass its function"),
+        ({"metric": make_scorer(fbeta_score)}, "Give its name"),
         ({"cv": 3, "splits": 5}, "Leave one out"),
         ({"group": np.arange(10)}, "10"),
         ({"workers": 0}, "^workers: should be greater"),

@@ -1,7 +1,7 @@
-"""The manual's examples run as they are written."""
+"""The manual's examples run as they are written, and print what it shows."""
 
+import os
 import re
-import shlex
 import shutil
 import sys
 
@@ -11,7 +11,7 @@ from nbclient import NotebookClient
 
 from bakeoff.tasks.config.checks import as_flag
 from bakeoff.tasks.config.request import request_from_file
-from tests.running import Command, write
+from tests.running import BIN, Command, write
 from tests.shared import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,22 +23,39 @@ def blocks(page, *languages):
     return [text for language, text in found if language in languages]
 
 
-def commands(page):
-    lines = "".join(blocks(page, "sh")).splitlines()
-    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("bakeoff ")]
+def script(page):
+    """The page's commands as one shell script. ``make demo`` stands for the command that it runs."""
+    demo = re.search(r"^demo:.*\n\t\$\(BIN\)/(.*)", (ROOT / "Makefile").read_text(), re.MULTILINE)[1]
+    lines = "".join(blocks(page, "sh")).replace("make demo", demo).splitlines()
+    return "\n".join(line for line in lines if line.startswith("bakeoff "))
+
+
+def plain(text):
+    return " ".join(text.replace("─", "").split())
 
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if page != IN_A_NOTEBOOK and (blocks(page, "python") or commands(page))],
+    [page for page in PAGES if page != IN_A_NOTEBOOK and (blocks(page, "python") or script(page))],
     ids=lambda page: page.name,
 )
-def test_the_examples_of_a_page_run(prefect, tmp_path, page):
+def test_the_examples_of_a_page_run_and_print_what_it_shows(prefect, tmp_path, page):
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
     if code := blocks(page, "python"):
         Command(write(tmp_path / "example.py", "\n".join(code)), program=sys.executable).finish()
-    for arguments in commands(page):
-        assert Command(*arguments).finish().out
+    path = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    printed = plain(Command("-ec", script(page), program="bash", env=path).finish().out)
+    assert bool(printed) == bool(script(page))
+    for shown in blocks(page, "output"):
+        # Fit times differ from run to run.
+        shown = re.sub(r" +[\d.]+$", "", shown, flags=re.MULTILINE) if "Fit seconds" in shown else shown
+        for line in shown.splitlines():
+            assert plain(line) in printed
+
+
+def test_the_config_in_the_recipes_is_the_bundled_one():
+    (shown,) = blocks(ROOT / "docs/recipes.md", "yaml")
+    assert shown in (ROOT / "configs/ablation.yaml").read_text()
 
 
 def test_the_python_page_runs_in_a_real_kernel_and_shows_the_report_as_html(prefect):

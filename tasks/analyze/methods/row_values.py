@@ -8,13 +8,18 @@ import numpy as np
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.stats_core.jackknife import jackknife_values
 from bakeoff.tasks.analyze.grid import ScoreGrid, unknown_score
+from bakeoff.tasks.model.evidence import Rows
 from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.sample import Prediction, Target
 
 
 def has_row_values(grid: ScoreGrid) -> bool:
-    """It takes the predictions, and the metric's code, which a stored run lacks for a user's own metric."""
-    return grid.rows is not None and grid.metric.score is not unknown_score
+    """It takes the predictions and, for a user's own metric, its code or the values that the run stored."""
+    if grid.rows is None:
+        return False
+    return grid.metric.score is not unknown_score or any(
+        k[0] == grid.metric.name for k in grid.rows.own_values
+    )
 
 
 def is_bounded(grid: ScoreGrid) -> bool:
@@ -23,16 +28,24 @@ def is_bounded(grid: ScoreGrid) -> bool:
     return math.isfinite(grid.metric.high - grid.metric.low) and not has_weights
 
 
-def row_values(metric: Metric, truth: Target, prediction: Prediction, blocks: IntArray) -> FloatArray:
+def row_values(
+    metric: Metric, rows: Rows, learner: str, split: int, tested: IntArray, blocks: IntArray
+) -> FloatArray:
     """Values whose mean is the score. A jackknife leaves out the rows of one of the ``blocks`` at a time."""
+    if metric.score is unknown_score:
+        return rows.own_values.get((metric.name, learner, split), np.full(len(tested), np.nan))
+    truth, prediction = rows.sample.target.take(tested), rows.predicted(learner, split)
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         if metric.by_row is not None:
             return metric.by_row(truth, prediction)
-        return jackknife_values(
+        values = jackknife_values(
             lambda kept: score_or_nan(metric, truth.take(kept), prediction.take(kept)),
             blocks,
             _error_sizes(truth, prediction),
         )
+    if metric.is_own:
+        rows.own_values[metric.name, learner, split] = values
+    return values
 
 
 def score_or_nan(metric: Metric, truth: Target, prediction: Prediction) -> float:

@@ -53,8 +53,7 @@ class Summaries:
 
     def _values(self, learner: str, split: int, layout: SplitLayout) -> FloatArray:
         tested = self._tested(split)
-        truth, prediction = self._rows.sample.target.take(tested), self._rows.predicted(learner, split)
-        return row_values(self._metric, truth, prediction, layout.block[tested])
+        return row_values(self._metric, self._rows, learner, split, tested, layout.block[tested])
 
 
 class _TestRows(Sequence[Any]):

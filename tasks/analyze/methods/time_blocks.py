@@ -68,6 +68,4 @@ class TimeBlocks(SplitMethod):
         # A jackknife leaves out neighbours in time together.
         rank = np.argsort(np.argsort(tested if sample.times is None else sample.times[tested], kind="stable"))
         blocks = rank * jackknife_blocks(len(tested)) // len(tested)
-        return row_values(
-            self.grid.metric, sample.target.take(tested), rows.predicted(learner, split), blocks
-        )
+        return row_values(self.grid.metric, rows, learner, split, tested, blocks)

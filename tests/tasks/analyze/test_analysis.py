@@ -90,9 +90,9 @@ def test_a_design_that_is_too_liberal_is_warned_of(splits, design, warned):
     assert any("false winner" in warning for warning in report.warnings) == warned
 
 
-def test_a_sign_test_that_cannot_reach_alpha_is_noted():
-    assert "0.065" in result_of(from_scores({"a": GOOD, "b": BAD}, n_train=500, n_test=500)).notes[0]
-    assert not result_of(from_scores({"a": GOOD, "b": BAD})).notes
+def test_the_sign_test_gives_the_smallest_p_that_its_splits_allow():
+    halves = result_of(from_scores({"a": GOOD, "b": BAD}, n_train=500, n_test=500))
+    assert halves.comparisons[0].tests["sign"].smallest_p == pytest.approx(2 / 31, abs=1e-3)
 
 
 @pytest.mark.parametrize(

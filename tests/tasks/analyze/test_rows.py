@@ -51,7 +51,7 @@ def test_an_outlier_costs_degrees_of_freedom_and_is_warned_of():
     assert not report_of(from_learners(zeros(300), {"a": always(a), "b": always(b)}, "mae")).warnings
     a[0] = 1000
     report = report_of(from_learners(zeros(300), {"a": always(a), "b": always(b)}, "mae"))
-    assert report.datasets[0].comparisons[0].tests["rows"].df == pytest.approx(2, abs=0.1)
+    assert report.datasets[0].comparisons[0].tests["rows"].df == pytest.approx(3, abs=0.1)
     assert "heavy tails" in report.warnings[0]
 
 

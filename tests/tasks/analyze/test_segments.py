@@ -11,6 +11,7 @@ from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.load.segments import MAX_SEGMENTS, MIN_GROUPS, MIN_ROWS, cut
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from bakeoff.tasks.report.formats import render
 from tests.tasks.analyze.score_tables import from_learners, report_of
 
 ROWS = 400
@@ -76,3 +77,10 @@ def test_segments_are_few_and_large_enough_and_hold_every_row(seed, levels, as_t
     assert sizes.min() >= MIN_ROWS
     assert pd.Series(segments.of_row).groupby(values).nunique().max() == 1
     assert not grouped or pd.Series(groups).groupby(segments.of_row).nunique().min() >= MIN_GROUPS
+
+
+def test_the_answer_says_where_the_choice_is_worse():
+    old, new = worse_in_the_south()
+    report = report_of(evidence_with({"new": new - 0.1, "old": old}))
+    assert "new is worse than old where region is south." in render(report, "md")
+    assert "Difference in mae by region" in render(report, "html")

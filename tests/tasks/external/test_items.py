@@ -144,7 +144,7 @@ def test_harness_logs_give_a_model_for_each_folder_and_a_data_set_for_each_task(
     for name, scores in (("a", A), ("b", B)):
         write_log(logs / name, "arc_easy", scores)
         write_log(logs / name, "gsm8k", scores, ("strict", "flexible"))
-    with pytest.raises(InputError, match=r'"strict" and "flexible".*--filter'):
+    with pytest.raises(InputError, match=r'"strict" and "flexible".*`filter`'):
         bakeoff.compare_items(logs, store=tmp_path)
     report = content_of(bakeoff.compare_items(logs, filter="flexible", group="doc.subject", store=tmp_path))
     assert [(each.name, each.design.groups) for each in report.datasets] == [("arc_easy", 20), ("gsm8k", 20)]

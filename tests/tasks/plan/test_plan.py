@@ -83,5 +83,6 @@ def test_a_fits_key_follows_the_seed_the_split_the_columns_and_the_preprocessing
         key(datasets={"iris": {"path": "sklearn:iris", "drop": column}}),
         key(**with_b({"use": "tree", "preprocess": "none"})),
     ]
-    assert key() == key(resampling={"splits": 7}, alpha=0.2)
+    assert key() == key(alpha=0.2)
+    assert key(resampling={"splits": 30}) == key(resampling={"splits": 7})
     assert len({key(), *changed}) == 6

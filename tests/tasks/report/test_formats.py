@@ -221,3 +221,9 @@ def test_text_formats_do_not_import_matplotlib():
     modules = "bakeoff.tasks.report.formats, bakeoff.tasks.report.history"
     code = f"import sys, {modules}; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_method_says_when_the_sign_test_cannot_reach_alpha():
+    few, many = (render(report_of(scores({"a": 0.2, "b": 0.3}, splits=count)), "md") for count in (5, 30))
+    assert "sign test cannot reach alpha" in few.partition("Method")[2]
+    assert "cannot reach" not in few.partition("Method")[0] + many

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from bakeoff.tasks.model.report import OverallComparison
 from bakeoff.tasks.report.formats import RUN_FILES, render
 from bakeoff.tasks.report.labels import labels_for
+from bakeoff.tasks.report.plot_files import plot_files
 from bakeoff.tasks.report.verdict_plots import Gap, unseparated
 from tests.tasks.report.reports import LONG, example, many, report_of, scores
 
@@ -38,9 +39,10 @@ def texts(svg):
             "sweep",
             "1-churn-differences 1-churn-verdicts 1-churn-splits 1-churn-scores 1-churn-sweep-1 1-churn-time",
         ),
-        ("mcnemar", "1-test-differences 1-test-scores"),
-        ("summary", "overall-ranks overall-verdicts"),
-        ("large", "overall-ranks overall-verdicts overall-differences-1"),
+        ("mcnemar", "1-test-differences 1-test-scores 1-test-confusion"),
+        ("row losses", "1-test-differences 1-test-scores 1-test-error-by-target"),
+        ("summary", "overall-ranks overall-win-rates overall-gains overall-verdicts"),
+        ("large", "overall-ranks overall-win-rates overall-gains overall-verdicts overall-differences-1"),
         ("all failed", ""),
     ],
 )
@@ -121,3 +123,23 @@ def test_the_callers_matplotlib_style_neither_changes_the_page_nor_is_changed():
     with matplotlib.rc_context({"text.usetex": True, "font.size": 30}):
         assert render(example("mcnemar"), "html").encode() == files("mcnemar")["report.html"]
         assert matplotlib.rcParams["font.size"] == 30
+
+
+@pytest.mark.parametrize(("kind", "start"), [("pdf", b"%PDF"), ("PNG", b"\x89PNG")])
+def test_each_plot_of_the_page_is_saved_for_a_paper(kind, start):
+    saved = plot_files(example("mcnemar"), kind)
+    assert list(saved) == [f"1-test-{name}.{kind.lower()}" for name in ("differences", "scores", "confusion")]
+    assert all(content.startswith(start) for content in saved.values())
+
+
+def test_no_axis_has_an_exponent_and_data_sets_with_units_are_drawn_in_percent():
+    tables = (
+        scores({"a": 4.1 * size, "b": 3.2 * size}, metric="mse", spread=size / 10, dataset=f"d{size:g}")
+        for size in (1e-3, 1e9)
+    )
+    plots = {path: svg for path, svg in render_files(report_of(*tables)).items() if path.endswith(".svg")}
+    labels = {path: [text.text or "" for text in texts(svg)] for path, svg in plots.items()}
+    assert not [
+        label for own in labels.values() for label in own if re.fullmatch(r"[−\d.-]+e[+−-]?\d+", label)
+    ]
+    assert "-30%" in labels["plots/overall-differences-1.svg"]
