@@ -15,7 +15,7 @@ from bakeoff.stats_core.verdict import interval_verdict
 FOLDS = 3
 MIN_ROWS_TO_STOP_EARLY = 5_000
 MIN_ROWS_OF_LARGE_TABLE = 20_000
-LOOK_WIDENING = 1.15
+LOOK_WIDENING = 1.1
 """The allowance for looking after every round, on the part of the test that comes from the rows."""
 FIRST_FIT_WIDENING = 1.35
 LATER_FIT_WIDENING = 1.6
@@ -47,7 +47,7 @@ def allow_for_looks(test: TTest, rounds: int) -> TwoPartTest:
     """Widen the test after so many ``rounds``, so that it holds however the run came to stop there.
 
     >>> allow_for_looks(TwoPartTest(mean=3.0, standard_error=1.0), rounds=2).standard_error
-    1.15
+    1.1
     """
     widening = FIRST_FIT_WIDENING if rounds == 1 else LATER_FIT_WIDENING
     if not isinstance(test, TwoPartTest):

@@ -66,8 +66,10 @@ class _SplitSpread:
     """The part of the rows' variance that is known to average out with more splits."""
     fits: float
     fit_df: float
-    added: float
-    """What the rows do not show: the noise of whole fits, and effects of training rows beyond c."""
+    fit_noise: float
+    """The noise of whole fits, as far as the rows do not show it."""
+    excess: float = 0.0
+    """Effects of training rows beyond c."""
 
 
 def row_test(summary: RowSummary, *, bounded: bool = False, step: float = 0.0) -> TwoPartTest:
@@ -103,14 +105,17 @@ def row_test(summary: RowSummary, *, bounded: bool = False, step: float = 0.0) -
     spread = _split_spread(summary, scale, of_rows, constants)
     units = 1 / float(shares @ shares)
     unseen = constants.unseen_effect / summary.layout.repeats
-    gain = (1 + spread.training_effect + unseen) ** 2 * (1 + FEW_UNITS / units)
-    variance = gain * (of_rows - spread.row_noise) + spread.row_noise + spread.added
+    steady = (1 + FEW_UNITS / units) * (of_rows - spread.row_noise)
+    noise = spread.row_noise + spread.fit_noise
+    lasting = (1 + spread.training_effect) ** 2 * steady + noise
+    variance = (1 + spread.training_effect + unseen) ** 2 * steady + noise + spread.excess
     test = TwoPartTest(
         mean=float(summary.scores.mean()),
         standard_error=scale * math.sqrt(variance),
         df=max(units - 1, 1.0),
         fit_error=scale * math.sqrt(spread.fits),
         fit_df=spread.fit_df,
+        allowance=1 - math.sqrt(lasting / variance) if variance else 0.0,
     )
     return allow_for_tails(test, effects, bounded, DF_PER_EFFECT)
 
@@ -141,4 +146,4 @@ def _split_spread(summary: RowSummary, scale: float, of_rows: float, constants: 
     usual = trust * constants.steady_spread + (1 - trust) * USUAL_SPREAD
     excess = min(constants.excess_weight * max(left - usual * noise, 0.0), constants.max_excess * of_rows)
     row_noise = min(noise / splits, of_rows)
-    return _SplitSpread(effect, row_noise, fits, splits - 2, max(fits - row_noise, 0.0) + excess)
+    return _SplitSpread(effect, row_noise, fits, splits - 2, max(fits - row_noise, 0.0), excess)

@@ -34,6 +34,8 @@ class TwoPartTest(TTest):
     stretch_down: float = 1.0
     """The factor on ``standard_error`` for the interval's lower end."""
     stretch_up: float = 1.0
+    allowance: float = 0.0
+    """The share of ``standard_error`` that allows for what few splits cannot show. More splits remove it."""
 
     @property
     def p_less(self) -> float:
@@ -64,6 +66,7 @@ class TwoPartTest(TTest):
             (self.fit_error / self.standard_error) ** 2 * (1 - 1 / factor) if self.fit_error else 0
         )
         error = self.standard_error * math.sqrt(max(1 - share_removed, 0.0))
+        error *= 1 - self.allowance * (1 - 1 / factor)
         return replace(self, standard_error=error, fit_error=fit_error, fit_df=self.fit_df * factor)
 
     def _parts(self, stretch: float) -> list[TTest]:

@@ -118,6 +118,8 @@ TABLES = {
     ],
     "Large tables, which stop early": [
         null("two classes", 5000, "1-NN", "error"),
+        copies("two classes", 5000, "linear", "error", trials=400),
+        copies("regression", 5000, "linear", "mse", trials=400),
         null("outliers", 5000, "linear", "mae", trials=4000),
         null("regression", 5000, "unsteady", "mse"),
         of_pairs("weekly wages", 5000, "mse", LARGE_PAIRS, trials=600, has_peers=False),

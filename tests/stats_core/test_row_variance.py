@@ -5,6 +5,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
+from bakeoff.stats_core.rounds import allow_for_looks, pair_state, schedule_for
 from bakeoff.stats_core.row_summary import split_layout, summarise
 from bakeoff.stats_core.row_variance import row_test
 
@@ -125,3 +126,13 @@ def test_few_rounds_allow_for_outliers_that_act_in_training(rounds):
         losses = (effects[test] + np.delete(effects, test).mean() for test in tests)
         winners += row_test(summarise(split_layout(tests, 150), losses)).p_value < 0.05
     assert winners <= 15
+
+
+def test_a_pair_goes_on_while_only_the_allowance_for_few_rounds_keeps_it_open():
+    rng = np.random.default_rng(10)
+    gaps, tests = rng.normal(size=6000), folds(rng, 6000, rounds=8)
+    gaps += 3.3 * stats.sem(gaps) - gaps.mean()
+    early, last = (allow_for_looks(row_test(summary_of(gaps, tests[: 3 * n])), n) for n in (2, 8))
+    assert last.p_value < 0.05 < early.p_value
+    state = pair_state(early, 2, schedule_for(6000), has_verdict=False, matters=True, level=0.95, margin=0)
+    assert state == "open"
