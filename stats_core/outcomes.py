@@ -1,5 +1,6 @@
 """The true outcomes of some rows, and what a learner predicts for them: all that a metric needs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -60,3 +61,12 @@ class Prediction:
             None if self.probabilities is None else self.probabilities[rows],
             None if self.margins is None else self.margins[rows],
         )
+
+    @staticmethod
+    def joined(parts: Sequence["Prediction"]) -> "Prediction":
+        """The rows of all the parts, in their order."""
+
+        def join(arrays: list[Any]) -> Any:
+            return None if any(array is None for array in arrays) else np.concatenate(arrays)
+
+        return Prediction(**{name: join([vars(part)[name] for part in parts]) for name in vars(parts[0])})

@@ -55,8 +55,7 @@ def _diagnostics(grid: ScoreGrid, result: DatasetResult, options: Analysis) -> D
 
 
 def _leaders(result: DatasetResult, baseline: str | None) -> list[str]:
-    means = {estimate.learner: estimate.mean for estimate in result.estimates if estimate.mean is not None}
-    order = sorted(means, key=means.__getitem__, reverse=result.higher_is_better)
+    order = list(result.means)
     if baseline in order[1:]:
         order.insert(1, order.pop(order.index(baseline)))
     return order[:MAX_LEADERS]
@@ -77,14 +76,9 @@ def _pooled(
         taken.append(tested[new])
         for learner in learners:
             parts[learner].append(rows.predicted(learner, split).take(new))
-    return target.take(np.concatenate(taken)), {learner: _joined(own) for learner, own in parts.items()}
-
-
-def _joined(parts: Sequence[Prediction]) -> Prediction:
-    def join(arrays: list[Any]) -> Any:
-        return None if any(array is None for array in arrays) else np.concatenate(arrays)
-
-    return Prediction(**{name: join([vars(part)[name] for part in parts]) for name in vars(parts[0])})
+    return target.take(np.concatenate(taken)), {
+        learner: Prediction.joined(own) for learner, own in parts.items()
+    }
 
 
 def _of_numbers(truth: Target, predictions: Mapping[str, Prediction]) -> dict[str, Any]:

@@ -172,8 +172,8 @@ def _refuse_repeated_rows(part: Columns, cells: IntArray) -> None:
 
 def _design(by_split: Columns, rows: Rows | None) -> Design:
     scheme = str(by_split["scheme"][0])
-    n_train, n_test = _mean(by_split["n_train"]), _mean(by_split["n_test"])
-    share = n_test / (n_train + n_test) if n_train and n_test else _mean(by_split["test_share"])
+    n_train, n_test = finite_mean(by_split["n_train"]), finite_mean(by_split["n_test"])
+    share = n_test / (n_train + n_test) if n_train and n_test else finite_mean(by_split["test_share"])
     folds, repeats = len(np.unique(by_split["fold"])), len(np.unique(by_split["repeat"]))
     has_folds = scheme_named(scheme).splitter == "folds" and folds > 1
     times = rows.sample.times if rows else None
@@ -226,13 +226,13 @@ def unknown_score(target: Target, prediction: Prediction) -> float:
     return math.nan
 
 
-def _mean(values: FloatArray) -> float | None:
+def finite_mean(values: FloatArray) -> float | None:
     known = values[np.isfinite(values)]
     return float(known.mean()) if len(known) else None
 
 
 def _count(values: FloatArray) -> int | None:
-    mean = _mean(values)
+    mean = finite_mean(values)
     return None if mean is None else round(mean)
 
 

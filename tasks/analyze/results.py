@@ -7,7 +7,7 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.verdict import default_margin
-from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.grid import ScoreGrid, finite_mean
 from bakeoff.tasks.analyze.methods.method import Intervals, Method
 from bakeoff.tasks.analyze.pairs import compare_all
 from bakeoff.tasks.config.options import Analysis
@@ -85,8 +85,4 @@ def margin_of(grid: ScoreGrid, options: Analysis) -> float | None:
 
 
 def _mean(grid: ScoreGrid, cells: FloatArray | None, learner: str) -> float | None:
-    if cells is None:
-        return None
-    values = cells[grid.learners.index(learner)]
-    known = values[np.isfinite(values)]
-    return float(known.mean()) if len(known) else None
+    return None if cells is None else finite_mean(cells[grid.learners.index(learner)])

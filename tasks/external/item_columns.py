@@ -11,14 +11,15 @@ from bakeoff.tasks.config.options import Names, Options
 from bakeoff.tasks.external import harness
 from bakeoff.tasks.external.cells import holds_numbers, texts
 from bakeoff.tasks.external.parts import (
-    LEARNER_NAMES,
     Part,
     column_named,
     find_column,
     is_named_as_id,
+    learner_column,
     only_one,
     why_no_learner,
 )
+from bakeoff.tasks.external.score_cells import STATUSES
 from bakeoff.tasks.load.identifiers import id_reason
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.text import fold, words_of
@@ -35,7 +36,8 @@ _LOWER = {"error", "loss", "wer", "cer", "wrong", "incorrect"}
 _NEUTRAL = {"is", "exact", "norm", "at", "k", "judge", "test", "final", "mean"}
 _AS_NUMBER = dict.fromkeys(["true", "yes", "pass", "passed", "correct"], 1.0)
 _AS_NUMBER |= dict.fromkeys(["false", "no", "fail", "failed", "incorrect", "wrong"], 0.0)
-_NOT_RUN = {"error", "crashed", "timeout", "cancelled", "skipped"}
+_NOT_RUN = {word for word, status in STATUSES.items() if status != "ok"} - {*_AS_NUMBER, "failure", "invalid"}
+"""For an item, "failed" and the like mean a wrong answer."""
 
 
 class ItemsOptions(Options):
@@ -84,7 +86,7 @@ def read_item_file(part: Part, dataset: str, options: ItemsOptions, is_alone: bo
     taken: set[str | None] = {*given.values(), *(find_column(table, name) for name in options.learners)}
     taken |= {find_column(table, name) for name in options.by}
     taken |= {name for name in table.kinds if is_log and harness.is_own_key(name)}
-    learner = given.get("learner_column") or column_named(table, LEARNER_NAMES, taken, "--learner-column")
+    learner = given.get("learner_column") or learner_column(table, taken)
     # HumanEval and others call the item task_id.
     ids = {name for name in table.kinds if fold(name) == "taskid"}
     benchmark = given.get("dataset_column") or column_named(
@@ -140,7 +142,8 @@ def _scores(part: Part, name: str) -> FloatArray:
     else:
         scores = table.numbers(name)[part.rows]
     if (status := find_column(table, "status")) and status != name:
-        scores = np.where(part.texts(status).str.casefold().isin(_NOT_RUN), np.nan, scores)
+        not_run = [word for word in part.texts(status).unique() if fold(word) in _NOT_RUN]
+        scores = np.where(part.texts(status).isin(not_run), np.nan, scores)
     return np.where(np.isfinite(scores), scores, np.nan)
 
 

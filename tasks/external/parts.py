@@ -10,6 +10,7 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.external.cells import refuse_empty, stem, texts
+from bakeoff.tasks.external.score_names import LEARNER_NAMES
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.text import fold, words_of
 from bakeoff.tasks.model.errors import InputError
@@ -18,7 +19,6 @@ from bakeoff.tasks.model.metrics import known_metric
 from bakeoff.tasks.model.phrases import quoted
 
 MAX_LEARNERS = 200
-LEARNER_NAMES = {"model", "learner", "algorithm", "classifier", "estimator", "method", "system", "wflow"}
 ID_WORDS = {"id", "ids", "uid", "uuid", "index", "idx"}
 _BOOKKEEPING = {"fold", "split", "repeat", "row", "group", "notes", "remarks", "seed", "epoch", "iteration"}
 _LAST_WORDS = {
@@ -78,11 +78,10 @@ def by_learner(part: Part, column: str) -> list[Part]:
     return [Part(name, part.table, part.rows[codes == code]) for code, name in enumerate(names)]
 
 
-def check_count(table: Table, learners: int) -> None:
+def check_count(table: Table, learners: int, remedy: str = "Give fewer of them.") -> None:
     if learners > MAX_LEARNERS:
         raise InputError(
-            f"{table.name} has {learners:,} learners, and at most {MAX_LEARNERS} can be compared. "
-            "Give fewer of them."
+            f"{table.name} has {learners:,} learners, and at most {MAX_LEARNERS} can be compared. {remedy}"
         )
 
 
@@ -103,6 +102,10 @@ def column_named(
         if own not in taken and re.sub(r"(?<=.)(name|id|number)$", "", fold(own)) in names
     ]
     return only_one(table, found, flag)
+
+
+def learner_column(table: Table, taken: Collection[str | None]) -> str | None:
+    return column_named(table, LEARNER_NAMES.split(), taken, "--learner-column")
 
 
 def only_one(table: Table, candidates: Sequence[str], flag: str) -> str | None:

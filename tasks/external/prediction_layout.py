@@ -9,13 +9,13 @@ from bakeoff.tasks.external.cells import holds_numbers, texts
 from bakeoff.tasks.external.labels import Classes
 from bakeoff.tasks.external.outputs import Columns
 from bakeoff.tasks.external.parts import (
-    LEARNER_NAMES,
     Part,
     by_learner,
     check_count,
     column_named,
     find_column,
     is_named_as_id,
+    learner_column,
     only_one,
     whole_files,
 )
@@ -137,7 +137,7 @@ def _roles(
             if not is_named_as_id(name)
             and (holds_numbers(table, name) or any(map(classes.is_true, texts(table, name).unique()[:100])))
         }
-        learner = column_named(table, LEARNER_NAMES, taken | outputs, "--learner-column")
+        learner = learner_column(table, taken | outputs)
     if options.fold_column is None:
         fold = column_named(table, _FOLD_NAMES, taken, "--fold-column") or _labelled(table, "Fold", taken)
     if options.repeat_column is None:

@@ -51,11 +51,12 @@ TOOLS = (
     Tool("MOABB", "subject session pipeline", {"split": "subject", "session": "session", "none": "channels"}),
 )
 
+LEARNER_NAMES = "learner model classifier algorithm method estimator system wflow"
+"""In any kind of table. Scores have more, which in a table of predictions could be a model's own name."""
 # Of two columns for one role, the one whose name comes first here has the role.
 ROLE_NAMES = {
     "dataset": "dataset task data problem corpus benchmark",
-    "learner": "learner model classifier framework algorithm method estimator regressor algo clf pipeline "
-    "system wflow",
+    "learner": f"{LEARNER_NAMES} framework regressor algo clf pipeline",
     "repeat": "repeat repetition rep replicate replication",
     "fold": "fold cvfold kfold",
     "split": "split resample cvsplit",

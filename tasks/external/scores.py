@@ -7,6 +7,7 @@ import pandas as pd
 
 from bakeoff.tasks.external.cells import fingerprint, stem
 from bakeoff.tasks.external.cv_results import cv_entries, is_cv_results
+from bakeoff.tasks.external.parts import check_count
 from bakeoff.tasks.external.score_entries import MIN_ITEMS, Entries, entries_of, items_error
 from bakeoff.tasks.external.score_metrics import measured, usual_name, with_deciding_metric
 from bakeoff.tasks.external.score_options import ScoresOptions
@@ -28,7 +29,6 @@ from bakeoff.tasks.model.phrases import quoted
 
 __all__ = ["ScoresOptions", "read_scores"]
 
-MAX_LEARNERS = 200
 MAX_SCORES = 5_000_000
 MAX_USUAL_DATASETS = 200
 
@@ -128,11 +128,7 @@ def _of_learners(table: Table, frame: pd.DataFrame, wanted: tuple[str, ...]) -> 
         learners = [name if name in learners else by_folded[name.strip().casefold()] for name in wanted]
     if not learners:
         raise InputError(f"{table.name} has no rows of scores. Check the file.")
-    if len(learners) > MAX_LEARNERS:
-        raise InputError(
-            f"{table.name} has {len(learners):,} learners, and at most {MAX_LEARNERS} can be compared. "
-            "Pick some with --learners, or keep fewer in the table."
-        )
+    check_count(table, len(learners), "Pick some with --learners, or keep fewer in the table.")
     frame = frame.assign(place=frame["learner"].map({name: at for at, name in enumerate(learners)}))
     frame = frame[frame["place"].notna()]
     return frame.sort_values("place", kind="stable") if wanted else frame

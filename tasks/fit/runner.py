@@ -12,7 +12,6 @@ from dataclasses import replace
 from typing import Any
 
 import joblib
-import numpy as np
 import sklearn
 
 from bakeoff.tasks.fit.causes import public_cause, public_warnings
@@ -106,7 +105,7 @@ class FitRunner:
         trained = time.perf_counter()
         tested = model.predict(on_test, request.needs)
         predicted = time.perf_counter()
-        prediction = _joined(tested, model.predict(sampled, request.needs))
+        prediction = Prediction.joined([tested, model.predict(sampled, request.needs)])
         return FitResult("ok", prediction, trained - started, predicted - trained, chosen=chosen)
 
     def _shared_rows(self, request: FitRequest, view: View) -> tuple[Any, Any]:
@@ -129,14 +128,3 @@ def _in_this_process(learner: Learner) -> contextlib.AbstractContextManager[Any]
 def _own_copy(matrix: Any, estimator: Any) -> Any:
     """A learner may write to its input, and some take only dense input."""
     return matrix.toarray() if needs_dense(matrix, estimator) else matrix.copy()
-
-
-def _joined(first: Prediction, second: Prediction) -> Prediction:
-    def both(one: Any, other: Any) -> Any:
-        return None if one is None or other is None else np.concatenate([one, other])
-
-    return Prediction(
-        both(first.values, second.values),
-        both(first.probabilities, second.probabilities),
-        both(first.margins, second.margins),
-    )

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from bakeoff.tasks.model.report import Comparison, Estimate, Interval
 
 ABSENT = "–"
-SMALLEST_P = 0.0001
+MIN_P = 0.0001
 MAX_PLACES = 7
 MAX_RATIO = 100
-LARGEST_IN_FULL = 1e13
+MAX_IN_FULL = 1e13
 ROUNDING_ERROR_PLACES = 8
 """A value this many places below the last one shown is a rounding error, and is shown as zero."""
 
@@ -63,7 +63,7 @@ def number(value: float | None, places: int) -> str:
         value = 0.0
     if value and not round(value, places):
         places = _places(value, 1)
-    if places > MAX_PLACES or abs(value) >= LARGEST_IN_FULL:
+    if places > MAX_PLACES or abs(value) >= MAX_IN_FULL:
         decimals = places - _places(value, 17) + 16
         return f"{value:.{min(max(decimals, 0), 9)}e}" if value else "0"
     return f"{round(value, places) + 0.0:,.{max(places, 0)}f}"
@@ -129,8 +129,8 @@ def p_value(p: float | None, alpha: float) -> str:
     """
     if p is None:
         return ABSENT
-    if p < SMALLEST_P <= alpha:
-        return f"<{SMALLEST_P}"
+    if p < MIN_P <= alpha:
+        return f"<{MIN_P}"
     places = _places(p, 2)
     while places < MAX_PLACES and p != alpha and (round(p, places) - alpha) * (p - alpha) <= 0:
         places += 1

@@ -150,6 +150,17 @@ class MetricResult(Part):
     choice: Choice | None = None
     """Among the learners whose fits all finished."""
 
+    @property
+    def ranked(self) -> list[Estimate]:
+        """Best first. Learners with a failed fit come last."""
+        sign = -1 if self.higher_is_better else 1
+        return sorted(self.estimates, key=lambda each: (each.mean is None, sign * (each.mean or 0)))
+
+    @property
+    def means(self) -> dict[str, float]:
+        """Of the learners whose fits all finished, best first."""
+        return {each.learner: each.mean for each in self.ranked if each.mean is not None}
+
 
 class Segment(MetricResult):
     """The rows with one value of a column. Its verdicts hold together with those of all other segments."""

@@ -33,11 +33,9 @@ def to_refit(report: Report, learner: str | None, dataset: str | None) -> tuple[
     result = results[dataset] if dataset else report.datasets[0]
     estimates = {estimate.learner: estimate for estimate in result.estimates}
     if learner is None:
-        means = {name: each.mean for name, each in estimates.items() if each.mean is not None}
-        if not means:
+        if not result.means:
             raise InputError("Every learner had failed fits, so none was chosen. Name one with --learner.")
-        best = (max if result.higher_is_better else min)(means, key=means.__getitem__)
-        learner = result.choice.learner if result.choice else best
+        learner = result.choice.learner if result.choice else next(iter(result.means))
     if learner not in estimates:
         raise InputError(f'This run has no learner "{learner}". {suggest(learner, estimates)}')
     return result, estimates[learner]

@@ -66,12 +66,6 @@ def judged_datasets(report: Report) -> tuple[DatasetResult, ...]:
     return tuple(r for r in report.datasets if r.design.scheme != SUMMARY.name or report.overall is None)
 
 
-def ranked(result: MetricResult) -> list[Estimate]:
-    """Best first. Learners with a failed fit come last."""
-    sign = -1 if result.higher_is_better else 1
-    return sorted(result.estimates, key=lambda e: (e.mean is None, sign * (e.mean or 0)))
-
-
 def by_mean_rank(overall: Overall) -> list[str]:
     return sorted(overall.mean_ranks, key=overall.mean_ranks.__getitem__)
 
@@ -87,7 +81,7 @@ def leading_pairs(
 
 def choice_on(result: MetricResult) -> Choice | None:
     """The choice, where at least two learners finished and were compared."""
-    finished = [estimate.learner for estimate in ranked(result) if estimate.mean is not None]
+    finished = list(result.means)
     if len(finished) < 2 or not result.comparisons:
         return None
     return _unbeaten(finished, result.comparisons) if result.choice is None else result.choice
@@ -102,7 +96,7 @@ def _unbeaten(order: Sequence[str], pairs: Sequence[wording.Pair]) -> Choice:
 
 def pairs_worth_settling(result: DatasetResult, baseline: str | None) -> list[Comparison]:
     """The inconclusive pairs, best first, but for those of two learners that cannot be the best."""
-    choice, order = choice_on(result), [estimate.learner for estimate in ranked(result)]
+    choice, order = choice_on(result), [estimate.learner for estimate in result.ranked]
     leaders = {baseline, *(choice.could_be_best if choice else ())}
     pairs = [pair for pair in result.comparisons if pair.advice and leaders & {pair.a, pair.b}]
     return sorted(pairs, key=lambda pair: sorted(map(order.index, (pair.a, pair.b))))
@@ -113,7 +107,7 @@ def dataset_answer(result: DatasetResult, report: Report) -> Answer:
         finding = _without_choice(result, report.alpha)
         answer = Answer(finding, brief=str(finding))
     else:
-        rivals = Rivals(choice, [estimate.learner for estimate in ranked(result)], result.comparisons)
+        rivals = Rivals(choice, [estimate.learner for estimate in result.ranked], result.comparisons)
         choices = {other.metric: own for other in result.other_metrics if (own := choice_on(other))}
         how_sure = (
             " ".join(recommendation.how_sure(rivals, result, report.alpha)),
@@ -157,7 +151,7 @@ def _overall_answer(overall: Overall, report: Report) -> Answer:
 def _without_choice(result: DatasetResult, alpha: float) -> Finding:
     if len(result.estimates) == 1:
         return _estimate_finding(result.estimates[0], result, alpha)
-    finished = [estimate.learner for estimate in result.estimates if estimate.mean is not None]
+    finished = list(result.means)
     if result.design.scheme == SUMMARY.name:
         cause = "A test needs more than one score for each learner."
     elif not result.comparisons:

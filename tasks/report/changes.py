@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 from bakeoff.tasks.model.report import FORMAT, DatasetResult, Interval, Part, Report, Verdict
-from bakeoff.tasks.report.answers import by_mean_rank, leading_pairs, ranked
+from bakeoff.tasks.report.answers import by_mean_rank, leading_pairs
 from bakeoff.tasks.report.recommendation import AnyPair
 from bakeoff.tasks.report.wording import Pair, pair_label, standing
 
@@ -91,7 +91,7 @@ def _run(report: Report, previous: Report | None) -> PastRun:
 
 
 def _dataset(result: DatasetResult, baseline: str | None) -> PastDataset:
-    summary = _summary([estimate.learner for estimate in ranked(result)], result.comparisons, baseline)
+    summary = _summary([estimate.learner for estimate in result.ranked], result.comparisons, baseline)
     return PastDataset.model_validate(result, from_attributes=True).model_copy(update={"summary": summary})
 
 

@@ -8,7 +8,7 @@ from bakeoff.tasks.model.metrics import known_metric
 from bakeoff.tasks.model.report import DatasetResult, Estimate, MetricResult, Overall, Report, Segment
 from bakeoff.tasks.model.schemes import TIME
 from bakeoff.tasks.report import gain_plots, gap_plots, score_plots, verdict_plots, wording
-from bakeoff.tasks.report.answers import by_mean_rank, leading_pairs, ranked
+from bakeoff.tasks.report.answers import by_mean_rank, leading_pairs
 from bakeoff.tasks.report.canvas import LINE_STYLES
 from bakeoff.tasks.report.diagnostic_plots import diagnostic_plots
 from bakeoff.tasks.report.svg import Plot
@@ -30,7 +30,7 @@ def dataset_plots(prefix: str, result: DatasetResult, report: Report) -> Iterato
         if len(report.datasets) <= MAX_DATASETS_WITH_SWEEPS:
             yield from _sweeps(prefix, result, report)
         return
-    best = ranked(result)[:MAX_LEARNERS_DRAWN]
+    best = result.ranked[:MAX_LEARNERS_DRAWN]
     yield from _differences(prefix, result, report)
     if len(result.comparisons) > 1 and report.baseline is None:
         yield verdict_plots.matrix(f"{prefix}-verdicts", [e.learner for e in best], result.comparisons)
@@ -57,7 +57,7 @@ def _why_and_where(prefix: str, result: DatasetResult, report: Report) -> Iterat
 
 
 def _over_time(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot]:
-    complete = {estimate.learner: estimate for estimate in ranked(result) if estimate.mean is not None}
+    complete = {estimate.learner: estimate for estimate in result.ranked if estimate.mean is not None}
     order = result.diagnostics.leaders if result.diagnostics else list(complete)[: len(LINE_STYLES)]
     if len(order) > 1:
         focus = report.baseline if report.baseline and report.baseline in order else order[0]
@@ -67,7 +67,7 @@ def _over_time(prefix: str, result: DatasetResult, report: Report) -> Iterator[P
 
 def _by_segment(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot]:
     """The leading pair, with a plot for each column."""
-    _, pairs = leading_pairs([e.learner for e in ranked(result)], result.comparisons, report.baseline)
+    _, pairs = leading_pairs([e.learner for e in result.ranked], result.comparisons, report.baseline)
     if not pairs:
         return
     sides = (pairs[0].a, pairs[0].b)
@@ -95,7 +95,7 @@ def _gap(label: str, result: MetricResult, first: str, second: str) -> Gap | Non
 
 
 def _differences(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot]:
-    focus, pairs = leading_pairs([e.learner for e in ranked(result)], result.comparisons, report.baseline)
+    focus, pairs = leading_pairs([e.learner for e in result.ranked], result.comparisons, report.baseline)
     if pairs := [pair for pair in pairs if pair.difference is not None][:MAX_LEARNERS_DRAWN]:
         # One pair keeps the sign that it has in the table.
         sides = (pairs[0].a, pairs[0].b) if len(pairs) == 1 else (None, focus)

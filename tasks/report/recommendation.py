@@ -59,9 +59,9 @@ def in_brief(rivals: Rivals[Comparison]) -> str:
 
 
 def on_dataset(rivals: Rivals[Comparison], result: DatasetResult, report: Report) -> Finding:
-    chosen, means = rivals.choice.learner, _means(result)
+    chosen, means = rivals.choice.learner, result.means
     score = digits.number(means[chosen], digits.score_places(result.estimates))
-    best = (max if result.higher_is_better else min)(means.values())
+    best = next(iter(means.values()))
     named_in_claim = len(report.datasets) > 1
     where = "" if named_in_claim else f" on {result.name}"
     if means[chosen] == best:
@@ -130,7 +130,7 @@ def _most_lost(rivals: Rivals[Comparison], result: DatasetResult, alpha: float) 
     choice, could = rivals.choice, f"{listed(rivals.open)} could be as good"
     if choice.most_lost is None:
         return f"{could}, or better."
-    size = digits.with_percent(*digits.rounded_up(choice.most_lost), _means(result)[choice.learner])
+    size = digits.with_percent(*digits.rounded_up(choice.most_lost), result.means[choice.learner])
     bound = f"it is no more than {size}" if len(rivals.open) == 1 else f"none is more than {size}"
     slight = f". {_too_little(result)}" if is_safe(choice, result) else ""
     return f"{could}, but at {digits.percent(1 - alpha)} confidence {bound} better{slight}."
@@ -138,7 +138,7 @@ def _most_lost(rivals: Rivals[Comparison], result: DatasetResult, alpha: float) 
 
 def _lead_over(rival: str, rivals: Rivals[Comparison], result: DatasetResult) -> str:
     pair = rivals.pairs[rival]
-    base = _means(result)[rivals.choice.learner]
+    base = result.means[rivals.choice.learner]
     size = digits.with_percent(abs(pair.difference or 0), digits.gap_places(pair), base)
     who = f"the next best, {rival}," if len(rivals.pairs) > 1 and rival == next(iter(rivals.pairs)) else rival
     slight = f". {_too_little(result)}" if pair.negligible else ""
@@ -184,10 +184,6 @@ def other_metrics(
     clear = [metric for metric, choice in choices.items() if choice.could_be_best == (chosen,)]
     if clear and len(rivals.choice.could_be_best) > 1:
         yield f"On {listed(clear)}, {chosen} is clearly the best."
-
-
-def _means(result: MetricResult) -> dict[str, float]:
-    return {estimate.learner: estimate.mean for estimate in result.estimates if estimate.mean is not None}
 
 
 def _margin(result: MetricResult) -> str:

@@ -6,7 +6,7 @@ from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.digits import ABSENT
 from bakeoff.tasks.model.report import Comparison, DatasetResult, Estimate, MetricResult, Report
 from bakeoff.tasks.report import wording
-from bakeoff.tasks.report.answers import choice_on, ranked
+from bakeoff.tasks.report.answers import choice_on
 from bakeoff.tasks.report.labels import short
 from bakeoff.tasks.report.tables import Column, Table, filled_table
 
@@ -20,7 +20,7 @@ def by_metric(result: DatasetResult, report: Report, narrow: bool = False) -> Ta
 
     The ``narrow`` one is for the terminal. That has no table of verdicts, so each gap gets its interval here.
     """
-    order, places = ranked(result), digits.score_places(result.estimates)
+    order, places = result.ranked, digits.score_places(result.estimates)
     names, metrics = [estimate.learner for estimate in order], (result, *result.other_metrics)
     deciding, *others = scores = [_marked_scores(metric, names) for metric in metrics]
     whole = [(e if e.mean is not None else None, digits.own_places(e, places)) for e in order]
@@ -131,7 +131,7 @@ def by_dataset(report: Report, for_paper: bool = False) -> Table:
 def _could_be_best(result: DatasetResult) -> Sequence[str]:
     if choice := choice_on(result):
         return choice.could_be_best
-    scored = [estimate for estimate in ranked(result) if estimate.mean is not None]
+    scored = [estimate for estimate in result.ranked if estimate.mean is not None]
     return [e.learner for e in scored if e.mean == scored[0].mean] if len(scored) > 1 else ()
 
 

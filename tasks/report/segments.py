@@ -38,14 +38,12 @@ def segment_finding(result: DatasetResult, baseline: str | None) -> str:
 
 def segment_table(result: DatasetResult, alpha: float) -> Table:
     segments = result.segments
-    scored = (estimate for estimate in result.estimates if estimate.mean is not None)
-    best_first = sorted(scored, key=lambda each: each.mean or 0.0, reverse=result.higher_is_better)
     columns = [
         Column("Segment", [f"{each.column}: {each.value}" for each in segments], numeric=False),
         Column("Rows", [f"{each.rows:,}" for each in segments]),
         *(
-            Column(estimate.learner, [_score(each, estimate.learner) for each in segments])
-            for estimate in best_first[:MAX_LEARNERS_SHOWN]
+            Column(learner, [_score(each, learner) for each in segments])
+            for learner in list(result.means)[:MAX_LEARNERS_SHOWN]
         ),
         Column("Could be the best", [_could_be_best(each) for each in segments], numeric=False),
     ]

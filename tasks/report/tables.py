@@ -14,7 +14,7 @@ from bakeoff.tasks.model.report import (
     Report,
 )
 from bakeoff.tasks.report import wording
-from bakeoff.tasks.report.answers import pairs_worth_settling, ranked
+from bakeoff.tasks.report.answers import pairs_worth_settling
 from bakeoff.tasks.report.remarks import data_needed
 
 Cell = TypeVar("Cell")
@@ -63,7 +63,7 @@ def filled_table(title: str, columns: Sequence[Column], note: str = "") -> Table
 
 def intervals(result: MetricResult, alpha: float) -> Table:
     """On held-out rows, each kind of interval side by side."""
-    order, places = [e for e in ranked(result) if e.intervals], digits.score_places(result.estimates)
+    order, places = [e for e in result.ranked if e.intervals], digits.score_places(result.estimates)
     kinds = dict.fromkeys(kind for estimate in order for kind in estimate.intervals)
     columns = [
         Column(_INTERVAL_NAMES.get(kind, kind), [digits.span(e.intervals.get(kind), places) for e in order])

@@ -49,8 +49,8 @@ def test_the_examples_of_a_page_run_and_print_what_it_shows(prefect, tmp_path, p
     for shown in blocks(page, "output"):
         # Fit times differ from run to run.
         shown = re.sub(r" +[\d.]+$", "", shown, flags=re.MULTILINE) if "Fit seconds" in shown else shown
-        for line in shown.splitlines():
-            assert plain(line) in printed
+        for part in re.split(r"\n|\.\.\.", shown):
+            assert plain(part) in printed
 
 
 def test_the_config_in_the_recipes_is_the_bundled_one():

@@ -22,10 +22,15 @@ from bakeoff.tasks.analyze.methods.held_out_rows import HeldOutRows, held_out_ro
 from bakeoff.tasks.analyze.methods.method import Intervals, Method, PairTests
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.report import Comparison, Interval
+from bakeoff.tasks.model.schemes import ITEMS
 
 FEW_ROWS = 30
 FEW_OF_A_CLASS = 10
 
+_ONE_TRAINING_SET = (
+    "One held-out set judges these trained predictors, not the learning algorithms that made them: "
+    "other training rows could give another result."
+)
 _FOR_A_COUNT = {"wald": wald_interval, "wilson": wilson_interval, "exact": exact_interval}
 
 
@@ -70,10 +75,7 @@ class HeldOut(Method):
         return replace(tests, largest_gap=metric.high - metric.low)
 
     def cautions(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
-        cautions: list[str | None] = [
-            "One held-out set judges these trained predictors, not the learning algorithms that made them: "
-            "other training rows could give another result."
-        ]
+        cautions: list[str | None] = [None if self.grid.design.scheme == ITEMS.name else _ONE_TRAINING_SET]
         if (n_test := self.grid.design.n_test) and n_test < FEW_ROWS:
             cautions.append(
                 f"With fewer than {FEW_ROWS} test rows ({n_test}), Wald and z figures are unreliable."
