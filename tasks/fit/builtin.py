@@ -8,30 +8,33 @@ from bakeoff.tasks.model.sample import Task
 
 
 @dataclass(frozen=True)
-class Method:
+class Implementation:
     path: str
     defaults: Mapping[str, Any] = field(default_factory=dict)
 
 
-def _both(stem: str, **defaults: Any) -> dict[Task, Method]:
+def _both(stem: str, **defaults: Any) -> dict[Task, Implementation]:
     return {
-        "classification": Method(f"{stem}Classifier", defaults),
-        "regression": Method(f"{stem}Regressor", defaults),
+        "classification": Implementation(f"{stem}Classifier", defaults),
+        "regression": Implementation(f"{stem}Regressor", defaults),
     }
 
 
-BUILTIN: dict[str, dict[Task, Method]] = {
+BUILTIN: dict[str, dict[Task, Implementation]] = {
     "dummy": _both("sklearn.dummy.Dummy"),
     "linear": {
-        "classification": Method("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}),
-        "regression": Method("sklearn.linear_model.Ridge"),
+        "classification": Implementation("sklearn.linear_model.LogisticRegression", {"max_iter": 1000}),
+        "regression": Implementation("sklearn.linear_model.Ridge"),
     },
     "knn": _both("sklearn.neighbors.KNeighbors"),
-    "naive_bayes": {"classification": Method("sklearn.naive_bayes.GaussianNB")},
+    "naive_bayes": {"classification": Implementation("sklearn.naive_bayes.GaussianNB")},
     "tree": _both("sklearn.tree.DecisionTree"),
     "forest": _both("sklearn.ensemble.RandomForest"),
     "boosting": _both("sklearn.ensemble.HistGradientBoosting"),
-    "svm": {"classification": Method("sklearn.svm.SVC"), "regression": Method("sklearn.svm.SVR")},
+    "svm": {
+        "classification": Implementation("sklearn.svm.SVC"),
+        "regression": Implementation("sklearn.svm.SVR"),
+    },
     "lightgbm": _both("lightgbm.LGBM", n_jobs=1, verbose=-1),
     "xgboost": _both("xgboost.XGB", n_jobs=1),
     "catboost": _both("catboost.CatBoost"),
