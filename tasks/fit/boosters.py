@@ -48,6 +48,11 @@ def set_catboost_defaults(part: Any) -> None:
     part.set_params(**{name: tuple(value) for name, value in given.items() if isinstance(value, list)})
 
 
+def predict_options(estimator: Any) -> dict[str, Any]:
+    """CatBoost predicts on every core, whatever it was trained with."""
+    return {"thread_count": 1} if library_of(estimator) == "catboost" else {}
+
+
 def named_categories(estimator: Any) -> tuple[str | int, ...]:
     """The columns that the user told CatBoost to treat as categories, by name or position."""
     given = estimator.get_params().get("cat_features") if library_of(estimator) == "catboost" else None

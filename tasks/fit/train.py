@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.utils import _safe_indexing
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.fit.boosters import declare_categories, library_of
+from bakeoff.tasks.fit.boosters import declare_categories, library_of, predict_options
 from bakeoff.tasks.fit.early_stopping import set_boosting_rounds
 from bakeoff.tasks.fit.factory import parts_of
 from bakeoff.tasks.fit.inner_cv import rows_are_dependent, set_inner_splitters
@@ -43,7 +43,9 @@ class Model:
     def predict(self, features: Any, needs: frozenset[Needs]) -> Prediction:
         rows = features.shape[0]
         if not self.classes:
-            return Prediction(_finite(_column(self.estimator.predict(features), rows).astype(np.float64)))
+            return Prediction(
+                _finite(_column(self.estimator.predict(features, **self._options), rows).astype(np.float64))
+            )
         try:
             probabilities, margins = self._class_scores(features)
         except Exception:
@@ -56,12 +58,16 @@ class Model:
         elif margins is not None and len(self.trained_classes) == 2 and _is_sklearn(self.estimator, {"SVC"}):
             values = self.trained_classes[(margins[:, self.trained_classes[1]] >= 0).astype(int)]
         else:
-            values = self._positions(_column(self.estimator.predict(features), rows))
+            values = self._positions(_column(self.estimator.predict(features, **self._options), rows))
         return Prediction(values.astype(np.int64), probabilities, margins)
+
+    @cached_property
+    def _options(self) -> dict[str, Any]:
+        return predict_options(self.estimator)
 
     def _class_scores(self, features: Any) -> tuple[FloatArray | None, FloatArray | None]:
         if hasattr(self.estimator, "predict_proba"):
-            chances = np.asarray(self.estimator.predict_proba(features), dtype=np.float64)
+            chances = np.asarray(self.estimator.predict_proba(features, **self._options), dtype=np.float64)
             if chances.ndim == 1:
                 chances = np.column_stack([1 - chances, chances])
             if (chances < -1e-6).any() or not np.allclose(chances.sum(axis=1), 1, atol=1e-3):
