@@ -10,10 +10,12 @@ from sklearn.ensemble import VotingClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, LabelEncoder
 from sklearn.utils import Bunch
+from sklearn.utils.validation import check_is_fitted
 
 from bakeoff.tasks.fit.factory import EstimatorFactory
 from bakeoff.tasks.fit.features import View, needs_dense, selected, view_for
 from bakeoff.tasks.fit.fresh import FreshState
+from bakeoff.tasks.fit.plain_model import PlainModel
 from bakeoff.tasks.fit.preprocess import calling
 from bakeoff.tasks.fit.raw_columns import converter
 from bakeoff.tasks.fit.train import Model, train
@@ -65,10 +67,19 @@ def _with_own_labels(model: Model, target: Target) -> Any:
     """XGBoost is trained on class numbers. A voting classifier of one member restores the labels."""
     labels = np.asarray(target.classes)[model.trained_classes]
     if not target.classes or np.array_equal(labels, model.labels):
-        return model.estimator
+        return _for_a_pipeline(model.estimator)
     voting = "soft" if hasattr(model.estimator, "predict_proba") else "hard"
     wrapper = VotingClassifier([("model", model.estimator)], voting=voting)
     wrapper.estimators_, wrapper.named_estimators_ = [model.estimator], Bunch(model=model.estimator)
     wrapper.le_ = LabelEncoder()
     wrapper.classes_ = wrapper.le_.classes_ = labels
     return wrapper
+
+
+def _for_a_pipeline(estimator: Any) -> Any:
+    """A Pipeline refuses to predict unless scikit-learn can tell that its last step is fitted."""
+    try:
+        check_is_fitted(estimator)
+    except AttributeError:  # NotFittedError is one.
+        return PlainModel(estimator)
+    return estimator

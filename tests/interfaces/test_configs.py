@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import bakeoff
-from tests.running import Command
+from tests.running import Command, write
 from tests.shared import ROOT
 
 CONFIGS = ROOT / "configs"
@@ -123,3 +123,36 @@ def test_a_refit_is_refused_where_it_would_not_be_what_was_evaluated(prefect):
     Path("t.csv").write_text(Path("t.csv").read_text().rsplit("\n", 2)[0])
     with pytest.raises(bakeoff.InputError, match="has changed since this run"):
         bakeoff.load(from_file.folder).refit()
+
+
+def test_a_plain_class_from_a_file_is_saved_with_its_code_and_reads_raw_columns(prefect):
+    write(
+        Path("mine.py"),
+        """
+        class Scaled:
+            def fit(self, X, y):
+                self.slope, self.level = X[:, 0] @ y / len(y), y.mean()
+
+            def predict(self, X):
+                return self.level + self.slope * X[:, 0]
+        """,
+    )
+    prices = np.random.default_rng(0).integers(1000, 9000, 60)
+    pd.DataFrame({"price": [f"${price:,}" for price in prices], "y": prices / 7}).to_csv("t.csv", index=False)
+    report = bakeoff.compare(["mine.py:Scaled", "dummy"], "t.csv", "y", splits=2)
+    Command("refit", report.folder, "--output", "m.joblib").finish()
+    Path("mine.py").unlink()
+    use = (
+        "import sys, joblib, pandas; sys.modules['bakeoff'] = None; "
+        "print(*joblib.load('m.joblib').predict(pandas.DataFrame({'price': ['$14,000']})))"
+    )
+    assert float(subprocess.check_output([sys.executable, "-c", use])) == pytest.approx(2000)
+
+
+def test_a_refit_of_a_run_on_arrays_takes_arrays(prefect):
+    X, y = load_diabetes(return_X_y=True)
+    learners = {"fewer": {"use": "linear", "drop": ["1"]}, "own": make_pipeline(Ridge())}
+    report = bakeoff.compare(learners, X, y, splits=2)
+    fewer = make_pipeline(StandardScaler(), Ridge()).fit(X[:, 1:], y)
+    assert report.refit("fewer").predict(X) == pytest.approx(fewer.predict(X[:, 1:]))
+    assert report.refit("own").predict(X) == pytest.approx(Ridge().fit(X, y).predict(X))

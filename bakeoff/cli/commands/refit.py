@@ -6,6 +6,7 @@ from typing import Any
 import cloudpickle
 
 from bakeoff.cli.output import show, show_json
+from bakeoff.tasks.fit import plain_model
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.plan import refit as refitting
 from bakeoff.tasks.report.escape import printable
@@ -23,6 +24,7 @@ def refit(options: dict[str, Any]) -> int:
     with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         # A class from the user's own file is saved with its code.
+        cloudpickle.register_pickle_by_value(plain_model)
         write_whole(path.resolve(), cloudpickle.dumps(model))
     if options.get("json"):
         show_json(
