@@ -13,11 +13,11 @@ from bakeoff.stats_core.ttest import TTest, corrected_t, standard_deviation
 
 MIN_LEARNERS_TO_POOL, MAX_LEARNERS_TO_POOL = 10, 100
 UPPER_QUANTILE = 0.95
-MAX_OUTLIER_FACTOR = 4.0
+MIN_OUTLIER_FACTOR, MAX_OUTLIER_FACTOR = 2.75, 4.0
 
 
 def outlier_factor(test_to_train: float) -> float:
-    """The factor on the corrected variance for an unbounded loss: min(4, 1.5 + 5 n_test / n_train).
+    """The factor on the corrected variance for an unbounded loss: 1.5 + 5 n_test / n_train, from 2.75 to 4.
 
     An outlier raises a learner's loss whether it is tested on or trained on. So it hides from the spread
     between splits, and the more so the larger the test sets are. Scores cannot show whether there is one.
@@ -26,7 +26,11 @@ def outlier_factor(test_to_train: float) -> float:
     >>> outlier_factor(0), outlier_factor(1 / 4), outlier_factor(1)
     (1.0, 2.75, 4.0)
     """
-    return min(MAX_OUTLIER_FACTOR, 1.5 + 5 * test_to_train) if test_to_train else 1.0
+    return (
+        float(np.clip(1.5 + 5 * test_to_train, MIN_OUTLIER_FACTOR, MAX_OUTLIER_FACTOR))
+        if test_to_train
+        else 1.0
+    )
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,8 @@ class SplitLayout:
     repeats: float
     """How often a tested row is tested, on average."""
     test_to_train: float
+    merged: float
+    """How many units a block holds, on average."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +90,8 @@ def split_layout(
         weights[test] += 1 / (len(test) * len(tests))
     tested_rows, n_test = int(np.count_nonzero(times_tested)), float(times_tested.sum()) / len(tests)
     repeats, shares = float(times_tested.sum()) / tested_rows, np.bincount(block, weights).astype(np.float64)
-    return SplitLayout(tests, block, times_tested, shares, tested_rows, repeats, n_test / (rows - n_test))
+    test_to_train, merged = n_test / (rows - n_test), count / len(shares)
+    return SplitLayout(tests, block, times_tested, shares, tested_rows, repeats, test_to_train, merged)
 
 
 def summarise(layout: SplitLayout, losses: Iterable[FloatArray]) -> RowSummary:

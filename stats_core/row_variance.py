@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bakeoff.stats_core.row_summary import RowSummary
+from bakeoff.stats_core.arrays import FloatArray
+from bakeoff.stats_core.row_summary import RowSummary, SplitLayout
 from bakeoff.stats_core.two_part import TwoPartTest, allow_for_tails
 
 PRIOR_TRAINING_EFFECT_SD = 0.2
@@ -18,6 +19,9 @@ FEW_UNITS = 2.0
 """With G units, the variance from the rows is multiplied by 1 + FEW_UNITS / G."""
 USUAL_SPREAD = 1.5
 """Splits commonly vary this many times as much as their rows' noise explains, with no harm to the test."""
+UNSEEN_EFFECT, MIN_UNSEEN_EFFECT, MAX_UNSEEN_EFFECT = 1.4, 0.45, 1.0
+LIGHT_KURTOSIS, OUTLIER_KURTOSIS = 10, 30
+"""Differences of squared normal errors have a kurtosis of about 9."""
 DF_PER_EFFECT = 2.0
 """As in Satterthwaite's approximation."""
 MIN_SPLITS_FOR_SLOPE = 4
@@ -29,8 +33,6 @@ class _Constants:
     """The prior mean of c."""
     effect_factor: float
     """On the measured c. Outliers act more than the slope shows."""
-    unseen_effect: float
-    """c is raised by this over the repeats: few splits can miss what outliers do."""
     steady_spread: float
     """In place of ``USUAL_SPREAD``, for learners so steady that c is measured well."""
     excess_weight: float
@@ -41,7 +43,6 @@ class _Constants:
 _BOUNDED = _Constants(
     prior_effect=0.5,
     effect_factor=1.0,
-    unseen_effect=0.0,
     steady_spread=1.5,
     excess_weight=0.5,
     max_excess=2.0,
@@ -49,7 +50,6 @@ _BOUNDED = _Constants(
 _UNBOUNDED = _Constants(
     prior_effect=0.3,
     effect_factor=1.5,
-    unseen_effect=1.4,
     steady_spread=2.0,
     excess_weight=4.0,
     max_excess=8.0,
@@ -104,7 +104,7 @@ def row_test(summary: RowSummary, *, bounded: bool = False, step: float = 0.0) -
     constants = _BOUNDED if bounded else _UNBOUNDED
     spread = _split_spread(summary, scale, of_rows, constants)
     units = 1 / float(shares @ shares)
-    unseen = constants.unseen_effect / summary.layout.repeats
+    unseen = 0.0 if bounded else _unseen_effect(effects / scale, summary.layout)
     steady = (1 + FEW_UNITS / units) * (of_rows - spread.row_noise)
     noise = spread.row_noise + spread.fit_noise
     lasting = (1 + spread.training_effect) ** 2 * steady + noise
@@ -118,6 +118,20 @@ def row_test(summary: RowSummary, *, bounded: bool = False, step: float = 0.0) -
         allowance=1 - math.sqrt(lasting / variance) if variance else 0.0,
     )
     return allow_for_tails(test, effects, bounded, DF_PER_EFFECT)
+
+
+def _unseen_effect(effects: FloatArray, layout: SplitLayout) -> float:
+    """What is added to c for an unbounded loss, since few repeats cannot measure what outliers do.
+
+    It falls with the repeats, and is smaller where the effects show no outliers.
+    """
+    full, squares = min(UNSEEN_EFFECT / layout.repeats, MAX_UNSEEN_EFFECT), np.square(effects)
+    kurtosis = len(squares) * float(squares @ squares) / (float(squares.sum()) ** 2 or 1.0)
+    if layout.merged > 1:
+        # Merging m units into a block divides the excess over 3 by m. Take an upper bound on that excess.
+        kurtosis = 3 + (max(kurtosis - 3, 0) + 2 * math.sqrt(24 / len(squares))) * layout.merged
+    share = float(np.interp(kurtosis, (LIGHT_KURTOSIS, OUTLIER_KURTOSIS), (0, 1)))
+    return max(share * full, min(full, MIN_UNSEEN_EFFECT / math.sqrt(layout.repeats)))
 
 
 def _split_spread(summary: RowSummary, scale: float, of_rows: float, constants: _Constants) -> _SplitSpread:

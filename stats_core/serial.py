@@ -8,8 +8,8 @@ from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.stats_core.ttest import one_sample_t, standard_deviation
 from bakeoff.stats_core.two_part import TwoPartTest, allow_for_tails
 
-TRAINING_WIDENING = 1.25
-"""Later fits train on earlier test rows, so a row acts more than once."""
+TRAINING_WIDENING, UNBOUNDED_TRAINING_WIDENING = 1.25, 1.4
+"""Later fits train on earlier test rows, so a row acts more than once. An outlier does so the most."""
 SPLIT_WIDENING = 1.1
 """The noise of whole fits is skewed, which makes a plain t-test on the splits too liberal."""
 MAX_AUTOCORRELATION = 0.99
@@ -54,9 +54,10 @@ def time_test(
     error, df = long_run_error(effects)
     # A few slow coefficients can be small by chance, so the error is at least that of independent rows.
     independent = standard_deviation(effects) * math.sqrt(len(effects))
+    widening = TRAINING_WIDENING if bounded else UNBOUNDED_TRAINING_WIDENING
     test = TwoPartTest(
         mean=of_splits.mean,
-        standard_error=TRAINING_WIDENING * max(error, independent, step),
+        standard_error=widening * max(error, independent, step),
         df=max(df, of_splits.df),
         fit_error=of_splits.standard_error,
         fit_df=of_splits.df,

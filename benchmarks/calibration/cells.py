@@ -121,6 +121,8 @@ TABLES = {
         copies("two classes", 5000, "linear", "error", trials=400),
         copies("regression", 5000, "linear", "mse", trials=400),
         null("outliers", 5000, "linear", "mae", trials=4000),
+        null("outliers", 20_000, "linear", "mae", trials=600),
+        null("regression", 5000, "1-NN", "mse", trials=1000),
         null("regression", 5000, "unsteady", "mse"),
         of_pairs("weekly wages", 5000, "mse", LARGE_PAIRS, trials=600, has_peers=False),
         of_pairs("working mothers", 5000, "error", LARGE_PAIRS, trials=600, has_peers=False),
@@ -142,10 +144,14 @@ TABLES = {
             for row in (
                 ("two classes", 600, "1-NN", "error"),
                 ("outliers", 1000, "linear", "mae"),
+                ("regression", 300, "1-NN", "mse"),
                 ("regression, uneven groups of 10", 300, "linear", "mse"),
             )
         ),
         copies("two classes", 100, "1-NN", "error", scheme="kfold", settings=TEN_BY_TEN, trials=1000),
+        copies("regression", 300, "linear", "mse", scheme="kfold", settings=FIVE_FOLDS, trials=1000),
+        copies("outliers", 200, "linear", "mae", scheme="kfold", settings=FIVE_FOLDS),
+        null("outliers", 20_000, "linear", "mae", scheme="kfold", settings=FIVE_FOLDS, trials=600),
         null("two classes", 300, "1-NN", "error", scheme="subsample", stop_early=True, trials=1000),
         null("outliers", 200, "linear", "mae", scheme="subsample", stop_early=True, trials=1000),
         copies("autocorrelated", 300, "1-NN", "error", scheme="time"),

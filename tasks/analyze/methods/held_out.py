@@ -145,7 +145,8 @@ def _paired_t(rows: HeldOutRows, differences: FloatArray, scale: float) -> TTest
         return None
     values = rows.by_unit(differences)
     if not is_constant(values, scale):
-        return one_sample_t(values)
+        # A few large groups carry most of the variance, and so give fewer degrees of freedom.
+        return replace(one_sample_t(values), df=rows.df)
     if not rows.metric.is_share:
         return None
     # A gap that never varies is still only known to within what one row can change in a group, or in all.

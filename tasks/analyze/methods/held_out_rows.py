@@ -37,6 +37,11 @@ class HeldOutRows:
         return self.n_units == len(self.target)
 
     @functools.cached_property
+    def df(self) -> float:
+        """For a mean over rows."""
+        return effective_df(self.units, np.zeros(len(self.units), dtype=np.int64))
+
+    @functools.cached_property
     def predicts_only_zero_or_one(self) -> bool:
         return all(np.isin(each.values, (0, 1)).all() for each in self.predictions.values())
 

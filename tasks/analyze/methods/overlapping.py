@@ -163,9 +163,8 @@ class OverlappingSplits(SplitMethod):
             return 0.0
         squares = np.square(summary.effects / np.abs(summary.effects).max())
         of_blocks = len(squares) * float(squares @ squares / squares.sum() ** 2)
-        merged = 1 if self.grid.design.groups else summary.layout.tested_rows / len(squares)
         # Beyond about a thousand rows the excess cannot be told from chance, unless it is large.
-        return 3 + max(of_blocks - 3 - 4 * (24 / len(squares)) ** 0.5, 0) * merged
+        return 3 + max(of_blocks - 3 - 4 * (24 / len(squares)) ** 0.5, 0) * summary.layout.merged
 
 
 class FiveByTwo(OverlappingSplits):
