@@ -19,11 +19,16 @@ if TYPE_CHECKING:
 def launch(
     request: Request, execution: Execution, in_memory: Callable[[], "InMemory"] | None = None
 ) -> "Report":
+    """``in_memory`` is given by Python callers, who may well call again."""
     with closing(WorkerPool()) as workers:
         # A worker and the server do their slow imports while this process does its own, and loads the data.
         workers.start(1)
         start_server_early()
         inputs, plan = _checked(request, execution, in_memory, workers)
+        from bakeoff.flows.executors.local import may_leave_a_worker
+
+        if in_memory is not None and may_leave_a_worker(plan):
+            workers.leave_a_spare()
         return _run_flow(inputs, plan)
 
 

@@ -4,6 +4,7 @@ import os
 import threading
 from typing import IO, TYPE_CHECKING
 
+from bakeoff.flows.executors import spare
 from bakeoff.flows.executors.worker import Worker
 
 if TYPE_CHECKING:
@@ -20,13 +21,20 @@ class WorkerPool:
         self._idle: dict[Worker, tuple[str, int] | None] = {}
         """The idle workers, each with the data set and split that it had last."""
         self._lock = threading.Lock()
+        self._conditions = spare.conditions(self._environment)
         self.is_closed = False
+        self._leaves_a_spare = False
 
     def start(self, count: int) -> None:
         """Start the processes of so many workers now, since their imports take a second."""
         for worker in (taken := [self._take(None) for _ in range(count)]):
             worker.start()
         self._idle |= dict.fromkeys(taken)
+
+    def leave_a_spare(self) -> None:
+        """On closing, keep one idle worker for the next pool of this process."""
+        # Importing scikit-learn sets variables, here as in the worker, so the environment is read again.
+        self._leaves_a_spare, self._conditions = True, spare.conditions(os.environ)
 
     def describe(self, recipe: "Recipe") -> "Learner":
         worker = self._take(None)
@@ -46,7 +54,11 @@ class WorkerPool:
 
     def close(self) -> None:
         with self._lock:
-            self.is_closed = True
+            was_open, self.is_closed = not self.is_closed, True
+            idle = next(iter(self._idle), None)
+        if was_open and self._leaves_a_spare and idle is not None and idle.end_run():
+            self._workers.remove(idle)
+            spare.keep(idle, self._conditions)
         for worker in self._workers:
             worker.close()
 
@@ -56,7 +68,7 @@ class WorkerPool:
             if self.is_closed:
                 raise InterruptedError("the run was stopped")
             if not self._idle:
-                self._workers.append(Worker(self._environment))
+                self._workers.append(spare.take(self._conditions) or Worker(self._environment))
                 return self._workers[-1]
             worker = max(self._idle, key=lambda worker: self._idle[worker] == split)
             del self._idle[worker]

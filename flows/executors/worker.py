@@ -1,5 +1,6 @@
 """A process that makes fits, so that a crash or a timeout costs one fit and no more."""
 
+import contextlib
 import os
 import platform
 import signal
@@ -143,6 +144,15 @@ class Worker:
             output = process.take_output()
         result = replace(result, worker_seconds=time.monotonic() - started)
         return result if result.reused else replace(result, output=output, timing=platform.node())
+
+    def end_run(self) -> bool:
+        """Make the process let go of the run's data. False if there is no process left to keep."""
+        with self._in_use, contextlib.suppress(OSError):
+            if self._process is not None and self._process.supervised.is_running:
+                self._process.connection.send(None)
+                self._process.has_run_data = False
+                return True
+        return False
 
     def close(self) -> None:
         with self._lock:

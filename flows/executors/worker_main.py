@@ -23,7 +23,9 @@ def serve(connection: Connection) -> None:
     while True:
         request = connection.recv()
         # Each answer says whether this process must be replaced. None starts the timeout's clock.
-        if isinstance(request, Recipe):
+        if request is None:  # The run is over, and another may follow.
+            runner = None
+        elif isinstance(request, Recipe):
             connection.send(None)
             try:
                 learner = describe(request)

@@ -12,6 +12,7 @@ from dataclasses import replace
 from typing import Any
 
 import joblib
+import numpy as np
 import sklearn
 
 from bakeoff.tasks.fit.causes import public_cause, public_warnings
@@ -116,7 +117,8 @@ class FitRunner:
             self._preprocessed = {other: self._preprocessed[other] for other in kept}
             data = self._run_data.data[request.dataset]
             with sklearn.config_context(**DEFAULT_SKLEARN_CONFIG):
-                self._preprocessed[key] = view.rows(data, request.train, request.test)
+                on_train, on_test = view.rows(data, request.train, request.test)
+            self._preprocessed[key] = _by_rows(on_train), _by_rows(on_test)
         return self._preprocessed[key]
 
 
@@ -126,5 +128,22 @@ def _in_this_process(learner: Learner) -> contextlib.AbstractContextManager[Any]
 
 
 def _own_copy(matrix: Any, estimator: Any) -> Any:
-    """A learner may write to its input, and some take only dense input."""
-    return matrix.toarray() if needs_dense(matrix, estimator) else matrix.copy()
+    """A learner may write to its input, and some take only dense input. scikit-learn's copy if they must."""
+    if needs_dense(matrix, estimator):
+        return matrix.toarray()
+    if isinstance(matrix, np.ndarray) and _is_plain_scikit_learn(estimator):
+        shared = matrix.view()
+        shared.flags.writeable = False
+        return shared
+    return matrix.copy()
+
+
+def _is_plain_scikit_learn(estimator: Any) -> bool:
+    """A nested part, such as a function, may be the user's own."""
+    if not type(estimator).__module__.startswith("sklearn."):
+        return False
+    return all(isinstance(value, int | float | str | None) for value in estimator.get_params().values())
+
+
+def _by_rows(matrix: Any) -> Any:
+    return np.ascontiguousarray(matrix) if isinstance(matrix, np.ndarray) else matrix

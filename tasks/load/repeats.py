@@ -122,6 +122,10 @@ def _identical(columns: list[pd.Series]) -> IntArray:
     rows = np.arange(len(columns[0]))
     keys = np.zeros(len(rows), dtype=np.int64)
     first = rows.copy()
+    # Sorting is much faster than the hashing below, and one measured column often sets all rows apart.
+    measured = next((cells for cells in columns if cells.dtype.kind == "f"), None)
+    if measured is not None and (np.diff(np.sort(measured.to_numpy())) > 0).all():
+        return first
     for cells in columns:
         keys = _refined(keys, cells if len(rows) == len(cells) else cells.iloc[rows])
         is_shared = np.bincount(keys)[keys] > 1

@@ -18,7 +18,7 @@ from bakeoff.tasks.store.files import FORMAT
 
 MAX_SCORED_TRAINING_ROWS = 1000
 """The training error is taken on at most this many training rows."""
-MAX_KEPT_ROWS = 1_000_000
+MAX_KEPT_ROWS = 30_000_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,7 +61,9 @@ class Units:
         target = self.sample.target
         if not target.classes:
             return []
-        labels, units = np.divmod(np.unique(target.values * np.int64(self.count) + self.of_row), self.count)
+        # With counts, NumPy sorts. Without, it hashes, which is far slower on a million distinct values.
+        pairs = np.unique(target.values * np.int64(self.count) + self.of_row, return_counts=True)[0]
+        labels, units = np.divmod(pairs, self.count)
         return np.split(units, np.searchsorted(labels, np.arange(1, len(target.classes))))
 
     def deal(self, sizes: IntArray, rng: np.random.Generator) -> IntArray:

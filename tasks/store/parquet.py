@@ -4,6 +4,7 @@ import contextlib
 import functools
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -85,9 +86,10 @@ def write_rows(folder: Path, evidence: Evidence, origins: Mapping[str, Origin]) 
     classes = {name: {"classes": t.classes, "positive": t.positive} for name, t in targets.items()}
     splits, fits = _row_groups(evidence.scores, targets)
     _write(folder / ROWS, (of_dataset(name) | {"dataset": name} for name in targets), {"targets": classes})
-    _write(folder / SPLITS, (of_split(*at) | {"dataset": at[0], "split": at[1]} for at in splits), {})
-    named = (of_fit(*at) | dict(zip(("dataset", "split", "learner"), at, strict=True)) for at in fits)
-    _write(folder / PREDICTIONS, named, {})
+    each_split = (of_split(*at) | {"dataset": at[0], "split": at[1]} for at in splits)
+    each_fit = (of_fit(*at) | dict(zip(("dataset", "split", "learner"), at, strict=True)) for at in fits)
+    _write(folder / SPLITS, each_split, {})
+    _write(folder / PREDICTIONS, each_fit, {})
 
 
 def read_scores(folder: Path) -> pd.DataFrame:
@@ -104,7 +106,8 @@ def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Rows]:
     def tested(name: str, numbers: IntArray, split: int) -> IntArray:
         with reading(folder / SPLITS):
             test = _array(splits_file.read_row_group(splits[name, split], ["test"])["test"])[0]
-        return np.asarray(np.searchsorted(numbers, test))
+        has_every_row = numbers[-1] == len(numbers) - 1
+        return np.asarray(test if has_every_row else np.searchsorted(numbers, test))
 
     def predicted(name: str, kind: type, learner: str, split: int) -> Prediction:
         with reading(folder / PREDICTIONS):
@@ -155,18 +158,23 @@ def stamp(facts: Mapping[str, Any]) -> dict[str, str]:
 
 def _write(path: Path, groups: Iterable[Mapping[str, Any]], facts: Mapping[str, Any]) -> None:
     schema = pa.schema(_SCHEMAS[path.name], stamp(facts))
-    with pq.ParquetWriter(
+    writer = pq.ParquetWriter(
         path,
         schema,
         use_dictionary=["dataset", "learner", "label", "prediction", "truth"],
         column_encoding=dict.fromkeys(_ASCENDING, "DELTA_BINARY_PACKED"),
         write_statistics=["dataset", "learner", "split"],
         write_page_checksum=True,
-    ) as writer:
+    )
+    # One row group is encoded in another thread while this one prepares the next.
+    with writer, ThreadPoolExecutor(1) as encoder:
+        written = encoder.submit(lambda: None)
         for group in groups:
             length = len(next(iter(group.values())))
             columns = [_column(group[field.name], field.type, length) for field in schema]
-            writer.write_batch(pa.record_batch(columns, schema), row_group_size=length)
+            written.result()
+            written = encoder.submit(writer.write_batch, pa.record_batch(columns, schema), length)
+        written.result()
 
 
 def _labels(values: Any, target: Target) -> pa.Array | None:

@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from sklearn.datasets import load_breast_cancer
 from sklearn.exceptions import NotFittedError
@@ -166,3 +167,18 @@ def test_predictions_and_search_results_are_taken_from_memory(tmp_path):
 def test_bad_options_raise_input_error(tmp_path, options, message):
     with pytest.raises(bakeoff.InputError, match=message):
         bakeoff.compare(["linear", "tree"], X, Y, store=tmp_path, **options)
+
+
+def test_a_second_small_call_takes_over_the_idle_worker_unless_the_environment_changed(prefect, monkeypatch):
+    def workers_after_a_call(X):
+        report = bakeoff.compare(["linear", "dummy"], X, Y, splits=2, workers=1, fresh=True)
+        children = psutil.Process().children(recursive=True)
+        return report, {own.pid for own in children if "worker_main" in " ".join(own.cmdline())}
+
+    (_, first), (second, same) = workers_after_a_call(X), workers_after_a_call(X[:, :2])
+    monkeypatch.setenv("A_NEW_SETTING", "1")
+    expected, other = workers_after_a_call(X[:, :2])
+    assert first
+    assert first == same
+    assert first.isdisjoint(other)
+    assert list(second.scores.score) == list(expected.scores.score)

@@ -19,7 +19,7 @@ from bakeoff.tasks.model.evidence import Rows
 from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.split.units import unit_of_rows
 
-MAX_KEPT_ROWS = 3_000_000
+MAX_KEPT_ROWS = 16_000_000
 MAX_CELLS, MIN_BLOCKS = 500_000, 64
 """A summary has a cell for each split and block, so very many splits get fewer blocks."""
 
