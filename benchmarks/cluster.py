@@ -46,10 +46,12 @@ class Sleeper:
 def busy(diary: Path, slots: int) -> tuple[float, float]:
     """The share of the slots' time spent in fits, and the fits a second, while every slot could have one.
 
-    That is from when the last slot begins its first fit, until the last fit begins.
+    That is from when the last slot begins its first fit, until the last fit begins. Quick fits may never
+    need every slot, so it starts at the latest with the middle fit.
     """
     slot, start, end = np.loadtxt(diary, unpack=True)
-    opens, closes = max(start[slot == one].min() for one in set(slot)), start.max()
+    all_started = max(start[slot == one].min() for one in set(slot))
+    opens, closes = min(all_started, np.median(start)), start.max()
     inside = np.clip(end, opens, closes) - np.clip(start, opens, closes)
     return inside.sum() / slots / (closes - opens), (start > opens).sum() / (closes - opens)
 

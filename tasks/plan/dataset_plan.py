@@ -18,7 +18,7 @@ from bakeoff.tasks.store.files import FORMAT
 
 MAX_SCORED_TRAINING_ROWS = 1000
 """The training error is taken on at most this many training rows."""
-MAX_KEPT_ROWS = 30_000_000
+MAX_KEPT_ROWS, MIN_KEPT_SPLITS = 30_000_000, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +47,9 @@ class DatasetPlan:
 
     @functools.cached_property
     def split(self) -> Callable[[int], PlannedSplit]:
-        """The split at an index. Each is needed several times, so the latest ones are cached."""
-        return functools.lru_cache(max(4, MAX_KEPT_ROWS // len(self.dataset.source_rows)))(self._split)
+        """The split at an index. Each is needed several times, so all are cached, or else the latest."""
+        all_fit = len(self.splits) * len(self.dataset.source_rows) <= MAX_KEPT_ROWS
+        return functools.lru_cache(None if all_fit else MIN_KEPT_SPLITS)(self._split)
 
     @functools.cached_property
     def groups(self) -> int | None:
