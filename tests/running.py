@@ -116,11 +116,8 @@ def eventually(condition, seconds=180):
 
 
 def listening_hosts(processes):
-    hosts = set()
-    for process in processes:
-        with contextlib.suppress(psutil.Error):
-            hosts |= {c.laddr.ip for c in process.net_connections() if c.status == psutil.CONN_LISTEN}
-    return hosts
+    own = {process.pid for process in processes}
+    return {c.laddr.ip for c in psutil.net_connections() if c.pid in own and c.status == psutil.CONN_LISTEN}
 
 
 def flow_run(client, report):

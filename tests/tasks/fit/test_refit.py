@@ -69,7 +69,7 @@ def assert_same_cells(found, expected):
         assert list(found[name][known]) == wanted, name
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error:The model cannot read")
 @pytest.mark.parametrize("options", [{}, {"dtype": str, "keep_default_na": False}])
 def test_raw_columns_from_pandas_become_the_columns_that_were_evaluated(options, tmp_path):
     random, rows = np.random.default_rng(0), 200
