@@ -36,6 +36,7 @@ if TYPE_CHECKING:
         NoRowTestError,
         RowSummary,
         SplitLayout,
+        block_kurtosis,
         split_layout,
         summarise,
     )
@@ -93,6 +94,7 @@ __all__ = [
     "allow_for_tails",
     "balanced_size",
     "bayesian_t",
+    "block_kurtosis",
     "bonferroni",
     "bootstrap_t",
     "choose",

@@ -120,3 +120,15 @@ def summarise(layout: SplitLayout, losses: Iterable[FloatArray]) -> RowSummary:
     scores = totals.sum(axis=1)
     effects = totals.mean(axis=0) - scores.mean() * layout.shares
     return RowSummary(layout, scores, expected.sum(axis=1), effects, totals - expected)
+
+
+def block_kurtosis(effects: FloatArray) -> float:
+    """The kurtosis of the blocks' effects, which are centred on 0. It is 0 if all of them are.
+
+    >>> block_kurtosis(np.array([2.0, -2.0, 0.0, 0.0]))
+    2.0
+    """
+    if not effects.any():
+        return 0.0
+    squares = np.square(effects / np.abs(effects).max())
+    return len(squares) * float(squares @ squares / squares.sum() ** 2)

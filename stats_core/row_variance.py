@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.stats_core.row_summary import RowSummary, SplitLayout
+from bakeoff.stats_core.row_summary import RowSummary, SplitLayout, block_kurtosis
 from bakeoff.stats_core.two_part import TwoPartTest, allow_for_tails
 
 PRIOR_TRAINING_EFFECT_SD = 0.2
@@ -104,7 +104,7 @@ def row_test(summary: RowSummary, *, bounded: bool = False, step: float = 0.0) -
     constants = _BOUNDED if bounded else _UNBOUNDED
     spread = _split_spread(summary, scale, of_rows, constants)
     units = 1 / float(shares @ shares)
-    unseen = 0.0 if bounded else _unseen_effect(effects / scale, summary.layout)
+    unseen = 0.0 if bounded else _unseen_effect(effects, summary.layout)
     steady = (1 + FEW_UNITS / units) * (of_rows - spread.row_noise)
     noise = spread.row_noise + spread.fit_noise
     lasting = (1 + spread.training_effect) ** 2 * steady + noise
@@ -125,11 +125,10 @@ def _unseen_effect(effects: FloatArray, layout: SplitLayout) -> float:
 
     It falls with the repeats, and is smaller where the effects show no outliers.
     """
-    full, squares = min(UNSEEN_EFFECT / layout.repeats, MAX_UNSEEN_EFFECT), np.square(effects)
-    kurtosis = len(squares) * float(squares @ squares) / (float(squares.sum()) ** 2 or 1.0)
+    full, kurtosis = min(UNSEEN_EFFECT / layout.repeats, MAX_UNSEEN_EFFECT), block_kurtosis(effects)
     if layout.merged > 1:
         # Merging m units into a block divides the excess over 3 by m. Take an upper bound on that excess.
-        kurtosis = 3 + (max(kurtosis - 3, 0) + 2 * math.sqrt(24 / len(squares))) * layout.merged
+        kurtosis = 3 + (max(kurtosis - 3, 0) + 2 * math.sqrt(24 / len(effects))) * layout.merged
     share = float(np.interp(kurtosis, (LIGHT_KURTOSIS, OUTLIER_KURTOSIS), (0, 1)))
     return max(share * full, min(full, MIN_UNSEEN_EFFECT / math.sqrt(layout.repeats)))
 

@@ -111,8 +111,7 @@ def _levels(kind: Kind, loaded: pd.Series) -> Iterator[Conversion]:
     # pandas reads the word None as a missing value.
     if "None" in set(levels) and not loaded.hasnans:
         as_text += (_AS_OBJECTS, methodcaller("fillna", "None"))
-    keys = calling(*_SPELLING_FREE).transform(levels)
-    if kind == "category" and keys.is_unique:
+    if kind == "category" and (keys := calling(*_SPELLING_FREE).transform(levels)).is_unique:
         unseen_is_empty = defaultdict(str, zip(keys, levels, strict=True))
         yield *as_text, *_SPELLING_FREE, methodcaller("map", unseen_is_empty, "ignore"), _AS_OBJECTS
     yield *as_text, _replacing(r"^(-?\d+)\.0$", r"\1"), _AS_OBJECTS

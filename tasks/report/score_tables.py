@@ -131,8 +131,10 @@ def by_dataset(report: Report, for_paper: bool = False) -> Table:
 def _could_be_best(result: DatasetResult) -> Sequence[str]:
     if choice := choice_on(result):
         return choice.could_be_best
-    scored = [estimate for estimate in result.ranked if estimate.mean is not None]
-    return [e.learner for e in scored if e.mean == scored[0].mean] if len(scored) > 1 else ()
+    if len(means := result.means) < 2:
+        return ()
+    best = next(iter(means.values()))
+    return [learner for learner, mean in means.items() if mean == best]
 
 
 def _cells(result: DatasetResult) -> dict[str, str]:

@@ -10,7 +10,7 @@ from matplotlib.collections import PolyCollection
 
 from bakeoff.tasks.model.report import Comparison, Interval, MetricResult, Overall
 from bakeoff.tasks.report import wording
-from bakeoff.tasks.report.canvas import AXIS, EDGE, ROW, Sheet, box, room_for
+from bakeoff.tasks.report.canvas import AXIS, EDGE, ROW, TICK, Sheet, box, room_for
 from bakeoff.tasks.report.labels import labels_for, short
 from bakeoff.tasks.report.svg import BLUE, FAINT, GREEN, GREY, INK, ORANGE, WIDTH, Plot
 from bakeoff.tasks.report.ticks import Axis
@@ -166,7 +166,7 @@ def critical_difference(name: str, order: Sequence[str], overall: Overall) -> Pl
     axes.set(xlim=(start, len(ranks)), ylim=(height, 0))
     sheet.x = sheet.y = None
     ticks = range(1, len(ranks) + 1, math.ceil(len(ranks) / 10))
-    marks = [[(tick, 0.0), (tick, -3.5)] for tick in ticks]
+    marks = [[(tick, 0.0), (tick, -TICK)] for tick in ticks]
     sheet.segments([[(1, 0), (len(ranks), 0)], *marks], color=GREY, lw=0.8, clip_on=False)
     for tick in ticks:
         sheet.note(tick, -11, str(tick), color=GREY)

@@ -11,7 +11,7 @@ from bakeoff.stats_core.five_by_two import five_by_two_f, five_by_two_t
 from bakeoff.stats_core.outside_scores import SpreadPrior, scores_test, spread_prior
 from bakeoff.stats_core.power import splits_needed
 from bakeoff.stats_core.rounds import FOLDS, allow_for_looks
-from bakeoff.stats_core.row_summary import RowSummary
+from bakeoff.stats_core.row_summary import RowSummary, block_kurtosis
 from bakeoff.stats_core.row_variance import row_test
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.tasks.analyze.grid import ScoreGrid, unknown_score
@@ -161,10 +161,9 @@ class OverlappingSplits(SplitMethod):
         """Of the rows' losses. Merging m rows into a block divides the excess over 3 by m."""
         if (summary := self._summary(learner, None)) is None or not summary.effects.any():
             return 0.0
-        squares = np.square(summary.effects / np.abs(summary.effects).max())
-        of_blocks = len(squares) * float(squares @ squares / squares.sum() ** 2)
+        of_blocks, blocks = block_kurtosis(summary.effects), len(summary.effects)
         # Beyond about a thousand rows the excess cannot be told from chance, unless it is large.
-        return 3 + max(of_blocks - 3 - 4 * (24 / len(squares)) ** 0.5, 0) * summary.layout.merged
+        return 3 + max(of_blocks - 3 - 4 * (24 / blocks) ** 0.5, 0) * summary.layout.merged
 
 
 class FiveByTwo(OverlappingSplits):
