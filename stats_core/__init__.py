@@ -31,7 +31,7 @@ if TYPE_CHECKING:
         wilson_shaped_interval,
     )
     from bakeoff.stats_core.ranks import FriedmanTest, critical_difference, friedman, tied_ranks
-    from bakeoff.stats_core.rounds import Schedule, allow_for_looks, pair_state, schedule_for
+    from bakeoff.stats_core.rounds import Schedule, allow_for_looks, could_settle, pair_state, schedule_for
     from bakeoff.stats_core.row_summary import (
         NoRowTestError,
         RowSummary,
@@ -56,7 +56,7 @@ if TYPE_CHECKING:
         standard_deviation,
         z_test,
     )
-    from bakeoff.stats_core.two_part import TwoPartTest, allow_for_tails
+    from bakeoff.stats_core.two_part import TwoPartTest, allow_for_tails, as_two_part
     from bakeoff.stats_core.unpaired import UnpairedTest, unpaired_test
     from bakeoff.stats_core.verdict import (
         Decision,
@@ -92,6 +92,7 @@ __all__ = [
     "UnpairedTest",
     "allow_for_looks",
     "allow_for_tails",
+    "as_two_part",
     "balanced_size",
     "bayesian_t",
     "block_kurtosis",
@@ -100,6 +101,7 @@ __all__ = [
     "choose",
     "compare_losses",
     "corrected_t",
+    "could_settle",
     "critical_difference",
     "critical_value",
     "decide",

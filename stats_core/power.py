@@ -1,15 +1,16 @@
 """What a t-test could find, and what it would take to find more."""
 
-import math
 from dataclasses import replace
 
 from scipy import special
 
+from bakeoff.stats_core.rounds import could_settle
 from bakeoff.stats_core.ttest import TTest, critical_value
+from bakeoff.stats_core.two_part import TwoPartTest
 
 POWER = 0.8
 WORTHWHILE_GAIN = 1.15
-"""More splits help where the detectable gap is this many times what endless splits would give."""
+"""More splits help where the detectable gap is this many times what the most splits would give."""
 SPLITS_TO_SUGGEST = (30, 50, 100, 200, 500, 1000)
 
 
@@ -42,21 +43,22 @@ def growth_needed(
     return at_most
 
 
-def splits_needed(test: TTest, spread: float, splits: int, level: float, max_df: float) -> int | None:
-    """The number of splits past which more gain little, or None if there are that many already.
+def splits_needed(test: TwoPartTest, splits: int, level: float, margin: float = 0.0) -> int | None:
+    """The number of splits past which more gain little. None if more are unlikely to help.
 
-    More splits shrink only the part spread^2 / splits of the variance.
+    They help if they could narrow the interval by much, or could plausibly give a verdict.
 
-    >>> splits_needed(TTest(0.0, 1.0, df=4), spread=1.1, splits=5, level=0.95, max_df=math.inf)
+    >>> splits_needed(TwoPartTest(0.0, 1.0, fit_error=0.6, fit_df=4), splits=5, level=0.95)
     30
     """
-    lasting = max(1 - (spread / test.standard_error) ** 2 / splits, 0.0)
 
-    def gap_with(count: float) -> float:
-        error = test.standard_error * math.sqrt(lasting + (1 - lasting) * splits / count)
-        return detectable_gap(TTest(0, error, min(count - 1, max_df)), level)
+    def gap_with(count: int) -> float:
+        return detectable_gap(test.with_more_splits(count / splits).wider_part(level), level)
 
-    good_enough = WORTHWHILE_GAIN * gap_with(math.inf)
-    if gap_with(splits) <= good_enough:
+    most = SPLITS_TO_SUGGEST[-1]
+    if splits >= most:
         return None
-    return next((n for n in SPLITS_TO_SUGGEST if n > splits and gap_with(n) <= good_enough), None)
+    good_enough = WORTHWHILE_GAIN * gap_with(most)
+    if gap_with(splits) <= good_enough and not could_settle(test, most / splits, level, margin):
+        return None
+    return next(count for count in SPLITS_TO_SUGGEST if count > splits and gap_with(count) <= good_enough)

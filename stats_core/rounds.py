@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from bakeoff.stats_core.ttest import TTest
-from bakeoff.stats_core.two_part import TwoPartTest
+from bakeoff.stats_core.two_part import TwoPartTest, as_two_part
 from bakeoff.stats_core.verdict import interval_verdict
 
 FOLDS = 3
@@ -50,9 +50,8 @@ def allow_for_looks(test: TTest, rounds: int) -> TwoPartTest:
     1.1
     """
     widening = FIRST_FIT_WIDENING if rounds == 1 else LATER_FIT_WIDENING
-    if not isinstance(test, TwoPartTest):
-        test = TwoPartTest(test.mean, test.standard_error, test.df)
-    return replace(test, standard_error=LOOK_WIDENING * test.standard_error, fit_widening=widening)
+    error = LOOK_WIDENING * test.standard_error
+    return replace(as_two_part(test), standard_error=error, fit_widening=widening)
 
 
 def pair_state(
@@ -79,17 +78,22 @@ def pair_state(
         return "settled"
     if not matters:
         return "neither_can_be_best"
-    return "open" if _could_settle(test, rounds, schedule.max_rounds, level, margin) else "cannot_be_settled"
+    if rounds >= schedule.max_rounds:
+        return "cannot_be_settled"
+    # One round cannot tell the noise that averages out from the variance that stays.
+    if rounds == 1 or not isinstance(test, TwoPartTest):
+        return "open"
+    return "open" if could_settle(test, schedule.max_rounds / rounds, level, margin) else "cannot_be_settled"
 
 
-def _could_settle(test: TTest | None, done: int, max_rounds: int, level: float, margin: float) -> bool:
-    if done >= max_rounds:
-        return False
-    if done == 1 or not isinstance(test, TwoPartTest):
-        # One round cannot tell the noise that averages out from the variance that stays.
-        return True
-    last = test.with_more_splits(max_rounds / done)
-    move = PLAUSIBLE_MOVE * test.fit_error * math.sqrt(1 - done / max_rounds)
-    outward, inward = abs(test.mean) + move, max(abs(test.mean) - move, 0.0)
-    endings = (replace(last, mean=math.copysign(gap, test.mean)) for gap in (outward, inward))
+def could_settle(test: TwoPartTest, factor: float, level: float, margin: float) -> bool:
+    """Whether ``factor`` times as many splits could plausibly give a verdict.
+
+    >>> could_settle(TwoPartTest(mean=1.8, standard_error=1.0, fit_error=0.5), 5, level=0.95, margin=0)
+    True
+    """
+    last, gaps = test.with_more_splits(factor), (test.mean, test.mean + test.drift)
+    move = PLAUSIBLE_MOVE * test.fit_error * math.sqrt(1 - 1 / factor)
+    low, high = min(gaps) - move, max(gaps) + move
+    endings = (replace(last, mean=gap) for gap in (low, high, min(max(low, 0.0), high)))
     return any(interval_verdict(end.interval(level), margin, True)[0] != "inconclusive" for end in endings)

@@ -35,15 +35,18 @@ class TwoPartTest(TTest):
     """The factor on ``standard_error`` for the interval's lower end."""
     stretch_up: float = 1.0
     allowance: float = 0.0
-    """The share of ``standard_error`` that allows for what few splits cannot show. More splits remove it."""
+    """The share of ``standard_error`` that allows for what few splits cannot show. More may remove it."""
+    drift: float = 0.0
+    """For learners with unequal numbers of splits: the gap between their means over all of their splits,
+    minus ``mean``. The interval covers both gaps, so a winner always has the better mean."""
 
     @property
     def p_less(self) -> float:
-        return max(part.p_less for part in self._parts(self.stretch_up))
+        return max(part.p_less for part in self._parts(self.stretch_up, max(self.drift, 0.0)))
 
     @property
     def p_greater(self) -> float:
-        return max(part.p_greater for part in self._parts(self.stretch_down))
+        return max(part.p_greater for part in self._parts(self.stretch_down, min(self.drift, 0.0)))
 
     @property
     def p_value(self) -> float:
@@ -53,27 +56,38 @@ class TwoPartTest(TTest):
         of_rows = critical_value(level, self.df) * self.standard_error
         of_fits = critical_value(level, self.fit_df) * self.fit_error * self.fit_widening
         down, up = max(of_rows * self.stretch_down, of_fits), max(of_rows * self.stretch_up, of_fits)
-        return self.mean - down, self.mean + up
+        return self.mean - down + min(self.drift, 0.0), self.mean + up + max(self.drift, 0.0)
 
     def wider_part(self, level: float = 0.95) -> TTest:
         """The plain t-test that is wider at this level, for formulas that take one standard error."""
         return max(self._parts(1.0), key=lambda part: critical_value(level, part.df) * part.standard_error)
 
     def with_more_splits(self, factor: float) -> "TwoPartTest":
-        """The test that ``factor`` times as many splits would give, if the mean stayed as it is."""
+        """The test that ``factor`` times as many splits could give, if the mean stayed as it is."""
         fit_error = self.fit_error / math.sqrt(factor)
         share_removed = (
             (self.fit_error / self.standard_error) ** 2 * (1 - 1 / factor) if self.fit_error else 0
         )
         error = self.standard_error * math.sqrt(max(1 - share_removed, 0.0))
         error *= 1 - self.allowance * (1 - 1 / factor)
-        return replace(self, standard_error=error, fit_error=fit_error, fit_df=self.fit_df * factor)
+        return replace(
+            self, standard_error=error, fit_error=fit_error, fit_df=self.fit_df * factor, drift=0.0
+        )
 
-    def _parts(self, stretch: float) -> list[TTest]:
-        parts = [TTest(self.mean, self.standard_error * stretch, self.df)]
+    def _parts(self, stretch: float, shift: float = 0.0) -> list[TTest]:
+        parts = [TTest(self.mean + shift, self.standard_error * stretch, self.df)]
         if self.fit_error:
-            parts.append(TTest(self.mean, self.fit_error * self.fit_widening, self.fit_df))
+            parts.append(TTest(self.mean + shift, self.fit_error * self.fit_widening, self.fit_df))
         return parts
+
+
+def as_two_part(test: TTest) -> TwoPartTest:
+    """The same test, with no second part if it had none.
+
+    >>> as_two_part(TTest(3.0, 1.0)).interval() == TTest(3.0, 1.0).interval()
+    True
+    """
+    return test if isinstance(test, TwoPartTest) else TwoPartTest(test.mean, test.standard_error, test.df)
 
 
 def allow_for_tails(

@@ -1,5 +1,6 @@
 """From a test to a verdict. The verdict, the adjusted p-value and the interval come from one procedure."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -88,17 +89,21 @@ def decide_without_interval(p_value: float, *, a_leads: bool, alpha: float, fami
     return Decision(leader if adjusted < alpha else "inconclusive", False, adjusted, None)
 
 
-def default_margin(best: float, *, is_share: bool, higher_is_better: bool) -> float:
+def default_margin(
+    best: float, *, is_share: bool, higher_is_better: bool, perfect: float = math.inf
+) -> float:
     """The difference too small to matter, given the best learner's score.
 
-    For a metric on [0, 1] it is 0.01, or a tenth of the distance from a perfect score where that is
-    less. For any other it is 1% of the score.
+    It is 0.01 for a metric on [0, 1], and 1% of the score for any other. But it is at most a tenth of the
+    distance from a ``perfect`` score, which for a metric on [0, 1] need not be given.
 
     >>> default_margin(0.25, is_share=True, higher_is_better=False)
     0.01
     >>> default_margin(0.005, is_share=True, higher_is_better=False)
     0.0005
+    >>> round(default_margin(0.999, is_share=False, higher_is_better=True, perfect=1), 6)
+    0.0001
     """
-    if not is_share:
-        return abs(best) / 100
-    return min(MAX_SHARE_MARGIN, abs(float(higher_is_better) - best) / 10)
+    if is_share:
+        return min(MAX_SHARE_MARGIN, abs(float(higher_is_better) - best) / 10)
+    return min(abs(best) / 100, abs(perfect - best) / 10)

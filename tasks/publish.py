@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.tasks.analyze.analysis import analyze
+from bakeoff.tasks.analyze.pooling import with_pooled_scores
 from bakeoff.tasks.config.checks import Place, checked
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.baseline import PREVIOUS
@@ -74,7 +75,7 @@ class StoredScores:
 def write_scores(record: Record, folder: Path) -> StoredScores:
     """This and the next two steps run inside ``drafting(folder)``."""
     with writing_to(folder.parents[2]):
-        write_record(draft_of(folder), record)
+        write_record(draft_of(folder), replace(record, evidence=with_pooled_scores(record.evidence)))
     return StoredScores(folder, record.evidence.own_metrics, record.earlier)
 
 

@@ -13,10 +13,10 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.calibration import tables
-from benchmarks.calibration.advice import advice_figures
+from benchmarks.calibration.advice import advice_figures, splits_advice_figures
 from benchmarks.calibration.batches import Batches
 from benchmarks.calibration.cell import ORIGINS, Cell
-from benchmarks.calibration.cells import ADVICE, FAMILIES, REAL_PAIRS, TABLES
+from benchmarks.calibration.cells import ADVICE, FAMILIES, REAL_PAIRS, SPLITS_ADVICE, TABLES
 from benchmarks.calibration.figures import family_figures, labels_of, pair_figures
 from benchmarks.calibration.targets import TARGETS, beside_old_rule
 from benchmarks.calibration.trials import OURS
@@ -42,8 +42,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     ]
     advice = [tables.advice_row(cell, advice_figures(cell, batches)) for cell in chosen(ADVICE)]
     _show("Advice", advice)
+    on_splits = [
+        tables.splits_advice_row(cell, splits_advice_figures(cell, batches)) for cell in chosen(SPLITS_ADVICE)
+    ]
+    _show("Advice on splits", on_splits)
     if not measured:
-        return 0 if advice else parser.error(f'no cell has "{options.only}" in its name')
+        return 0 if advice or on_splits else parser.error(f'no cell has "{options.only}" in its name')
     figures = pd.concat(measured, ignore_index=True)
     if options.csv:
         figures.to_csv(options.csv, index=False)

@@ -5,16 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from bakeoff.stats_core.rounds import FOLDS
 from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.pairs import compare_pair
 from benchmarks.calibration.batches import Batches
 from benchmarks.calibration.cell import ALPHA, Cell, Learner
 from benchmarks.calibration.runs import Trial
-from benchmarks.calibration.trials import OURS
+from benchmarks.calibration.stopping import first_splits
+from benchmarks.calibration.trials import OURS, WINNERS
 
 STRENGTHS = (0.65, 0.35, 0.0)
 """Of the worse learner's features. The rows are asked for the gap at the first."""
 PILOT_SHARE = 0.25
+FEW_ROUNDS = (1, 2, 3, 5)
 
 
 def advice_figures(cell: Cell, batches: Batches) -> dict[str, float]:
@@ -44,6 +47,27 @@ def advice_figures(cell: Cell, batches: Batches) -> dict[str, float]:
         "rows": rows,
         "power_with_rows": _power(with_rows),
     }
+
+
+def splits_advice_figures(cell: Cell, batches: Batches) -> dict[str, int]:
+    """Of the pairs that are open after a few rounds: how many were told that more splits help, or do not,
+    and how many of each have a winner after ten."""
+    counts = dict.fromkeys(("trials", "help", "help, won", "no help", "no help, won"), 0)
+    a, b = names = [learner.name for learner in cell.pairs[-1]]
+    for number in range(round(batches.share * cell.trials)):
+        (full,) = Trial.draw(cell, batches.seed, number).run().values()
+        *early, last = (
+            compare_pair(method_for(grid), a, b, alpha=ALPHA, family=1, margin=0)
+            for grid in (
+                first_splits(full, dict.fromkeys(names, FOLDS * count)) for count in (*FEW_ROUNDS, 10)
+            )
+        )
+        counts["trials"] += 1
+        for advice in (pair.advice for pair in early if pair.advice):
+            said = "help" if advice.more_splits_help else "no help"
+            counts[said] += 1
+            counts[f"{said}, won"] += last.verdict in WINNERS
+    return counts
 
 
 def _with_strength(cell: Cell, strength: float) -> Cell:

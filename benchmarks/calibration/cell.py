@@ -60,6 +60,8 @@ class Cell:
     has_rows: bool = True
     """False for scores that were made elsewhere."""
     has_weights: bool = False
+    all_equal: bool = False
+    """Whether learners of different kinds are equally good too, as they are by error on pure noise."""
     has_peers: bool = True
     """Whether to judge the same data by the other rules too."""
 

@@ -55,6 +55,13 @@ def null(world: str, rows: int, algorithm: str, metrics: str, **rest: Any) -> Ce
     return of_pairs(world, rows, metrics, (equal(algorithm),), label=algorithm, has_peers=False, **rest)
 
 
+def on_noise(world: str, rows: int, algorithm: str, metrics: str, **rest: Any) -> Cell:
+    """Two equal learners, and one of them against a dummy. Nothing can beat a coin toss on pure noise."""
+    pairs = (equal(algorithm), (Learner(algorithm, 1.0), Learner("dummy", 1.0)))
+    label = f"{algorithm}; dummy"
+    return of_pairs(world, rows, metrics, pairs, label=label, all_equal=True, has_peers=False, **rest)
+
+
 def family(
     world: str, rows: int, algorithm: str, metric: str, strengths: Sequence[float], **rest: Any
 ) -> Cell:
@@ -71,6 +78,15 @@ def real_family(world: str, rows: int, metric: str, **rest: Any) -> Cell:
 
 TEN_BY_TEN = (("repeats", 10),)
 FIVE_FOLDS = (("folds", 5),)
+ONE_ROW = (("folds", 90),)
+OTHER_DESIGNS: tuple[dict[str, Any], ...] = (
+    {"scheme": "subsample"},
+    {"scheme": "kfold"},
+    {"scheme": "kfold", "settings": FIVE_FOLDS},
+    {"scheme": "5x2"},
+)
+LASSO_PAIRS = (equal("Lasso"), (Learner("Lasso", 1.0), Learner("stronger Lasso", 1.0)))
+LASSOS: dict[str, Any] = {"label": "Lasso; stronger Lasso", "has_peers": False}
 
 TABLES = {
     "Reserved populations": [
@@ -116,6 +132,39 @@ TABLES = {
         copies("regression, groups of 30", 300, "linear", "mse", trials=1000),
         copies("regression, uneven groups of 10", 300, "linear", "mse", trials=1000),
     ],
+    "Wide tables": [
+        on_noise("300 noise columns", 90, "best column", "error, auc"),
+        on_noise("300 noise columns", 240, "best 5 columns", "error"),
+        on_noise("20 noise columns", 150, "best column", "error, auc", trials=1000),
+        on_noise("300 noise columns, groups of 5", 200, "best 5 columns", "error", trials=1000),
+        null("2 of 300 columns", 90, "best column", "error, brier"),
+        null("2 of 300 columns", 90, "best 5 columns", "error, log_loss"),
+        null("5 of 300 columns", 240, "best 20 columns", "error", trials=1000),
+        null("1 of 50 columns", 300, "best column", "error, auc", trials=1000),
+        null("regression, 2 of 300 columns", 120, "best column", "mse"),
+        null("regression, 300 noise columns", 120, "best 5 columns", "mse, mae", trials=1000),
+        null("2 of 300 columns", 90, "best column", "error", scheme="kfold", settings=ONE_ROW, trials=1000),
+        null("3 weak of 100 columns", 5000, "best column", "error", trials=1000),
+        *(
+            on_noise("300 noise columns", 90, "best column", "error, auc", trials=1000, **design)
+            for design in OTHER_DESIGNS
+        ),
+        *(
+            null("2 of 300 columns", 90, "best 5 columns", "error, log_loss", trials=1000, **design)
+            for design in OTHER_DESIGNS
+        ),
+    ],
+    "scikit-learn's learners that make discrete choices": [
+        on_noise("300 noise columns", 240, "SelectKBest(5), logistic", "error, auc", trials=400),
+        null("2 of 300 columns", 90, "SelectKBest(1), linear", "error, brier", trials=400),
+        null("regression, 5 of 100 columns", 90, "SelectKBest(20), ridge", "mse", trials=400),
+        on_noise("300 noise columns", 120, "Lasso", "error, auc", trials=400),
+        of_pairs("regression, 5 of 100 columns", 90, "mse", LASSO_PAIRS, trials=400, **LASSOS),
+        on_noise("20 noise columns", 200, "stump", "error, auc", trials=400),
+        null("2 of 300 columns", 90, "stump", "error", trials=400),
+        on_noise("20 noise columns", 120, "tuned neighbours", "error", trials=200),
+        null("1 of 50 columns", 120, "early stopping", "error, brier", trials=200),
+    ],
     "Large tables, which stop early": [
         null("two classes", 5000, "1-NN", "error"),
         copies("two classes", 5000, "linear", "error", trials=400),
@@ -159,6 +208,9 @@ TABLES = {
         copies("regression, long memory", 800, "linear", "mse", scheme="time"),
         copies("outliers", 400, "linear", "mae", scheme="time"),
         copies("groups of 10", 1000, "linear", "error", scheme="time", trials=1000),
+        null("3% minority", 1000, "linear", "balanced_accuracy, f1", scheme="time", trials=1000),
+        null("2 of 300 columns", 180, "best column", "error, brier", scheme="time", trials=1000),
+        null("regression", 60, "linear", "rmse, r2", scheme="kfold", settings=(("folds", 60),), trials=500),
         copies("two classes", 300, "1-NN", "error", scheme="disjoint", has_peers=False),
         copies("skewed", 500, "linear", "mae", scheme="disjoint", has_peers=False),
         copies("two classes", 300, "1-NN", "error", scheme="holdout", has_peers=False),
@@ -172,6 +224,8 @@ TABLES = {
         copies("weekly wages", 300, "ridge", "mse", scheme="kfold", settings=FIVE_FOLDS, has_rows=False),
         copies("two classes", 300, "linear", "error", scheme="kfold", settings=FIVE_FOLDS, has_rows=False),
         copies("two classes", 600, "1-NN", "error", scheme="subsample", has_rows=False),
+        null("2 of 300 columns", 90, "best column", "error", scheme="subsample", has_rows=False),
+        null("2 of 300 columns", 90, "best column", "error", scheme="kfold", has_rows=False),
     ],
 }
 
@@ -195,4 +249,12 @@ ADVICE = [
     null("two classes", 200, "1-NN", "error", trials=1000),
     null("regression", 100, "linear", "mse", trials=1000),
     null("groups of 10", 300, "linear", "error", trials=1000),
+]
+
+SPLITS_ADVICE = [
+    copies("two classes", 300, "linear", "error", trials=200),
+    copies("two classes", 300, "1-NN", "error", trials=200),
+    copies("regression", 100, "linear", "mse", trials=200),
+    copies("outliers", 200, "linear", "mae", trials=200),
+    of_pairs("votes", 450, "brier", ((RIDGE, FOREST),), label="ridge, forest", trials=200),
 ]

@@ -36,7 +36,7 @@ def pair_figures(cell: Cell, records: pd.DataFrame) -> pd.DataFrame:
     figures = []
     for (metric, at), of_pair in records.groupby(["metric", "pair"], sort=False):
         a, b = cell.pairs[int(str(at))]
-        is_equal = at != -1 and a.kind == b.kind
+        is_equal = at != -1 and (cell.all_equal or a.kind == b.kind)
         ours = of_pair[of_pair["rule"] == OURS] if at != -1 else of_pair
         true_gap, deviation = 0.0 if is_equal else ours["estimate"].mean(), ours["estimate"].std()
         is_middling = MIDDLING_GAPS[0] <= abs(true_gap) / deviation <= MIDDLING_GAPS[1]

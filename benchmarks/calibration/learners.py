@@ -35,6 +35,10 @@ def algorithms(rng: np.random.Generator) -> dict[str, Algorithm]:
         "forest": partial(forest, rng=rng),
         "boosting": boosting,
         "deeper boosting": partial(boosting, depth=3),
+        "best column": partial(selection, kept=1),
+        "best 5 columns": partial(selection, kept=5),
+        "best 20 columns": partial(selection, kept=20),
+        "dummy": dummy,
     }
 
 
@@ -46,6 +50,21 @@ def ridge(features: FloatArray, target: FloatArray, trained: Mask, penalty: floa
     gram = (weights @ products).reshape(-1, width, width) + np.diag([0.0] + [penalty] * (width - 1))
     slopes = np.linalg.solve(gram, (weights @ (design * target[:, None]))[:, :, None])[:, :, 0]
     return np.asarray(slopes @ design.T)
+
+
+def selection(features: FloatArray, target: FloatArray, trained: Mask, kept: int) -> FloatArray:
+    """Ridge on the columns that covary most with the target in the training rows."""
+    covariances = (trained * (target - dummy(features, target, trained))) @ features
+    chosen = np.argpartition(-np.abs(covariances), kept - 1, axis=1)[:, :kept]
+    design = np.concatenate([np.ones((len(trained), 1, len(target))), features.T[chosen]], axis=1)
+    seen = design * trained[:, None, :]
+    gram = seen @ design.transpose(0, 2, 1) + np.diag([0.0] + [1.0] * kept)
+    return np.asarray(np.einsum("sc,scr->sr", np.linalg.solve(gram, seen @ target[:, None])[:, :, 0], design))
+
+
+def dummy(features: FloatArray, target: FloatArray, trained: Mask) -> FloatArray:
+    """The mean target of the training rows."""
+    return np.broadcast_to((trained @ target / trained.sum(axis=1))[:, None], trained.shape)
 
 
 def unsteady(

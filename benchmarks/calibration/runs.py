@@ -10,6 +10,7 @@ import numpy as np
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.rounds import FOLDS, schedule_for
 from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.pooling import pooled_scores
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.model.evidence import Rows
 from bakeoff.tasks.model.metrics import Metric
@@ -17,6 +18,7 @@ from bakeoff.tasks.model.report import Design
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
 from bakeoff.tasks.split.draw import draw_splits
 from bakeoff.tasks.split.splits import Split
+from benchmarks.calibration import scikit_learn
 from benchmarks.calibration.cell import ALL_METRICS, WORLDS, Cell
 from benchmarks.calibration.learners import Algorithm, Mask, algorithms
 from benchmarks.calibration.worlds import View
@@ -66,6 +68,7 @@ class Trial:
             test_share=n_test / (n_train + n_test),
             groups=None if sample.groups is None else int(sample.groups.max()) + 1,
             stop_early=stops,
+            max_splits=len(splits),
         )
         outputs = self._fit_once() if drawn.scheme == "holdout" else self._fit(splits)
         return {
@@ -75,6 +78,7 @@ class Trial:
 
     def _fit(self, splits: Sequence[Split]) -> dict[str, FloatArray]:
         trained, known = np.zeros((len(splits), len(self.sample.target)), dtype=bool), algorithms(self.rng)
+        known |= scikit_learn.ALGORITHMS
         for mask, split in zip(trained, splits, strict=True):
             mask[split.train] = True
         return {
@@ -106,18 +110,22 @@ class Trial:
         truths = [target.take(split.test) for split in splits]
         made = {name: _predictions(own, target, splits, metric) for name, own in outputs.items()}
         rows = Rows(self.sample, lambda split: splits[split].test, lambda name, split: made[name][split])
-        return ScoreGrid(
+        grid = ScoreGrid(
             dataset="trial",
             metric=metric,
             learners=tuple(made),
             splits=np.arange(len(splits)),
             scores=np.array([list(map(metric.score, truths, own)) for own in made.values()]),
             design=design,
+            repeats={index: split.repeat for index, split in enumerate(splits)},
             rows=rows if self.cell.has_rows else None,
             planned=len(splits),
             n_rows=len(target),
             n_rarest=int(target.class_counts().min()) if target.classes else None,
         )
+        if pooled := list(grid.pools):
+            grid.scores[:, pooled] = [pooled_scores(metric, rows, name, pooled, grid.pools) for name in made]
+        return grid
 
 
 @functools.cache

@@ -8,7 +8,7 @@ import numpy as np
 from bakeoff.stats_core.rounds import FOLDS
 from bakeoff.tasks.analyze.adaptive import after_round
 from bakeoff.tasks.analyze.grid import ScoreGrid
-from bakeoff.tasks.analyze.stopping import looks, unsettled_in
+from bakeoff.tasks.analyze.stopping import looks, unsettled
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.split.draw import draw_splits
@@ -21,20 +21,19 @@ def stopped(full: ScoreGrid, learners: Sequence[str]) -> ScoreGrid:
     """The grid that a run of only these learners leaves."""
     if full.design.scheme == "adaptive":
         done = dict.fromkeys(learners, FOLDS)
-        while to_fit := after_round(_first(full, done), OPTIONS).to_fit:
+        while to_fit := after_round(first_splits(full, done), OPTIONS).to_fit:
             done |= {name: FOLDS * (rounds + 1) for name, rounds in to_fit.items()}
-        return _first(full, done)
+        return first_splits(full, done)
     assert full.rows is not None
-    done, going_on = {}, frozenset(learners)
-    for look in looks(draw_splits(full.rows.sample, Resampling(scheme=full.design.scheme), full.metric)):
-        done |= {name: look for name in learners if name in going_on}
-        going_on &= unsettled_in(_first(full, done), OPTIONS, look)
-        if not going_on:
-            break
-    return _first(full, done | dict.fromkeys(going_on, len(full.splits)))
+    splits = draw_splits(full.rows.sample, Resampling(scheme=full.design.scheme), full.metric)
+    ends = [*looks(splits), len(full.splits)]
+    done = dict.fromkeys(learners, ends[0])
+    while going_on := unsettled(first_splits(full, done), OPTIONS):
+        done |= {name: ends[ends.index(count) + 1] for name, count in going_on.items()}
+    return first_splits(full, done)
 
 
-def _first(full: ScoreGrid, done: Mapping[str, int]) -> ScoreGrid:
+def first_splits(full: ScoreGrid, done: Mapping[str, int]) -> ScoreGrid:
     """The grid with the first so many splits of each learner."""
     splits = full.splits[: max(done.values())]
     scores = [np.where(splits < count, full.of(name)[splits], np.nan) for name, count in done.items()]

@@ -71,6 +71,15 @@ def advice_row(cell: Cell, figures: Mapping[str, float]) -> Row:
     }
 
 
+def splits_advice_row(cell: Cell, counts: Mapping[str, int]) -> Row:
+    return _labels(cell, counts["trials"], cell.metrics[0]) | {
+        "Told that splits help": str(counts["help"]),
+        "Of those, won": str(counts["help, won"]),
+        "Told that they do not": str(counts["no help"]),
+        "Of these, won": str(counts["no help, won"]),
+    }
+
+
 def _labels(cell: Cell, trials: int, metric: str) -> Row:
     return {
         "Design": cell.design,

@@ -104,10 +104,36 @@ class Numbers:
         return Sample(Target(2 * sum(signals) + errors / 2), groups), blocks
 
 
+@dataclass(frozen=True)
+class Wide:
+    """Many columns for each learner, of which few or none say anything of the target."""
+
+    columns: int
+    informative: int = 0
+    strength: float = 0.0
+    """The weight of an informative column, beside noise of variance 1."""
+    has_classes: bool = True
+    ties: Ties = Ties()
+
+    def draw(
+        self, rng: np.random.Generator, rows: int, views: Sequence[View]
+    ) -> tuple[Sample, list[FloatArray]]:
+        groups, noise = self.ties.draw(rng, rows)
+        blocks = [noise(self.columns) for _ in views]
+        signals = [
+            float(view) * block[:, : self.informative].sum(axis=1)
+            for view, block in zip(views, blocks, strict=True)
+        ]
+        values = self.strength * sum(signals) + noise()
+        target = Target((values > 0).astype(np.int64), (0, 1), 1) if self.has_classes else Target(values)
+        return Sample(target, groups), blocks
+
+
 SYNTHETIC: dict[str, World] = {
     "two classes": Classes(),
     "three classes": Classes((0.5, 0.3, 0.2), shift=1.0),
     "10% minority": Classes((0.9, 0.1), shift=0.9),
+    "3% minority": Classes((0.97, 0.03), shift=0.9),
     "regression": Numbers(),
     "heavy tails": Numbers(tail=3),
     "groups of 30": Classes(ties=Ties(group_size=30)),
@@ -118,4 +144,14 @@ SYNTHETIC: dict[str, World] = {
     "autocorrelated": Classes(ties=Ties(memory=0.7)),
     "regression, drifting": Numbers(ties=Ties(memory=0.7), drift=0.5),
     "regression, long memory": Numbers(ties=Ties(memory=0.95)),
+    "20 noise columns": Wide(20),
+    "300 noise columns": Wide(300),
+    "1 of 50 columns": Wide(50, 1, 0.2),
+    "2 of 300 columns": Wide(300, 2, 0.7),
+    "5 of 300 columns": Wide(300, 5, 0.3),
+    "3 weak of 100 columns": Wide(100, 3, 0.05),
+    "300 noise columns, groups of 5": Wide(300, ties=Ties(group_size=5)),
+    "regression, 300 noise columns": Wide(300, has_classes=False),
+    "regression, 2 of 300 columns": Wide(300, 2, 0.4, has_classes=False),
+    "regression, 5 of 100 columns": Wide(100, 5, 0.2, has_classes=False),
 }

@@ -1,7 +1,7 @@
 """The scores table, reshaped for analysis: one grid of learners by splits for each data set and metric."""
 
+import functools
 import json
-import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.stats_core.sign import paired_differences
-from bakeoff.tasks.analyze.item_metric import item_metric
+from bakeoff.tasks.analyze.metrics import item_metric, metric_named
+from bakeoff.tasks.analyze.pooling import with_pooled_scores
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence, Rows, likeness
-from bakeoff.tasks.model.metrics import Metric, known_metric
+from bakeoff.tasks.model.metrics import Metric
+from bakeoff.tasks.model.metrics.pools import Pools, pools_of
 from bakeoff.tasks.model.report import Chosen, Design, Failure, Sweep
-from bakeoff.tasks.model.sample import Prediction, Target
 from bakeoff.tasks.model.schemes import ITEMS, scheme_named
 
 Columns = Mapping[str, NDArray[Any]]
@@ -35,6 +36,8 @@ class ScoreGrid:
     """The number of each column's split, ascending: what ``rows`` is asked for."""
     scores: FloatArray
     design: Design
+    repeats: Mapping[int, int] = field(default_factory=dict)
+    """By the number of the split."""
     decides: bool = True
     rows: Rows | None = None
     planned: int | None = None
@@ -52,6 +55,14 @@ class ScoreGrid:
     data_key: str | None = None
     split_keys: tuple[str | None, ...] = ()
 
+    @functools.cached_property
+    def pools(self) -> Pools:
+        """The splits that are too small for the metric, and are scored together."""
+        if self.rows is None:
+            return {}
+        repeats = {split: self.repeats.get(split, 0) for split in self.splits.tolist()}
+        return pools_of(self.metric, self.rows.sample.target, repeats, self.rows.tested)
+
     def of(self, learner: str) -> FloatArray:
         """A learner's scores by split."""
         return np.asarray(self.scores[self.learners.index(learner)])
@@ -65,6 +76,12 @@ class ScoreGrid:
         used = self.finished(a, b)
         return paired_differences(self.of(a)[used], self.of(b)[used])
 
+    def drift(self, a: str, b: str) -> float:
+        """How far a's mean minus b's moved on the splits that one of them got after the other had stopped."""
+        if self.failed(a) or self.failed(b) or np.array_equal(self.finished(a), self.finished(b)):
+            return 0.0
+        return float(np.nanmean(self.of(a)) - np.nanmean(self.of(b)) - self.differences(a, b).mean())
+
     @property
     def complete(self) -> tuple[str, ...]:
         """The learners that have scores, and no failed or missing fit."""
@@ -77,7 +94,7 @@ class ScoreGrid:
 
 def grids(evidence: Evidence) -> list[ScoreGrid]:
     """A grid for each data set and metric, in the table's order; a data set's deciding metric is first."""
-    table = evidence.scores
+    table = with_pooled_scores(evidence).scores
     columns = {str(name): _as_array(table[name]) for name in table.columns}
     columns["timing"] = pd.factorize(table["timing"])[0]
     found: list[ScoreGrid] = []
@@ -128,7 +145,7 @@ def _grid(part: Columns, evidence: Evidence, decides: bool) -> ScoreGrid:
         scored = (rows.predicted(learner, 0) for learner in part["learner"][finished])
         metric = item_metric(name, higher_is_better, scored)
     else:
-        metric = _metric(name, higher_is_better, evidence.own_metrics)
+        metric = metric_named(name, higher_is_better, evidence.own_metrics)
     return ScoreGrid(
         dataset=dataset,
         metric=metric,
@@ -136,6 +153,7 @@ def _grid(part: Columns, evidence: Evidence, decides: bool) -> ScoreGrid:
         splits=splits,
         scores=spread_out("score"),
         design=design,
+        repeats=dict(zip(splits.tolist(), part["repeat"][first_of_split].astype(int).tolist(), strict=True)),
         decides=decides,
         rows=evidence.rows.get(dataset),
         planned=_count(part["n_splits"]),
@@ -187,7 +205,8 @@ def _design(by_split: Columns, rows: Rows | None) -> Design:
         repeats=repeats if has_folds else None,
         groups=_count(by_split["n_groups"]),
         periods=None if times is None else int(times.max()) + 1,
-        stop_early=bool(by_split["stop_early"].all()),
+        stop_early=bool(by_split["stop_early"].all()) and scheme_named(scheme).can_stop_early,
+        max_splits=_count(by_split["n_splits"]),
     )
 
 
@@ -211,19 +230,6 @@ def _failures(
 def _chosen(by_fit: NDArray[Any]) -> tuple[Chosen, ...]:
     counts = Counter(text for text in by_fit if isinstance(text, str))
     return tuple(Chosen(params=json.loads(text), fits=fits) for text, fits in counts.most_common())
-
-
-def _metric(name: str, higher_is_better: bool, own: Mapping[str, Metric]) -> Metric:
-    metric = own.get(name) or known_metric(name)
-    # A known name with the other direction is another quantity, such as a negated loss.
-    if metric is not None and metric.higher_is_better == higher_is_better:
-        return metric
-    return Metric(name, higher_is_better, unknown_score)
-
-
-def unknown_score(target: Target, prediction: Prediction) -> float:
-    """The score function of a metric that is known by its name alone."""
-    return math.nan
 
 
 def finite_mean(values: FloatArray) -> float | None:

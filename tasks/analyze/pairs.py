@@ -66,7 +66,9 @@ def compare_all(
     if standings is None:
         return tuple(comparisons), None
     best = standings.choice
-    most_lost = best.most_lost if math.isfinite(best.most_lost) else None
+    # A bound past a perfect score says nothing. Cutting it there would claim more than the data shows.
+    room = abs(method.grid.metric.perfect - float(np.nanmean(method.grid.of(best.learner))))
+    most_lost = best.most_lost if math.isfinite(best.most_lost) and best.most_lost <= room else None
     return tuple(comparisons), Choice(
         learner=best.learner, could_be_best=best.could_be_best, most_lost=most_lost
     )
@@ -125,7 +127,7 @@ def _advice(method: Method, a: str, b: str, tests: PairTests, level: float, marg
     if tests.for_advice is None:
         return None
     test, grid = tests.for_advice.wider_part(level), method.grid
-    detectable, splits = detectable_gap(test, level), method.splits_needed(a, b, level)
+    detectable, splits = detectable_gap(test, level), method.splits_needed(a, b, level, margin)
     advice = Advice(detectable_gap=detectable, more_splits_help=splits is not None, splits_needed=splits)
     # A gap below the margin is not worth more rows, unless the margin can be detected already.
     gap = max(abs(test.mean), margin) if margin < detectable else abs(test.mean)

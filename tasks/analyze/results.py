@@ -81,7 +81,9 @@ def margin_of(grid: ScoreGrid, options: Analysis) -> float | None:
         return None
     higher = grid.metric.higher_is_better
     best = max(means) if higher else min(means)
-    return default_margin(best, is_share=grid.metric.is_share, higher_is_better=higher)
+    return default_margin(
+        best, is_share=grid.metric.is_share, higher_is_better=higher, perfect=grid.metric.perfect
+    )
 
 
 def _mean(grid: ScoreGrid, cells: FloatArray | None, learner: str) -> float | None:

@@ -7,16 +7,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bakeoff.stats_core.arrays import IntArray
+from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.stats_core.verdict import bonferroni
-from bakeoff.tasks.analyze.grid import ScoreGrid, unknown_score
+from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.methods.method import Method
-from bakeoff.tasks.analyze.methods.row_values import score_or_nan
+from bakeoff.tasks.analyze.metrics import unknown_score
+from bakeoff.tasks.analyze.pooling import pooled_scores, score_or_nan
 from bakeoff.tasks.analyze.results import metric_result
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Rows
+from bakeoff.tasks.model.metrics.pools import lacks_a_second_class, pools_of
 from bakeoff.tasks.model.report import Segment
 from bakeoff.tasks.model.sample import Prediction
 from bakeoff.tasks.split.units import unit_of_rows
@@ -71,7 +73,7 @@ def segment_results(segments: Sequence[SegmentMethod], options: Analysis) -> Ite
             **dict(result) | {"comparisons": comparisons},
             column=segment.column,
             value=segment.value,
-            rows=segment.method.grid.n_rows or 0,
+            rows=_tested_rows(segment.method.grid).sum(),
         )
 
 
@@ -89,26 +91,22 @@ def _within(grid: ScoreGrid, rows: Rows, is_inside: np.ndarray) -> ScoreGrid | N
     def predicted(learner: str, split: int) -> Prediction:
         return rows.predicted(learner, split).take(among_tested(split))
 
-    scores, sizes = np.full(grid.scores.shape, np.nan), np.zeros(len(grid.splits))
-    for column, split in enumerate(grid.splits.tolist()):
-        truth = sample.target.take(tested(split))
-        sizes[column] = len(truth)
-        for at in np.flatnonzero(np.isfinite(grid.scores[:, column])) if len(truth) else ():
-            with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-                scores[at, column] = score_or_nan(grid.metric, truth, predicted(grid.learners[at], split))
+    part = Rows(sample, tested, predicted)
+    sizes = np.array([len(among_tested(split)) for split in grid.splits.tolist()])
+    scores = _scores(grid, part, sizes > 0)
     used = (np.isfinite(scores) == np.isfinite(grid.scores)).all(axis=0) & (sizes > 0)
     if not used.any():
         return None
     groups = grid.design.groups and len(np.unique(unit_of_rows(sample)))
     counts = sample.target.class_counts() if sample.target.classes else None
-    return replace(
+    within = replace(
         grid,
         splits=grid.splits[used],
         scores=scores[:, used],
         design=grid.design.model_copy(
             update={"splits": int(used.sum()), "n_test": round(sizes[used].mean()), "groups": groups}
         ),
-        rows=Rows(sample, tested, predicted),
+        rows=part,
         planned=grid.planned and grid.planned - int((~used).sum()),
         n_rows=len(sample.target),
         n_rarest=None if counts is None else int(counts[counts > 0].min()),
@@ -117,3 +115,34 @@ def _within(grid: ScoreGrid, rows: Rows, is_inside: np.ndarray) -> ScoreGrid | N
         timings=None,
         chosen={},
     )
+    truth = sample.target.take(np.flatnonzero(_tested_rows(within)))
+    return None if lacks_a_second_class(grid.metric, truth) else within
+
+
+def _scores(grid: ScoreGrid, part: Rows, has_rows: np.ndarray) -> FloatArray:
+    """The grid's scores on a part of its rows. ``has_rows`` says which splits test any of them."""
+    repeats = {split: grid.repeats.get(split, 0) for split in grid.splits[has_rows].tolist()}
+    pools = pools_of(grid.metric, part.sample.target, repeats, part.tested)
+    is_pooled, scores = np.isin(grid.splits, list(pools)), np.full(grid.scores.shape, np.nan)
+    for learner, of_learner in zip(grid.learners, scores, strict=True):
+        together, alone = (grid.finished(learner) & has_rows & (is_pooled == side) for side in (True, False))
+        of_learner[together] = pooled_scores(
+            grid.metric, part, learner, grid.splits[together].tolist(), pools
+        )
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            of_learner[alone] = [
+                score_or_nan(
+                    grid.metric, part.sample.target.take(part.tested(split)), part.predicted(learner, split)
+                )
+                for split in grid.splits[alone].tolist()
+            ]
+    return scores
+
+
+def _tested_rows(grid: ScoreGrid) -> np.ndarray:
+    """For each row, whether some split tests it."""
+    assert grid.rows is not None
+    is_tested = np.zeros(len(grid.rows.sample.target), dtype=bool)
+    for split in grid.splits.tolist():
+        is_tested[grid.rows.tested(split)] = True
+    return is_tested

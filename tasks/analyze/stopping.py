@@ -5,13 +5,12 @@ import numpy as np
 from bakeoff.stats_core.sequential import plausible_endings
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.stats_core.verdict import family_level, interval_verdict
-from bakeoff.tasks.analyze.grid import ScoreGrid, grids
+from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.methods.splits import SplitMethod
 from bakeoff.tasks.analyze.pairs import pairs_of
 from bakeoff.tasks.analyze.results import margin_of
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.schemes import SCHEMES
 from bakeoff.tasks.split.splits import Splits
 
@@ -35,25 +34,26 @@ def looks(splits: Splits) -> tuple[int, ...]:
     return tuple(found)
 
 
-def unsettled(evidence: Evidence, options: Analysis, done: int) -> frozenset[str]:
-    """The learners of one data set with a verdict that the splits after the first ``done`` could change."""
-    return unsettled_in(grids(evidence)[0], options, done)
+def unsettled(grid: ScoreGrid, options: Analysis) -> dict[str, int]:
+    """The learners with a verdict that more splits could change, each with the number of splits that it has.
 
-
-def unsettled_in(grid: ScoreGrid, options: Analysis, done: int) -> frozenset[str]:
-    running = {name for name in grid.learners if np.isfinite(grid.of(name)).sum() + grid.failed(name) >= done}
+    A learner that has stopped starts again if one of its pairs reopens.
+    """
+    done = {name: int(grid.finished(name).sum()) + grid.failed(name) for name in grid.learners}
     pairs = pairs_of(grid.learners, options.baseline)
     # With no pair the estimate is the result, and an earlier run's scores are not at hand to judge by.
     if not pairs or options.baseline_run is not None:
-        return frozenset(running)
+        return {name: count for name, count in done.items() if count < (grid.planned or 0)}
     method = method_for(grid)
     assert isinstance(method, SplitMethod)
-    return frozenset(
-        learner
+    return {
+        learner: shared
         for a, b in pairs
-        if {a, b} <= running and not _is_settled(method, a, b, options, family=len(pairs))
+        if (shared := min(done[a], done[b])) < (grid.planned or 0)
+        and not _is_settled(method, a, b, options, family=len(pairs))
         for learner in (a, b)
-    )
+        if done[learner] == shared
+    }
 
 
 def _is_settled(method: SplitMethod, a: str, b: str, options: Analysis, family: int) -> bool:

@@ -23,6 +23,7 @@ from bakeoff.tasks.load.weights import read_weights
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Rows, Score, scores_table
 from bakeoff.tasks.model.metrics import Metric, check_metrics, default_metric, find_metrics, metric_notes
+from bakeoff.tasks.model.metrics.pools import pools_of, refuse_one_tested_class
 from bakeoff.tasks.model.phrases import counted, quoted
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
 from bakeoff.tasks.model.schemes import HOLDOUT
@@ -73,6 +74,8 @@ def read_predictions(
     target = replace(target, weights=weights)
     metrics = metrics or [default_metric(target)]
     check_metrics(metrics, target, min(len(fold.cases) for fold in folds.folds))
+    for metric in metrics:
+        refuse_one_tested_class(metric, target)
     notes += metric_notes(metrics, target)
 
     group = options.group or _group_column(layout, joined, notes, warnings)
@@ -93,6 +96,11 @@ def read_predictions(
         part, own = joined.holder(name, flag)
         return part.table.frame[own].iloc[part.rows[folds.first_cases]].reset_index(drop=True)
 
+    def tested(split: int) -> IntArray:
+        return folds.row_of[folds.folds[split].cases]
+
+    repeats = {blank.split: blank.repeat for blank in blanks}
+    pools = {metric.name: pools_of(metric, sample.target, repeats, tested) for metric in metrics}
     scores = [
         _scored(
             table,
@@ -102,6 +110,7 @@ def read_predictions(
             name,
             None if name in causes else predicted(name, blank.split),
             causes.get(name),
+            is_pooled=blank.split in pools[metric.name],
         )
         for name in names
         for blank, fold in zip(blanks, folds.folds, strict=True)
@@ -109,7 +118,7 @@ def read_predictions(
     ]
     return TableEvidence(
         scores_table(scores),
-        {dataset: Rows(sample, lambda split: folds.row_of[folds.folds[split].cases], predicted)},
+        {dataset: Rows(sample, tested, predicted)},
         own,
         {dataset: tuple(notes)},
         tuple(warnings),
@@ -247,6 +256,7 @@ def _scored(
     name: str,
     prediction: Prediction | None,
     gap: str | None,
+    is_pooled: bool,
 ) -> Score:
     if metric.task not in (None, target.task):
         raise InputError(
@@ -261,6 +271,8 @@ def _scored(
             f'{table.name}: {metric.name} needs probabilities, and "{name}" gives none. Give columns '
             f'"{name}:CLASS", leave it out with --predictors, or pick a --metric such as error.'
         )
+    if is_pooled:
+        return own  # It gets its score from the rows of its repeat.
     with np.errstate(over="ignore", invalid="ignore"):
         score = metric.score(target, prediction)
     if math.isfinite(score):

@@ -54,6 +54,8 @@ class Design(Part):
     periods: int | None = None
     """The distinct timestamps, for rows in time order."""
     stop_early: bool = False
+    max_splits: int | None = None
+    """The limit on ``splits``, which a run that stops early does not reach."""
 
 
 class Failure(Part):
@@ -136,7 +138,8 @@ class Choice(Part):
     could_be_best: tuple[str, ...]
     """Best first. The true best is among them with a chance of 1 - alpha or more."""
     most_lost: float | None
-    """How much better than ``learner`` the true best can be, at that confidence. Null where unknown."""
+    """How much better than ``learner`` the true best can be, at that confidence. Null where it is
+    unknown, or would reach past a perfect score."""
 
 
 class MetricResult(Part):

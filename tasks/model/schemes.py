@@ -60,6 +60,7 @@ ADAPTIVE = Scheme(
     method="overlapping",
     splitter="folds",
     fixed={"folds": 3, "repeats": 10},
+    can_stop_early=True,
 )
 SUBSAMPLE = Scheme(
     name="subsample",

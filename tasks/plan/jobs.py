@@ -1,5 +1,6 @@
 """A job is one learner on one split. A fit is a job that has ended, with its scores."""
 
+import contextlib
 import functools
 import math
 import warnings
@@ -96,10 +97,14 @@ def _scores(job: Job, plan: Plan, result: FitResult) -> Iterator[Score]:
     for metric in planned.metrics:
         status, error, score, train_score = result.status, result.error, None, None
         if (prediction := result.prediction) is not None:
-            score, error = _score(metric, target.take(split.test), prediction.take(slice(tested)))
+            pools = plan.pools.get((job.dataset, metric.name), {})
+            is_pooled = job.split in pools and metric.can_score(prediction)
+            # A pooled split may have no score of its own. It gets one once its repeat is complete.
+            with warnings.catch_warnings(action="ignore") if is_pooled else contextlib.nullcontext():
+                score, error = _score(metric, target.take(split.test), prediction.take(slice(tested)))
             trained_on = target.take(split.train[split.train_sample])
             train_score, _ = _score(metric, trained_on, prediction.take(slice(tested, None)))
-            status = "ok" if error is None else "error"
+            status = "ok" if error is None or is_pooled else "error"
         yield row(
             metric=metric.name,
             higher_is_better=metric.higher_is_better,

@@ -19,11 +19,13 @@ from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.metrics import Metric, default_metric, find_metrics
+from bakeoff.tasks.model.metrics.pools import Pools, can_pool, pools_of
 from bakeoff.tasks.model.sample import Sample, Task
 from bakeoff.tasks.model.schemes import SCHEMES
 from bakeoff.tasks.plan.dataset_plan import DatasetPlan
 from bakeoff.tasks.plan.learners import CheckedLearner, Entry, entries, for_dataset
 from bakeoff.tasks.split.choose import choose_splits
+from bakeoff.tasks.split.classes import refuse_tests_of_one_class
 from bakeoff.tasks.store.readers import Readers, readers_of
 from bakeoff.tasks.store.runs import benchmark_folder
 
@@ -69,6 +71,18 @@ class Plan:
         paths = (path for spec in self.config.datasets.values() for path in (spec.path, spec.test) if path)
         return readers_of(located(path, self.request.folder) for path in paths)
 
+    @functools.cached_property
+    def pools(self) -> dict[tuple[str, str], Pools]:
+        """By data set and metric: the splits that are too small to be scored alone."""
+        return {
+            (name, metric.name): pools_of(
+                metric, planned.dataset.sample.target, _repeats(planned), planned.tested
+            )
+            for name, planned in self.datasets.items()
+            for metric in planned.metrics
+            if can_pool(metric, planned.dataset.sample.target)
+        }
+
     @property
     def fits(self) -> int:
         return sum(planned.fits for planned in self.datasets.values())
@@ -96,6 +110,10 @@ class Plan:
             about = f"{name}: " if len(self.datasets) > 1 else ""
             said = (*planned.dataset.warnings, *planned.splits.warnings)
             yield from (about + warning for warning in said)
+
+
+def _repeats(planned: DatasetPlan) -> dict[int, int]:
+    return {index: planned.split(index).repeat for index in range(len(planned.splits))}
 
 
 def data_of(dataset: Dataset) -> Data:
@@ -144,6 +162,7 @@ def plan_datasets(
             metrics = metrics_for(dataset.sample, asked, name)
             own = Resampling(seed=resampling.seed) if dataset.folds and is_for_others else resampling
             splits = choose_splits(dataset, own, metrics[0], pairs)
+            refuse_tests_of_one_class(dataset.sample.target, splits, metrics)
         learners = for_dataset(learners_for(dataset.sample.target.task), dataset, metrics[0])
         plans[name] = DatasetPlan(with_gap(dataset, own), splits, metrics, learners, resampling.seed)
         _check_dataset(request, plans[name])

@@ -57,12 +57,13 @@ def _going_on(
     ends = round_ends(planned, plan.config)
     if not stops_early(planned, plan.config):
         return dict.fromkeys(learners - {learner for _, learner in given_up(fits)}, rounds), {}
+    grid = grids(evidence_of(plan, fits))[0]
     if planned.splits.scheme == ADAPTIVE.name:
-        after = after_round(grids(evidence_of(plan, fits))[0], options)
+        after = after_round(grid, options)
         return after.to_fit, after.states
-    if rounds == len(ends):
-        return {}, {}
-    return dict.fromkeys(learners & unsettled(evidence_of(plan, fits), options, ends[rounds - 1]), rounds), {}
+    hopeless = {learner for _, learner in given_up(fits)}
+    going_on = {name: done for name, done in unsettled(grid, options).items() if name not in hopeless}
+    return {name: ends.index(done) + 1 for name, done in going_on.items()}, {}
 
 
 def given_up(fits: Iterable[Fit]) -> set[tuple[str, str]]:

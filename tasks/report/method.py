@@ -75,15 +75,22 @@ def _designs(report: Report) -> Iterator[str]:
     if any(result.design.groups for result in results):
         count = f"{results[0].design.groups:,} " if len(results) == 1 else ""
         yield f"Rows came in {count}groups. No split divided a group, and the tests counted groups as units."
-    if any(result.design.stop_early for result in results):
+    if any(map(_stopped_early, results)):
         yield "Fitting stopped early for a learner once further splits were unlikely to change its verdicts."
+
+
+def _stopped_early(result: DatasetResult) -> bool:
+    limit = result.design.max_splits or result.design.splits
+    return result.design.stop_early and any(not e.failed and e.splits < limit for e in result.estimates)
 
 
 def _design(design: Design, sizes: bool) -> str:
     scheme = scheme_named(design.scheme)
     text = scheme.description.format(splits=design.splits, folds=design.folds or design.splits)
     if scheme is ADAPTIVE:
-        text = f"{'up to ' if design.stop_early else ''}{counted(design.repeats or 1, 'round')} of {text}"
+        text = f"{counted(design.repeats or 1, 'round')} of {text}"
+        if (design.max_splits or 0) > design.splits:
+            text += f", out of at most {(design.max_splits or 0) // ADAPTIVE.fixed['folds']}"
     elif "repeats" in scheme.defaults and (design.repeats or 1) > 1:
         text = f"{design.repeats} repeats of {text}"
     if sizes and design.n_train and design.n_test:

@@ -60,7 +60,8 @@ def in_brief(rivals: Rivals[Comparison]) -> str:
 
 def on_dataset(rivals: Rivals[Comparison], result: DatasetResult, report: Report) -> Finding:
     chosen, means = rivals.choice.learner, result.means
-    score = digits.number(means[chosen], digits.score_places(result.estimates))
+    estimate = next(estimate for estimate in result.estimates if estimate.learner == chosen)
+    score = digits.number(means[chosen], digits.own_places(estimate, digits.score_places(result.estimates)))
     best = next(iter(means.values()))
     named_in_claim = len(report.datasets) > 1
     where = "" if named_in_claim else f" on {result.name}"
@@ -129,7 +130,7 @@ def how_sure_across(rivals: Rivals[OverallComparison], alpha: float) -> Iterator
 def _most_lost(rivals: Rivals[Comparison], result: DatasetResult, alpha: float) -> str:
     choice, could = rivals.choice, f"{listed(rivals.open)} could be as good"
     if choice.most_lost is None:
-        return f"{could}, or better."
+        return f"{could}, and this run cannot limit the gap."
     size = digits.with_percent(*digits.rounded_up(choice.most_lost), result.means[choice.learner])
     bound = f"it is no more than {size}" if len(rivals.open) == 1 else f"none is more than {size}"
     slight = f". {_too_little(result)}" if is_safe(choice, result) else ""

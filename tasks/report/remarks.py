@@ -50,7 +50,9 @@ def what_would_settle(pair: Comparison, advice: Advice, result: DatasetResult) -
     if not advice.more_splits_help:
         return f"{text} More splits are unlikely to help."
     limit = f" (up to about {advice.splits_needed})" if advice.splits_needed else ""
-    return f"{text} More splits{limit} would also narrow the interval."
+    return (
+        f"{text} That is with {pair.splits} splits. More{limit} would narrow the interval, and may be enough."
+    )
 
 
 def _scope(result: DatasetResult) -> str:

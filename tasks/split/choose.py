@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
@@ -39,9 +41,12 @@ def choose_splits(
         ) from None
     if stop and any(straddles(stop.subjects, (split.train, split.test)) for split in splits):
         raise InputError(stop.problem)
-    if dataset.folds:
-        _refuse_other_settings(resampling, splits.resampling, dataset.folds.option)
-        refuse_one_class_folds(dataset.sample.target, dataset.folds, metric)
+    if folds := dataset.folds:
+        _refuse_other_settings(resampling, splits.resampling, folds.option)
+        tests = {name: np.flatnonzero(folds.of_row == fold) for fold, name in enumerate(folds.names)}
+    else:
+        tests = {f"test set {index}": test for index, (_, test) in enumerate(pairs or ())}
+    refuse_one_class_folds(dataset.sample.target, tests, metric, folds.option if folds else "cv")
     return replace(splits, resampling=splits.resampling.model_copy(update={"seed": resampling.seed}))
 
 

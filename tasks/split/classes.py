@@ -1,11 +1,13 @@
 """Check that the splits have the classes that training and the metric need."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.model.dataset import Folds
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.metrics import METRICS, Metric
+from bakeoff.tasks.model.metrics.pools import can_pool, lacks_a_second_class, refuse_one_tested_class
 from bakeoff.tasks.model.phrases import listed
 from bakeoff.tasks.model.sample import Target
 from bakeoff.tasks.model.schemes import SCHEMES
@@ -72,17 +74,28 @@ def refuse_one_class_tests(units: Units, splits: Splits, metric: Metric, parts: 
         )
 
 
-def refuse_one_class_folds(target: Target, folds: Folds, metric: Metric) -> None:
-    for fold, name in enumerate(folds.names):
-        if _cannot_be_ranked(target, np.flatnonzero(folds.of_row == fold), metric):
+def refuse_one_class_folds(
+    target: Target, tests: Mapping[str, IntArray], metric: Metric, option: str
+) -> None:
+    """``tests`` has the test rows of the user's own splits, by name."""
+    for name, rows in tests.items():
+        if _cannot_be_ranked(target, rows, metric):
             raise InputError(
                 f"The rows of {name} are all of one class, so they have no {metric.name}. Use --metric "
-                f"error, or leave out {folds.option}."
+                f"error, or leave out {option}."
             )
 
 
+def refuse_tests_of_one_class(target: Target, splits: Splits, metrics: Sequence[Metric]) -> None:
+    """Scoring the splits together cannot help where no split tests a second class."""
+    for metric in (metric for metric in metrics if metric.compares_classes):
+        first = target.take(splits[0].test)
+        if all((target.values[split.test] == first.values[0]).all() for split in splits):
+            refuse_one_tested_class(metric, first)
+
+
 def _cannot_be_ranked(target: Target, rows: IntArray, metric: Metric) -> bool:
-    return metric.needs == "ranking" and bool(target.classes) and np.ptp(target.values[rows]) == 0
+    return not can_pool(metric, target) and lacks_a_second_class(metric, target.take(rows))
 
 
 def _units_of_second_class(units: Units) -> int:

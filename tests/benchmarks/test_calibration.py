@@ -28,7 +28,9 @@ def test_with_outliers_the_default_holds_its_rate_where_the_corrected_t_does_not
 
 
 def test_the_study_fails_with_the_training_effect_taken_out(monkeypatch):
-    monkeypatch.setattr(row_variance, "_split_spread", lambda *_: row_variance._SplitSpread(0, 0, 0, 29, 0))
+    monkeypatch.setattr(
+        row_variance, "_split_spread", lambda *_: row_variance._SplitSpread(0, 0, 0, 0, 29, 0)
+    )
     assert by_rule(null("two classes", 100, "1-NN", "error", trials=150))[1]["bakeoff"] > 0.1
 
 

@@ -88,6 +88,27 @@ def test_equal_learners_seldom_get_a_winner_where_the_rows_alone_would_give_one(
     assert winners <= 15 + 2 * 15**0.5 < naive  # 5%, and two Monte Carlo errors
 
 
+def errors_of_best_column(features, labels, tests):
+    for test in tests:
+        signs = np.delete(2 * labels - 1, test)
+        strengths = (signs - signs.mean()) @ np.delete(features, test, axis=0)
+        best = np.abs(strengths).argmax()
+        yield ((features[test, best] * strengths[best] > 0) != labels[test]).astype(float)
+
+
+@pytest.mark.parametrize(("parts", "repeats"), [(3, 10), (10, 1), (90, 1)])
+def test_equal_learners_that_select_a_column_of_a_wide_table_seldom_get_a_winner(parts, repeats):
+    rng, winners = np.random.default_rng(11), 0
+    for _ in range(300):
+        blocks = rng.normal(size=(2, 90, 100))
+        labels = (0.5 * blocks[:, :, :2].sum(axis=(0, 2)) + rng.normal(size=90) > 0).astype(int)
+        tests = [test for _ in range(repeats) for test in np.split(rng.permutation(90), parts)]
+        layout = split_layout(tests, 90)
+        a, b = (summarise(layout, errors_of_best_column(block, labels, tests)) for block in blocks)
+        winners += row_test(a.minus(b), bounded=True, step=1 / 90).p_value < 0.05
+    assert winners <= 15 + 2 * 15**0.5  # 5%, and two Monte Carlo errors
+
+
 @pytest.mark.parametrize("disagreements", [0, 1, 4])
 def test_a_few_disagreements_name_no_winner_and_leave_a_width(disagreements):
     gaps = (np.arange(300) < disagreements).astype(float)

@@ -12,8 +12,8 @@ from bakeoff.stats_core.groups import per_group
 from bakeoff.stats_core.metrics import Weighted
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.tasks.analyze.grid import ScoreGrid
-from bakeoff.tasks.analyze.item_metric import item_scores
-from bakeoff.tasks.analyze.methods.row_values import score_or_nan
+from bakeoff.tasks.analyze.metrics import item_scores
+from bakeoff.tasks.analyze.pooling import score_or_nan
 from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.sample import Prediction, Target
 

@@ -76,7 +76,7 @@ class Method(ABC):
     def test(self, a: str, b: str, margin: float) -> PairTests:
         """Called only for learners that both finished some split."""
 
-    def splits_needed(self, a: str, b: str, level: float) -> int | None:
+    def splits_needed(self, a: str, b: str, level: float, margin: float) -> int | None:
         """How many splits of the same rows would narrow the pair's interval, if more would."""
         return None
 

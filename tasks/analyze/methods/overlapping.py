@@ -14,14 +14,16 @@ from bakeoff.stats_core.rounds import FOLDS, allow_for_looks
 from bakeoff.stats_core.row_summary import RowSummary, block_kurtosis
 from bakeoff.stats_core.row_variance import row_test
 from bakeoff.stats_core.ttest import TTest
-from bakeoff.tasks.analyze.grid import ScoreGrid, unknown_score
+from bakeoff.stats_core.two_part import as_two_part
+from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods.figures import t_figures
 from bakeoff.tasks.analyze.methods.row_values import has_row_values, is_bounded
 from bakeoff.tasks.analyze.methods.splits import SplitMethod
 from bakeoff.tasks.analyze.methods.summaries import Summaries
+from bakeoff.tasks.analyze.metrics import unknown_score
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.report import Comparison, Figures
-from bakeoff.tasks.model.schemes import ADAPTIVE, SCHEMES
+from bakeoff.tasks.model.schemes import ADAPTIVE
 
 HEAVY_KURTOSIS = 25
 """Squared errors of normal noise have a kurtosis of 15."""
@@ -49,7 +51,7 @@ class OverlappingSplits(SplitMethod):
         super().__init__(grid)
         self._summaries = None
         if grid.rows is not None and has_row_values(grid):
-            self._summaries = Summaries(grid.rows, grid.metric, grid.design.n_test or 1)
+            self._summaries = Summaries(grid, grid.rows)
 
     def overlap(self, splits: int) -> float:
         design = self.grid.design
@@ -71,13 +73,16 @@ class OverlappingSplits(SplitMethod):
             return "t_floor" if name == "t" else name, allow_for_looks(test, splits // FOLDS)
         return name, test
 
-    def splits_needed(self, a: str, b: str, level: float) -> int | None:
-        if SCHEMES[self.grid.design.scheme].splitter != "random" or not (
-            tests := self.difference_tests(a, b)
-        ):
+    def splits_needed(self, a: str, b: str, level: float, margin: float) -> int | None:
+        if not (tests := self.difference_tests(a, b)):
             return None
-        splits = int(self.grid.finished(a, b).sum())
-        return splits_needed(tests.deciding.wider_part(level), tests.spread, splits, level, tests.deciding.df)
+        test = as_two_part(tests.deciding)
+        if tests.name != "rows":
+            # More splits shrink the textbook error, and add degrees of freedom: both act on the second part.
+            error, groups = tests.uncorrected.standard_error, self.grid.design.groups
+            df, widening = max(groups - 1, 1) if groups else np.inf, test.standard_error / error
+            test = replace(test, df=df, fit_error=error, fit_df=test.df, fit_widening=widening)
+        return splits_needed(test, int(self.grid.finished(a, b).sum()), level, margin)
 
     def cautions(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
         by_scores = [pair for pair in comparisons if pair.interval and pair.method != "rows"]
@@ -96,7 +101,7 @@ class OverlappingSplits(SplitMethod):
         if self._summaries is None:
             return None
         splits = tuple(self.grid.splits[self.grid.finished(a, b or a)].tolist())
-        ours = self._summaries.of(a, splits)
+        ours = self._summaries.of(a, splits) if splits else None
         if ours is None or b is None:
             return ours
         theirs = self._summaries.of(b, splits)
@@ -154,7 +159,7 @@ class OverlappingSplits(SplitMethod):
             return None
         return (
             f"The losses have heavy tails: a few rows carry much of the {grid.metric.name}, so a learner's "
-            "own interval may be too narrow. The comparisons allow for it."
+            "own interval may be too narrow."
         )
 
     def _kurtosis(self, learner: str) -> float:

@@ -12,6 +12,7 @@ from bakeoff.stats_core.bayes import bayesian_t
 from bakeoff.stats_core.proportion import balanced_size, wilson_shaped_interval
 from bakeoff.stats_core.sign import is_constant, paired_differences, sign_test, smallest_sign_p
 from bakeoff.stats_core.ttest import TTest, corrected_t, loss_interval, standard_deviation
+from bakeoff.stats_core.two_part import as_two_part
 from bakeoff.tasks.analyze.methods.figures import NO_DIFFERENCE, sign_figures, t_figures
 from bakeoff.tasks.analyze.methods.method import Intervals, Method, PairTests
 from bakeoff.tasks.config.options import Analysis
@@ -61,9 +62,9 @@ class SplitMethod(Method):
         test, rows = tests.deciding.wider_part(level), self._rows_behind(learner)
         if metric.is_share and (test.standard_error or math.isfinite(rows)):
             return Intervals(wilson_shaped_interval(test, rows, level))
-        perfect = metric.high if metric.higher_is_better else metric.low
-        is_loss = self.grid.rows is not None and math.isfinite(perfect)
-        low, high = metric.clipped(loss_interval(test, level, perfect) if is_loss else test.interval(level))
+        is_loss = self.grid.rows is not None and math.isfinite(metric.perfect)
+        ends = loss_interval(test, level, metric.perfect) if is_loss else test.interval(level)
+        low, high = metric.clipped(ends)
         return Intervals((low, high) if low < high else None)
 
     def test(self, a: str, b: str, margin: float) -> PairTests:
@@ -136,6 +137,8 @@ class SplitMethod(Method):
         if groups:
             corrected = replace(corrected, df=min(corrected.df, max(groups - 1, 1)))
         name, deciding = self.deciding_test(corrected, a, b)
+        if b is not None and (drift := self.grid.drift(a, b)):
+            deciding = replace(as_two_part(deciding), drift=drift)
         return MeanTests(spread, corrected_t(values, 0, spread), corrected, deciding, name)
 
     def change_by_one_row(self, tested: int) -> float:

@@ -2,9 +2,12 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
-from bakeoff.stats_core.arrays import FloatArray, IntArray
+import numpy as np
+
+from bakeoff.stats_core.arrays import IntArray
 from bakeoff.stats_core.jackknife import jackknife_blocks
 from bakeoff.stats_core.row_summary import (
     MAX_BLOCKS,
@@ -14,9 +17,9 @@ from bakeoff.stats_core.row_summary import (
     split_layout,
     summarise,
 )
+from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods.row_values import row_values
 from bakeoff.tasks.model.evidence import Rows
-from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.split.units import unit_of_rows
 
 MAX_KEPT_ROWS = 16_000_000
@@ -25,9 +28,10 @@ MAX_CELLS, MIN_BLOCKS = 500_000, 64
 
 
 class Summaries:
-    def __init__(self, rows: Rows, metric: Metric, n_test: int) -> None:
-        self._rows, self._metric = rows, metric
-        self._tested = functools.lru_cache(max(MAX_KEPT_ROWS // n_test, 1))(rows.tested)
+    def __init__(self, grid: ScoreGrid, rows: Rows) -> None:
+        self._tested = functools.lru_cache(max(MAX_KEPT_ROWS // (grid.design.n_test or 1), 1))(rows.tested)
+        self._rows = replace(rows, tested=self._tested)
+        self._grid = replace(grid, rows=self._rows)
         self._layout = functools.cache(self._new_layout)
         self.of = functools.cache(self._summary)
 
@@ -35,14 +39,17 @@ class Summaries:
         """None where the rows allow no test, as with one group, or with a loss that is not finite."""
         try:
             layout = self._layout(splits)
-            return summarise(layout, (self._values(learner, split, layout) for split in splits))
+            values = row_values(
+                self._grid, learner, splits, lambda tests: layout.block[np.concatenate(tests)]
+            )
+            return summarise(layout, values)
         except NoRowTestError:
             return None
 
     def _new_layout(self, splits: tuple[int, ...]) -> SplitLayout:
         rows = len(self._rows.sample.target)
         blocks = min(MAX_BLOCKS, max(MAX_CELLS // len(splits), MIN_BLOCKS))
-        if self._metric.by_row is None:
+        if self._grid.metric.by_row is None:
             blocks = min(blocks, jackknife_blocks(rows))
         return split_layout(_TestRows(splits, self._tested), rows, self._units, blocks)
 
@@ -50,10 +57,6 @@ class Summaries:
     def _units(self) -> IntArray | None:
         sample = self._rows.sample
         return None if sample.groups is None and sample.repeats is None else unit_of_rows(sample)
-
-    def _values(self, learner: str, split: int, layout: SplitLayout) -> FloatArray:
-        tested = self._tested(split)
-        return row_values(self._metric, self._rows, learner, split, tested, layout.block[tested])
 
 
 class _TestRows(Sequence[Any]):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.stats_core.jackknife import jackknife_blocks
+from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.stats_core.jackknife import MAX_EXACT_ROWS, jackknife_blocks
 from bakeoff.stats_core.serial import time_test
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.tasks.analyze.grid import ScoreGrid
@@ -28,7 +28,8 @@ class TimeBlocks(SplitMethod):
 
     def __init__(self, grid: ScoreGrid) -> None:
         super().__init__(grid)
-        self._values = functools.lru_cache(MAX_KEPT_VALUES // (grid.design.n_test or 1))(self._row_values)
+        tested = (grid.design.n_test or 1) * grid.design.splits
+        self._values = functools.lru_cache(MAX_KEPT_VALUES // tested)(self._row_values)
 
     def overlap(self, splits: int) -> float:
         return 1 / max(splits, 1)
@@ -38,9 +39,9 @@ class TimeBlocks(SplitMethod):
         # A group that comes back in later blocks ties rows that are far apart in time.
         if b is None or rows is None or not has_row_values(grid) or grid.design.groups:
             return super().deciding_test(corrected, a, b)
-        splits = grid.splits[grid.finished(a, b)].tolist()
+        splits = tuple(grid.splits[grid.finished(a, b)].tolist())
         tested = [rows.tested(split) for split in splits]
-        gaps = np.concatenate([self._values(a, split) - self._values(b, split) for split in splits])
+        gaps = self._values(a, splits) - self._values(b, splits)
         if not np.isfinite(gaps).all():
             return super().deciding_test(corrected, a, b)
         positions = np.concatenate(tested)
@@ -61,11 +62,12 @@ class TimeBlocks(SplitMethod):
         is_short = bool(comparisons) and periods is not None and periods * design.splits < MIN_PERIODS
         return [*super().cautions(comparisons, alpha), _FEW_PERIODS if is_short else None]
 
-    def _row_values(self, learner: str, split: int) -> FloatArray:
-        rows = self.grid.rows
-        assert rows is not None
-        tested, sample = rows.tested(split), rows.sample
-        # A jackknife leaves out neighbours in time together.
-        rank = np.argsort(np.argsort(tested if sample.times is None else sample.times[tested], kind="stable"))
-        blocks = rank * jackknife_blocks(len(tested)) // len(tested)
-        return row_values(self.grid.metric, rows, learner, split, tested, blocks)
+    def _row_values(self, learner: str, splits: tuple[int, ...]) -> FloatArray:
+        return np.concatenate(list(row_values(self.grid, learner, splits, self._neighbours)))
+
+    def _neighbours(self, tests: Sequence[IntArray]) -> IntArray:
+        """A jackknife leaves out neighbours in time together."""
+        assert self.grid.rows is not None
+        tested, times = np.concatenate(tests), self.grid.rows.sample.times
+        rank = np.argsort(np.argsort(tested if times is None else times[tested], kind="stable"))
+        return rank * min(len(tests) * jackknife_blocks(len(tests[0])), MAX_EXACT_ROWS) // len(tested)

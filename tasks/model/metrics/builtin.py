@@ -17,7 +17,8 @@ CLASS_LOSS: Fields = {"task": "classification", "higher_is_better": False, "low"
 LOSS: Fields = {"task": "regression", "higher_is_better": False, "low": 0, "has_units": True}
 _SKILL: Fields = {"task": "regression", "higher_is_better": True, "high": 1}
 _CLASS_SKILL: Fields = _SKILL | {"task": "classification", "needs": "probabilities"}
-_RANKING: Fields = SHARE | {"needs": "ranking"}
+_BALANCED: Fields = SHARE | {"compares_classes": True}
+_RANKING: Fields = _BALANCED | {"needs": "ranking"}
 
 
 def two_classes(target: Target, test_rows: int) -> str | None:
@@ -71,12 +72,12 @@ METRICS = {
     for metric in (
         from_formula("error", Mean(losses.is_wrong), **CLASS_LOSS, high=1, is_zero_one=True),
         from_formula("accuracy", Mean(losses.is_right), **SHARE, is_zero_one=True),
-        from_formula("balanced_accuracy", labels.ClassAverage(labels.RECALL, "macro_of_true"), **SHARE),
+        from_formula("balanced_accuracy", labels.ClassAverage(labels.RECALL, "macro_of_true"), **_BALANCED),
         *(
             from_formula(name, labels.ClassAverage(fraction, "positive"), **SHARE, uses_positive=True)
             for name, fraction in _FRACTIONS.items()
         ),
-        from_formula("mcc", labels.Matthews(), **SHARE | {"low": -1}),
+        from_formula("mcc", labels.Matthews(), **_BALANCED | {"low": -1}),
         from_formula("auc", ranking.Auc(), **_RANKING),
         from_formula("pr_auc", ranking.AveragePrecision(), **_RANKING, uses_positive=True),
         from_formula("log_loss", Mean(losses.log_loss), **CLASS_LOSS, needs="probabilities"),
@@ -90,7 +91,7 @@ METRICS = {
         from_formula("msle", Mean(losses.squared_log_error), **_LOG_ERROR),
         deviance("poisson_deviance", 1),
         deviance("gamma_deviance", 2),
-        from_formula("kappa", labels.Kappa(), **SHARE | {"low": -1}),
+        from_formula("kappa", labels.Kappa(), **_BALANCED | {"low": -1}),
         from_formula(
             "specificity",
             labels.ClassAverage(labels.RECALL, "negative"),
@@ -99,7 +100,12 @@ METRICS = {
             check=two_classes,
         ),
         *(
-            from_formula(f"{name}_{average}", labels.ClassAverage(fraction, average), **SHARE)
+            from_formula(
+                f"{name}_{average}",
+                labels.ClassAverage(fraction, average),
+                **SHARE,
+                compares_classes=average == "macro",
+            )
             for name, fraction in _FRACTIONS.items()
             for average in _AVERAGES
         ),

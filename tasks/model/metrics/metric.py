@@ -39,6 +39,8 @@ class Metric:
     """Whether the score is a share of rows that are each simply right or wrong."""
     uses_positive: bool = False
     """Whether the score depends on which of two classes is the positive one."""
+    compares_classes: bool = False
+    """Whether the score means nothing on rows that are all of one class."""
     takes_weights: bool = True
     check: Check | None = None
     why_undefined: str = "is not finite on the test rows"
@@ -51,6 +53,11 @@ class Metric:
     @property
     def is_share(self) -> bool:
         return (self.low, self.high) == (0, 1)
+
+    @property
+    def perfect(self) -> float:
+        """The best score that there can be. It is infinite where no limit is known."""
+        return self.high if self.higher_is_better else self.low
 
     def clipped(self, interval: tuple[float, float]) -> tuple[float, float]:
         return max(interval[0], self.low), min(interval[1], self.high)

@@ -74,7 +74,14 @@ def _precision_at_k(name: str, k: float) -> Metric:
 
     at_k = PrecisionAtK(k)
     return Metric(
-        name, score=at_k.score, by_row=at_k.by_row, **SHARE, needs="ranking", uses_positive=True, check=check
+        name,
+        score=at_k.score,
+        by_row=at_k.by_row,
+        **SHARE,
+        needs="ranking",
+        uses_positive=True,
+        compares_classes=True,
+        check=check,
     )
 
 

@@ -46,7 +46,7 @@ def _plain(name: str, **fields: Any) -> Metric:
 
 
 _CLUSTERING: Fields = SHARE | {"takes_weights": False}
-_AUC: Fields = SHARE | {"needs": "probabilities"}
+_AUC: Fields = SHARE | {"needs": "probabilities", "compares_classes": True}
 _RATIO: Fields = CLASS_LOSS | {"uses_positive": True, "check": two_classes}
 _HIGHER_RATIO: Fields = _RATIO | {"higher_is_better": True}
 

@@ -13,7 +13,10 @@ ROWS = 90
 
 
 def run(seed, means, **options):
-    """Up to five rounds, for learners whose loss is a mean, a row's own effect and some noise."""
+    """Up to five rounds, for learners whose loss is a mean, a row's own effect and some noise.
+
+    A mean may be a column, with a value for each round.
+    """
     random = np.random.default_rng(seed)
 
     def learner(mean):
@@ -60,3 +63,38 @@ def test_a_loser_stops_while_close_learners_go_on_and_is_not_counted_as_failed()
 
 def test_small_tables_and_gates_get_every_round():
     assert schedule_for(4_999) == schedule_for(10**6, gate=True) == Schedule(10, stops_early=False)
+
+
+def collapsing(mean):
+    """Far the best in the first round, and then far the worst."""
+    return np.r_[mean - 5, np.full(9, mean + 20)][:, None]
+
+
+def test_a_settled_pair_reopens_when_the_later_fits_of_its_winner_collapse():
+    rounds, _, result = run(3, {"linear": 0, "net_a": collapsing(0), "net_b": collapsing(0.1)}, margin=0)
+    assert rounds["linear"] > 1
+    assert result.choice.learner == "linear"
+    assert "b_better" not in [pair.verdict for pair in result.comparisons if pair.a == "linear"]
+
+
+def test_a_run_that_ends_before_the_loser_has_caught_up_names_no_winner_with_the_worse_mean():
+    losses = {"linear": np.full((10, 1), 10), "net": collapsing(10)}
+    noise = np.random.default_rng(4).random((2, 10, ROWS))
+    learners = {
+        name: lambda split, values=means + extra: Prediction(values[split.repeat, split.test])
+        for (name, means), extra in zip(losses.items(), noise, strict=True)
+    }
+    whole = from_learners(Sample(Target(np.zeros(ROWS))), learners, "mae")
+    scores = whole.scores.assign(stop_early=True)
+    result = result_of(
+        Evidence(scores[scores.repeat < scores.learner.map({"linear": 1, "net": 2})], whole.rows)
+    )
+    (pair,) = result.comparisons
+    assert (result.choice.learner, pair.verdict, pair.p_value) == ("linear", "inconclusive", 1)
+    assert (
+        pair.interval[0]
+        < result.means["linear"] - result.means["net"]
+        < 0
+        < pair.difference
+        < pair.interval[1]
+    )

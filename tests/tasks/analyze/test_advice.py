@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.tasks.analyze.score_tables import from_scores, pair_of
+from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from tests.tasks.analyze.score_tables import from_learners, from_scores, pair_of
 
 
 def pair_with(gap, splits=30, **design):
@@ -38,3 +40,20 @@ def test_with_groups_the_advice_counts_groups_and_the_degrees_of_freedom_they_br
 
 def test_a_settled_pair_gets_no_advice():
     assert pair_with(0.2).advice is None
+
+
+@pytest.mark.parametrize("rounds", [1, 2, 3])
+def test_after_few_rounds_more_splits_are_not_called_useless_where_they_give_a_winner(rounds):
+    random, said_useless, then_won = np.random.default_rng(rounds), 0, 0
+    for _ in range(30):
+        losses = random.normal([[[100]], [[100.5]]], size=(2, 1, 150)) + 2 * random.normal(size=(2, 10, 150))
+        learners = {
+            name: lambda split, values=values: Prediction(values[split.repeat, split.test])
+            for name, values in zip("ab", losses, strict=True)
+        }
+        whole = from_learners(Sample(Target(np.zeros(150))), learners, "mae")
+        early = pair_of(Evidence(whole.scores[whole.scores.repeat < rounds], whole.rows))
+        if early.advice and pair_of(whole).verdict == "a_better":
+            then_won += 1
+            said_useless += not early.advice.more_splits_help
+    assert said_useless == 0 < then_won

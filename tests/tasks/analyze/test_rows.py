@@ -149,3 +149,35 @@ def test_the_choice_keeps_close_learners_and_bounds_what_it_can_lose(baseline):
     result = result_of(from_learners(zeros(400), learners, "mae"), baseline=baseline)
     assert (result.choice.learner, result.choice.could_be_best) == ("best", ("best", "close"))
     assert 1.96 * stats.sem(a - b) - 0.01 < result.choice.most_lost < 5 * stats.sem(a - b)
+
+
+@pytest.mark.parametrize("metric", ["mse", "mae", "r2"])
+def test_a_learner_that_fails_on_every_split_is_incomplete_and_keeps_its_error(metric):
+    a, b = np.random.default_rng(0).random((2, 90))
+    whole = from_learners(Sample(Target(a + b)), {"a": always(a), "b": always(b)}, metric)
+    whole.scores.loc[whole.scores.learner == "b", ["score", "status", "error"]] = (
+        None,
+        "error",
+        "ValueError: no",
+    )
+    result = result_of(whole)
+    assert (result.comparisons[0].verdict, result.estimates[1].failures[0].cause) == (
+        "incomplete",
+        "ValueError: no",
+    )
+
+
+def test_a_bound_on_the_loss_that_reaches_past_a_perfect_score_is_not_given():
+    labels = np.arange(60) % 2
+    a, b = (np.where(np.isin(np.arange(60), wrong), 1 - labels, labels) for wrong in ([0], [1, 2]))
+    choice = result_of(
+        from_learners(Sample(Target(labels, (0, 1), 1)), {"a": always(a), "b": always(b)})
+    ).choice
+    assert (choice.could_be_best, choice.most_lost) == (("a", "b"), None)
+
+
+def test_near_an_r2_of_1_the_default_margin_does_not_cover_an_eightfold_mse():
+    truth, a, b = np.random.default_rng(0).normal(size=(3, 900))
+    learners = {"old": always(truth + 0.01 * a), "new": always(truth + 0.01 * 8**0.5 * b)}
+    evidence = from_learners(Sample(Target(truth)), learners, "r2")
+    assert report_of(evidence, baseline="old", fail_if_worse=True).gate.failures

@@ -48,7 +48,8 @@ def test_each_segment_has_its_own_scores_and_verdicts(scheme):
     tests = (evidence.rows["data"].tested(split) for split in range(south.estimates[0].splits))
     inside = [test[REGIONS[test] == "south"] for test in tests]
     expected = np.mean([mean_absolute_error(np.zeros(len(test)), new[test]) for test in inside])
-    assert (south.column, south.rows, south.estimates[0].mean) == ("region", 100, pytest.approx(expected))
+    tested = len(np.unique(np.concatenate(inside)))
+    assert (south.column, south.rows, south.estimates[0].mean) == ("region", tested, pytest.approx(expected))
     assert south.comparisons[0].p_adjusted == pytest.approx(4 * south.comparisons[0].p_value)
 
 

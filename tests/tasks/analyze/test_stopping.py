@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from bakeoff.tasks.analyze.grid import grids
 from bakeoff.tasks.analyze.stopping import looks, unsettled
 from bakeoff.tasks.config.options import Analysis
 from tests.tasks.analyze.score_tables import from_scores
@@ -12,7 +13,8 @@ NOISE = stats.zscore(np.random.default_rng(0).normal(size=10), ddof=1)
 
 
 def going_on(scores, **options):
-    return unsettled(from_scores(scores, stop_early=True, n_splits=30), Analysis(**options), done=10)
+    (grid,) = grids(from_scores(scores, stop_early=True, n_splits=30))
+    return set(unsettled(grid, Analysis(**options)))
 
 
 @pytest.mark.parametrize(
@@ -63,3 +65,9 @@ def test_a_gate_that_could_still_turn_keeps_a_settled_verdict_going():
 def test_a_lone_learner_or_one_judged_against_an_earlier_run_never_stops():
     assert going_on({"a": BASE}) == {"a"}
     assert going_on({"a": BASE + 0.2 + 0.02 * NOISE, "b": BASE}, baseline_run="earlier") == {"a", "b"}
+
+
+def test_a_learner_that_stopped_starts_again_when_its_rival_collapses():
+    net = np.r_[BASE - 0.2 + 0.01 * NOISE, np.full(5, 0.9)]
+    assert going_on({"net": net, "linear": BASE}) == {"linear"}
+    assert going_on({"net": np.r_[net[:10], net[:5]], "linear": BASE}) == set()

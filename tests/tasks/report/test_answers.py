@@ -57,7 +57,11 @@ def test_only_a_verdict_is_told_as_a_win_and_the_stated_loss_is_never_too_small(
     if abs(a - b) > 1e-9:
         assert text.startswith(f"Use {winner}.")
     assert (f"is better than {loser}" in text) == wording.has_winner(result.comparisons[0].verdict)
-    if result.comparisons[0].verdict == "inconclusive":
+    if result.comparisons[0].verdict == "inconclusive" and result.choice.most_lost is None:
+        low, high = result.comparisons[0].interval
+        assert min(-low, high) > abs((metric == "accuracy") - result.means[result.choice.learner])
+        assert "cannot limit the gap" in text
+    elif result.comparisons[0].verdict == "inconclusive":
         stated = float(re.search(r"no more than ([\d.]+)", text)[1])
         assert stated == pytest.approx(result.choice.most_lost * 1.05, rel=0.0501 / 1.05)
 
@@ -70,7 +74,7 @@ def test_the_only_learner_that_finished_is_not_recommended():
 def test_a_run_stored_without_a_choice_gets_one_from_its_verdicts_and_no_bound():
     text = headline(changed(example("field"), choice=None))
     assert text.startswith("Use forest.")
-    assert "boosting could be as good, or better." in text
+    assert "boosting could be as good, and this run cannot limit the gap." in text
 
 
 @pytest.mark.parametrize(
@@ -240,3 +244,28 @@ def test_the_method_names_the_test_of_each_scheme(scheme):
 )
 def test_the_method_says_what_was_done(kind, words):
     assert words in method_paragraph(example(kind))
+
+
+def test_the_headline_shows_the_score_as_the_table_does():
+    wild = scores({"net_a": 40, "net_b": 50}, metric="mse", spread=20)
+    report = report_of(scores({"linear": 1.94}, metric="mse", spread=0.1), wild)
+    assert "mse on churn (1.94)" in headline(report)
+
+
+@pytest.mark.parametrize(
+    ("design", "splits", "said", "stopped"),
+    [
+        (
+            {"scheme": "adaptive", "n_splits": 24},
+            3,
+            "was 1 round of three-fold cross-validation, out of at most 8",
+            True,
+        ),
+        ({"scheme": "subsample", "n_splits": 30}, 30, "was 30 random splits", False),
+        ({"scheme": "holdout", "n_splits": 1}, 1, "was one set of held-out rows", False),
+    ],
+)
+def test_the_method_gives_the_limit_on_rounds_and_says_stopped_only_if_it_did(design, splits, said, stopped):
+    text = method_paragraph(report_of(scores({"a": 0.1, "b": 0.3}, splits=splits, stop_early=True, **design)))
+    assert said in text
+    assert ("stopped early" in text) == stopped
