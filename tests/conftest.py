@@ -69,3 +69,7 @@ def own_server(tmp_path_factory):
     with SyncPrefectClient(env["PREFECT_API_URL"], auth_string=own.auth) as client:
         yield SimpleNamespace(address=own.address, env=env, client=client)
     own.stop()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--mixes", type=int, default=20, help="how many mixes of options to draw")

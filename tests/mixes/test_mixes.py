@@ -1,0 +1,108 @@
+"""Random mixes of options keep the same few rules. ``pytest tests/mixes --mixes 1000`` draws more."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import bakeoff
+from bakeoff.tasks.report.formats import RUN_FILES
+from tests.mixes.interfaces import prepared, shell
+from tests.mixes.mix import Mix, write_code
+from tests.mixes.rules import assert_same_figures, assert_sound, assert_true_refusal
+
+
+def pytest_generate_tests(metafunc):
+    metafunc.parametrize("seed", range(metafunc.config.getoption("mixes")))
+
+
+def report_or_refusal(mix, store):
+    try:
+        report = prepared(mix).in_python(store)
+    except bakeoff.InputError as error:
+        assert_true_refusal(mix, str(error))
+        return None
+    assert_sound(report)
+    return report
+
+
+def test_a_mix_keeps_every_rule(seed, prefect, tmp_path, monkeypatch, record_property):
+    mix = Mix.draw(seed)
+    print(mix)
+    write_code(tmp_path)
+    report = report_or_refusal(mix, "store")
+    record_property("outcome", "refused" if report is None else f"exit {report.exit_code}")
+    # The page is slow to draw, and one for each mix is enough.
+    monkeypatch.delitem(RUN_FILES, "html")
+    code, printed = prepared(mix).in_shell("store")
+    if report is None:
+        assert code == 2
+        return
+    assert code != 2, printed
+    check_the_shell(mix, report, code, printed)
+    check_the_stored_run(report)
+    check_one_change(mix)
+    if mix.command == "compare":
+        check_refit(mix, report)
+
+
+def check_the_shell(mix, report, code, printed):
+    first = report.to_dict()
+    if mix.budget == "1s":  # How many rounds fit in a second is up to the machine.
+        assert printed["fits"]["total"] >= first["fits"]["total"]
+        return
+    assert_same_figures(first, printed)
+    assert printed["fits"]["computed"] <= printed["fits"]["failed"]
+    if "baseline_run" in mix.options:
+        assert code == (3 if printed["fits"]["failed"] else 0), printed["gate"]
+    else:
+        assert (code, printed["gate"]) == (report.exit_code, first["gate"])
+
+
+def check_the_stored_run(report):
+    code, again = shell("report", report.folder)
+    assert code == report.exit_code
+    assert_same_figures(report.to_dict(), again)
+    # With no known spread of the losses to use, this option changes nothing but forces a new analysis.
+    if all(result["design"]["splits"] > 1 for result in again["datasets"]):
+        assert_same_figures(report.to_dict(), bakeoff.load(report.folder, sigma=1).to_dict())
+    assert_sound(bakeoff.load(report.folder, alpha=0.3))
+
+
+def check_one_change(mix):
+    changed = mix.with_one_change()
+    print(changed)
+    reused = report_or_refusal(changed, "store")
+    if reused is not None and mix.command == "compare" and mix.budget != "1s":
+        assert_same_figures(reused.to_dict(), report_or_refusal(changed, "empty store").to_dict())
+
+
+def check_refit(mix, report):
+    name, table = next(iter(prepared(mix).tables.items()))
+    finished = report.estimates.query("dataset == @name and learner != 'Flaky'").dropna(subset="mean")
+    if report.choices[name] is None:
+        with pytest.raises(bakeoff.InputError, match="chose no learner"):
+            report.refit(dataset=name)
+    if finished.empty:
+        return
+    learner = finished.learner.iloc[-1]
+    assert len(report.refit(learner, name).predict(pd.read_csv(f"{name}.csv"))) == len(table)
+    if report.to_dict()["provenance"]["config"]["datasets"][name]["path"].endswith(".csv"):
+        arguments = (
+            "refit",
+            report.folder,
+            "--dataset",
+            name,
+            "--learner",
+            learner,
+            "--output",
+            "model.joblib",
+        )
+        assert shell(*arguments)[0] == 0
+        if learner == "tuned" and mix.metrics[:1] == ("own",):
+            Path("scoring.py").write_text(Path("scoring.py").read_text().replace("> 1", "> 2"))
+        else:
+            table.assign(b=-table.b).to_csv(f"{name}.csv", index=False)
+        code, message = shell(*arguments)
+        assert code == 2
+        assert "changed" in message
