@@ -22,6 +22,8 @@ class Request:
     folder: Path = Path()
     """What the config's paths are relative to."""
     place: Place = as_argument
+    is_named: bool = True
+    """False where the config has only the name of a file."""
 
 
 def request_from_file(path: Path, overrides: Mapping[str, Any], place: Place) -> Request:
@@ -34,7 +36,7 @@ def request_from_file(path: Path, overrides: Mapping[str, Any], place: Place) ->
 
     values = _overridden({"name": path.stem} | document.values, with_absolute_metrics(overrides))
     config = with_globs_expanded(checked(Config, values, either_place), path.parent, either_place)
-    return Request(config, path.parent, either_place)
+    return Request(config, path.parent, either_place, is_named="name" in {*document.values, *overrides})
 
 
 def take_execution(options: Mapping[str, Any], place: Place) -> tuple[Execution, dict[str, Any]]:
@@ -63,7 +65,7 @@ def request_for_table(source: str, name: str, options: Mapping[str, Any], place:
     of_table = {key: value for key, value in options.items() if key in _DATASET_OPTIONS}
     others = {key: value for key, value in options.items() if key not in _DATASET_OPTIONS}
     values = _overridden({"name": name, "datasets": {name: {"path": source} | of_table}}, others)
-    return Request(checked(Config, values, place), place=place)
+    return Request(checked(Config, values, place), place=place, is_named="name" in options)
 
 
 def _overridden(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

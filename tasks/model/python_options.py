@@ -24,7 +24,7 @@ _FLAG = re.compile(
     "[^"]*" | `[^`]*`                       # The user's own text and shell commands stay as they are.
     | (?<![^\s(]) --(?: (?P<switch>SWITCHES)(?![\w-]) | (?P<name>[a-z]+(?:-[a-z]+)*)(?![\w-])
       (?:\ (?P<value>
-        (?:'[^']*'|"[^"]*")+ | [.,](?=\s|$) | \d+(?:\.\d+)?\b | [A-Z]{2,}\b | %\S*[A-Za-z]
+        (?:'[^']*'|"[^"]*")+ | [.,](?=\s|$) | \d+(?:\.\d+)?(?![\w-]) | [A-Z]{2,}\b | %\S*[A-Za-z]
         | (?:classification|regression|adaptive|subsample|kfold|holdout|time|auc|previous)\b
         | (?!out\b)\w(?:[\w,.-]*\w)?(?=[.,;]?$|[.,;]\s)   # One word that ends the clause.
       ))? )
@@ -57,7 +57,7 @@ def _as_option(flag: re.Match[str]) -> str:
     name, value = flag["name"].replace("-", "_"), flag["value"]
     if value is None:
         return f"`{name}`"
-    if name not in (*_LISTS, "group", "time") and re.fullmatch(r"\d[\d.]*", value):
+    if name not in (*_LISTS, "group", "time", "name") and re.fullmatch(r"\d[\d.]*", value):
         return f"{name}={value}"
     value = shlex.split(value)[0]
     if name in _LISTS and "," in value:

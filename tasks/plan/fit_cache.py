@@ -42,6 +42,10 @@ class FitCache:
         span = self._spool.add(content)
         return result, lambda: self._spool.read(span).take(slice(tested))
 
+    def holds(self, job: Job) -> bool:
+        planned = self._plan.datasets[job.dataset]
+        return self._stored(job, planned.fit_key(job.learner, planned.split(job.split))) is not None
+
     def close(self) -> None:
         self._spool.close()
 

@@ -41,6 +41,7 @@ def record_of(plan: Plan, fits: Sequence[Fit]) -> Record:
         },
         output=_output_log(fits),
         readers=plan.readers,
+        cut_short=is_cut_short,
     )
 
 

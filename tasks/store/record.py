@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel, field_validator, model_validator
 
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.baseline import Baseline, Standard
@@ -52,6 +52,16 @@ class Manifest(BaseModel, frozen=True):
     has_rows: bool
     own_metrics: tuple[str, ...]
     reading: str = ""
+    cut_short: bool = False
+    """Whether the budget ended the run."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_release_0_2(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """That release stored only its warning of a run that was cut short."""
+        return {
+            "cut_short": any(str(text).startswith("The budget of ") for text in values["warnings"])
+        } | values
 
     @field_validator("analysis", mode="before")
     @classmethod
@@ -76,6 +86,7 @@ class Record:
     output: str = ""
     """What the learners printed."""
     readers: Readers = field(default_factory=Readers)
+    cut_short: bool = False
 
 
 def write_record(folder: Path, record: Record) -> None:
@@ -102,6 +113,7 @@ def write_record(folder: Path, record: Record) -> None:
         has_rows=bool(evidence.rows),
         own_metrics=tuple(evidence.own_metrics),
         reading=evidence.reading,
+        cut_short=record.cut_short,
     )
     texts = {
         MANIFEST: manifest.model_dump_json(indent=2) + "\n",
