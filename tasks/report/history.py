@@ -89,16 +89,16 @@ def _printed(table: Table) -> list[RenderableType]:
 
 
 def _headline(history: History) -> wording.Finding:
-    claim = f"{history.name} has {counted(len(history.runs), 'run')}"
-    if len(history.runs) < 2:
-        return wording.Finding(f"{claim}.")
-    turns = [
-        (n, run) for n, run in enumerate(history.runs, 1) if any(c.kind == "verdict" for c in run.changes)
-    ]
-    return wording.Finding(
-        f"{claim}:",
-        f"a verdict last changed in {_title(*turns[-1])}." if turns else "no verdict has changed.",
-    )
+    claim, runs = f"{history.name} has {counted(len(history.runs), 'run')}", list(enumerate(history.runs, 1))
+    turns = [(n, run) for n, run in runs if any(change.kind == "verdict" for change in run.changes)]
+    verdicts = f"a verdict last changed in {_title(*turns[-1])}." if turns else "no verdict has changed."
+    gated = [(n, run) for n, run in runs if run.gate_passed is not None]
+    if not_passed := [(n, run) for n, run in gated if not run.gate_passed]:
+        since = ", but has since" if gated[-1][1].gate_passed else ""
+        gate = f"the gate did not pass in {_title(*not_passed[-1])}{since}."
+        verdicts = f"Between learners, {verdicts}"
+        return wording.Finding(f"{claim}:", f"{gate} {verdicts}" if len(runs) > 1 else gate)
+    return wording.Finding(f"{claim}:", verdicts) if len(runs) > 1 else wording.Finding(f"{claim}.")
 
 
 def _started(run: PastRun) -> str:

@@ -4,9 +4,12 @@ import re
 
 from rich.console import Console
 
+from bakeoff.tasks.model.report import Gate
 from bakeoff.tasks.report.changes import history
 from bakeoff.tasks.report.history import history_html, render_history
 from tests.tasks.report.reports import AWKWARD, FIELD, example, night, nights, report_of, scores
+
+GATE = Gate(passed=True, rule="fail_if_worse", reason="", failures=(), checks=())
 
 
 def changes(*reports):
@@ -74,6 +77,24 @@ def test_the_terminal_shows_scores_verdicts_and_changes():
     assert text.startswith("churn has 4 runs: a verdict last changed in run 4 (2026-01-04 02:00 UTC).")
     assert re.search(r"^3 +0.210 +0.165 +forest is better", text, re.MULTILINE)
     assert 'scikit-learn: from "1.9.1" to "2.0.0"' in text
+
+
+def test_the_headline_says_when_the_gate_did_not_pass():
+    def headline(*outcomes):
+        gates = [
+            None if passed is None else GATE.model_copy(update={"passed": passed}) for passed in outcomes
+        ]
+        reports = [night(1).model_copy(update={"gate": gate}) for gate in gates]
+        text = " ".join(printed(*reports).partition("\n\n")[0].split())
+        assert text.partition(": ")[2] in history_html(history("churn", reports))
+        return text.replace(" (2026-01-01 02:00 UTC)", "")
+
+    same = "Between learners, no verdict has changed."
+    assert headline(True, False) == f"churn has 2 runs: the gate did not pass in run 2. {same}"
+    assert headline(True, False, None) == f"churn has 3 runs: the gate did not pass in run 2. {same}"
+    assert headline(False) == "churn has 1 run: the gate did not pass in run 1."
+    assert headline(False, True) == f"churn has 2 runs: the gate did not pass in run 1, but has since. {same}"
+    assert headline(True, True) == "churn has 2 runs: no verdict has changed."
 
 
 def test_several_pairs_are_summed_up_from_the_best_learners_side():
