@@ -33,7 +33,7 @@ def pipeline(inputs: Inputs) -> Report:
     fits: list[Fit] = []
     with closing(FitCache(plan)) as cache:
         with executor_for(plan, inputs.workers) as executor, Submitter(plan, executor) as submitter:
-            while jobs := submitter.accept(next_round(plan, fits)):
+            while jobs := submitter.accept(next_round(plan, fits), fits, cache):
                 fits += submitter.map(fit, jobs, opaque(plan), cache, executor)
         with drafting(plan.folder):
             scores = write_scores(opaque(plan), [opaque(each) for each in fits])

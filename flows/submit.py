@@ -20,6 +20,7 @@ from bakeoff.flows.progress import Progress, round_summary
 from bakeoff.flows.server.limits import ServerLimits
 from bakeoff.flows.server.states import CancelWatch, log, opaque
 from bakeoff.tasks.config.period import period
+from bakeoff.tasks.plan.fit_cache import FitCache
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.plan.round_sizes import stops_early
@@ -53,16 +54,21 @@ class Submitter:
     def __exit__(self, *_: object) -> None:
         self._progress.stop()
 
-    def accept(self, coming: Round) -> list[Job]:
-        """The round's jobs, or none if they would overrun the budget. The first round always runs."""
+    def accept(self, coming: Round, fits: list[Fit], cache: FitCache) -> list[Job]:
+        """The round's jobs, or none if they would overrun the budget after ``fits``."""
         for dataset, states in coming.states.items():
             text = round_summary(self._rounds, dataset, states)
             log().info("%s", text)
             self._progress.say(text)
         self._rounds += 1
-        if self._deadline is None or self._rounds == 1:
+        if self._deadline is None or _is_first_new_round(fits):
             return coming.jobs
-        seconds = [self._seconds[job.dataset, job.learner] for job in coming.jobs]
+        # A stored fit is made again if a file that it read has changed. The learner's last fit shows that.
+        reusing = {(fit.job.dataset, fit.job.learner): fit.reused for fit in fits if not fit.failure}
+        new = [
+            job for job in coming.jobs if not (reusing.get((job.dataset, job.learner)) and cache.holds(job))
+        ]
+        seconds = [self._seconds[job.dataset, job.learner] for job in new]
         needed = timedelta(seconds=_time_on_workers(seconds, self._executor.capacity()))
         return coming.jobs if now() + needed <= self._deadline else []
 
@@ -122,6 +128,11 @@ class Submitter:
                     waiting[split] = [job for job in jobs if (job.dataset, job.learner) != learner]
                     if not waiting[split]:
                         del waiting[split]
+
+
+def _is_first_new_round(fits: list[Fit]) -> bool:
+    """Whether the run has so far only repeated an earlier one. Failed fits are not stored, so they recur."""
+    return not fits or (any(fit.reused for fit in fits) and all(fit.reused or fit.failure for fit in fits))
 
 
 def _time_on_workers(seconds: list[float], workers: int) -> float:
