@@ -38,7 +38,9 @@ class Inputs:
         self._request, self._execution, self._in_memory, self._started = request, execution, in_memory, now()
         self._learners = functools.cache(lambda task: checked_learners(request, task, workers.describe))
         self._earlier = functools.cache(
-            lambda: earlier_evidence(execution.store, config.name, config, request.folder)
+            lambda: earlier_evidence(
+                execution.store, config.name, config, request.folder, is_named=request.is_named
+            )
         )
         self.datasets = functools.cache(lambda: load_datasets(request, in_memory))
         self.run, self.workers = run_id(self._started), workers

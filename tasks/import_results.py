@@ -41,6 +41,7 @@ def import_results(
     read: Callable[[How], Evidence],
     options: Mapping[str, Any],
     place: Place,
+    is_named: bool = True,
 ) -> Report:
     """``options`` holds the name, those of the analysis, and those of ``reading``, all on one level."""
     started = now()
@@ -51,7 +52,7 @@ def import_results(
         StoreOptions, {k: v for k, v in options.items() if k in StoreOptions.model_fields}, place
     )
     analysis = Analysis(**storage.model_dump(exclude={"name", "store"}))
-    earlier = earlier_evidence(storage.store, storage.name, analysis)
+    earlier = earlier_evidence(storage.store, storage.name, analysis, is_named=is_named)
     evidence = _with_segments(replace(read(how), run=run_id(started)), analysis.by)
     settings = how.model_dump(exclude_defaults=True) | analysis.model_dump(exclude_defaults=True)
     sources = [source] if isinstance(source, str) else list(source)
@@ -102,7 +103,7 @@ def import_files(
     def read_all(how: How) -> Evidence:
         return read({source: read_table(source, spelling) for source in sources}, how)
 
-    return import_results(command, sources, reading, read_all, others, place)
+    return import_results(command, sources, reading, read_all, others, place, is_named="name" in options)
 
 
 def _with_segments(evidence: Evidence, by: Sequence[str]) -> Evidence:

@@ -11,6 +11,7 @@ from typing import Any
 from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.config.checks import Place, checked
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.load.text import flag
 from bakeoff.tasks.model.baseline import PREVIOUS
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
@@ -18,7 +19,7 @@ from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.plan.stored_segments import with_segments
 from bakeoff.tasks.report.formats import RUN_FILES, render
-from bakeoff.tasks.store.baseline import choose_baseline, read_baseline
+from bakeoff.tasks.store.baseline import choose_baseline, namesake, read_baseline, refuse_if_cut_short
 from bakeoff.tasks.store.files import writing_to
 from bakeoff.tasks.store.own_values import write_own_values
 from bakeoff.tasks.store.record import (
@@ -34,15 +35,39 @@ from bakeoff.tasks.store.record import (
 )
 from bakeoff.tasks.store.runs import benchmark_folder, draft_of, find_run, runs_in
 
-NO_EARLIER_RUN = "There is no earlier run to compare with. The next run will be compared with this one."
+NO_EARLIER_RUN = (
+    "There is no earlier run to compare with. The next run of the same name will be compared with this one."
+)
 
 
 def now() -> datetime:
     return datetime.now(UTC)
 
 
-def earlier_evidence(store: Path, name: str, options: Analysis, folder: Path = Path()) -> Evidence | None:
-    return _named_by(options, benchmark_folder(store, name), folder)
+def earlier_evidence(
+    store: Path, name: str, options: Analysis, folder: Path = Path(), *, is_named: bool
+) -> Evidence | None:
+    """``is_named`` is false where the name is only that of a file."""
+    benchmark = benchmark_folder(store, name)
+    earlier = _named_by(options, benchmark, folder)
+    if not is_named and _is_gated_first_run(options, earlier) and (other := namesake(benchmark, name)):
+        raise InputError(
+            f"{_no_run_of(name, other)} To compare with those, pass {flag('--name', other)}. "
+            f"To start a new benchmark, pass {flag('--name', name)}."
+        )
+    return earlier
+
+
+def _is_gated_first_run(options: Analysis, earlier: Evidence | None) -> bool:
+    """Such a run passes unchecked. With a date in its file's name, every run would be one."""
+    return earlier is None and options.baseline_run is not None and _has_gate(options)
+
+
+def _no_run_of(name: str, other: str) -> str:
+    return (
+        f'The gate has no earlier run of "{name}" to compare with, but the store has runs of "{other}", '
+        "which differs only in its digits."
+    )
 
 
 def _named_by(options: Analysis, benchmark: Path, folder: Path, before: str | None = None) -> Evidence | None:
@@ -50,7 +75,10 @@ def _named_by(options: Analysis, benchmark: Path, folder: Path, before: str | No
     if options.baseline_run is None:
         return None
     if options.baseline_run.lower() != PREVIOUS:
-        return read_evidence(find_run(benchmark, options.baseline_run, folder))
+        run = find_run(benchmark, options.baseline_run, folder)
+        if _has_gate(options):
+            refuse_if_cut_short(run)
+        return read_evidence(run)
     if _has_gate(options):
         return choose_baseline(benchmark, before)
     runs = [run for run in runs_in(benchmark) if before is None or run.name < before]
@@ -141,6 +169,8 @@ def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> R
     if options == manifest.analysis and (manifest.own_metrics or manifest.earlier_run or _has_gate(options)):
         # The gate's result is final, and the earlier runs or a metric's code may no longer be there.
         return read_report(folder)
+    if _has_gate(options):
+        refuse_if_cut_short(folder)
     if options.by != manifest.analysis.by:
         evidence = with_segments(evidence, options.by, folder, manifest.provenance)
     is_previous = str(options.baseline_run).lower() == PREVIOUS
@@ -148,12 +178,15 @@ def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> R
         is_previous and _has_gate(options) and not _has_gate(manifest.analysis)
     ):
         compared_with = _named_by(options, folder.parent, Path(), before=manifest.run)
+        is_first = _is_gated_first_run(options, compared_with)
+        if is_first and (other := namesake(folder.parent, manifest.name, before=manifest.run)):
+            raise InputError(f"{_no_run_of(manifest.name, other)} Give one's folder with --baseline-run.")
     else:
-        compared_with = _compared_with(folder, manifest)
+        compared_with = _compared_with(folder, manifest, _has_gate(options))
     return _report(folder, manifest, evidence, options, compared_with)
 
 
-def _compared_with(folder: Path, manifest: Manifest) -> Evidence | None:
+def _compared_with(folder: Path, manifest: Manifest, is_gated: bool) -> Evidence | None:
     if manifest.earlier_run is None:
         return None
     references = manifest.standard.references if manifest.standard else ()
@@ -164,6 +197,8 @@ def _compared_with(folder: Path, manifest: Manifest) -> Evidence | None:
             "Give that run's folder with --baseline-run."
         )
     earlier = folder.parent / manifest.earlier_run
+    if is_gated:
+        refuse_if_cut_short(earlier)
     return read_baseline(earlier, manifest.standard) if manifest.standard else read_evidence(earlier)
 
 

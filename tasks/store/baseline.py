@@ -1,5 +1,7 @@
 """Choose the gate's baseline from a benchmark's stored runs, and record which run the user accepted."""
 
+import contextlib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -37,6 +39,7 @@ def accept(path: Path) -> Report:
             f"{path} is not in a store, so no later run would find it. Move it to "
             f"STORE/runs/NAME/{report.run}, or give it to --baseline-run."
         )
+    refuse_if_cut_short(folder)
     read_evidence(folder)  # A damaged run must not become the baseline.
     latest = Acceptance(run=folder.name, after=runs_in(benchmark)[-1].name)
     content = Acceptances(accepted=(*_acceptances(benchmark), latest)).model_dump_json(indent=2)
@@ -57,13 +60,35 @@ def choose_baseline(benchmark: Path, before: str | None = None) -> Baseline | No
         else:
             start = _first_baseline(runs)
             after = start.name
+        refuse_if_cut_short(start)
         later = (read_report(run) for run in runs if run.name > after and _is_gated(run))
         last_passed, standard = standard_after(read_report(start), later)
         return read_baseline(benchmark / last_passed, standard)
     except InputError as error:
         raise InputError(
-            f"The gate cannot read its baseline. {error} To start from another run, use `bakeoff accept`."
+            f"The gate cannot use its baseline. {error} To start from another run, use `bakeoff accept`."
         ) from None
+
+
+def refuse_if_cut_short(run: Path) -> None:
+    """A paired check has only the splits that both runs have, so this holds for a baseline too."""
+    if read_manifest(run).cut_short:
+        raise InputError(
+            f"The run {run} was cut short by its budget, so a gate that uses it could pass a worse learner. "
+            "Run it again with no budget, which reuses its fits, and use that run."
+        )
+
+
+def namesake(benchmark: Path, name: str, before: str | None = None) -> str | None:
+    """The name in the store that differs from this one only in its digits, and was used last."""
+    runs = (run for other in benchmark.parent.glob("*") for run in runs_in(other))
+    latest = {run.parent: run for run in runs if before is None or run.name < before}
+    for run in sorted(latest.values(), key=lambda run: run.name, reverse=True):
+        with contextlib.suppress(InputError):  # A damaged run of another benchmark must not stop this one.
+            other = read_manifest(run).name
+            if re.split(r"\d+", other) == re.split(r"\d+", name):
+                return other
+    return None
 
 
 def read_baseline(last_passed: Path, standard: Standard) -> Baseline:

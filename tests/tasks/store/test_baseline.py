@@ -3,13 +3,14 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer
 
 import bakeoff
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.store.baseline import accept
-from tests.running import run_learners
+from tests.running import run_learners, write
 
 GATE = {"baseline_run": "previous", "fail_if_worse": True}
 GOOD = np.linspace(0.1, 0.12, 6)
@@ -55,6 +56,37 @@ def test_a_deleted_baseline_is_an_error_and_never_a_first_run(night, tmp_path):
         night(BAD)
     with pytest.raises(InputError, match="not in a store"):
         accept(moved)
+
+
+@pytest.mark.parametrize("pattern", ["{}", "sales_{}", "my sales {}T0200"])
+def test_a_file_with_a_new_date_in_its_name_is_no_first_run(tmp_path, pattern):
+    def night(name, scores, **options):
+        pd.DataFrame({"a": scores}).to_csv(path := tmp_path / f"{name}.csv", index=False)
+        return bakeoff.compare_scores(path, metric="error", independent=True, store=tmp_path, **options)
+
+    first, second = pattern.format("2026-1-9"), pattern.format("2026-1-10")
+    assert night(first, GOOD, **GATE).exit_code == 0
+    with pytest.raises(InputError, match=f'To compare with those, pass name="{first}"'):
+        night(second, BAD, **GATE)
+    with pytest.raises(InputError, match="differs only in its digits"):
+        bakeoff.load(night(second, BAD).folder, **GATE)
+    assert night("costs_2026-1-10", BAD, **GATE).exit_code == 0
+
+
+@pytest.mark.parametrize("source", ["table", "config"])
+def test_a_given_name_settles_which_runs_a_dated_file_is_compared_with(prefect, tmp_path, source):
+    def night(day, learner, **options):
+        options |= {"splits": 5, **GATE}
+        if source == "config":
+            config = write(tmp_path / f"t{day}.yaml", f"datasets: [sklearn:iris]\nlearners: [{learner}]")
+            return bakeoff.run(config, **options).exit_code
+        load_breast_cancer(as_frame=True).frame.to_csv(f"t{day}.csv", index=False)
+        return bakeoff.compare([learner], f"t{day}.csv", "target", **options).exit_code
+
+    assert night(1, "linear") == 0
+    with pytest.raises(InputError, match=r'name="t1".*name="t2"'):
+        night(2, "dummy")
+    assert (night(2, "dummy", name="t1"), night(2, "dummy", name="t2")) == (4, 0)
 
 
 def test_a_pass_against_a_failed_run_in_a_store_of_release_0_1_0_is_no_baseline(night):
