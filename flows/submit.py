@@ -36,7 +36,7 @@ Waiting = dict[tuple[str, int], list[Job]]
 
 class Submitter:
     def __init__(self, plan: Plan, executor: Executor) -> None:
-        self._executor, self._limits, self._cancel = executor, ServerLimits(), CancelWatch()
+        self._executor, self._limits, self._cancel = executor, ServerLimits(self._say), CancelWatch()
         stopping = (stops_early(planned, plan.config) for planned in plan.datasets.values())
         may_end_early = plan.config.budget is not None or any(stopping)
         self._progress = Progress(plan.fits, plan.execution.progress, may_end_early)
@@ -57,9 +57,7 @@ class Submitter:
     def accept(self, coming: Round, fits: list[Fit], cache: FitCache) -> list[Job]:
         """The round's jobs, or none if they would overrun the budget after ``fits``."""
         for dataset, states in coming.states.items():
-            text = round_summary(self._rounds, dataset, states)
-            log().info("%s", text)
-            self._progress.say(text)
+            self._say(round_summary(self._rounds, dataset, states))
         self._rounds += 1
         if self._deadline is None or _is_first_new_round(fits):
             return coming.jobs
@@ -87,6 +85,7 @@ class Submitter:
 
         while waiting or running:
             self._cancel.check()
+            self._limits.free_lost_slots()
             room = min(self._executor.capacity(), MAX_RUNNING_FITS)
             while waiting and len(running) < room and self._limits.allow_another(len(running)):
                 submit(self._take(waiting, running))
@@ -101,6 +100,10 @@ class Submitter:
                     continue
                 self._note(fits[-1], time.monotonic() - running.pop(job), waiting)
         return fits
+
+    def _say(self, text: str) -> None:
+        log().info("%s", text)
+        self._progress.say(text)
 
     def _take(self, waiting: Waiting, running: Iterable[Job]) -> Job:
         """Each worker keeps to one split while it can, so that a split is preprocessed once.

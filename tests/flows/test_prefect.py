@@ -1,9 +1,11 @@
 """What a Prefect user sees of a run, on a real server."""
 
+import contextlib
 import json
 import os
 import shutil
 import signal
+import uuid
 from itertools import pairwise
 
 import pandas as pd
@@ -13,6 +15,7 @@ from sklearn.datasets import load_iris
 
 import bakeoff
 from bakeoff.flows.server.limits import FIT_TAG, Pace
+from bakeoff.flows.server.process import Server
 from tests.flows.unruly import fits_begun, unruly
 from tests.running import Command, eventually, flow_run, task_runs, write
 
@@ -88,6 +91,52 @@ def test_a_limit_on_the_tag_limits_the_fits_of_two_runs_together(own_server, tmp
     naps = sorted(json.loads(line) for line in (tmp_path / "naps.times").read_text().splitlines())
     assert len(naps) == 8
     assert all(end <= next_start for (_, end), (next_start, _) in pairwise(naps))
+
+
+def test_a_limit_of_0_is_refused(own_server, tmp_path):
+    own_server.client.create_concurrency_limit(FIT_TAG, 0)
+    try:
+        with Command(
+            "run", config(tmp_path, ["tree", "dummy"], 2), cwd=tmp_path, env=own_server.env
+        ) as command:
+            eventually(lambda: command.process.poll() is not None)
+            assert f"`prefect concurrency-limit create {FIT_TAG} 8`" in command.finish(2).err
+    finally:
+        own_server.client.delete_concurrency_limit_by_tag(FIT_TAG)
+
+
+def test_slots_that_a_restart_left_taken_are_freed_and_a_wait_for_others_is_announced(tmp_path):
+    from prefect.client.orchestration import SyncPrefectClient
+    from prefect.client.schemas.objects import ConcurrencyLeaseHolder
+
+    @contextlib.contextmanager
+    def serving():
+        server = Server("lasting", "test:test", tmp_path / "server")
+        try:
+            server.wait_until_ready()
+            env = {"PREFECT_API_URL": f"{server.address}/api", "PREFECT_API_AUTH_STRING": server.auth}
+            with SyncPrefectClient(env["PREFECT_API_URL"], auth_string=server.auth) as client:
+                yield client, env
+        finally:
+            server.stop()
+
+    def begin_a_fit():
+        holder = ConcurrencyLeaseHolder(type="task_run", id=uuid.uuid4())
+        lease = client.increment_concurrency_slots_with_lease([name], 1, "concurrency", 3600, holder)
+        return lease.json()["lease_id"]
+
+    name = f"tag:{FIT_TAG}"
+    with serving() as (client, _):
+        client.create_concurrency_limit(FIT_TAG, 2)
+        begin_a_fit()
+    with serving() as (client, env):
+        lease = begin_a_fit()
+        client.create_concurrency_limit(FIT_TAG, 1)
+        with Command("run", config(tmp_path, ["tree", "dummy"], 2), cwd=tmp_path, env=env) as command:
+            eventually(lambda: "Freed 1 slot" in command.err and "Waiting for a slot" in command.err)
+            assert client.read_global_concurrency_limit_by_name(name).active_slots == 1
+            client.release_concurrency_slots_with_lease(lease)
+            assert command.finish().err.count("Waiting for a slot") == 1
 
 
 @pytest.mark.parametrize("origin", ["shell", "deployment"])
