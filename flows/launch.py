@@ -1,5 +1,6 @@
 """Run a benchmark from outside Prefect. Bad input is refused before Prefect is even imported."""
 
+import gc
 from collections.abc import Callable
 from contextlib import closing
 from typing import TYPE_CHECKING
@@ -25,11 +26,16 @@ def launch(
         workers.start(1)
         start_server_early()
         inputs, plan = _checked(request, execution, in_memory, workers)
-        from bakeoff.flows.executors.local import may_leave_a_worker
+        from bakeoff.flows.executors.local import is_small, may_leave_a_worker
 
         if in_memory is not None and may_leave_a_worker(plan):
             workers.leave_a_spare()
-        return _run_flow(inputs, plan)
+        report = _run_flow(inputs, plan)
+    if in_memory is not None and not is_small(plan):
+        # The run's data is in reference cycles, which Python might not collect for several more runs.
+        del inputs, plan
+        gc.collect()
+    return report
 
 
 def check_inputs(request: Request, execution: Execution) -> None:
@@ -58,8 +64,10 @@ def _run_flow(inputs: "Inputs", plan: "Plan") -> "Report":
     try:
         with prefect_session():
             from bakeoff.flows.benchmark import benchmark
+            from bakeoff.flows.server.services import start_services
             from bakeoff.flows.server.states import report_of
 
+            start_services()
             return report_of(benchmark(resolved_config(plan, folder=None), inputs, return_state=True))
     except ServerLostError as loss:
         if not plan.folder.exists():

@@ -19,7 +19,7 @@ def usable_cores() -> int:
     return int(cpu_count())
 
 
-def _is_small(plan: Plan) -> bool:
+def is_small(plan: Plan) -> bool:
     return bool(sum(each.dataset.features.size for each in plan.datasets.values()) < SMALL_JOB_CELLS)
 
 
@@ -27,13 +27,13 @@ def may_leave_a_worker(plan: Plan) -> bool:
     """Only a worker that used little memory, and ran none of the user's code, serves another run."""
     learners = (own.learner for each in plan.datasets.values() for own in each.learners.values())
     is_plain = not any(learner.has_own_code or learner.packages for learner in learners)
-    return plan.execution.cluster is None and _is_small(plan) and is_plain
+    return plan.execution.cluster is None and is_small(plan) and is_plain
 
 
 def workers_at_start(plan: Plan) -> int:
     if plan.execution.cluster is not None:
         return 0
-    return min(plan.fits, plan.execution.workers or (1 if _is_small(plan) else usable_cores()))
+    return min(plan.fits, plan.execution.workers or (1 if is_small(plan) else usable_cores()))
 
 
 class LocalExecutor:

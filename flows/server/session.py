@@ -7,10 +7,9 @@ import secrets
 import sys
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from bakeoff.flows.process.signals import held_back
 from bakeoff.flows.server.process import Server
@@ -18,7 +17,6 @@ from bakeoff.flows.server.quiet import import_prefect, muted, private_environmen
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.redact import redact_text
 
-MAX_DRAIN_SECONDS = 60
 MAX_RETRIES = 2
 
 _LOGGERS = ("prefect", "prefect._internal", "EventsWorker", "APILogWorker", "httpx")
@@ -83,9 +81,9 @@ def prefect_session() -> Iterator[None]:
 def reporting_to(server: Server | None) -> Iterator[None]:
     """A server of our own, or with none the configured one, once it answers."""
     import httpx
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
     from prefect.settings import temporary_settings
+
+    from bakeoff.flows.server.services import drop_unsent_events, stop_services
 
     if server is None:
         _check_configured_server()
@@ -98,16 +96,10 @@ def reporting_to(server: Server | None) -> Iterator[None]:
         try:
             yield
         except httpx.HTTPError as error:
-            # Prefect would try each unsent event for seconds on end, also on the way out of the process.
-            for service in list(cast(Any, EventsWorker)._instances.values()):
-                service._queue.queue.clear()
+            drop_unsent_events()
             raise ServerLostError(f"The Prefect server failed on the way ({type(error).__name__}).") from None
         finally:
-            # Task runs travel as events, which must be out before the server goes. In a thread, because
-            # under a notebook's event loop this would only return a coroutine.
-            with ThreadPoolExecutor() as threads:
-                for kind in (EventsWorker, APILogWorker):
-                    threads.submit(kind.drain_all, MAX_DRAIN_SECONDS)
+            stop_services()
 
 
 def _temporary_server() -> Server:
