@@ -20,6 +20,7 @@ from bakeoff.flows.progress import Progress, round_summary
 from bakeoff.flows.server.limits import ServerLimits
 from bakeoff.flows.server.states import CancelWatch, log, opaque
 from bakeoff.tasks.config.period import period
+from bakeoff.tasks.plan.fit_cache import FitCache
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.plan.round_sizes import stops_early
@@ -35,7 +36,7 @@ Waiting = dict[tuple[str, int], list[Job]]
 
 class Submitter:
     def __init__(self, plan: Plan, executor: Executor) -> None:
-        self._executor, self._limits, self._cancel = executor, ServerLimits(), CancelWatch()
+        self._executor, self._limits, self._cancel = executor, ServerLimits(self._say), CancelWatch()
         stopping = (stops_early(planned, plan.config) for planned in plan.datasets.values())
         may_end_early = plan.config.budget is not None or any(stopping)
         self._progress = Progress(plan.fits, plan.execution.progress, may_end_early)
@@ -53,16 +54,19 @@ class Submitter:
     def __exit__(self, *_: object) -> None:
         self._progress.stop()
 
-    def accept(self, coming: Round) -> list[Job]:
-        """The round's jobs, or none if they would overrun the budget. The first round always runs."""
+    def accept(self, coming: Round, fits: list[Fit], cache: FitCache) -> list[Job]:
+        """The round's jobs, or none if they would overrun the budget after ``fits``."""
         for dataset, states in coming.states.items():
-            text = round_summary(self._rounds, dataset, states)
-            log().info("%s", text)
-            self._progress.say(text)
+            self._say(round_summary(self._rounds, dataset, states))
         self._rounds += 1
-        if self._deadline is None or self._rounds == 1:
+        if self._deadline is None or _is_first_new_round(fits):
             return coming.jobs
-        seconds = [self._seconds[job.dataset, job.learner] for job in coming.jobs]
+        # A stored fit is made again if a file that it read has changed. The learner's last fit shows that.
+        reusing = {(fit.job.dataset, fit.job.learner): fit.reused for fit in fits if not fit.failure}
+        new = [
+            job for job in coming.jobs if not (reusing.get((job.dataset, job.learner)) and cache.holds(job))
+        ]
+        seconds = [self._seconds[job.dataset, job.learner] for job in new]
         needed = timedelta(seconds=_time_on_workers(seconds, self._executor.capacity()))
         return coming.jobs if now() + needed <= self._deadline else []
 
@@ -81,6 +85,7 @@ class Submitter:
 
         while waiting or running:
             self._cancel.check()
+            self._limits.free_lost_slots()
             room = min(self._executor.capacity(), MAX_RUNNING_FITS)
             while waiting and len(running) < room and self._limits.allow_another(len(running)):
                 submit(self._take(waiting, running))
@@ -95,6 +100,10 @@ class Submitter:
                     continue
                 self._note(fits[-1], time.monotonic() - running.pop(job), waiting)
         return fits
+
+    def _say(self, text: str) -> None:
+        log().info("%s", text)
+        self._progress.say(text)
 
     def _take(self, waiting: Waiting, running: Iterable[Job]) -> Job:
         """Each worker keeps to one split while it can, so that a split is preprocessed once.
@@ -122,6 +131,11 @@ class Submitter:
                     waiting[split] = [job for job in jobs if (job.dataset, job.learner) != learner]
                     if not waiting[split]:
                         del waiting[split]
+
+
+def _is_first_new_round(fits: list[Fit]) -> bool:
+    """Whether the run has so far only repeated an earlier one. Failed fits are not stored, so they recur."""
+    return not fits or (any(fit.reused for fit in fits) and all(fit.reused or fit.failure for fit in fits))
 
 
 def _time_on_workers(seconds: list[float], workers: int) -> float:
