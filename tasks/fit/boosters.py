@@ -1,5 +1,6 @@
 """What LightGBM, XGBoost and CatBoost need beyond scikit-learn's interface. It imports none of them."""
 
+import sys
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -13,6 +14,10 @@ LIBRARIES = ("lightgbm", "xgboost", "catboost")
 
 # Each library accepts several names for one setting.
 _PATIENCE = ("early_stopping_rounds", "early_stopping_round", "early_stopping", "n_iter_no_change", "od_wait")
+_CATBOOST_STOPPING = ("od_type", "od_pval", "use_best_model")
+"""Each of these asks CatBoost for early stopping, also without a patience."""
+_CATBOOST_DERIVED = ("learning_rate", "max_ctr_complexity", "leaf_estimation_iterations", "boosting_type")
+"""Unless they are given, CatBoost derives these from the number of rounds."""
 _ROUNDS = (
     *("n_estimators", "iterations", "num_iterations", "num_iteration", "num_boost_round", "num_trees"),
     *("num_tree", "num_round", "num_rounds", "nrounds", "n_iter", "max_iter"),
@@ -36,16 +41,28 @@ def has_own_seed(source: Any, params: Mapping[str, Any]) -> bool:
     return library_of(source) is not None and not {"seed", "random_seed"}.isdisjoint(params)
 
 
-def set_catboost_defaults(part: Any) -> None:
-    """By default CatBoost takes every core, writes a folder of logs and prints each round."""
-    if library_of(part) != "catboost" or part.is_fitted():
+def is_unseeded_catboost(part: Any) -> bool:
+    """CatBoost keeps its parameters in a dict, so it has no attribute ``random_state``."""
+    is_untrained = library_of(part) == "catboost" and not part.is_fitted()
+    return is_untrained and all(part.get_param(name) is None for name in ("random_seed", "random_state"))
+
+
+def prepare_booster(part: Any) -> None:
+    library = library_of(part)
+    if library == "xgboost" and isinstance(getattr(part, "monotone_constraints", None), list):
+        part.monotone_constraints = tuple(part.monotone_constraints)  # A config cannot write a tuple.
+    if library != "catboost" or part.is_fitted():
         return
+    # CatBoost copies its lists and dicts, which fails a check in scikit-learn's own way to clone.
+    vars(sys.modules[library])["CatBoost"].__sklearn_clone__ = lambda model: type(model)(**model.get_params())
+    # By default it takes every core, writes a folder of logs and prints each round.
     given = part.get_params()
     for name, value, alternatives in _CATBOOST_DEFAULTS:
         if given.keys().isdisjoint({name, *alternatives}):
             part.set_params(**{name: value})
-    # CatBoost copies a list, which makes scikit-learn's clone fail. It does not copy a tuple.
-    part.set_params(**{name: tuple(value) for name, value in given.items() if isinstance(value, list)})
+    # With tuples of columns, a saved model can be cloned without bakeoff too.
+    columns = (name for name in given if name.endswith("_features") and isinstance(given[name], list))
+    part.set_params(**{name: tuple(given[name]) for name in columns})
 
 
 def predict_options(estimator: Any) -> dict[str, Any]:
@@ -74,13 +91,19 @@ def declare_categories(estimator: Any, features: Any) -> None:
 
 
 def stops_early(estimator: Any) -> bool:
-    return library_of(estimator) is not None and bool(_given(estimator, _PATIENCE))
+    library = library_of(estimator)
+    names = (*_PATIENCE, *_CATBOOST_STOPPING) if library == "catboost" else _PATIENCE
+    return library is not None and bool(_given(estimator, names) or _stopping_callbacks(estimator))
 
 
 def turn_off_early_stopping(booster: Any) -> None:
-    # CatBoost needs no change: it ignores the setting when it has no validation rows.
-    if library_of(booster) != "catboost":
-        booster.set_params(**dict.fromkeys(_given(booster, _PATIENCE)))
+    if library_of(booster) == "catboost":
+        # It ignores its other settings when it has no validation rows.
+        booster.set_params(use_best_model=False, eval_fraction=0.0)
+        return
+    booster.set_params(**dict.fromkeys(_given(booster, _PATIENCE)))
+    if stopping := _stopping_callbacks(booster):
+        booster.set_params(callbacks=[call for call in booster.callbacks if call not in stopping] or None)
 
 
 def set_best_rounds(
@@ -89,6 +112,7 @@ def set_best_rounds(
     """Set the number of rounds that does best on the held-out features, outcomes and weights."""
     (X, y, weights), (X_val, y_val, val_weights) = train, held_out
     trial, library = clone(booster), library_of(booster)
+    names_of_rounds = _given(booster, _ROUNDS)
     listed_weights = None if val_weights is None else [val_weights]
     if library == "lightgbm":
         with warnings.catch_warnings():
@@ -101,17 +125,24 @@ def set_best_rounds(
     elif library == "xgboost":
         validation = {"eval_set": [(X_val, y_val)], "sample_weight_eval_set": listed_weights}
         rounds = trial.fit(X, y, sample_weight=weights, verbose=False, **validation).best_iteration + 1
+        names_of_rounds = []  # It accepts the other names, but ignores them.
     else:
         from catboost import Pool
 
         columns = {name: trial.get_params().get(name) for name in ("cat_features", "text_features")}
+        trial.set_params(eval_fraction=0.0, use_best_model=trial.get_param("use_best_model") is not False)
         trial.fit(X, y, sample_weight=weights, eval_set=Pool(X_val, y_val, weight=val_weights, **columns))
-        rounds = trial.get_best_iteration() + 1
-        # CatBoost would otherwise derive another learning rate from the new number of rounds.
-        booster.set_params(
-            **dict.fromkeys(_given(booster, ("eta",)) or ["learning_rate"], trial.learning_rate_)
-        )
-    booster.set_params(**dict.fromkeys(_given(booster, _ROUNDS) or ["n_estimators"], int(rounds)))
+        rounds, validated = trial.tree_count_, trial.get_all_params()
+        if _given(booster, ("eta",)):
+            del validated["learning_rate"]  # It refuses two names for one setting.
+        booster.set_params(**{name: validated[name] for name in _CATBOOST_DERIVED if name in validated})
+    booster.set_params(**dict.fromkeys(names_of_rounds or ["n_estimators"], int(rounds)))
+
+
+def _stopping_callbacks(booster: Any) -> list[Any]:
+    """XGBoost also takes early stopping as a callback."""
+    callbacks = getattr(booster, "callbacks", None) or ()
+    return [call for call in callbacks if "EarlyStopping" in (base.__name__ for base in type(call).__mro__)]
 
 
 def _given(booster: Any, names: tuple[str, ...]) -> list[str]:

@@ -33,7 +33,8 @@ def set_boosting_rounds(estimator: Any, features: Any, y: Any, sample: Sample) -
     is_histogram = _stops_early(booster, len(y)) and rows_are_dependent(sample)
     if not is_histogram and not boosters.stops_early(booster):
         return
-    fold = _validation_fold(sample, booster.validation_fraction if is_histogram else VALIDATION_SHARE)
+    share = booster.validation_fraction if is_histogram else booster.get_params().get("eval_fraction")
+    fold = _validation_fold(sample, share or VALIDATION_SHARE)
     if fold is None:
         if not is_histogram:
             warnings.warn("Early stopping was left out: there are too few rows to validate on.", stacklevel=1)

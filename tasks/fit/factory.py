@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from bakeoff.tasks.fit.boosters import has_own_seed, set_catboost_defaults
+from bakeoff.tasks.fit.boosters import has_own_seed, is_unseeded_catboost, library_of, prepare_booster
 from bakeoff.tasks.fit.builtin import BUILTIN, builtin_name
 from bakeoff.tasks.fit.user_code import UserCode
 from bakeoff.tasks.fit.values import Recipe
@@ -54,12 +54,13 @@ class EstimatorFactory:
             ):
                 params["random_state"] = seed
             estimator = _with_defaults(source(**params))
-            if hasattr(estimator, "__sklearn_clone__"):
+            if hasattr(estimator, "__sklearn_clone__") and library_of(estimator) != "catboost":
                 estimator = clone(estimator)
         else:
             estimator, settings = clone(_with_defaults(source), safe=False), params | settings
         if settings:
             _set_parameters(estimator, settings)
+            _with_defaults(estimator)
         _seed_parts(estimator, seed)
         return estimator
 
@@ -103,7 +104,7 @@ def parts_of(estimator: Any) -> Iterator[Any]:
 
 def _with_defaults(estimator: Any) -> Any:
     for part in parts_of(estimator):
-        set_catboost_defaults(part)
+        prepare_booster(part)
     return estimator
 
 
@@ -141,10 +142,18 @@ def _candidate_parts(grid: Any) -> Iterator[Any]:
 
 def _seed_parts(estimator: Any, seed: int) -> None:
     """The first part with no seed gets the fit's seed, and each later one a seed derived from it."""
-    unseeded = [part for part in parts_of(estimator) if getattr(part, "random_state", 0) is None]
+    unseeded = [
+        part
+        for part in parts_of(estimator)
+        if getattr(part, "random_state", 0) is None or is_unseeded_catboost(part)
+    ]
     derived = np.random.SeedSequence(seed).generate_state(len(unseeded)) >> 1
     for position, part in enumerate(unseeded):
-        part.random_state = int(derived[position]) if position else seed
+        value = int(derived[position]) if position else seed
+        if library_of(part) == "catboost":
+            part.set_params(random_state=value)
+        else:
+            part.random_state = value
 
 
 def _user_file(code: UserCode, folder: Path, file: str) -> Any:

@@ -6,11 +6,14 @@ import pytest
 from catboost import CatBoostClassifier
 from lightgbm import LGBMClassifier, LGBMRegressor, early_stopping
 from sklearn.metrics import log_loss
-from sklearn.model_selection import KFold
-from xgboost import XGBClassifier
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.pipeline import make_pipeline
+from xgboost import XGBClassifier, XGBRegressor
+from xgboost.callback import EarlyStopping
 
 from bakeoff.tasks.fit import boosters
 from bakeoff.tasks.fit.preprocess import booster_encoder
+from bakeoff.tasks.fit.refit import refitted
 from bakeoff.tasks.model.errors import InputError
 from tests.tasks.fit.fitting import customers, fit, key, on_test_rows, plan_for
 
@@ -117,3 +120,86 @@ def test_a_booster_that_is_not_installed_is_refused_with_its_extra(tmp_path, mon
     monkeypatch.setitem(sys.modules, "catboost", None)
     with pytest.raises(InputError, match=r'pip install "bakeoff\[catboost\]"'):
         plan_for(tmp_path, {"b": "catboost"})
+
+
+def trained(folder, learner, features=("age", "spend"), target="churn", table=None):
+    """The last step, fitted on all rows with the seed 7."""
+    run = plan_for(folder, {"b": learner}, features, target, table=table).run_data()
+    return refitted(run.learners["d", "b"], run.data["d"], None, 7)[-1]
+
+
+def test_catboosts_final_fit_has_the_settings_that_were_validated(tmp_path, monkeypatch):
+    fits, plain_fit = [], CatBoostClassifier.fit
+    monkeypatch.setattr(
+        CatBoostClassifier, "fit", lambda *given, **named: fits.append(plain_fit(*given, **named))
+    )
+    params = {"iterations": 500, "early_stopping_rounds": 2, "depth": 2, "one_hot_max_size": 2}
+    trained(tmp_path, {"use": "catboost", "params": params}, FEATURES)
+    validated, final = (model.get_all_params() for model in fits)
+    assert final["iterations"] < 200
+    assert {name for name in validated if validated[name] != final[name]} == {"iterations", "use_best_model"}
+
+
+@pytest.mark.parametrize(
+    "params",
+    [{"use_best_model": True}, {"od_type": "Iter"}, {"od_pval": 0.01}, {"od_wait": 3, "eval_fraction": 0.3}],
+    ids=str,
+)
+def test_catboost_stops_early_however_it_is_asked_to(params, tmp_path):
+    model = trained(tmp_path, {"use": "catboost", "params": {"iterations": 60, "eta": 0.9} | params})
+    assert model.tree_count_ < 20
+
+
+@pytest.mark.filterwarnings("ignore:(?s).*are not used")
+@pytest.mark.parametrize(
+    "params",
+    [{"callbacks": [EarlyStopping(rounds=3)]}, {"early_stopping_rounds": 3, "num_boost_round": 500}],
+    ids=["callback", "a name that it ignores"],
+)
+def test_xgboost_stops_early_however_it_is_asked_to(params, tmp_path):
+    model = trained(tmp_path, XGBRegressor(n_jobs=1, **params), target="cost")
+    assert model.get_booster().num_boosted_rounds() < 20
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"monotone_constraints": [1, 0]},
+        {"monotone_constraints": {0: 1}},
+        {"class_weights": [1, 5]},
+        {"class_weights": {"no": 1, "yes": 5}},
+    ],
+    ids=str,
+)
+def test_catboost_takes_lists_and_dicts_wherever_it_is_cloned(params, tmp_path):
+    params = params | {"iterations": 5}
+    learners = {
+        "stopping": {"use": "catboost", "params": params | {"od_wait": 2}},
+        "object": CatBoostClassifier(**params),
+        "searched": GridSearchCV(CatBoostClassifier(**params), {"depth": [6]}, cv=2),
+        "without": CatBoostClassifier(iterations=5),
+    }
+    plan = plan_for(tmp_path, learners, metric="log_loss")
+    scores = {name: fit(plan, name)[1].score for name in learners}
+    assert scores["object"] == scores["searched"] != scores["without"]
+
+
+@pytest.mark.parametrize("name", ["lightgbm", "xgboost"])
+def test_the_other_boosters_take_a_list_of_constraints(name, tmp_path):
+    params = {"n_estimators": 20, "early_stopping_rounds": 3, "monotone_constraints": [-1, 0]}
+    model = trained(tmp_path, {"use": name, "params": params}, target="cost")
+    assert (np.diff(model.predict(pd.DataFrame({"age": [-2.0, 0, 2], "spend": 0.0}))) <= 0).all()
+
+
+def test_catboost_as_an_object_gets_the_fits_seed_unless_it_has_its_own(tmp_path):
+    assert trained(tmp_path, CatBoostClassifier(iterations=2)).random_seed_ == 7
+    assert trained(tmp_path, make_pipeline(CatBoostClassifier(iterations=2)))[-1].random_seed_ == 7
+    assert trained(tmp_path, CatBoostClassifier(iterations=2, random_seed=0)).random_seed_ == 0
+
+
+@pytest.mark.parametrize("kind", [LGBMRegressor, XGBRegressor])
+def test_a_boosters_own_seed_holds_under_its_other_name(kind, tmp_path):
+    params = {"n_estimators": 5, "subsample": 0.5, "colsample_bytree": 0.5, "n_jobs": 1}
+    learners = {name: kind(**params, **{name: 3}) for name in ("seed", "random_state")}
+    plan = plan_for(tmp_path, learners, target="cost")
+    assert fit(plan, "seed")[1].score == fit(plan, "random_state")[1].score
