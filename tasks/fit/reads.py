@@ -13,11 +13,12 @@ import stat
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from bakeoff.tasks.fit import model_files
 from bakeoff.tasks.fit.libraries import KNOWN_LIBRARIES
 from bakeoff.tasks.fit.user_code import is_installed
 from bakeoff.tasks.fit.values import Read, Reads
@@ -39,7 +40,9 @@ _UNSEEN_EVENTS = {
     "subprocess.Popen",
 }
 """Audit events after which Python cannot see what is read."""
-_EVENTS = {*_UNSEEN_EVENTS, "open", "os.listdir", "os.scandir", "os.mkdir", "os.rename"}
+_EVENTS = {*_UNSEEN_EVENTS, "open", "os.listdir", "os.scandir", "os.mkdir", "os.rename", "pickle.find_class"}
+_GIVE_TIMES = {None, "stat", "lstat", "getmtime", "getctime"}
+"""The functions of the standard library that give their caller a file's times. None is a direct call."""
 _ASK_ABOUT_THE_MACHINE = {"joblib", "threadpoolctl", "platform", "tempfile"}
 _LOOK_AT_CODE = {"linecache", "inspect", "importlib.metadata"}
 _MODEL_SUFFIXES = {".ckpt", ".joblib", ".model", ".npy", ".npz", ".pickle", ".pkl", ".pt", ".pth"}
@@ -72,16 +75,23 @@ class Recorder:
         self._created: set[Path] = set()
         self._environment = dict(os.environ)
         self._folder = Path.cwd()
+        self._started = time.time()
+        self._last_opened: Path | None = None
+        self._unpickled: set[Path] = set()
+        self._models: set[Path] = set()
 
     @contextlib.contextmanager
-    def recording(self) -> Iterator[None]:
+    def recording(self, libraries: Collection[str] = ()) -> Iterator[None]:
+        """``libraries`` are those through which the learner's own code may load a model."""
         global _active
         _add_audit_hook()
         # Python has no audit event for these.
-        watched = [(os, name, "stat") for name in ("stat", "lstat", "access")]
+        watched = [(os, name, "stat") for name in ("stat", "lstat")]
         watched_too = [(type(os.environ), name, name) for name in ("__getitem__", "__iter__")]
+        watched += [(os, name, name) for name in ("access", "readlink", "getcwd")]
+        loaders = [(owner, name, "load") for owner, name in model_files.booster_loaders(libraries)]
         with contextlib.ExitStack() as stack:
-            for owner, name, event in [*watched, *watched_too]:
+            for owner, name, event in [*watched, *watched_too, *loaders]:
                 function = getattr(owner, name)
                 stack.callback(setattr, owner, name, function)
                 setattr(owner, name, _announcing(function, event))
@@ -90,6 +100,7 @@ class Recorder:
                 yield
             finally:
                 _active = None
+                os.chdir(self._folder)
 
     def add_named(self, names: Iterable[str]) -> None:
         """Compiled code may have read a path that the learner names, if Python did not open it."""
@@ -105,6 +116,17 @@ class Recorder:
                         self._add(("file", path))
                         self.saw_all = False
 
+    def trained_model(self) -> Path | None:
+        """A file from before the fit, from which it loaded a trained model."""
+        named = (self._folder / name for kind, name in self._states if kind == "file")
+        models = self._models | {path for path in named if path.suffix in model_files.WEIGHTS_OPENED_UNSEEN}
+        earlier = sorted(
+            path for path in models | self._unpickled if path.is_file() and not self._is_new(path)
+        )
+        return model_files.first_model(
+            (path for path in earlier if path in models), (path for path in earlier if path not in models)
+        )
+
     def reads(self, with_imports: bool) -> Reads | None:
         states = (_read_by_imports if with_imports else {}) | self._states
         salt = secrets.token_hex(16)
@@ -118,6 +140,18 @@ class Recorder:
             is_own_library = event == "ctypes.dlopen" and caller.package in KNOWN_LIBRARIES
             if not (caller.importing or is_own_library or caller.asks_about_the_machine):
                 self.saw_all = False
+        elif event == "pickle.find_class":
+            if self._last_opened and caller.package != "bakeoff":
+                self._unpickled.add(self._last_opened)
+        elif event == "load":
+            for given in arguments:
+                if isinstance(given, str | os.PathLike) and os.access(given, os.F_OK):
+                    self._models.add(Path(given).absolute())
+                    self._hear_path("stat", (given,), caller)
+        elif event == "getcwd":
+            is_used = not (caller.asks_about_the_machine or caller.standard & _LOOK_AT_CODE)
+            if is_used and Path.cwd() == self._folder:
+                self._add(("cwd", ""), caller)
         elif event in {"__getitem__", "__iter__"}:
             if not (caller.package in KNOWN_LIBRARIES or caller.asks_about_the_machine):
                 name = os.fsdecode(arguments[1]) if event == "__getitem__" else None
@@ -130,7 +164,11 @@ class Recorder:
         if Path.cwd() != self._folder:
             name = str(Path(name).absolute())
         path = self._folder / name
-        if is_installed(str(path)) or name.startswith(_SYSTEM_PATHS) or name in self._sources:
+        if is_installed(str(path)) or name.startswith(_SYSTEM_PATHS):
+            return
+        if event == "readlink":
+            self._add(("link", name), caller)
+        if event == "readlink" or name in self._sources:
             return
         if caller.is_import_system:
             if event != "open" or arguments[2] & (os.O_WRONLY | os.O_RDWR):
@@ -138,7 +176,7 @@ class Recorder:
             if path.parent.name == "__pycache__" and caller.importing is None:
                 # Python then compiles the source. It would miss an edit made within the same second.
                 raise FileNotFoundError(importlib.util.source_from_cache(name))
-        if event != "stat":
+        if event not in {"stat", "access"}:
             self._opened.add(path)
         if not self._created.isdisjoint([path, *path.parents]):
             return
@@ -151,10 +189,30 @@ class Recorder:
             self._created.update([] if path.is_dir() else [path])
         elif event in {"os.listdir", "os.scandir"}:
             self._add(("folder", name), caller)
+            # The entries that scandir gives can tell their times with no further event.
+            if event == "os.scandir" and caller.gets_times and path.is_dir():
+                for entry in path.iterdir():
+                    self._add(("time", str(Path(name, entry.name))), caller)
         elif not (event == "open" and arguments[2] & os.O_WRONLY):
             self._add(("file", name), caller)
-            if event == "open" and path.suffix in _MODEL_SUFFIXES and path.is_file():
-                self._loaded.add(path)
+            if event == "stat" and caller.gets_times:
+                self._add(("time", name), caller)
+            elif event == "open" and path.is_file():
+                self._hear_opened(path, caller)
+
+    def _hear_opened(self, path: Path, caller: "_Caller") -> None:
+        # joblib.Memory gives back only what was computed from the same arguments.
+        self._last_opened = None if caller.module == "joblib._store_backends" else path
+        if path.suffix in _MODEL_SUFFIXES:
+            self._loaded.add(path)
+        if path.suffix in model_files.WEIGHTS:
+            self._models.add(path)
+
+    def _is_new(self, path: Path) -> bool:
+        """Whether it was written during the fit, which compiled code can do with no event."""
+        with contextlib.suppress(OSError):
+            return path.stat().st_ctime >= self._started
+        return False
 
     def _add(self, read: Read, caller: "_Caller | None" = None) -> None:
         states = _read_by_imports if caller and caller.importing else self._states
@@ -172,6 +230,9 @@ class _Caller:
         """The nearest one outside the standard library."""
         self.standard: set[str] = set()
         """The modules of the standard library between that package and the event."""
+        self.module = frame and frame.f_globals.get("__name__")
+        self.called: str | None = None
+        """The function of the standard library that this package called."""
         self.importing: str | None = None
         """The installed package whose import is under way."""
         while frame is not None and self.importing is None:
@@ -181,6 +242,7 @@ class _Caller:
             is_library = is_installed(file) or file.startswith("<frozen")
             if self.package is None and is_library and package in sys.stdlib_module_names:
                 self.standard.add(module)
+                self.called = frame.f_code.co_name
             elif self.package is None:
                 self.package = package if is_library else ""
             if frame.f_code.co_name == "<module>" and not file.startswith("<"):
@@ -192,6 +254,11 @@ class _Caller:
     @property
     def asks_about_the_machine(self) -> bool:
         return not _ASK_ABOUT_THE_MACHINE.isdisjoint([self.package, *self.standard])
+
+    @property
+    def gets_times(self) -> bool:
+        is_own_use = self.package not in KNOWN_LIBRARIES and not self.asks_about_the_machine
+        return is_own_use and self.called in _GIVE_TIMES
 
 
 @functools.cache
@@ -208,8 +275,8 @@ def _add_audit_hook() -> None:
 def _announcing(function: Callable[..., Any], event: str) -> Callable[..., Any]:
     @functools.wraps(function)
     def announced(*arguments: Any, **options: Any) -> Any:
-        if arguments and options.get("dir_fd") is None:
-            _tell(event, arguments)
+        if options.get("dir_fd") is None:
+            _tell(event, (*arguments, *options.values()))
         return function(*arguments, **options)
 
     return announced
@@ -220,7 +287,7 @@ def _tell(event: str, arguments: tuple[Any, ...]) -> None:
         _busy.is_set = True
         try:
             # A bad argument is for the function itself to refuse.
-            with contextlib.suppress(TypeError, ValueError):
+            with contextlib.suppress(TypeError, ValueError, IndexError):
                 _active.hear(event, arguments, sys._getframe(2))
         finally:
             _busy.is_set = False
@@ -237,11 +304,15 @@ def _state(read: Read, environment: Mapping[str, str]) -> str:
     if kind == "variables":
         return repr(sorted(environment))
     try:
+        if kind in {"cwd", "link"}:
+            return str(Path(name).readlink() if kind == "link" else Path.cwd())
         if kind == "folder":
             with os.scandir(name) as entries:
                 listed = [(entry.name, entry.is_dir()) for entry in entries if entry.name != "__pycache__"]
             return repr(sorted(listed))
         found = Path(name).stat()
+        if kind == "time":
+            return repr((found.st_mtime_ns, found.st_ctime_ns))
         if not stat.S_ISREG(found.st_mode):
             return "folder" if stat.S_ISDIR(found.st_mode) else "stream"
         is_settled = time.time() - found.st_ctime > _MIN_AGE_SECONDS

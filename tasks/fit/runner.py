@@ -30,6 +30,10 @@ MAX_KEPT_VIEWS = 2
 _OVERWRITES_ITS_START = (
     "the fit loads {} and saves over it, so later fits would start from this one's rows. Save to another path"
 )
+_LOADS_A_MODEL = (
+    "the fit loads a trained model from {}, which may have seen the test rows. If it was trained on other "
+    'data, add `pretrained: true`; in Python, {{"use": learner, "pretrained": True}}'
+)
 
 
 class FitRunner:
@@ -50,9 +54,10 @@ class FitRunner:
         state, libraries = FreshState(learner.recipe, learner.sources), LibraryState(learner.packages)
         code = state.code
         recorder = Recorder(source.path for source in learner.sources.values())
+        checks_models = learner.has_own_code and not learner.recipe.pretrained
         with state.entered(request.seed), warnings.catch_warnings(record=True) as caught:
             try:
-                with _in_this_process(learner), recorder.recording():
+                with _in_this_process(learner), recorder.recording(learner.versions if checks_models else ()):
                     if learner.recipe.timeout is not None:
                         start_clock()
                     factory = EstimatorFactory(learner.recipe, code)
@@ -61,12 +66,14 @@ class FitRunner:
             except BaseException as error:
                 traceback.print_exc()
                 result = FitResult("error", error=public_cause(error, code.sources, data))
+            recorder.add_named(learner.named_paths)
+            if checks_models and result.status == "ok" and (model := recorder.trained_model()):
+                result = FitResult("error", error=_LOADS_A_MODEL.format(model.name))
         if name := recorder.overwritten_model:
             result = FitResult("error", error=_OVERWRITES_ITS_START.format(name))
         self.needs_new_process |= code.has_compiled_parts or libraries.has_changed()
         if learner.sources:
             gc.collect()  # Modules refer to themselves, and may hold a large model.
-        recorder.add_named(learner.named_paths)
         is_covered = code.sources.keys() == learner.sources.keys() and not code.has_compiled_parts
         is_seen = recorder.saw_all and not learner.reads_unseen
         return replace(

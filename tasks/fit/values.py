@@ -13,7 +13,7 @@ from bakeoff.tasks.model.sample import Prediction, Sample, Task
 Address = tuple[tuple[bool, Any], ...]
 """The steps from a module to one of its values. Each is (True, a key) or (False, an attribute)."""
 Read = tuple[str, str]
-"""A kind (``file``, ``folder``, ``variable`` or ``variables``) and a path or name."""
+"""A kind (``file``, ``time``, ``link``, ``folder``, ``cwd``, ``variable`` or ``variables``) and a name."""
 
 
 @dataclass(frozen=True)

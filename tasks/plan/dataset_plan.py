@@ -3,11 +3,12 @@
 import functools
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.fit.fingerprint import Fingerprint
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.metrics import Metric, check_metrics, metric_notes
@@ -93,6 +94,11 @@ class DatasetPlan:
             self._data_key,
             made.key,
             made.libraries_key,
+            # Code can find the files beside it, so a copy in another folder is another learner.
+            sorted(source.path for source in made.sources.values()),
+            # A fit that only these options allow must not be reused without them.
+            (made.recipe.pretrained, made.recipe.cache),
+            self.dataset.sample.target.positive if made.recipe.tuning else None,
             split.key,
             split.seed,
             MAX_SCORED_TRAINING_ROWS,
@@ -116,9 +122,7 @@ class DatasetPlan:
 
     @functools.cached_property
     def _data_key(self) -> str:
-        """The groups, copies and times are part of the key, because a learner's inner splits use them."""
+        """A learner's inner splits use all of the sample. Only tuning uses the positive class."""
         sample = self.dataset.sample
-        ties = {"groups": sample.groups, "repeats": sample.repeats, "times": sample.times}
-        return self.dataset.fingerprint + "".join(
-            name + hashlib.sha256(own.tobytes()).hexdigest() for name, own in ties.items() if own is not None
-        )
+        fields = astuple(replace(sample, target=replace(sample.target, positive=None)))
+        return self.dataset.fingerprint + Fingerprint().of(fields).hex()
