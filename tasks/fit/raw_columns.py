@@ -4,6 +4,7 @@ A saved model must load without bakeoff, so it cannot hold bakeoff's reader. It 
 first of a few pandas conversions that gives the same values as the reader gave on the example rows.
 """
 
+import io
 import re
 import warnings
 from collections import defaultdict
@@ -52,20 +53,30 @@ _SPELLING_FREE: Conversion = (
     methodcaller("map", str.casefold, "ignore"),
     _replacing(r"^0+(?=\d)|(?<=\d)\.0+$|(?<=.)\.$", ""),
 )
+_TRUE_AND_FALSE = (("true", "false"), ("yes", "no"), ("1", "0"))
 
 
-def converter(examples: pd.DataFrame, features: pd.DataFrame, kinds: tuple[Kind, ...]) -> Any:
+def converter(
+    examples: pd.DataFrame, features: pd.DataFrame, kinds: tuple[Kind, ...], is_file: bool = True
+) -> Any:
     """A transformer from columns like ``examples`` to columns like ``features``, which are in the same order.
 
     The index of ``examples`` gives their positions in ``features``.
     """
-    columns, unread = {}, []
+    columns, unread, changed = {}, [], []
     for at, kind in enumerate(kinds):
         raw, loaded = examples.iloc[:, at], features.iloc[:, at]
         candidates = list(_candidates(kind, raw, loaded))
-        found = next((own for own in candidates if _gives(own, raw, loaded.iloc[raw.index])), None)
+        expected = loaded.iloc[raw.index]
+        found = next((own for own in candidates if _gives(own, raw, expected)), None)
         if found is None:
             unread.append(str(loaded.name))
+        elif is_file and pd.api.types.infer_dtype(raw) == "string":
+            if kind == "category":  # A rare level may be in no example row.
+                levels = loaded.drop_duplicates()
+                raw, expected = pd.concat([raw, levels]), pd.concat([expected, levels])
+            if not _gives(found, _through_read_csv(raw), expected):
+                changed.append(str(loaded.name))
         columns[str(at)] = calling(itemgetter(str(at)), *(found or candidates[0])).transform
     if unread:
         warnings.warn(
@@ -73,11 +84,23 @@ def converter(examples: pd.DataFrame, features: pd.DataFrame, kinds: tuple[Kind,
             "predict, give those columns plain numbers, ISO dates, or one spelling of each level.",
             stacklevel=2,
         )
+    if changed:
+        warnings.warn(
+            f"pd.read_csv changes some cells of {quoted(changed)}, so the model would misread them. Before "
+            "you predict, read a CSV file with pd.read_csv(path, dtype=str, keep_default_na=False).",
+            stacklevel=2,
+        )
     return calling(
         methodcaller("set_axis", list(columns), axis=1),
         methodcaller("assign", **columns),
         methodcaller("set_axis", list(features.columns), axis=1),
     )
+
+
+def _through_read_csv(cells: pd.Series) -> pd.Series:
+    """By default pandas reads ``None`` as missing, and ``1.10`` as 1.1."""
+    written = io.StringIO(cells.to_frame("cells").to_csv(lineterminator="\r\n"))
+    return pd.read_csv(written, low_memory=False)["cells"]
 
 
 def _candidates(kind: Kind, raw: pd.Series, loaded: pd.Series) -> Iterator[Conversion]:
@@ -112,10 +135,21 @@ def _levels(kind: Kind, loaded: pd.Series) -> Iterator[Conversion]:
     if "None" in set(levels) and not loaded.hasnans:
         as_text += (_AS_OBJECTS, methodcaller("fillna", "None"))
     if kind == "category" and (keys := calling(*_SPELLING_FREE).transform(levels)).is_unique:
-        unseen_is_empty = defaultdict(str, zip(keys, levels, strict=True))
+        unseen_is_empty = defaultdict(str, _with_other_spellings(dict(zip(keys, levels, strict=True))))
         yield *as_text, *_SPELLING_FREE, methodcaller("map", unseen_is_empty, "ignore"), _AS_OBJECTS
     yield *as_text, _replacing(r"^(-?\d+)\.0$", r"\1"), _AS_OBJECTS
     yield *as_text, _AS_OBJECTS
+
+
+def _with_other_spellings(levels: dict[str, str]) -> dict[str, str]:
+    """Each level by its key, and by what the same value is called as a number or a boolean."""
+    numbers = pd.to_numeric(pd.Series(list(levels), dtype=object), errors="coerce").astype("float64")
+    keys = calling(*_SPELLING_FREE).transform(numbers.map(str).astype(object))
+    others = {key: level for key, level in zip(keys, levels.values(), strict=True) if key != "nan"}
+    for pair in _TRUE_AND_FALSE:
+        if set(pair) <= levels.keys():
+            others |= {words[at]: levels[pair[at]] for words in _TRUE_AND_FALSE for at in (0, 1)}
+    return others | levels
 
 
 def _gives(conversion: Conversion, raw: pd.Series, expected: pd.Series) -> bool:

@@ -116,3 +116,47 @@ def test_a_new_cell_that_is_no_number_is_an_error_and_an_unseen_level_is_not_mis
 def test_a_spelling_that_the_model_cannot_read_is_named():
     with pytest.warns(UserWarning, match='cannot read every cell of "debt"'):
         converter(pd.DataFrame({"debt": ["12-", "3"]}), pd.DataFrame({"debt": [-12, 3]}), ("number",))
+
+
+def converted(cells, levels=None, **options):
+    """A converter for a column of a file, and what it makes of these cells as pandas reads them."""
+    known = pd.DataFrame({"x": cells, "y": 0})
+    loaded = pd.DataFrame({"x": cells if levels is None else levels}).replace("", np.nan)
+    model = converter(known[["x"]], loaded, ("number" if loaded.x.dtype.kind in "if" else "category",))
+    return model, list(model.transform(pd.read_csv(io.StringIO(known.to_csv()), **options)[["x"]]).x)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [(["None", "", "Brick"], None), (["1.1", "1.10"], None), (["1.200", "3.400"], [1200, 3400])],
+    ids=str,
+)
+def test_a_column_that_read_csv_spoils_is_named_with_a_remedy_that_works(cells, values):
+    with pytest.warns(UserWarning, match=r'pd.read_csv changes .*"x".*dtype=str, keep_default_na=False'):
+        _, found = converted(cells, values, dtype=str, keep_default_na=False)
+    assert ["" if pd.isna(cell) else cell for cell in found] == (values or cells)
+
+
+def test_levels_that_read_csv_merges_are_found_outside_the_example_rows_too():
+    levels = pd.DataFrame({"x": ["1.1", "2", "1.10"]})
+    with pytest.warns(UserWarning, match="pd.read_csv changes"):
+        converter(levels[:2], levels, ("category",))
+
+
+@pytest.mark.filterwarnings("error")
+def test_levels_that_read_csv_only_respells_are_recognised():
+    assert converted(["1.10", "2.50", "1e3"])[1] == ["1.10", "2.50", "1e3"]
+
+
+@pytest.mark.parametrize("levels", [["True", "False"], ["Yes", "No"], ["1", "0"]], ids=str)
+@pytest.mark.parametrize("cells", [[1, 0], [1.0, 0.0], [True, False], ["yes", "no"]], ids=str)
+def test_true_and_false_are_recognised_in_each_spelling(levels, cells):
+    assert list(converted(levels)[0].transform(pd.DataFrame({"x": cells})).x) == levels
+
+
+def test_a_model_trained_on_true_and_false_predicts_for_one_and_zero(tmp_path):
+    table = pd.read_csv(shared_file("failing/true_false.csv"), dtype=str)
+    plan = plan_for(tmp_path, {"l": "linear"}, ["member", "x"], "spend", table=table)
+    run, examples = plan.run_data(), plan.datasets["d"].dataset.examples
+    model = refitted(run.learners["d", "l"], run.data["d"], examples, 0)
+    assert model.predict(pd.DataFrame({"member": [1, 0], "x": 0.0})) == pytest.approx([100, 0], abs=2)
