@@ -29,12 +29,15 @@ from bakeoff.tasks.fit.libraries import (
     libraries_key,
     libraries_of,
 )
+from bakeoff.tasks.fit.reads import are_unchanged
 from bakeoff.tasks.fit.tuning import Candidate, Search, search_of
 from bakeoff.tasks.fit.user_code import UserCode, compiled
 from bakeoff.tasks.fit.values import Learner, Recipe
 from bakeoff.tasks.fit.wrappers import weights_argument
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.metrics import Needs
+from bakeoff.tasks.model.metrics.own import OwnScore
+from bakeoff.tasks.model.phrases import quoted
 
 _TASKS = {"classifier": "classification", "regressor": "regression"}
 _IMPORT_BY_NAME = {"import_module", "__import__", "resolve_name"}
@@ -48,6 +51,13 @@ _DISPLAY_SETTINGS = {"display", "print_changed_only"}
 
 def describe(recipe: Recipe) -> Learner:
     """Raises InputError with a message that is written to follow the learner's name."""
+    for inputs in recipe.inputs:
+        if not are_unchanged(inputs):
+            names = quoted(list(dict.fromkeys(name for _, name in inputs.items)), 8)
+            raise InputError(
+                f"something that it read has changed since this run, among {names}. Restore it, or run the "
+                "benchmark again."
+            )
     state = FreshState(recipe, {})
     code = state.code
     with state.entered(seed=0):
@@ -59,7 +69,9 @@ def describe(recipe: Recipe) -> Learner:
             for made in (estimator, *others):
                 _check(made, recipe)
             fingerprint = Fingerprint()
-            makeup = _makeup(fingerprint, factory, estimator, recipe, search)
+            makeup = _makeup(
+                fingerprint, (factory.source, factory.params, estimator), factory, recipe, search
+            )
             modules = _follow_imports(state, fingerprint.modules)
         except InputError:
             raise
@@ -81,12 +93,15 @@ def describe(recipe: Recipe) -> Learner:
             for name, module in state.changes.items()
             for address, value in module.values.items()
         )
+        forms = (factory.source, factory.params), ((estimator, *others),)
+        makeups = [_makeup(Fingerprint(), form, factory, recipe, _lasting(search)) for form in forms]
+        own_code = texts, changes, [installed_versions([name]).get(name) for name in libraries_of(packages)]
         is_known = makeup is not None and not code.has_compiled_parts
         # Code that imports by a computed name may reach any of the caller's modules.
         held = (dict(recipe.held) if imports_by_name else {}) | state.changes
         return Learner(
             recipe=replace(recipe, held=held),
-            key=hashlib.sha256(repr((makeup, texts, changes)).encode()).hexdigest() if is_known else None,
+            key=_hashed(makeup, texts, changes) if is_known else None,
             libraries_key=libraries_key(libraries),
             versions=installed_versions(libraries),
             sources=code.sources,
@@ -97,7 +112,21 @@ def describe(recipe: Recipe) -> Learner:
             reads_unseen=has_compiled_code(packages) or names_any(codes, _READ_UNSEEN),
             has_own_code=bool(codes or packages),
             takes_weights=all(weights_argument(made) for made in (estimator, *others)),
+            identities=tuple(_hashed(form, own_code) for form in list(filter(None, makeups)) or [b""]),
         )
+
+
+def _hashed(*parts: Any) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _lasting(search: Search | None) -> Any:
+    """What decides a search, without bakeoff's own code, or the path by which a metric was asked for."""
+    if search is None or (metric := search.metric) is None:
+        return search
+    if isinstance(metric.score, OwnScore):
+        return search.space, replace(metric.score), metric.higher_is_better  # The copy has nothing cached.
+    return search.space, metric.name
 
 
 def _candidates_to_check(search: Search | None) -> Iterator[Candidate]:
@@ -111,14 +140,14 @@ def _candidates_to_check(search: Search | None) -> Iterator[Candidate]:
 
 
 def _makeup(
-    fingerprint: Fingerprint, factory: EstimatorFactory, estimator: Any, recipe: Recipe, search: Search | None
+    fingerprint: Fingerprint, form: tuple[Any, ...], factory: EstimatorFactory, recipe: Recipe, search: Any
 ) -> bytes | None:
     config = {name: value for name, value in sklearn.get_config().items() if name not in _DISPLAY_SETTINGS}
     # A booster gets other preprocessing by its built-in name than by its import path.
     preprocessing = recipe.preprocess, recipe.preprocess_pipelines, builtin_name(factory.use) in LIBRARIES
     features = preprocessing, sorted(recipe.columns), sorted(recipe.drop)
     try:
-        return fingerprint.of((factory.source, factory.params, estimator, features, search, config))
+        return fingerprint.of((*form, features, search, config))
     except Exception:
         return None
 

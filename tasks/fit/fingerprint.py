@@ -4,6 +4,7 @@ A pickle cannot be the hash. For a class from a notebook, it holds a random id, 
 order of its sets. For an importable class, it holds no code at all.
 """
 
+import contextlib
 import dis
 import hashlib
 import sys
@@ -72,6 +73,10 @@ class Fingerprint:
                 name: item for name, item in sorted(vars(value).items()) if name not in _CLASS_BOOKKEEPING
             }
             return value.__qualname__, value.__bases__, members
+        if hasattr(type(value), "__dlpack__") and not isinstance(value, np.ndarray):
+            # The pickle of a PyTorch tensor holds its address in memory.
+            with contextlib.suppress(BufferError, RuntimeError, TypeError):
+                return type(value), np.from_dlpack(value), getattr(value, "__dict__", None)
         return self._pickled_parts(value)
 
     def _code_parts(self, code: CodeType) -> tuple[Any, ...]:

@@ -79,6 +79,7 @@ class Recorder:
         self._last_opened: Path | None = None
         self._unpickled: set[Path] = set()
         self._models: set[Path] = set()
+        self._own_variables: set[str | None] = set()
 
     @contextlib.contextmanager
     def recording(self, libraries: Collection[str] = ()) -> Iterator[None]:
@@ -128,9 +129,17 @@ class Recorder:
         )
 
     def reads(self, with_imports: bool) -> Reads | None:
-        states = (_read_by_imports if with_imports else {}) | self._states
-        salt = secrets.token_hex(16)
-        return Reads(tuple(states), salt, _digest(states, salt)) if states else None
+        return _hashed((_read_by_imports if with_imports else {}) | self._states)
+
+    def inputs(self) -> Reads | None:
+        """The reads, less the fit's own output and the variables that differ from one shell to the next."""
+
+        def is_input(kind: str, name: str) -> bool:
+            if kind == "variable":
+                return name in self._own_variables and ("variables", "") not in self._states
+            return kind not in {"variables", "cwd"} and not self._is_new(self._folder / name)
+
+        return _hashed({read: state for read, state in self._states.items() if is_input(*read)})
 
     def hear(self, event: str, arguments: tuple[Any, ...], frame: FrameType) -> None:
         caller = _Caller(frame)
@@ -156,6 +165,8 @@ class Recorder:
             if not (caller.package in KNOWN_LIBRARIES or caller.asks_about_the_machine):
                 name = os.fsdecode(arguments[1]) if event == "__getitem__" else None
                 self._add(("variables", "") if name is None else ("variable", name), caller)
+                if caller.package == "":
+                    self._own_variables.add(name)
         elif not (isinstance(arguments[0], int) or caller.standard & _LOOK_AT_CODE):
             self._hear_path(event, arguments, caller)
 
@@ -291,6 +302,11 @@ def _tell(event: str, arguments: tuple[Any, ...]) -> None:
                 _active.hear(event, arguments, sys._getframe(2))
         finally:
             _busy.is_set = False
+
+
+def _hashed(states: Mapping[Read, str]) -> Reads | None:
+    salt = secrets.token_hex(16)
+    return Reads(tuple(states), salt, _digest(states, salt)) if states else None
 
 
 def _digest(states: Mapping[Read, str], salt: str) -> str:

@@ -81,6 +81,7 @@ class FitRunner:
             warnings=public_warnings(caught, data),
             reusable=is_covered and (is_seen or learner.recipe.cache is True),
             reads=recorder.reads(with_imports=bool(learner.packages)),
+            inputs=recorder.inputs() if learner.has_own_code else None,
         )
 
     def _fit(

@@ -62,6 +62,8 @@ class Recipe:
     drop: tuple[str, ...] = ()
     tuning: bytes | None = None
     """The pickled metric and search space, which a worker unpickles at the same point."""
+    inputs: tuple[Reads, ...] = ()
+    """For a refit: what the evaluated fits read. It is refused if any of that has changed."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,10 @@ class Learner:
     has_own_code: bool = False
     """False for an estimator that is made of well-known libraries alone."""
     takes_weights: bool = False
+    identities: tuple[str, ...] = ()
+    """Hashes of its code with what the user gave, and with what that builds. One equal hash shows that it is
+    the same learner: a stored config spells an estimator in another way, and a function may never build the
+    same object twice."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,6 +154,8 @@ class FitResult:
     reusable: bool = True
     """False where the fit depends on something that neither its key nor ``reads`` covers."""
     reads: Reads | None = None
+    inputs: Reads | None = None
+    """The part of ``reads`` that must be unchanged for a refit."""
     worker_seconds: float = 0.0
     """How long its worker was busy with it."""
     reused: bool = False

@@ -23,6 +23,7 @@ _MAGIC = b"bakeoff fit\n"
 _HEAD = struct.Struct(f"<{len(_MAGIC)}sII")
 """The magic, the format version, and a CRC-32 of the Arrow stream that follows."""
 _FACTS = ("fit_seconds", "predict_seconds", "warnings", "timing", "chosen")
+_READS = ("reads", "inputs")
 _COMPRESSED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 
 
@@ -30,7 +31,7 @@ def encode(key: str, result: FitResult) -> bytes:
     assert result.prediction is not None
     arrays = {name: array for name, array in vars(result.prediction).items() if array is not None}
     facts = {"key": key} | {name: getattr(result, name) for name in _FACTS}
-    facts["reads"] = result.reads and vars(result.reads)
+    facts |= {name: vars(reads) for name in _READS if (reads := getattr(result, name))}
     batch = pa.record_batch(
         {name: _column(array) for name, array in arrays.items()}, metadata={"bakeoff": json.dumps(facts)}
     )
@@ -46,8 +47,9 @@ def decode(content: bytes) -> tuple[str, FitResult]:
     batch = pa.ipc.open_stream(memoryview(content)[_HEAD.size :]).read_next_batch()
     facts = json.loads(batch.schema.metadata[b"bakeoff"])
     key = facts.pop("key")
-    if reads := facts.get("reads"):
-        facts["reads"] = Reads(tuple(map(tuple, reads["items"])), reads["salt"], reads["digest"])
+    for name in _READS:
+        if reads := facts.get(name):
+            facts[name] = Reads(tuple(map(tuple, reads["items"])), reads["salt"], reads["digest"])
     prediction = Prediction(**{name: _array(batch[name]) for name in batch.schema.names})
     return key, FitResult("ok", prediction, **facts | {"warnings": tuple(facts["warnings"])})
 

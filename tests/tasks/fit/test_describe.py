@@ -13,6 +13,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from bakeoff import InputError
 from bakeoff.tasks.fit.describe import describe
+from bakeoff.tasks.fit.fingerprint import Fingerprint
 from bakeoff.tasks.fit.values import Recipe
 from tests.running import write
 
@@ -151,3 +152,21 @@ def test_a_learner_that_arrives_trained_is_refused_unless_it_says_so(case):
 @pytest.mark.parametrize("case", UNTRAINED)
 def test_a_learner_that_is_untrained_or_can_be_reset_is_taken(case):
     assert "values" in described(UNTRAINED[case]()).gives
+
+
+class Tensor:
+    """Like PyTorch's, its pickle holds its address in memory."""
+
+    def __init__(self, values):
+        self._values = np.array(values)
+
+    def __dlpack__(self, **options):
+        return self._values.__dlpack__(**options)
+
+    def __reduce__(self):
+        return Tensor, (self._values, id(self))
+
+
+def test_a_tensor_is_hashed_by_its_values():
+    one, same, other = Tensor([1.0]), Tensor([1.0]), Tensor([2.0])
+    assert Fingerprint().of(one) == Fingerprint().of(same) != Fingerprint().of(other)
