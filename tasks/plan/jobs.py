@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bakeoff.tasks.fit.causes import one_line
-from bakeoff.tasks.fit.values import FitRequest, FitResult
+from bakeoff.tasks.fit.values import FitRequest, FitResult, Reads
 from bakeoff.tasks.model.evidence import Score
 from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.sample import Prediction, Target
@@ -34,6 +34,7 @@ class Fit:
     reused: bool = False
     warnings: tuple[str, ...] = ()
     output: str = ""
+    inputs: Reads | None = None
 
     @property
     def failure(self) -> str | None:
@@ -61,7 +62,7 @@ def scored_fit(
     job: Job, plan: Plan, result: FitResult, predictions: Callable[[], Prediction] | None = None
 ) -> Fit:
     scores = tuple(_scores(job, plan, result))
-    return Fit(job, scores, predictions, result.reused, result.warnings, result.output)
+    return Fit(job, scores, predictions, result.reused, result.warnings, result.output, result.inputs)
 
 
 def _scores(job: Job, plan: Plan, result: FitResult) -> Iterator[Score]:

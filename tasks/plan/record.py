@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bakeoff.tasks.model.phrases import counted
+from bakeoff.tasks.plan.evaluated import evaluated_learners
 from bakeoff.tasks.plan.evidence import evidence_of, in_plan_order
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan
@@ -41,6 +42,7 @@ def record_of(plan: Plan, fits: Sequence[Fit]) -> Record:
         },
         output=_output_log(fits),
         readers=plan.readers,
+        learners=tuple(evaluated_learners(plan, fits)),
     )
 
 

@@ -16,6 +16,7 @@ from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.report import Provenance, Report
 from bakeoff.tasks.store import parquet
 from bakeoff.tasks.store.files import FORMAT, check_format
+from bakeoff.tasks.store.learners import EvaluatedLearner, write_learners
 from bakeoff.tasks.store.own_values import read_own_values
 from bakeoff.tasks.store.readers import Readers
 from bakeoff.tasks.store.runs import MANIFEST, runs_in
@@ -76,6 +77,7 @@ class Record:
     output: str = ""
     """What the learners printed."""
     readers: Readers = field(default_factory=Readers)
+    learners: tuple[EvaluatedLearner, ...] = ()
 
 
 def write_record(folder: Path, record: Record) -> None:
@@ -87,6 +89,7 @@ def write_record(folder: Path, record: Record) -> None:
         (folder / name).touch(record.readers.mode_in(folder))
     parquet.write_scores(folder, record.name, evidence)
     parquet.write_rows(folder, evidence, record.origins)
+    write_learners(folder, record.learners, record.readers.mode_in(folder))
     if has_segments:
         write_segments(folder, evidence.rows)
     manifest = Manifest(

@@ -35,6 +35,7 @@ _REFIT: Flags = {
     "--output PATH": "the file to write, which joblib.load reads",
     "--learner NAME": "another learner than the run's choice",
     "--dataset NAME": "the data set, if the run has several",
+    "--config PATH": "the config that made the run, if the stored one hides a parameter",
 }
 _PORT: Flags = {"--port N": "for the Prefect server, if one is started (default: a free one)"}
 _RUN = {"fits": _FITS, "splits": SPLITS, "verdict": VERDICT, "machines": _MACHINES, "output": NAME_AND_STORE}
