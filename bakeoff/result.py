@@ -1,6 +1,8 @@
 """What the Python API returns."""
 
 import os
+from collections.abc import Mapping
+from contextlib import closing
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -11,6 +13,7 @@ import pandas as pd
 from bakeoff.tasks.model import report as model
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.full_text import with_full_text
+from bakeoff.tasks.model.python_options import python_errors
 from bakeoff.tasks.publish import exit_code
 from bakeoff.tasks.report import formats, notices
 from bakeoff.tasks.report.answers import choice_on
@@ -96,11 +99,25 @@ class Report:
 
         return save_in_folder(plot_files(self._content, format), Path(folder).expanduser())
 
-    def refit(self, learner: str | None = None, dataset: str | None = None) -> Any:
-        """The chosen learner, or this one, trained on all rows: a Pipeline from raw columns to labels."""
+    @python_errors()
+    def refit(
+        self,
+        learner: str | None = None,
+        dataset: str | None = None,
+        config: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    ) -> Any:
+        """The chosen learner, or this one, trained on all rows: a Pipeline from raw columns to labels.
+
+        If a stored run hides a parameter, ``config`` gives it: the path of the config that made the run, or a
+        dict with its ``learners``.
+        """
+        from bakeoff.flows.executors.pool import WorkerPool
         from bakeoff.tasks.plan.refit import refit, to_refit
 
-        return refit(self._content, *to_refit(self._content, learner, dataset), self._source)
+        chosen = to_refit(self._content, learner, dataset)
+        given = config if config is None or isinstance(config, Mapping) else Path(config).expanduser()
+        with closing(WorkerPool()) as workers:
+            return refit(self._content, *chosen, workers.describe, self._source, given)
 
     def __repr__(self) -> str:
         return summary_text(with_full_text(self._content))

@@ -1,6 +1,9 @@
 """Train a learner on all rows, as one scikit-learn Pipeline."""
 
+import contextlib
 import functools
+import sys
+from collections.abc import Iterator
 from operator import itemgetter, methodcaller
 from typing import Any
 
@@ -31,7 +34,7 @@ def refitted(learner: Learner, data: Data, examples: pd.DataFrame | None, seed: 
     holds nothing of bakeoff's.
     """
     state = FreshState(learner.recipe, learner.sources)
-    with state.entered(seed):
+    with _keeping_callers_modules(state), state.entered(seed):
         factory = EstimatorFactory(learner.recipe, state.code)
         search, make = search_of(learner.recipe), functools.partial(factory.make, seed)
         estimator = make(search.candidates()[0] if search else None)
@@ -49,6 +52,19 @@ def refitted(learner: Learner, data: Data, examples: pd.DataFrame | None, seed: 
     return Pipeline([*steps, ("model", _with_own_labels(model, data.sample.target))])
 
 
+@contextlib.contextmanager
+def _keeping_callers_modules(state: FreshState) -> Iterator[None]:
+    """The learner uses the modules that the caller holds, but a file that it names is imported anew."""
+    imported = {name: sys.modules[name] for name in state.code.sources if name in sys.modules}
+    for name in imported:
+        if not state.holds(name):
+            del sys.modules[name]
+    try:
+        yield
+    finally:
+        sys.modules.update(imported)
+
+
 def _from_raw_columns(data: Data, examples: pd.DataFrame, view: View) -> list[tuple[str, Any]]:
     is_file = data.given is data.features
     if view.columns is not None:
@@ -60,7 +76,8 @@ def _from_raw_columns(data: Data, examples: pd.DataFrame, view: View) -> list[tu
         as_array = calling(pd.DataFrame, choose, methodcaller("to_numpy"))
         return [] if data.given.ndim == 1 else [("columns", as_array)]
     as_table = methodcaller("rename", columns=str.strip) if is_file else pd.DataFrame
-    return [("columns", calling(as_table, choose)), ("read", converter(examples, data.features, data.kinds))]
+    reader = converter(examples, data.features, data.kinds, is_file)
+    return [("columns", calling(as_table, choose)), ("read", reader)]
 
 
 def _with_own_labels(model: Model, target: Target) -> Any:

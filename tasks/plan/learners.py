@@ -74,14 +74,25 @@ def entries(request: Request) -> list[Entry]:
     return list(found.values())
 
 
+def built(
+    entry: Entry,
+    task: Task,
+    metric: Metric | None,
+    request: Request,
+    describe: Describe,
+    held: Callable[[], dict[str, HeldModule]] = held_modules,
+) -> Learner:
+    try:
+        return describe(_recipe(entry, task, metric, request.folder, held))
+    except InputError as error:
+        raise refusal(entry.place, clear_secrets(str(error), entry.secrets)) from None
+
+
 def checked_learners(request: Request, task: Task, describe: Describe) -> dict[str, CheckedLearner]:
     held = functools.cache(held_modules)
 
     def build(entry: Entry, metric: Metric | None) -> Learner:
-        try:
-            return describe(_recipe(entry, task, metric, request.folder, held))
-        except InputError as error:
-            raise refusal(entry.place, clear_secrets(str(error), entry.secrets)) from None
+        return built(entry, task, metric, request, describe, held)
 
     return {
         entry.name: CheckedLearner(

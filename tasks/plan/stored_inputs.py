@@ -7,17 +7,25 @@ from typing import Any
 
 import yaml
 
-from bakeoff.tasks.config.checks import checked
+from bakeoff.tasks.config.checks import Place, checked
 from bakeoff.tasks.config.config import Config
+from bakeoff.tasks.config.document import read_document
 from bakeoff.tasks.config.request import Request
 from bakeoff.tasks.load.prepare import load_dataset, with_classes
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.redact import HIDDEN
 from bakeoff.tasks.plan.plan import InMemory, located_paths
 from bakeoff.tasks.store.parquet import reading
 
 IN_MEMORY = "(in memory)"
 """What stands for the path of data that a Python caller passed."""
+GIVE_THE_CONFIG = (
+    'Give the config that made the run with --config PATH. In Python, config={"learners": ...} works too.'
+)
+_KEPT = ("datasets", "metric", "resampling")
+
+GivenConfig = Path | Mapping[str, Any]
 
 
 def stored_config(folder: Path) -> dict[str, Any]:
@@ -27,20 +35,41 @@ def stored_config(folder: Path) -> dict[str, Any]:
 
 def stored_request(folder: Path, learners: Mapping[str, Any]) -> Request:
     """The run's request, with these learners. The others may have parameters that are hidden in the store."""
+    return _request(folder, {"learners": learners}, Path(), _place_in(folder / "config.yaml"))
 
-    def place(keys: Sequence[str]) -> str:
-        return f"{folder / 'config.yaml'} ({'.'.join(keys)})"
 
-    kept = ("datasets", "metric", "resampling")
-    values = {key: value for key, value in stored_config(folder).items() if key in kept}
-    return Request(checked(Config, values | {"learners": learners}, place), place=place)
+def request_again(folder: Path, learner: str, config: GivenConfig | None) -> Request:
+    """The run's request for one learner. ``config`` gives that learner, and all else that the store hides."""
+    if isinstance(config, Path):
+        document = read_document(config)
+        return _request(folder, document.values, config.parent, document.place)
+    if config is not None:
+        return _request(folder, config, Path(), _place_in("config"))
+    spec = stored_config(folder)["learners"][learner]
+    if HIDDEN in str(spec):
+        raise InputError(f"The stored config hides a parameter of {learner}. {GIVE_THE_CONFIG}")
+    return stored_request(folder, {learner: spec})
+
+
+def _request(folder: Path, given: Mapping[str, Any], start: Path, place: Place) -> Request:
+    values = {
+        key: given.get(key, value) if HIDDEN in str(value) else value
+        for key, value in stored_config(folder).items()
+        if key in _KEPT
+    }
+    return Request(checked(Config, values | {"learners": given.get("learners")}, place), start, place)
+
+
+def _place_in(config: Path | str) -> Place:
+    return lambda keys: f"{config} ({'.'.join(keys)})"
 
 
 def dataset_again(
     request: Request, in_memory: InMemory, name: str, fingerprint: str, by: Sequence[str] = ()
 ) -> Dataset:
     """The data set, if it is still the one that has this fingerprint."""
-    spec = request.config.datasets[name]
+    if (spec := request.config.datasets.get(name)) is None:
+        raise InputError(f'The config has no data set "{name}". Give the config that made the run.')
     if (dataset := in_memory.datasets.get(name)) is None:
         if spec.path == IN_MEMORY:
             raise InputError(

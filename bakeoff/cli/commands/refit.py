@@ -1,15 +1,19 @@
 """The command that trains a run's chosen learner on all rows."""
 
+import warnings
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
 from bakeoff.cli.output import show, show_json
+from bakeoff.flows.executors.pool import WorkerPool
 from bakeoff.tasks.fit import plain_model
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.plan import refit as refitting
 from bakeoff.tasks.report.escape import printable
+from bakeoff.tasks.report.terminal import line
 from bakeoff.tasks.store.files import write_whole, writing_to
 from bakeoff.tasks.store.record import folder_of_run, read_report
 
@@ -20,7 +24,11 @@ def refit(options: dict[str, Any]) -> int:
         raise InputError(f"Cannot write the model to {path}. Give --output a file outside the run's folder.")
     report = read_report(folder)
     result, estimate = refitting.to_refit(report, options.get("learner"), options.get("dataset"))
-    model = refitting.refit(report, result, estimate)
+    config = Path(options["config"]).expanduser() if options.get("config") else None
+    with closing(WorkerPool()) as workers, warnings.catch_warnings(record=True) as caught:
+        model = refitting.refit(report, result, estimate, workers.describe, config=config)
+    for text in dict.fromkeys(str(warning.message) for warning in caught):
+        show(line(text, "warning: ", "yellow"), aside=True)
     with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         # A class from the user's own file is saved with its code.
