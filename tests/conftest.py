@@ -11,6 +11,7 @@ from hypothesis import settings
 from bakeoff.flows.server.process import Server
 from bakeoff.flows.server.quiet import import_prefect
 
+pytest.register_assert_rewrite("tests.mixes.rules")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

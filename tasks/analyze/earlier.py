@@ -191,6 +191,7 @@ def _side_by_side(match: Match) -> ScoreGrid:
         splits=now.splits[ours],
         scores=np.array([now.of(learner)[ours], then.of(before)[theirs]]),
         design=now.design.model_copy(update={"splits": len(ours), "stop_early": False}),
+        repeats=now.repeats,
         rows=now.rows and then.rows and _both_rows(now.rows, then.rows, learner, before, earlier_split),
         n_rows=now.n_rows,
         n_rarest=now.n_rarest,

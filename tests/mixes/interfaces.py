@@ -37,7 +37,11 @@ def shell(*arguments):
 
 def flags(options):
     for key, value in options.items():
-        yield "--lower-is-better" if (key, value) == ("higher_is_better", False) else f"--{key.replace('_', '-')}"
+        yield (
+            "--lower-is-better"
+            if (key, value) == ("higher_is_better", False)
+            else f"--{key.replace('_', '-')}"
+        )
         if not isinstance(value, bool):
             yield ",".join(value) if isinstance(value, list) else value
 
@@ -79,11 +83,7 @@ class Compare:
         how = {"store": store, "progress": False, "workers": 1}
         if self.mix.datasets > 1:
             return bakeoff.run(self.config(), **how)
-        table = (
-            pd.read_csv("table0.csv") if self.mix.seed % 2 and "test" not in self.options else "table0.csv"
-        )
-        if "time" in self.options and self.mix.seed % 2:
-            table["day"] = pd.to_datetime(table.day)
+        table = self.tables["table0"] if self.mix.from_frame else "table0.csv"
         return bakeoff.compare(self.learners, table, "y", name="table0", **self.options, **how)
 
     def in_shell(self, store):
@@ -98,7 +98,7 @@ class Compare:
 
 class Predictions:
     def __init__(self, mix):
-        self.mix, self.options, parts = mix, mix.options | {"name": "table0", "id": "id"}, []
+        self.mix, self.options, parts = mix, mix.options | {"id": "id"}, []
         for repeat in range(2 if mix.design == "repeats" else 1):
             table = mix.table().assign(id=np.arange(mix.rows), repeat=repeat)
             table["fold"] = np.random.default_rng(0).permutation(table.fold) if repeat else table.fold
@@ -112,7 +112,7 @@ class Predictions:
         }
         unused = {"a", "b", "day", "shop", "fold", "weight", "repeat"} - set(self.roles.values())
         unused |= set() if mix.segments else {"region"}
-        self.table.drop(columns=list(unused)).to_csv("table0.csv", index=False)
+        self.table.drop(columns=list(unused)).to_csv("predictions.csv", index=False)
 
     def in_python(self, store):
         table = self.table
@@ -125,7 +125,7 @@ class Predictions:
         return bakeoff.compare_predictions(table.y, outputs, store=store, **options)
 
     def in_shell(self, store):
-        return shell("predictions", "table0.csv", *flags(self.options | {"truth": "y", "store": store}))
+        return shell("predictions", "predictions.csv", *flags(self.options | {"truth": "y", "store": store}))
 
 
 class Items:

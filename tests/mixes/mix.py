@@ -109,7 +109,7 @@ class Mix:
         command = ("compare", "predictions", "compare", "items", "predictions")[seed % 5]
         task, fits = rng.choice(list(METRICS)), command == "compare"
         learners = rng.sample(FINE, rng.choice([1, 2, 2, 2, 3]))
-        learners += [name for name in (SOMETIMES, NEVER) if rng.random() < 0.2]
+        learners += [name for name in (SOMETIMES, NEVER) if rng.random() < 0.15]
         learners += ["tuned"] if fits and (len(learners) == 1 or rng.random() < 0.2) else []
         return cls(
             seed,
@@ -142,6 +142,16 @@ class Mix:
         if self.command == "compare":
             changes += [{"split_seed": 1}]
         return replace(self, **rng.choice(changes))
+
+    @property
+    def from_frame(self):
+        """Whether Python is given a DataFrame. Its fits are not those of the file, so they are not reused."""
+        return (
+            self.command == "compare"
+            and self.seed % 4 == 1
+            and self.datasets == 1
+            and self.design != "test file"
+        )
 
     @property
     def names(self):

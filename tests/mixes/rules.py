@@ -8,8 +8,8 @@ import pytest
 from bakeoff.tasks.model.metrics import known_metric
 from tests.mixes.mix import DESIGNS, GATES
 
-VARIES = {"fit_seconds", "runtime_sign", "notes", "cautions"}
-"""Times differ from run to run, and notes name options as the interface that was used does."""
+VARIES = {"fit_seconds", "runtime_sign", "notes", "cautions", "cause"}
+"""Times differ from run to run, and sentences name options and places as the interface does."""
 WINS = {"a_better": ("a", "b"), "b_better": ("b", "a")}
 
 

@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 import bakeoff
+from bakeoff.flows.executors.pool import WorkerPool
 from bakeoff.tasks.report.formats import RUN_FILES
 from tests.mixes.interfaces import prepared, shell
-from tests.mixes.mix import Mix, write_code
+from tests.mixes.mix import NEVER, SOMETIMES, Mix, write_code
 from tests.mixes.rules import assert_same_figures, assert_sound, assert_true_refusal
 
 
@@ -26,10 +27,18 @@ def report_or_refusal(mix, store):
     return report
 
 
+def keep_the_worker(monkeypatch):
+    """As between small Python calls. Starting a worker for each command would take most of the time."""
+    close = WorkerPool.close
+    monkeypatch.setattr(WorkerPool, "close", lambda pool: (pool.leave_a_spare(), close(pool)))
+
+
 def test_a_mix_keeps_every_rule(seed, prefect, tmp_path, monkeypatch, record_property):
     mix = Mix.draw(seed)
     print(mix)
     write_code(tmp_path)
+    if not {SOMETIMES, NEVER} & set(mix.learners) and "own" not in mix.metrics:
+        keep_the_worker(monkeypatch)
     report = report_or_refusal(mix, "store")
     record_property("outcome", "refused" if report is None else f"exit {report.exit_code}")
     # The page is slow to draw, and one for each mix is enough.
@@ -52,7 +61,7 @@ def check_the_shell(mix, report, code, printed):
         assert printed["fits"]["total"] >= first["fits"]["total"]
         return
     assert_same_figures(first, printed)
-    assert printed["fits"]["computed"] <= printed["fits"]["failed"]
+    assert mix.from_frame or printed["fits"]["computed"] <= printed["fits"]["failed"]
     if "baseline_run" in mix.options:
         assert code == (3 if printed["fits"]["failed"] else 0), printed["gate"]
     else:
@@ -87,7 +96,7 @@ def check_refit(mix, report):
         return
     learner = finished.learner.iloc[-1]
     assert len(report.refit(learner, name).predict(pd.read_csv(f"{name}.csv"))) == len(table)
-    if report.to_dict()["provenance"]["config"]["datasets"][name]["path"].endswith(".csv"):
+    if not mix.from_frame:
         arguments = (
             "refit",
             report.folder,
