@@ -73,9 +73,9 @@ class Fingerprint:
                 name: item for name, item in sorted(vars(value).items()) if name not in _CLASS_BOOKKEEPING
             }
             return value.__qualname__, value.__bases__, members
-        if hasattr(type(value), "__dlpack__") and not isinstance(value, np.ndarray):
+        if hasattr(type(value), "__dlpack__") and hasattr(type(value), "data_ptr"):
             # The pickle of a PyTorch tensor holds its address in memory.
-            with contextlib.suppress(BufferError, RuntimeError, TypeError):
+            with contextlib.suppress(BufferError, RuntimeError):
                 return type(value), np.from_dlpack(value), getattr(value, "__dict__", None)
         return self._pickled_parts(value)
 

@@ -163,8 +163,11 @@ class Tensor:
     def __dlpack__(self, **options):
         return self._values.__dlpack__(**options)
 
+    def data_ptr(self):
+        return id(self)
+
     def __reduce__(self):
-        return Tensor, (self._values, id(self))
+        return Tensor, (self._values, self.data_ptr())
 
 
 def test_a_tensor_is_hashed_by_its_values():
