@@ -45,7 +45,7 @@ def segment_methods(grid: ScoreGrid) -> list[SegmentMethod]:
     if grid.metric.score is unknown_score:
         raise InputError(
             f"Segments need the code of the metric {grid.metric.name}, which a stored run does not hold. "
-            "Run the benchmark again with --by: its fits are reused."
+            "Run the benchmark again with --by and these options: its fits are reused."
         )
     kept = functools.lru_cache(MAX_KEPT_ROWS // (grid.design.n_test or 1))
     rows = replace(grid.rows, tested=kept(grid.rows.tested), predicted=kept(grid.rows.predicted))

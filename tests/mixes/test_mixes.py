@@ -49,7 +49,7 @@ def test_a_mix_keeps_every_rule(seed, prefect, tmp_path, monkeypatch, record_pro
         return
     assert code != 2, printed
     check_the_shell(mix, report, code, printed)
-    check_the_stored_run(report)
+    check_the_stored_run(mix, report)
     check_one_change(mix)
     if mix.command == "compare":
         check_refit(mix, report)
@@ -68,11 +68,15 @@ def check_the_shell(mix, report, code, printed):
         assert (code, printed["gate"]) == (report.exit_code, first["gate"])
 
 
-def check_the_stored_run(report):
+def check_the_stored_run(mix, report):
     code, again = shell("report", report.folder)
     assert code == report.exit_code
     assert_same_figures(report.to_dict(), again)
-    # With no known spread of the losses to use, this option changes nothing but forces a new analysis.
+    if mix.segments and mix.metrics[:1] == ("own",) and again["datasets"][0]["segments"]:
+        with pytest.raises(bakeoff.InputError, match="Segments need the code of the metric"):
+            bakeoff.load(report.folder, alpha=0.3)
+        return
+    # Only a single split uses sigma. Elsewhere it forces a new analysis, and changes nothing.
     if all(result["design"]["splits"] > 1 for result in again["datasets"]):
         assert_same_figures(report.to_dict(), bakeoff.load(report.folder, sigma=1).to_dict())
     assert_sound(bakeoff.load(report.folder, alpha=0.3))
