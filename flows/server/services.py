@@ -28,7 +28,8 @@ def drop_unsent_events() -> None:
     """Prefect would try each for seconds on end, also on the way out of the process."""
     for service in list(cast(Any, EventsWorker)._instances.values()):
         service._queue.queue.clear()
-        service._context_cache.clear()
+        if isinstance(service, EventsWorker):
+            service._context_cache.clear()
 
 
 def stop_services() -> None:
