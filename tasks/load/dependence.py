@@ -11,10 +11,12 @@ from bakeoff.tasks.load.roles import Roles
 from bakeoff.tasks.load.subjects import find_subjects
 from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.target import TargetColumn
-from bakeoff.tasks.load.ties import read_groups, read_times
-from bakeoff.tasks.load.time_order import date_columns, date_warnings, ordering_column
+from bakeoff.tasks.load.ties import filled_cells, read_groups, read_times
+from bakeoff.tasks.load.time_columns import date_columns
+from bakeoff.tasks.load.time_order import date_warnings, ordering_date
 from bakeoff.tasks.model.dataset import Stop
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Sample
 
 
@@ -24,6 +26,7 @@ class Dependence:
     repeats: IntArray | None = None
     times: IntArray | None = None
     found_time: str | None = None
+    """Of a date in several columns, the one with the largest unit."""
     stop: Stop | None = None
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
@@ -42,14 +45,16 @@ def find_dependence(
     # A dropped column still shows how the rows depend on each other.
     with_role = (roles.target, roles.group, roles.weight, roles.fold)
     names = [name for name in table.cells if name not in with_role] if is_frame else []
-    if roles.time is None and (dates := date_columns(table, names, rows)):
-        if outcome and (time := ordering_column(dates, features, outcome.target, found.groups)):
-            found = _by_time(found, table, time, outcome)
+    time: tuple[str, ...] | None = None if roles.time is None else (roles.time,)
+    if time is None and (dates := date_columns(table, names, rows)):
+        if outcome and (time := ordering_date(dates, features, outcome.target, found.groups)):
+            found = _by_time(found, table, time, dates[time], outcome)
         else:
-            found = replace(found, warnings=tuple(date_warnings([own for own in dates if own in features])))
+            whole = [name for name in features if (name,) in dates]
+            found = replace(found, warnings=tuple(date_warnings(whole)))
     if features.shape[1]:
         target = outcome.target if outcome else None
-        repeats, notes = find_repeats(features, target, roles.time or found.found_time)
+        repeats, notes = find_repeats(features, target, time or ())
         found = replace(found, repeats=repeats, notes=(*found.notes, *notes))
     if outcome is None or not is_frame or roles.group or roles.time or found.stop:
         return found
@@ -61,12 +66,15 @@ def find_dependence(
     return replace(found, stop=stop, warnings=(*found.warnings, *warnings))
 
 
-def _by_time(found: Dependence, table: Table, time: str, outcome: TargetColumn) -> Dependence:
-    order = f'"{outcome.name}" runs in the order of "{time}"'
+def _by_time(
+    found: Dependence, table: Table, columns: tuple[str, ...], dates: pd.Series, outcome: TargetColumn
+) -> Dependence:
+    order = f'"{outcome.name}" runs in the order of {quoted(columns)}'
     remedy = "To split the rows at random, pass --independent-rows."
     try:
-        times = read_times(table, time, outcome.rows)
+        for name in columns:
+            filled_cells(table, name, table.cells[name].values, outcome.rows, "time")
     except InputError as error:
         return replace(found, stop=Stop(f"{order}, so the rows must be split by time. {error} {remedy}"))
     note = f"The rows are split by time, because {order}. {remedy}"
-    return replace(found, times=times, found_time=time, notes=(note,))
+    return replace(found, times=dates.factorize(sort=True)[0], found_time=columns[0], notes=(note,))

@@ -24,11 +24,11 @@ MAX_GROWTH_OF_PAIRS = 1.1
 
 
 def find_repeats(
-    features: Any, target: Target | None, time: str | None
+    features: Any, target: Target | None, time: tuple[str, ...]
 ) -> tuple[IntArray | None, tuple[str, ...]]:
     """A number that copies share, if they are to stay together, and a note on the choice.
 
-    Rows that differ in the ``time`` column are no copies.
+    Rows that differ in a ``time`` column are no copies.
     """
     is_frame = isinstance(features, pd.DataFrame)
     columns = [cells for _, cells in features.items()] if is_frame else _sparse_blocks(features)
@@ -47,11 +47,11 @@ def find_repeats(
 
 
 def _near_copies(
-    features: pd.DataFrame, columns: list[pd.Series], time: str | None, identical: int
+    features: pd.DataFrame, columns: list[pd.Series], time: tuple[str, ...], identical: int
 ) -> tuple[IntArray, tuple[str, ...]] | None:
     """Rows that are copies but for a column or two, such as the batch or the date of an export."""
     rows = len(features)
-    fixed = [len(columns) - 1, *(position for position, name in enumerate(features) if name == time)]
+    fixed = [len(columns) - 1, *(position for position, name in enumerate(features) if name in time)]
     for differing in _differing_columns(columns, fixed):
         others = [cells for position, cells in enumerate(columns) if position not in differing]
         copy_of = _identical(others)

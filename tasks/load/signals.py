@@ -66,3 +66,10 @@ def share_between(values: FloatArray, levels: IntArray) -> float:
     if not total or not free:
         return 0.0
     return float(1 - ((values - level_means(values, levels)[levels]) ** 2).sum() / free / total)
+
+
+def has_trend(means: FloatArray, min_t: float, min_correlation: float = 0.0) -> bool:
+    """Whether the means rise or fall steadily from the first level to the last."""
+    steps = np.arange(len(means)) - (len(means) - 1) / 2
+    along, total = ((steps @ means) ** 2).sum() / (steps @ steps), len(means) * means.var(axis=0).sum()
+    return bool(along * (len(means) - 2) > min_t**2 * (total - along) and along >= min_correlation**2 * total)

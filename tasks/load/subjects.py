@@ -6,7 +6,14 @@ import pandas as pd
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.load.identifiers import ID_WORDS, is_named_id
 from bakeoff.tasks.load.numbers import are_whole
-from bakeoff.tasks.load.signals import encoded, level_means, sampled_rows, share_between, target_signals
+from bakeoff.tasks.load.signals import (
+    encoded,
+    has_trend,
+    level_means,
+    sampled_rows,
+    share_between,
+    target_signals,
+)
 from bakeoff.tasks.load.text import flag, words_of
 from bakeoff.tasks.load.time_order import lie_in_own_periods
 from bakeoff.tasks.model.dataset import Stop
@@ -26,6 +33,7 @@ MIN_GAIN = 0.1
 """How much better the nearest row must predict the target, where a random row has an error of 1."""
 MAX_ERROR_RATIO = 0.85
 MIN_Z = 3
+MIN_CORRELATION_OF_A_MEASURE = 0.2
 MIN_CODES = 16
 MIN_TARGET_SHARE_OF_A_CODE = 0.3
 MIN_ROUGHNESS = 0.7
@@ -51,6 +59,11 @@ def find_subjects(
         shared, levels = _shared_values(cells.iloc[rows], len(rows) / len(features))
         if not len(shared) or (share := share_between(signals[shared], levels)) < MIN_TARGET_SHARE:
             continue
+        # Some rows share a measure's value, as houses do the area of their lot, but most values occur once.
+        if cells.iloc[rows].nunique() > 2 * (levels.max() + 1) and _is_measure(
+            name, cells.iloc[rows], signals
+        ):
+            continue
         if sample.times is None or not lie_in_own_periods(levels, sample.times[rows[shared]]):
             suspects.append((share, name, shared, levels))
     suspects.sort(key=lambda suspect: -suspect[0])
@@ -62,7 +75,12 @@ def find_subjects(
         min_gain = MIN_GAIN / (cells.duplicated(keep=False) & cells.notna()).mean() ** 2
         if _are_near_copies(others, signals[compared], levels, min_gain):
             return _stop(name, cells, "are near-copies of each other", time), []
-        if name in features and cells.dtype.kind in "if" and _is_code(signals[compared], levels):
+        is_number = name in features and cells.dtype.kind in "if"
+        if (
+            is_number
+            and _is_code(signals[compared], levels)
+            and not _is_measure(name, cells.iloc[rows], signals)
+        ):
             how = "have much the same target, although the order of its numbers means nothing"
             return _stop(name, cells, how, time), []
     named = [name for _, name, _, _ in suspects if name in features and _is_named_subject(name)]
@@ -114,6 +132,15 @@ def _some_whole_levels(levels: IntArray) -> IntArray:
     turn = pd.Series(levels).groupby(levels).cumcount().to_numpy()
     kept = np.flatnonzero(turn < max(10, MAX_ROWS_COMPARED // count))
     return kept[np.argsort(sampled_rows(count, count)[levels[kept]], kind="stable")][:MAX_ROWS_COMPARED]
+
+
+def _is_measure(name: str, cells: pd.Series, signals: FloatArray) -> bool:
+    """Whether the target rises or falls with these numbers. Ids can too, if they were given out in turn."""
+    if cells.dtype.kind not in "if" or _is_named_subject(name):
+        return False
+    levels = cells.factorize(sort=True)[0]
+    means = level_means(signals[levels >= 0], levels[levels >= 0])
+    return has_trend(means, MIN_Z, MIN_CORRELATION_OF_A_MEASURE)
 
 
 def _is_code(signals: FloatArray, levels: IntArray) -> bool:

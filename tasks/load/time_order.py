@@ -4,16 +4,19 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.load.identifiers import TIME_WORDS
-from bakeoff.tasks.load.signals import encoded, level_means, sampled_rows, share_between, target_signals
-from bakeoff.tasks.load.table import Table
-from bakeoff.tasks.load.text import flag, words_of
-from bakeoff.tasks.load.ties import are_periods
+from bakeoff.tasks.load.signals import (
+    encoded,
+    has_trend,
+    level_means,
+    sampled_rows,
+    share_between,
+    target_signals,
+)
+from bakeoff.tasks.load.text import flag
+from bakeoff.tasks.load.time_columns import MIN_FILLED, MIN_TIMESTAMPS, Dates
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Target
 
-MIN_TIMESTAMPS = 12
-MIN_FILLED = 0.9
 MIN_SHARE = 0.1
 """Of the target's variance, the share that carries over from one period to the next."""
 MIN_Z = 3.5
@@ -22,57 +25,32 @@ PERIODS = (25, 100)
 """A slow drift under much noise shows only when timestamps are merged into a few periods."""
 MAX_ROWS_FITTED = 5_000
 MIN_SHARE_IN_ONE_PERIOD = 0.9
-BIRTH_WORDS = frozenset(["birth", "dob", "born", "birthdate", "birthday"])
 
 
-def date_columns(table: Table, names: list[str], rows: IntArray) -> dict[str, pd.Series]:
-    """The columns that could say when a row was recorded. A date of birth does not."""
-    return {
-        name: cells.values.iloc[rows]
-        for name in names
-        if not (cells := table.cells[name]).doubt
-        and not BIRTH_WORDS.intersection(words_of(name))
-        and _holds_times(name, cells.values)
-    }
-
-
-def _holds_times(name: str, cells: pd.Series) -> bool:
-    if cells.dtype.kind == "M":
-        return bool(cells.min() < cells.max())
-    if cells.dtype.kind not in "if":
-        return are_periods(cells.iloc[:100].dropna()) and are_periods(cells.dropna().drop_duplicates())
-    words = words_of(name)
-    if not TIME_WORDS.intersection(words) or len(cells) < MIN_TIMESTAMPS:
-        return False
-    # From 19000101 on: a date as digits, or seconds since 1970.
-    if cells.min() > 19_000_000:
-        return True
-    # A series with one row for each year, day or other step.
-    steps = np.diff(cells.to_numpy(np.float64))
-    return bool(steps[0] and np.allclose(steps, steps[0], rtol=0.05, atol=0))
-
-
-def ordering_column(
-    dates: dict[str, pd.Series], features: pd.DataFrame, target: Target, groups: IntArray | None
-) -> str | None:
-    """The date column that the target follows most closely, if it clearly follows any."""
-    filled = {name: cells for name, cells in dates.items() if cells.notna().mean() >= MIN_FILLED}
+def ordering_date(
+    dates: Dates, features: pd.DataFrame, target: Target, groups: IntArray | None
+) -> tuple[str, ...] | None:
+    """The columns of the date that the target follows most closely, if it clearly follows any."""
+    filled = {names: cells for names, cells in dates.items() if cells.notna().mean() >= MIN_FILLED}
     if not filled:
         return None
     signals = target_signals(target)
     # Other features can hide a drift. It then shows in the residuals of a linear fit on them.
     rows = sampled_rows(len(target), MAX_ROWS_FITTED)
-    left = _unexplained(signals[rows], encoded(features.drop(columns=list(dates), errors="ignore"), rows))
+    others = features.drop(columns=[name for names in dates for name in names], errors="ignore")
+    left = _unexplained(signals[rows], encoded(others, rows))
     shares = {}
-    for name, cells in filled.items():
+    for names, cells in filled.items():
         times = cells.factorize(sort=True)[0]
         if groups is not None:
             if not lie_in_own_periods(groups, times):
                 continue
             # The rows of a group are alike at any time, so each group counts once.
             times = pd.Series(times).groupby(groups).transform("max").to_numpy()
-        shares[name] = _carried_share(signals, times) or _carried_share(left, times[rows])
-    return max(shares, key=shares.__getitem__) if any(shares.values()) else None
+        shares[names] = _carried_share(signals, times) or _carried_share(left, times[rows])
+    # Numbers such as a year may be taken from a date beside them, which gives the order more exactly.
+    followed = [names for names, share in shares.items() if share]
+    return max(followed, key=lambda names: (dates[names].dtype.kind not in "if", shares[names]), default=None)
 
 
 def lie_in_own_periods(groups: IntArray, times: IntArray) -> bool:
@@ -103,17 +81,10 @@ def _carried_share(signals: FloatArray, times: IntArray) -> float:
         products = weights * (means[1:] * means[:-1]).sum(axis=1)
         # With no order, the correlation of neighbouring periods has a standard error of 1 / sqrt(periods).
         is_smooth = products.sum() > MIN_Z * (sizes @ (means**2).sum(axis=1)) / np.sqrt(periods)
-        if is_smooth or _has_trend(means):
+        # A trend shows with fewer periods than smoothness does.
+        if is_smooth or has_trend(means, MIN_T_OF_TREND):
             shares.append(float(products.sum() / weights.sum()))
     return max(shares) if max(shares) >= MIN_SHARE else 0.0
-
-
-def _has_trend(means: FloatArray) -> bool:
-    """Whether the means rise or fall steadily. This shows with fewer periods than smoothness does."""
-    steps = np.arange(len(means)) - (len(means) - 1) / 2
-    along = ((steps @ means) ** 2).sum() / (steps @ steps)
-    rest = len(means) * means.var(axis=0).sum() - along
-    return bool(along * (len(means) - 2) > MIN_T_OF_TREND**2 * rest)
 
 
 def date_warnings(names: list[str]) -> list[str]:

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.tasks.load.tables import drifting, in_classes, independent, loaded, visits
@@ -70,3 +71,22 @@ def test_subjects_followed_through_time_are_offered_the_time_column_too():
     assert "--time day" in loaded(table).stop.problem
     assert not loaded(table, time="day").stop
     assert loaded(table, group="mouse").sample.times is None
+
+
+def houses(noise):
+    """Most lots have an area of their own. The houses of an estate share one, and are much alike."""
+    rng = np.random.default_rng(2)
+    table = pd.concat([visits(60, 8, noise=noise), independent(500, 1).assign(mouse=60 + np.arange(500))])
+    area = rng.choice(np.arange(2_000, 20_000), 560, replace=False)[table.pop("mouse")]
+    return table.assign(area=area, y=table["y"] + area / 10_000).reset_index(drop=True)
+
+
+@pytest.mark.parametrize("noise", [0.3, 1.0])
+def test_a_measure_marks_no_subjects_although_some_rows_share_a_value(noise):
+    assert not loaded(houses(noise)).stop
+    assert loaded(houses(noise).rename(columns={"area": "customer_id"})).stop
+
+
+def test_subjects_that_are_numbered_by_their_outcome_are_found():
+    table = visits()
+    assert loaded(table.assign(y=table["y"] + table["mouse"] / 20)).stop

@@ -1,3 +1,5 @@
+import calendar
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,3 +58,85 @@ def test_a_missing_date_stops_the_run_with_its_place():
 def test_groups_that_follow_each_other_are_split_by_time_too():
     table = drifting().sort_values("day").assign(batch=np.arange(400) // 5)
     assert loaded(table, group="batch").found_time == "day"
+
+
+def series(rows=400, each=1):
+    """In the order of time, with no column that shows it."""
+    return drifting(rows, each=each).sort_values("day", ignore_index=True).drop(columns="day")
+
+
+ROW = np.arange(400)
+
+
+@pytest.mark.parametrize(
+    ("days", "shuffled"),
+    [
+        (ROW + 3 * (ROW > 200), False),
+        (ROW + 3 * (ROW > 200), True),
+        (ROW + 2 * (ROW // 5), True),
+        (-ROW - 3 * (ROW > 200), False),
+        (np.random.default_rng(0).integers(0, 9, 400).cumsum(), False),
+        (ROW // 4, True),
+        (ROW // 20, False),
+    ],
+    ids=["gap", "shuffled", "weekends", "latest first", "uneven", "four a day", "twenty a day"],
+)
+def test_day_numbers_show_the_order_with_gaps_and_repeats(days, shuffled):
+    table = series().assign(day=days).iloc[np.random.default_rng(0).permutation(400) if shuffled else ROW]
+    data = loaded(table)
+    assert data.found_time == "day"
+    assert data.sample.times.tolist() == (table["day"].rank(method="dense") - 1).tolist()
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"Year": 1988 + ROW // 12, "Month": ROW % 12 + 1},
+        {"Yr_Sold": 2006 + ROW // 100, "Mo_Sold": ROW % 100 // 9 + 1},
+        {"year": 1988 + ROW // 12, "month": np.array(calendar.month_name)[ROW % 12 + 1]},
+        {"year": 1900 + ROW // 4, "quarter": [f"Q{n % 4 + 1}" for n in ROW]},
+        {"year": 2020 + ROW // 52, "week": ROW % 52},
+        {"year": 2020 + ROW // 336, "month": ROW // 28 % 12 + 1, "day": ROW % 28 + 1},
+    ],
+    ids=" ".join,
+)
+def test_the_parts_of_a_date_count_as_one_date_in_any_order_of_the_rows(parts):
+    table = series().assign(**parts)
+    times = table.groupby(list(parts), sort=False).ngroup()
+    data = loaded(shuffled := table.sample(frac=1, random_state=0))
+    assert data.sample.times.tolist() == times[shuffled.index].tolist() and not data.stop
+    assert any(all(f'"{name}"' in note for name in parts) for note in data.notes)
+
+
+def test_months_and_days_with_no_year_are_dates_only_if_the_rows_are_in_their_order():
+    table = series(150).assign(month=ROW[:150] // 30 + 5, day=ROW[:150] % 30 + 1)
+    assert loaded(table).sample.times.tolist() == list(range(150))
+    assert not loaded(pd.concat([table, table.assign(x1=-table["x1"])], ignore_index=True)).found_time
+
+
+def test_a_missing_part_of_a_date_stops_the_run_with_its_column():
+    table = series().assign(year=1988 + ROW // 12, month=np.where(ROW == 7, np.nan, ROW % 12 + 1))
+    assert '"month" has no time there' in loaded(table).stop.problem
+
+
+def test_a_date_is_preferred_to_the_parts_that_were_taken_from_it():
+    table = drifting(1500)
+    assert loaded(table.assign(year=table["day"].dt.year, month=table["day"].dt.month)).found_time == "day"
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("year_built", np.random.default_rng(0).normal(1970, 25, 400).round()),
+        ("month", ROW % 12 + 1),
+        ("hour", ROW % 24),
+        ("hr", 50 + ROW // 8),
+        ("visits_per_day", np.sort(np.random.default_rng(0).exponential(900, 400).round())),
+        ("time", np.random.default_rng(0).exponential(900, 400).round()),
+        ("time", np.sort(np.random.default_rng(0).exponential(900, 400).round())),
+    ],
+)
+def test_a_duration_a_season_or_a_year_that_describes_the_row_is_a_feature(name, values):
+    table = independent()
+    data = loaded(table.assign(**{name: values}, y=table["y"] + 3 * values / values.std()))
+    assert not data.found_time and not data.warnings and not data.stop
