@@ -131,7 +131,7 @@ def task_runs(client, run, count):
 
     def finished():
         tasks = client.read_task_runs(flow_run_filter=_filter("FlowRunFilter", id={"any_": [run.id]}))
-        return len(tasks) == count and all(task.state.is_final() for task in tasks) and tasks
+        return len(tasks) == count and all(t.state and t.state.is_final() for t in tasks) and tasks
 
     return {task.name: task for task in eventually(finished)}
 
