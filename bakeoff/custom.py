@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.metrics import Metric
+from bakeoff.tasks.metrics.own import metric, refuse_scorer, with_positive
+from bakeoff.tasks.metrics.text import parse_metric, split_file
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.metrics import Metric
-from bakeoff.tasks.model.metrics.own import metric, refuse_scorer, with_positive
-from bakeoff.tasks.model.metrics.text import parse_metric, split_file
 
 __all__ = ["metric", "splits_from", "take_metrics", "with_positive"]
 

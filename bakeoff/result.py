@@ -12,17 +12,18 @@ import pandas as pd
 
 from bakeoff.tasks.model import report as model
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.full_text import with_full_text
 from bakeoff.tasks.model.python_options import python_errors
+from bakeoff.tasks.privacy.full_text import with_full_text
 from bakeoff.tasks.publish import exit_code
-from bakeoff.tasks.report import formats, notices
-from bakeoff.tasks.report.answers import choice_on
-from bakeoff.tasks.report.terminal import summary_text
+from bakeoff.tasks.report import formats
+from bakeoff.tasks.report.render.terminal import summary_text
+from bakeoff.tasks.report.text import notices
+from bakeoff.tasks.report.text.answers import choice_on
+from bakeoff.tasks.store.files import save_in_folder
 from bakeoff.tasks.store.parquet import read_scores
-from bakeoff.tasks.store.saving import save_in_folder
 
 if TYPE_CHECKING:
-    from bakeoff.tasks.plan.refit import Source
+    from bakeoff.tasks.refit.refit import Source
 
 _OF_ESTIMATES = [
     "learner",
@@ -95,7 +96,7 @@ class Report:
 
     def save_plots(self, folder: str | os.PathLike[str], format: str = "pdf") -> list[Path]:
         """Write each plot of the page as ``pdf``, ``png`` or ``svg``, and return the files."""
-        from bakeoff.tasks.report.plot_files import plot_files  # matplotlib takes half a second to import.
+        from bakeoff.tasks.report.render.plot_files import plot_files
 
         return save_in_folder(plot_files(self._content, format), Path(folder).expanduser())
 
@@ -112,7 +113,7 @@ class Report:
         dict with its ``learners``.
         """
         from bakeoff.flows.executors.pool import WorkerPool
-        from bakeoff.tasks.plan.refit import refit, to_refit
+        from bakeoff.tasks.refit.refit import refit, to_refit
 
         chosen = to_refit(self._content, learner, dataset)
         given = config if config is None or isinstance(config, Mapping) else Path(config).expanduser()

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import numpy as np
 
-from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.evidence import Evidence, Score, scores_table
 from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.statistics import analyze
 
 ROUNDS = 5
 

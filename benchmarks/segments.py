@@ -14,11 +14,11 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from bakeoff.tasks.analyze.gate import gate
 from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.results import dataset_result
 from bakeoff.tasks.analyze.segments import segment_methods, segment_results
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.gate.gate import gate
 from bakeoff.tasks.load.segments import cut
 from bakeoff.tasks.model.evidence import Evidence, scores_table
 from benchmarks.calibration.cell import ALPHA, Cell

@@ -9,7 +9,7 @@ from rich.console import Console
 
 from bakeoff.stats_core.choice import Pair
 from bakeoff.stats_core.rounds import PairState
-from bakeoff.tasks.report.escape import printable
+from bakeoff.tasks.report.text.escape import printable
 
 SECONDS_BETWEEN_LINES = 30
 MAX_PAIRS_NAMED = 10

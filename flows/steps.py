@@ -15,7 +15,7 @@ from bakeoff.flows.inputs import Inputs
 from bakeoff.flows.server.limits import FIT_TAG
 from bakeoff.flows.server.states import attempt, exclude_from_duration, log, with_public_errors
 from bakeoff.tasks import publish
-from bakeoff.tasks.fit.values import FitRequest, FitResult
+from bakeoff.tasks.fit.messages import FitRequest, FitResult
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.phrases import counted
 from bakeoff.tasks.model.report import Report

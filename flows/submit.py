@@ -19,7 +19,7 @@ from bakeoff.flows.executors.executor import Executor
 from bakeoff.flows.progress import Progress, round_summary
 from bakeoff.flows.server.limits import ServerLimits
 from bakeoff.flows.server.states import CancelWatch, log, opaque
-from bakeoff.tasks.config.period import period
+from bakeoff.tasks.config.options import period
 from bakeoff.tasks.plan.fit_cache import FitCache
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan

@@ -11,20 +11,20 @@ from pydantic import BaseModel, Field
 
 from bakeoff.tasks.config.checks import Place, checked
 from bakeoff.tasks.config.config import DEFAULT_STORE, Store, table_name
+from bakeoff.tasks.config.dataset import Reading
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.config.reading import Reading
 from bakeoff.tasks.external.parts import TableEvidence
-from bakeoff.tasks.fit.libraries import installed_versions
+from bakeoff.tasks.learners.libraries import installed_versions
 from bakeoff.tasks.load.segments import segments_of
-from bakeoff.tasks.load.table import Table, read_table
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.redact import redact
 from bakeoff.tasks.model.report import Provenance, Report
+from bakeoff.tasks.privacy.redact import redact
 from bakeoff.tasks.publish import earlier_evidence, now, statistics, write_report, write_scores
 from bakeoff.tasks.store.readers import readers_of
 from bakeoff.tasks.store.record import Record
 from bakeoff.tasks.store.runs import benchmark_folder, drafting, run_id
+from bakeoff.tasks.tables.table import Table, read_table
 
 How = TypeVar("How", bound=BaseModel)
 

@@ -8,21 +8,19 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.analyze.pooling import with_pooled_scores
 from bakeoff.tasks.config.checks import Place, checked
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.load.text import flag
+from bakeoff.tasks.gate.baseline import choose_baseline, namesake, read_baseline, refuse_if_cut_short
+from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.baseline import PREVIOUS
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.report import Report
-from bakeoff.tasks.plan.stored_segments import with_segments
+from bakeoff.tasks.refit.stored_inputs import with_segments
 from bakeoff.tasks.report.formats import RUN_FILES, render
-from bakeoff.tasks.store.baseline import choose_baseline, namesake, read_baseline, refuse_if_cut_short
+from bakeoff.tasks.statistics import analyze
 from bakeoff.tasks.store.files import writing_to
-from bakeoff.tasks.store.own_values import write_own_values
 from bakeoff.tasks.store.record import (
     REPORT,
     Manifest,
@@ -35,6 +33,8 @@ from bakeoff.tasks.store.record import (
     write_record,
 )
 from bakeoff.tasks.store.runs import benchmark_folder, draft_of, find_run, runs_in
+from bakeoff.tasks.store.side_files import write_own_values
+from bakeoff.tasks.tables.cells.text import flag
 
 NO_EARLIER_RUN = (
     "There is no earlier run to compare with. The next run of the same name will be compared with this one."

@@ -18,7 +18,7 @@ from bakeoff.flows.inputs import Inputs
 from bakeoff.flows.launch import launch
 from bakeoff.tasks.config.config import Execution
 from bakeoff.tasks.config.request import Request, request_from_values
-from bakeoff.tasks.fit.describe import describe
+from bakeoff.tasks.learners.describe import describe
 from bakeoff.tasks.plan.plan import InMemory
 
 BIN = Path(sys.executable).parent

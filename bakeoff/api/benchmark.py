@@ -20,11 +20,11 @@ from bakeoff.tasks.config.request import (
     request_from_values,
     take_execution,
 )
-from bakeoff.tasks.load.frames import as_pandas
 from bakeoff.tasks.load.prepare import dataset_from_memory
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.python_options import python_errors
 from bakeoff.tasks.plan.plan import InMemory
+from bakeoff.tasks.tables.frames import as_pandas
 
 _COLUMN_OR_ARRAY = ("group", "time", "weight", "fold_column")
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bakeoff.tasks.plan.stored_inputs import IN_MEMORY
+from bakeoff.tasks.refit.stored_inputs import IN_MEMORY
 
 __all__ = ["IN_MEMORY", "given_options"]
 

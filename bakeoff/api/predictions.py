@@ -11,16 +11,16 @@ from bakeoff.api.options import IN_MEMORY, given_options
 from bakeoff.custom import take_metrics
 from bakeoff.result import Report
 from bakeoff.tasks.config.checks import as_argument
-from bakeoff.tasks.external.arrays import PER_ROW_OPTIONS, predictions_from_memory
-from bakeoff.tasks.external.harness import with_logs_of_folders
-from bakeoff.tasks.external.items import ItemsOptions, read_items
-from bakeoff.tasks.external.predictions import PredictionsOptions
+from bakeoff.tasks.external.items.items import ItemsOptions, read_items
+from bakeoff.tasks.external.predictions.arrays import PER_ROW_OPTIONS, predictions_from_memory
+from bakeoff.tasks.external.predictions.predictions import PredictionsOptions
+from bakeoff.tasks.external.tools.harness import with_logs_of_folders
 from bakeoff.tasks.import_results import import_files, import_results
-from bakeoff.tasks.load.frames import as_pandas
-from bakeoff.tasks.load.table import table_from_frame
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.python_options import python_errors
+from bakeoff.tasks.tables.frames import as_pandas
+from bakeoff.tasks.tables.table import table_from_frame
 
 
 @python_errors()

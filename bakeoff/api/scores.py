@@ -10,11 +10,11 @@ from bakeoff.api.options import IN_MEMORY, given_options
 from bakeoff.result import Report
 from bakeoff.tasks import import_results
 from bakeoff.tasks.config.checks import as_argument
-from bakeoff.tasks.external.scores import ScoresOptions, read_scores
-from bakeoff.tasks.load.frames import as_pandas
-from bakeoff.tasks.load.table import table_from_frame
+from bakeoff.tasks.external.scores.scores import ScoresOptions, read_scores
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.python_options import python_errors
+from bakeoff.tasks.tables.frames import as_pandas
+from bakeoff.tasks.tables.table import table_from_frame
 
 
 def _as_frame(table: Any) -> pd.DataFrame:

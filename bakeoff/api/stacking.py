@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.alignment import aligned
-from bakeoff.tasks.load.frames import as_pandas
 from bakeoff.tasks.load.memory import as_column
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.tables.frames import as_pandas
 
 
 def with_test_rows(X: Any, y: Any, test: Any) -> tuple[Any, Any, int]:

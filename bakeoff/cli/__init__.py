@@ -42,8 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             code: int = getattr(module, command)(options)
         sys.stdout.flush()
     except InputError as error:
-        from bakeoff.tasks.model.redact import redact_text
-        from bakeoff.tasks.report.escape import printable
+        from bakeoff.tasks.privacy.redact import redact_text
+        from bakeoff.tasks.report.text.escape import printable
 
         print(f"error: {printable(redact_text(str(error)))}", file=sys.stderr)
         return BAD_INPUT

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.console import Console, RenderableType
 
-from bakeoff.tasks.store.saving import save_bytes
+from bakeoff.tasks.store.files import save_bytes
 
 if TYPE_CHECKING:
     from bakeoff.tasks.model.report import Report
@@ -29,10 +29,10 @@ def show_json(values: Any) -> None:
 
 def show_report(report: "Report", as_json: bool) -> int:
     """Returns the exit code."""
-    from bakeoff.tasks.model.full_text import with_full_text
+    from bakeoff.tasks.privacy.full_text import with_full_text
     from bakeoff.tasks.publish import exit_code
-    from bakeoff.tasks.report.notices import failures
-    from bakeoff.tasks.report.terminal import line, render_terminal, render_warnings
+    from bakeoff.tasks.report.render.terminal import line, render_terminal, render_warnings
+    from bakeoff.tasks.report.text.notices import failures
 
     unmasked = with_full_text(report)
     if as_json:

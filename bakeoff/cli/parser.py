@@ -4,11 +4,11 @@ import argparse
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from bakeoff.cli.flags import benchmark, predictions, scores, stored, table
+from bakeoff.cli.flags import benchmark, results, stored, table
 from bakeoff.cli.flags.command import Flags
 from bakeoff.tasks.model.errors import suggest
 
-COMMANDS = benchmark.COMMANDS | table.COMMANDS | scores.COMMANDS | predictions.COMMANDS | stored.COMMANDS
+COMMANDS = benchmark.COMMANDS | table.COMMANDS | results.COMMANDS | stored.COMMANDS
 
 _OPPOSITES = {"--no-header": "header", "--lower-is-better": "higher_is_better"}
 _EITHER_OR = [

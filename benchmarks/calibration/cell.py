@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bakeoff import custom
-from bakeoff.tasks.model.metrics import METRICS
+from bakeoff.tasks.metrics import METRICS
 from benchmarks.calibration.populations import RESERVED, SKEWED, TUNING
 from benchmarks.calibration.worlds import SYNTHETIC, View, World
 

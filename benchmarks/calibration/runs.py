@@ -12,8 +12,8 @@ from bakeoff.stats_core.rounds import FOLDS, schedule_for
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.pooling import pooled_scores
 from bakeoff.tasks.config.dataset import Resampling
+from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.evidence import Rows
-from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.report import Design
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
 from bakeoff.tasks.split.draw import draw_splits

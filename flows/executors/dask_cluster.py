@@ -18,8 +18,8 @@ from distributed import KilledWorker
 from bakeoff.flows.executors import dask_worker
 from bakeoff.flows.executors.connection import connect
 from bakeoff.flows.executors.executor import WorkerLostError
-from bakeoff.tasks.fit.causes import one_line
-from bakeoff.tasks.fit.values import FitRequest, FitResult
+from bakeoff.tasks.fit.messages import FitRequest, FitResult
+from bakeoff.tasks.learners.causes import one_line
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.plan.plan import Plan
 

@@ -16,8 +16,8 @@ from distributed import get_worker
 from numpy.typing import NDArray
 
 from bakeoff.flows.executors.pool import WorkerPool
-from bakeoff.tasks.fit.libraries import installed_versions
-from bakeoff.tasks.fit.values import FitRequest, FitResult
+from bakeoff.tasks.fit.messages import FitRequest, FitResult
+from bakeoff.tasks.learners.libraries import installed_versions
 from bakeoff.tasks.model.errors import InputError
 
 SECONDS_TO_NOTICE_A_LOSS = 1

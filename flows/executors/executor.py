@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from bakeoff.tasks.fit.values import FitRequest, FitResult
+from bakeoff.tasks.fit.messages import FitRequest, FitResult
 
 
 class WorkerLostError(Exception):

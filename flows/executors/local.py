@@ -6,7 +6,7 @@ from typing import IO
 from joblib import cpu_count
 
 from bakeoff.flows.executors.pool import WorkerPool
-from bakeoff.tasks.fit.values import FitRequest, FitResult
+from bakeoff.tasks.fit.messages import FitRequest, FitResult
 from bakeoff.tasks.plan.plan import Plan
 
 SMALL_JOB_CELLS = 100_000

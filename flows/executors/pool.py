@@ -8,7 +8,8 @@ from bakeoff.flows.executors import spare
 from bakeoff.flows.executors.worker import Worker
 
 if TYPE_CHECKING:
-    from bakeoff.tasks.fit.values import FitRequest, FitResult, Learner, Recipe
+    from bakeoff.tasks.fit.messages import FitRequest, FitResult
+    from bakeoff.tasks.learners.learner import Learner, Recipe
 
 
 class WorkerPool:

@@ -17,7 +17,8 @@ from bakeoff.flows.process.supervised import SupervisedProcess
 from bakeoff.tasks.model.errors import InputError
 
 if TYPE_CHECKING:
-    from bakeoff.tasks.fit.values import FitRequest, FitResult, Learner, Recipe
+    from bakeoff.tasks.fit.messages import FitRequest, FitResult
+    from bakeoff.tasks.learners.learner import Learner, Recipe
 
 MAX_OUTPUT_BYTES = 16_000
 
@@ -125,7 +126,7 @@ class Worker:
         return answer
 
     def fit(self, request: "FitRequest", run_data: IO[bytes]) -> "FitResult":
-        from bakeoff.tasks.fit.values import FitResult
+        from bakeoff.tasks.fit.messages import FitResult
 
         with self._in_use:
             started, process = time.monotonic(), self.start()

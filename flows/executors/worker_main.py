@@ -12,9 +12,9 @@ def serve(connection: Connection) -> None:
     # Collecting garbage in the midst of large imports finds none, and takes a fifth of their time.
     gc.disable()
     from bakeoff.flows.executors.shared_memory import unpack
-    from bakeoff.tasks.fit.describe import describe
     from bakeoff.tasks.fit.runner import FitRunner
-    from bakeoff.tasks.fit.values import Recipe
+    from bakeoff.tasks.learners.describe import describe
+    from bakeoff.tasks.learners.learner import Recipe
     from bakeoff.tasks.model.errors import InputError
 
     gc.freeze()

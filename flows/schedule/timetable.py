@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import tzlocal
 from prefect.client.schemas.schedules import CronSchedule, IntervalSchedule
 
-from bakeoff.tasks.config.period import period
+from bakeoff.tasks.config.options import period
 from bakeoff.tasks.model.errors import InputError, suggest
 
 Timetable = CronSchedule | IntervalSchedule

@@ -15,7 +15,7 @@ from bakeoff.flows.process.signals import held_back
 from bakeoff.flows.server.process import Server
 from bakeoff.flows.server.quiet import import_prefect, muted, private_environment
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.redact import redact_text
+from bakeoff.tasks.privacy.redact import redact_text
 
 MAX_RETRIES = 2
 

@@ -19,7 +19,7 @@ from prefect.states import Cancelled, Completed, Failed
 from prefect.utilities import annotations
 
 from bakeoff.flows.process.signals import unmasked
-from bakeoff.tasks.fit.causes import one_line
+from bakeoff.tasks.learners.causes import one_line
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.publish import exit_code

@@ -15,10 +15,10 @@ from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.stats_core.sign import paired_differences
 from bakeoff.tasks.analyze.metrics import item_metric, metric_named
 from bakeoff.tasks.analyze.pooling import with_pooled_scores
+from bakeoff.tasks.metrics import Metric
+from bakeoff.tasks.metrics.pools import Pools, pools_of
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence, Rows, likeness
-from bakeoff.tasks.model.metrics import Metric
-from bakeoff.tasks.model.metrics.pools import Pools, pools_of
 from bakeoff.tasks.model.report import Chosen, Design, Failure, Sweep
 from bakeoff.tasks.model.schemes import ITEMS, scheme_named
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.tasks.model.metrics import Metric, known_metric
+from bakeoff.tasks.metrics import Metric, known_metric
 from bakeoff.tasks.model.sample import Prediction, Target
 
 

@@ -16,8 +16,8 @@ from bakeoff.stats_core.sign import TIE_TOLERANCE, paired_differences, sign_test
 from bakeoff.stats_core.verdict import decide_without_interval
 from bakeoff.stats_core.wilcoxon import wilcoxon_test
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.metrics import known_metric
 from bakeoff.tasks.model.diagnostics import WinsAndGain
-from bakeoff.tasks.model.metrics import known_metric
 from bakeoff.tasks.model.report import DatasetResult, Figures, Friedman, Overall, OverallComparison, Verdict
 
 _MIRRORED: dict[Verdict, Verdict] = {"a_better": "b_better", "b_better": "a_better"}

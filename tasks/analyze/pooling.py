@@ -11,9 +11,9 @@ import numpy as np
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.stats_core.jackknife import MAX_EXACT_ROWS, jackknife_values
 from bakeoff.tasks.analyze.metrics import metric_named, unknown_score
+from bakeoff.tasks.metrics import Metric
+from bakeoff.tasks.metrics.pools import MIN_TEST_ROWS, Pools, pools_of
 from bakeoff.tasks.model.evidence import Evidence, Rows
-from bakeoff.tasks.model.metrics import Metric
-from bakeoff.tasks.model.metrics.pools import MIN_TEST_ROWS, Pools, pools_of
 from bakeoff.tasks.model.phrases import listed
 from bakeoff.tasks.model.sample import Prediction, Target
 from bakeoff.tasks.model.schemes import ITEMS

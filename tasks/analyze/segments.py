@@ -16,9 +16,9 @@ from bakeoff.tasks.analyze.metrics import unknown_score
 from bakeoff.tasks.analyze.pooling import pooled_scores, score_or_nan
 from bakeoff.tasks.analyze.results import metric_result
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.metrics.pools import lacks_a_second_class, pools_of
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Rows
-from bakeoff.tasks.model.metrics.pools import lacks_a_second_class, pools_of
 from bakeoff.tasks.model.report import Segment
 from bakeoff.tasks.model.sample import Prediction
 from bakeoff.tasks.split.units import unit_of_rows

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.redact import redact
+from bakeoff.tasks.privacy.redact import redact
 
 Keys = tuple[str, ...]
 Place = Callable[[Keys], str]

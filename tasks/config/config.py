@@ -8,9 +8,8 @@ from pydantic import AfterValidator, Field, field_validator
 from bakeoff.tasks.config.dataset import DatasetSpec, Resampling
 from bakeoff.tasks.config.learner import LearnerSpec
 from bakeoff.tasks.config.metric import Metrics
-from bakeoff.tasks.config.options import Analysis, EmptyIfNone, Options
-from bakeoff.tasks.config.period import period
-from bakeoff.tasks.model.redact import HIDDEN, redact_text
+from bakeoff.tasks.config.options import Analysis, EmptyIfNone, Options, period
+from bakeoff.tasks.privacy.redact import HIDDEN, redact_text
 
 FORMAT = 1
 DEFAULT_STORE = "bakeoff-results"

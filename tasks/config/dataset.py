@@ -1,4 +1,4 @@
-"""A data set and its resampling, as a config gives them."""
+"""A data set, how its file is written, and its resampling, as a config gives them."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -6,8 +6,22 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from bakeoff.tasks.config.options import AnyCase, Names, Options
-from bakeoff.tasks.config.reading import Reading
 from bakeoff.tasks.model.sample import Task
+
+
+class Reading(Options):
+    sheet: str | None = None
+    header: bool | None = None
+    """Whether the table has a header row, for a file where that cannot be detected."""
+    date_format: str | None = None
+    """A ``strptime`` pattern, for a file whose dates can be read in two ways."""
+    decimal: Annotated[str, Field(pattern=r"^[.,]$")] | None = None
+    """The decimal mark, for a file whose numbers can be read in two ways."""
+    category: Names = ()
+    """Columns to read as categories, whatever they look like. The next three options work the same way."""
+    number: Names = ()
+    text: Names = ()
+    date: Names = ()
 
 
 def _path_as_text(value: Any) -> Any:

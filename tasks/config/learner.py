@@ -12,7 +12,7 @@ from bakeoff.tasks.config.options import (
     Names,
     Options,
 )
-from bakeoff.tasks.model.redact import HIDDEN
+from bakeoff.tasks.privacy.redact import HIDDEN
 
 MAX_COMBINATIONS = 1000
 

@@ -1,1 +1,1 @@
-"""Scores and predictions made elsewhere."""
+"""Results that were made elsewhere."""

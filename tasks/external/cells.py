@@ -6,10 +6,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from bakeoff.tasks.load.cells import as_text
-from bakeoff.tasks.load.dtypes import TEXT
-from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.tables.cells.cells import as_text
+from bakeoff.tasks.tables.frames import TEXT
+from bakeoff.tasks.tables.table import Table
 
 
 def texts(table: Table, column: str, keep_na: bool = False) -> pd.Series:

@@ -10,13 +10,13 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.external.cells import refuse_empty, stem, texts
-from bakeoff.tasks.external.score_names import LEARNER_NAMES
-from bakeoff.tasks.load.table import Table
-from bakeoff.tasks.load.text import fold, words_of
+from bakeoff.tasks.external.scores.names import LEARNER_NAMES
+from bakeoff.tasks.metrics import known_metric
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.metrics import known_metric
 from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.tables.cells.text import fold, words_of
+from bakeoff.tasks.tables.table import Table
 
 MAX_LEARNERS = 200
 ID_WORDS = {"id", "ids", "uid", "uuid", "index", "idx"}

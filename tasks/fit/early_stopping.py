@@ -13,10 +13,10 @@ from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import has_fit_parameter
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.fit import boosters
-from bakeoff.tasks.fit.folds import Layout, random_splitter
 from bakeoff.tasks.fit.inner_cv import rows_are_dependent, set_inner_splitters
+from bakeoff.tasks.learners import boosters
 from bakeoff.tasks.model.sample import Sample
+from bakeoff.tasks.split.inner import Layout, random_splitter
 
 MAX_ROWS_WITHOUT_STOPPING = 10_000
 """scikit-learn's rule for ``early_stopping="auto"``."""

@@ -10,12 +10,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.fit.boosters import library_of, named_categories
-from bakeoff.tasks.fit.builtin import builtin_name
-from bakeoff.tasks.fit.factory import parts_of
+from bakeoff.tasks.fit.messages import Data
 from bakeoff.tasks.fit.preprocess import booster_encoder, fitted_encoder, preprocessed, take
-from bakeoff.tasks.fit.values import Data, Recipe
-from bakeoff.tasks.fit.wrappers import has_pipeline
+from bakeoff.tasks.learners.boosters import library_of, named_categories
+from bakeoff.tasks.learners.builtin import builtin_name
+from bakeoff.tasks.learners.learner import Recipe
+from bakeoff.tasks.learners.wrappers import has_pipeline, parts_of
 
 
 @dataclass(frozen=True)

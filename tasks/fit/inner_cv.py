@@ -13,9 +13,9 @@ from sklearn.ensemble import StackingClassifier, StackingRegressor
 from sklearn.preprocessing import TargetEncoder
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.fit.factory import parts_of
-from bakeoff.tasks.fit.folds import Folds, Layout
+from bakeoff.tasks.learners.wrappers import parts_of
 from bakeoff.tasks.model.sample import Sample
+from bakeoff.tasks.split.inner import Folds, Layout
 
 DEFAULT_FOLDS = 5
 MIN_SHARE_OF_COPIES = 0.05

@@ -15,15 +15,17 @@ import joblib
 import numpy as np
 import sklearn
 
-from bakeoff.tasks.fit.causes import public_cause, public_warnings
-from bakeoff.tasks.fit.factory import EstimatorFactory
 from bakeoff.tasks.fit.features import View, needs_dense, view_for
-from bakeoff.tasks.fit.fresh import DEFAULT_SKLEARN_CONFIG, FreshState, LibraryState
+from bakeoff.tasks.fit.messages import FitRequest, FitResult, RunData
 from bakeoff.tasks.fit.preprocess import take
-from bakeoff.tasks.fit.reads import Recorder, are_unchanged
 from bakeoff.tasks.fit.train import train
-from bakeoff.tasks.fit.tuning import search_of
-from bakeoff.tasks.fit.values import FitRequest, FitResult, Learner, RunData
+from bakeoff.tasks.fit.tuning import best_candidate
+from bakeoff.tasks.learners.causes import public_cause, public_warnings
+from bakeoff.tasks.learners.factory import EstimatorFactory
+from bakeoff.tasks.learners.learner import Learner
+from bakeoff.tasks.learners.own_code.fresh import DEFAULT_SKLEARN_CONFIG, FreshState, LibraryState
+from bakeoff.tasks.learners.own_code.reads import Recorder, are_unchanged
+from bakeoff.tasks.learners.search import search_of
 from bakeoff.tasks.model.sample import Prediction
 
 MAX_KEPT_VIEWS = 2
@@ -108,7 +110,7 @@ class FitRunner:
 
         started, chosen = time.perf_counter(), None
         if search:
-            best = search.best(make, on_train, sample, request.seed)
+            best = best_candidate(search, make, on_train, sample, request.seed)
             estimator, chosen = make(best), search.label(best)
         model = train(estimator, on_train, sample)
         trained = time.perf_counter()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,11 @@ from numpy.typing import NDArray
 from sklearn.utils import _safe_indexing
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.fit.boosters import declare_categories, library_of, predict_options
 from bakeoff.tasks.fit.early_stopping import set_boosting_rounds
-from bakeoff.tasks.fit.factory import parts_of
 from bakeoff.tasks.fit.inner_cv import rows_are_dependent, set_inner_splitters
-from bakeoff.tasks.fit.margins import from_pairs, pairwise_sign
-from bakeoff.tasks.fit.wrappers import weights_argument
-from bakeoff.tasks.model.metrics import Needs
+from bakeoff.tasks.learners.boosters import declare_categories, library_of, predict_options
+from bakeoff.tasks.learners.wrappers import parts_of, weights_argument
+from bakeoff.tasks.metrics import Needs
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
 
 # These predict their likeliest class, so one pass over the rows gives the labels too.
@@ -172,3 +171,30 @@ def _finite(values: FloatArray) -> FloatArray:
     if not np.isfinite(values).all():
         raise ValueError("the learner predicted NaN or infinity")
     return values
+
+
+MIN_AGREEMENT = 0.9
+
+
+def pairwise_sign(scores: FloatArray, predicted: IntArray, classes: int) -> int:
+    """1 or -1 if the scores are for pairs of classes and that sign favours a pair's first class; else 0.
+
+    Three classes make three pairs, so the shape does not tell. The learner's own predictions do.
+    """
+    as_they_are = np.mean(scores.argmax(axis=1) == predicted) if scores.shape[1] == classes else 0
+    agreement = {
+        sign: np.mean(from_pairs(sign * scores, classes).argmax(axis=1) == predicted) for sign in (1, -1)
+    }
+    best = max(agreement, key=lambda sign: agreement[sign])
+    return best if agreement[best] > as_they_are and agreement[best] >= MIN_AGREEMENT else 0
+
+
+def from_pairs(scores: FloatArray, classes: int) -> FloatArray:
+    """Each class's votes, with ties broken by its summed scores, as in ``SVC``'s one-vs-rest shape."""
+    votes, sums = np.zeros((2, len(scores), classes))
+    for column, (first, second) in zip(scores.T, combinations(range(classes), 2), strict=True):
+        votes[:, first] += column >= 0
+        votes[:, second] += column < 0
+        sums[:, first] += column
+        sums[:, second] -= column
+    return np.asarray(votes + sums / (3 * (np.abs(sums) + 1)))

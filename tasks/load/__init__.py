@@ -1,1 +1,1 @@
-"""Read a table and make a data set of it."""
+"""From a table to a data set."""

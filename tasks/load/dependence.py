@@ -6,18 +6,18 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.load.repeats import find_repeats
+from bakeoff.tasks.load.guards.repeats import find_repeats
+from bakeoff.tasks.load.guards.subjects import find_subjects
+from bakeoff.tasks.load.guards.time_order import date_warnings, ordering_date
+from bakeoff.tasks.load.role_columns import filled_cells, read_groups, read_times
 from bakeoff.tasks.load.roles import Roles
-from bakeoff.tasks.load.subjects import find_subjects
-from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.target import TargetColumn
-from bakeoff.tasks.load.ties import filled_cells, read_groups, read_times
 from bakeoff.tasks.load.time_columns import date_columns
-from bakeoff.tasks.load.time_order import date_warnings, ordering_date
 from bakeoff.tasks.model.dataset import Stop
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Sample
+from bakeoff.tasks.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)

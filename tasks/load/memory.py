@@ -9,15 +9,14 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.dataset import DatasetSpec
-from bakeoff.tasks.load.dtypes import TEXT, as_in_pandas_3
-from bakeoff.tasks.load.frames import as_pandas
-from bakeoff.tasks.load.grid import Grid, Hints
-from bakeoff.tasks.load.layout import numbered
-from bakeoff.tasks.load.limits import check_shape
-from bakeoff.tasks.load.table import distinct_names, grid_of, table_from_grid
 from bakeoff.tasks.load.target import TargetColumn
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.sample import Target
+from bakeoff.tasks.tables.formats.grid import Grid, Hints
+from bakeoff.tasks.tables.formats.layout import numbered
+from bakeoff.tasks.tables.frames import TEXT, as_in_pandas_3, as_pandas
+from bakeoff.tasks.tables.limits import check_shape
+from bakeoff.tasks.tables.table import distinct_names, grid_of, table_from_grid
 
 ARGUMENTS = {"target": "y", "group": "groups", "time": "times"}
 

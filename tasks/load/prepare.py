@@ -1,7 +1,8 @@
 """Make a data set of a file, or of a Python caller's arrays."""
 
 import hashlib
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,17 +10,16 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.config.dataset import DatasetSpec
-from bakeoff.tasks.load.fingerprint import fingerprint
 from bakeoff.tasks.load.memory import PassedArrays, as_column
 from bakeoff.tasks.load.segments import segments_of
 from bakeoff.tasks.load.selection import Selection, select
-from bakeoff.tasks.load.table import Table, distinct_names, table_from_frame
 from bakeoff.tasks.load.target import TargetColumn
 from bakeoff.tasks.load.train_and_test import read_tables
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Sample, Target
+from bakeoff.tasks.tables.table import Table, distinct_names, table_from_frame
 
 
 def load_dataset(name: str, spec: DatasetSpec, by: Sequence[str] = ()) -> Dataset:
@@ -129,3 +129,39 @@ def _dataset(
         folds=selection.folds,
         could_be_classes=outcome.could_be_classes,
     )
+
+
+def fingerprint(features: Any, kinds: tuple[str, ...], target: Target, extras: tuple[Any, ...] = ()) -> str:
+    """``extras`` is what else a learner can see: text, and columns."""
+    digest = hashlib.sha256()
+    if isinstance(features, pd.DataFrame):
+        content = [list(features.columns), *(cells for _, cells in features.items())]
+    else:
+        content = [
+            features.shape,
+            *(pd.Series(part) for part in (features.indptr, features.indices, features.data)),
+        ]
+    weights = () if target.weights is None else ("weights", pd.Series(target.weights))
+    for part in (*content, kinds, target.classes, pd.Series(target.values), *extras, *weights):
+        for piece in _pieces(part):
+            digest.update(len(piece).to_bytes(8))
+            digest.update(piece)
+    return digest.hexdigest()
+
+
+def _pieces(part: Any) -> Iterator[bytes]:
+    if not isinstance(part, pd.Series):
+        yield json.dumps(part).encode()
+    elif not isinstance(part.dtype, np.dtype) or part.dtype.kind not in "iufM":
+        codes, levels = part.factorize()
+        yield json.dumps(levels.tolist()).encode()
+        yield codes.astype("<i8").tobytes()
+    elif part.dtype.kind == "f":
+        # NaN has many bit patterns, and zero has two.
+        values = part.to_numpy("<f8") + 0.0
+        values[np.isnan(values)] = np.nan
+        yield b"float"
+        yield values.tobytes()
+    else:
+        yield b"date" if part.dtype.kind == "M" else b"whole"
+        yield part.to_numpy().astype("<i8", copy=False).tobytes()

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from bakeoff.tasks.config.dataset import DatasetSpec
-from bakeoff.tasks.load.identifiers import id_reason
-from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.tables.identifiers import id_reason
+from bakeoff.tasks.tables.table import Table
 
 ASKED = "as asked"
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.segments import Segments
+from bakeoff.tasks.model.sample import Segments
 
 MIN_ROWS, MIN_GROUPS = 30, 5
 MAX_SEGMENTS = 20

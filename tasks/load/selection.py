@@ -8,17 +8,17 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.dataset import DatasetSpec
-from bakeoff.tasks.load.cells import is_text
 from bakeoff.tasks.load.dependence import Dependence, find_dependence
-from bakeoff.tasks.load.folds import read_folds
-from bakeoff.tasks.load.leaks import leak_warnings
-from bakeoff.tasks.load.numbers import narrowed
+from bakeoff.tasks.load.guards.leaks import leak_warnings
+from bakeoff.tasks.load.role_columns import read_folds
 from bakeoff.tasks.load.roles import Roles, assign_roles
-from bakeoff.tasks.load.table import Table
 from bakeoff.tasks.load.target import TargetColumn, read_target
 from bakeoff.tasks.model.dataset import Column, Folds, Kind
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.phrases import counted, quoted
+from bakeoff.tasks.tables.cells.cells import is_text
+from bakeoff.tasks.tables.cells.numbers import narrowed
+from bakeoff.tasks.tables.table import Table
 
 MAX_COLUMNS_NAMED = 5
 

@@ -8,16 +8,16 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.dataset import DatasetSpec
-from bakeoff.tasks.load.cells import spelling_free
-from bakeoff.tasks.load.dtypes import TEXT
-from bakeoff.tasks.load.limits import MAX_CLASSES
-from bakeoff.tasks.load.quantities import is_quantity
-from bakeoff.tasks.load.table import Table
-from bakeoff.tasks.load.text import NA_WORDS, flag, tidy
-from bakeoff.tasks.load.weights import read_weights
+from bakeoff.tasks.load.guards.quantities import is_quantity
+from bakeoff.tasks.load.role_columns import read_weights
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.phrases import counted, quoted
 from bakeoff.tasks.model.sample import Target, Task
+from bakeoff.tasks.tables.cells.cells import spelling_free
+from bakeoff.tasks.tables.cells.text import NA_WORDS, flag, tidy
+from bakeoff.tasks.tables.frames import TEXT
+from bakeoff.tasks.tables.limits import MAX_CLASSES
+from bakeoff.tasks.tables.table import Table
 
 MAX_NUMBERED_CLASSES = 20
 

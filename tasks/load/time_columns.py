@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.load.identifiers import ID_WORDS, TIME_WORDS
-from bakeoff.tasks.load.table import Table
-from bakeoff.tasks.load.text import words_of
-from bakeoff.tasks.load.ties import are_periods
+from bakeoff.tasks.load.role_columns import are_periods
+from bakeoff.tasks.tables.cells.text import words_of
+from bakeoff.tasks.tables.identifiers import ID_WORDS, TIME_WORDS
+from bakeoff.tasks.tables.table import Table
 
 MIN_TIMESTAMPS = 12
 MIN_FILLED = 0.9

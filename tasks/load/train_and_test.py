@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.config.dataset import DatasetSpec
-from bakeoff.tasks.load.cells import Cells, as_text, with_plain_type
-from bakeoff.tasks.load.dtypes import TEXT
-from bakeoff.tasks.load.formats import read_grid
-from bakeoff.tasks.load.grid import Grid, Hints
-from bakeoff.tasks.load.table import Table, read_table, table_from_grid
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.tables.cells.cells import Cells, as_text, with_plain_type
+from bakeoff.tasks.tables.formats.formats import read_grid
+from bakeoff.tasks.tables.formats.grid import Grid, Hints
+from bakeoff.tasks.tables.frames import TEXT
+from bakeoff.tasks.tables.table import Table, read_table, table_from_grid
 
 
 def read_tables(spec: DatasetSpec) -> tuple[Table, int | None]:

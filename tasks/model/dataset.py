@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.model.sample import Sample
-from bakeoff.tasks.model.segments import Segments
+from bakeoff.tasks.model.sample import Sample, Segments
 
 Kind = Literal["number", "category", "date", "text"]
 NEVER_TESTED = -1

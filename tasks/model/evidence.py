@@ -9,9 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.model.metrics import Metric
-from bakeoff.tasks.model.sample import Prediction, Sample
-from bakeoff.tasks.model.segments import Segments
+from bakeoff.tasks.model.metric import Metric
+from bakeoff.tasks.model.sample import Prediction, Sample, Segments
 
 Status = Literal["ok", "error", "timeout", "crash", "skipped"]
 

@@ -27,3 +27,12 @@ class Sample:
             None if own is None else own[rows] for own in (self.groups, self.repeats, self.times)
         )
         return Sample(self.target.take(rows), groups, repeats, times, self.gap)
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """The segments that one column makes."""
+
+    of_row: IntArray
+    """Each row's segment, as a position in ``labels``."""
+    labels: tuple[str, ...]

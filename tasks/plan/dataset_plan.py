@@ -8,10 +8,10 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.fit.fingerprint import Fingerprint
+from bakeoff.tasks.learners.fingerprint import Fingerprint
+from bakeoff.tasks.metrics import Metric, check_metrics, metric_notes
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.metrics import Metric, check_metrics, metric_notes
 from bakeoff.tasks.plan.learners import CheckedLearner
 from bakeoff.tasks.split.splits import Split, Splits
 from bakeoff.tasks.split.units import unit_of_rows

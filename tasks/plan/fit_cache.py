@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 
-from bakeoff.tasks.fit.values import FitRequest, FitResult
-from bakeoff.tasks.model.redact import clear_secrets
+from bakeoff.tasks.fit.messages import FitRequest, FitResult
 from bakeoff.tasks.model.sample import Prediction
 from bakeoff.tasks.plan.jobs import Job, request_for
 from bakeoff.tasks.plan.plan import Plan
+from bakeoff.tasks.privacy.redact import clear_secrets
 from bakeoff.tasks.store.fits import FitStore, Spool, encode
 
 MAX_CLASSES_ALWAYS_KEPT = 20

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bakeoff.tasks.fit.causes import one_line
-from bakeoff.tasks.fit.values import FitRequest, FitResult, Reads
+from bakeoff.tasks.fit.messages import FitRequest, FitResult
+from bakeoff.tasks.learners.causes import one_line
+from bakeoff.tasks.learners.learner import Reads
+from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.evidence import Score
-from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.sample import Prediction, Target
 from bakeoff.tasks.plan.plan import Plan
 

@@ -12,18 +12,18 @@ from typing import Any
 from bakeoff.tasks.config.checks import refusal
 from bakeoff.tasks.config.learner import LearnerSpec
 from bakeoff.tasks.config.request import Request
-from bakeoff.tasks.fit.builtin import BUILTIN
-from bakeoff.tasks.fit.held import held_modules, pickled_learner
-from bakeoff.tasks.fit.libraries import KNOWN_LIBRARIES
-from bakeoff.tasks.fit.user_code import is_installed
-from bakeoff.tasks.fit.values import HeldModule, Learner, Recipe
+from bakeoff.tasks.learners.builtin import BUILTIN
+from bakeoff.tasks.learners.learner import HeldModule, Learner, Recipe
+from bakeoff.tasks.learners.libraries import KNOWN_LIBRARIES
+from bakeoff.tasks.learners.own_code.held import held_modules, pickled_learner
+from bakeoff.tasks.learners.own_code.user_code import is_installed
+from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.metrics import Metric
-from bakeoff.tasks.model.parameters import public_label
-from bakeoff.tasks.model.redact import clear_secrets, secrets_in
 from bakeoff.tasks.model.report import Sweep
 from bakeoff.tasks.model.sample import Task
+from bakeoff.tasks.privacy.parameters import public_label
+from bakeoff.tasks.privacy.redact import clear_secrets, secrets_in
 
 Describe = Callable[[Recipe], Learner]
 

@@ -12,14 +12,15 @@ from bakeoff.tasks.config.checks import Keys, refusal
 from bakeoff.tasks.config.config import Config, Execution, located
 from bakeoff.tasks.config.dataset import DatasetSpec, Resampling
 from bakeoff.tasks.config.request import Request
-from bakeoff.tasks.fit.libraries import core_versions
-from bakeoff.tasks.fit.values import Data, Learner, RunData
+from bakeoff.tasks.fit.messages import Data, RunData
+from bakeoff.tasks.learners.learner import Learner
+from bakeoff.tasks.learners.libraries import core_versions
 from bakeoff.tasks.load.prepare import load_dataset, with_classes
+from bakeoff.tasks.metrics import Metric, default_metric, find_metrics
+from bakeoff.tasks.metrics.pools import Pools, can_pool, pools_of
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.metrics import Metric, default_metric, find_metrics
-from bakeoff.tasks.model.metrics.pools import Pools, can_pool, pools_of
 from bakeoff.tasks.model.sample import Sample, Task
 from bakeoff.tasks.model.schemes import SCHEMES
 from bakeoff.tasks.plan.dataset_plan import DatasetPlan

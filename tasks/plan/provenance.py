@@ -1,17 +1,24 @@
-"""What it takes to repeat a run, in the form that is stored and reported."""
+"""What it takes to repeat a run, and to tell whether a learner is still the one that it evaluated."""
 
 import hashlib
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from bakeoff.tasks.config.config import located
 from bakeoff.tasks.config.learner import LearnerSpec
 from bakeoff.tasks.config.metric import located_metric
-from bakeoff.tasks.model.parameters import public_object
-from bakeoff.tasks.model.redact import redact
+from bakeoff.tasks.learners.fingerprint import Fingerprint
+from bakeoff.tasks.learners.learner import Read, Reads
 from bakeoff.tasks.model.report import Provenance
+from bakeoff.tasks.model.sample import Sample
+from bakeoff.tasks.plan.jobs import Fit
 from bakeoff.tasks.plan.plan import Plan
+from bakeoff.tasks.privacy.parameters import public_object
+from bakeoff.tasks.privacy.redact import redact
+from bakeoff.tasks.store.record import read_json
+from bakeoff.tasks.store.side_files import LEARNERS, EvaluatedLearner, EvaluatedLearners
 
 
 def provenance(plan: Plan) -> Provenance:
@@ -79,3 +86,32 @@ def _learner(spec: LearnerSpec, folder: Path | None) -> dict[str, Any]:
     described = public_object(spec.use)
     params = described.get("params", {}) | spec.params
     return described | others | ({"params": params} if params else {})
+
+
+def evaluated_learners(plan: Plan, fits: Sequence[Fit]) -> Iterator[EvaluatedLearner]:
+    inputs: dict[tuple[str, str], dict[tuple[Read, ...], Reads]] = defaultdict(dict)
+    for fit in fits:
+        if fit.inputs:
+            inputs[fit.job.dataset, fit.job.learner][fit.inputs.items] = fit.inputs
+    for dataset, planned in plan.datasets.items():
+        ties = groups_and_times(planned.dataset.sample)
+        for name, checked in planned.learners.items():
+            yield EvaluatedLearner(
+                dataset=dataset,
+                learner=name,
+                identities=checked.learner.identities,
+                inputs=tuple(inputs[dataset, name].values()),
+                groups_and_times=ties,
+            )
+
+
+def groups_and_times(sample: Sample) -> str:
+    return Fingerprint().of((sample.groups, sample.times)).hex()
+
+
+def evaluated_in(folder: Path, dataset: str, learner: str) -> EvaluatedLearner | None:
+    """None for a run of a release that did not record it."""
+    if not (folder / LEARNERS).exists():
+        return None
+    stored = read_json(folder / LEARNERS, EvaluatedLearners).learners
+    return next((found for found in stored if (found.dataset, found.learner) == (dataset, learner)), None)

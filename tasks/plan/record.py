@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bakeoff.tasks.model.phrases import counted
-from bakeoff.tasks.plan.evaluated import evaluated_learners
 from bakeoff.tasks.plan.evidence import evidence_of, in_plan_order
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan
-from bakeoff.tasks.plan.provenance import provenance, resolved_config
+from bakeoff.tasks.plan.provenance import evaluated_learners, provenance, resolved_config
 from bakeoff.tasks.plan.rounds import next_round, with_skipped
 from bakeoff.tasks.store.parquet import Origin
 from bakeoff.tasks.store.record import FitCounts, Record

@@ -9,7 +9,7 @@ from bakeoff.stats_core.rounds import PairState
 from bakeoff.tasks.analyze.adaptive import after_round
 from bakeoff.tasks.analyze.grid import grids
 from bakeoff.tasks.analyze.stopping import unsettled
-from bakeoff.tasks.fit.values import FitResult
+from bakeoff.tasks.fit.messages import FitResult
 from bakeoff.tasks.model.evidence import likeness
 from bakeoff.tasks.model.schemes import ADAPTIVE
 from bakeoff.tasks.plan.evidence import evidence_of

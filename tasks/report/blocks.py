@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bakeoff.tasks.report.svg import Plot
-from bakeoff.tasks.report.tables import Table
-from bakeoff.tasks.report.wording import Finding
+from bakeoff.tasks.report.plots.svg import Plot
+from bakeoff.tasks.report.tables.tables import Table
+from bakeoff.tasks.report.text.wording import Finding
 
 
 @dataclass(frozen=True)

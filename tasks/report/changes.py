@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 from bakeoff.tasks.model.report import FORMAT, DatasetResult, Interval, Part, Report, Verdict
-from bakeoff.tasks.report.answers import by_mean_rank, leading_pairs
-from bakeoff.tasks.report.recommendation import AnyPair
-from bakeoff.tasks.report.wording import Pair, pair_label, standing
+from bakeoff.tasks.report.text.answers import by_mean_rank, leading_pairs
+from bakeoff.tasks.report.text.recommendation import AnyPair
+from bakeoff.tasks.report.text.wording import Pair, pair_label, standing
 
 Kind = Literal["verdict", "data", "learner", "version", "setting"]
 

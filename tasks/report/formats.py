@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING
 
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.report import Report
-from bakeoff.tasks.report.latex import latex, latex_table
-from bakeoff.tasks.report.markdown import markdown, markdown_table
-from bakeoff.tasks.report.score_tables import by_dataset
-from bakeoff.tasks.report.sharing import without_paths
-from bakeoff.tasks.report.spreadsheet import spreadsheet
+from bakeoff.tasks.privacy.sharing import without_paths
+from bakeoff.tasks.report.render.latex import latex, latex_table
+from bakeoff.tasks.report.render.markdown import markdown, markdown_table
+from bakeoff.tasks.report.render.spreadsheet import spreadsheet
+from bakeoff.tasks.report.tables.score_tables import by_dataset
 
 if TYPE_CHECKING:
-    from bakeoff.tasks.report.page import Page
+    from bakeoff.tasks.report.render.page import Page
 
 
 def _page(report: Report) -> "Page":
-    from bakeoff.tasks.report.page import report_page  # matplotlib takes half a second to import
+    from bakeoff.tasks.report.render.page import report_page
 
     return report_page(without_paths(report))
 

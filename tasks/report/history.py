@@ -9,10 +9,10 @@ from rich.console import RenderableType
 
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.phrases import counted
-from bakeoff.tasks.report import notices, wording
 from bakeoff.tasks.report.changes import Change, History, PastDataset, PastRun
-from bakeoff.tasks.report.tables import Column, Table, filled_table
-from bakeoff.tasks.report.terminal import Grid, Prose, line, spaced
+from bakeoff.tasks.report.render.terminal import Grid, Prose, line, spaced
+from bakeoff.tasks.report.tables.tables import Column, Table, filled_table
+from bakeoff.tasks.report.text import notices, wording
 
 MAX_RUNS_PRINTED = 20
 MAX_DATASETS_PRINTED = 3
@@ -34,9 +34,9 @@ def render_history(history: History) -> RenderableType:
 
 def history_html(history: History) -> str:
     """One page with all runs, and scores over time."""
-    from bakeoff.tasks.report.canvas import own_style  # matplotlib takes half a second to import
-    from bakeoff.tasks.report.page import TEMPLATES
-    from bakeoff.tasks.report.score_plots import over_time
+    from bakeoff.tasks.report.plots.canvas import own_style
+    from bakeoff.tasks.report.plots.scores import over_time
+    from bakeoff.tasks.report.render.page import TEMPLATES
 
     every_series = _series(history, first=0)
     with own_style():

@@ -6,8 +6,6 @@ from typing import Literal
 import yaml
 
 from bakeoff.tasks.model.report import DatasetResult, Report
-from bakeoff.tasks.report import notices, rank_tables, score_tables, tables
-from bakeoff.tasks.report.answers import Answer, answers, dataset_answer, judged_datasets, told_datasets
 from bakeoff.tasks.report.blocks import (
     Block,
     Bullets,
@@ -21,10 +19,13 @@ from bakeoff.tasks.report.blocks import (
     Statement,
     filled,
 )
-from bakeoff.tasks.report.escape import file_stem
-from bakeoff.tasks.report.method import method_paragraph, notes_on_tests
-from bakeoff.tasks.report.segments import segment_finding, segment_table
-from bakeoff.tasks.report.wording import directions
+from bakeoff.tasks.report.tables import ranks, score_tables, tables
+from bakeoff.tasks.report.tables.segments import segment_finding, segment_table
+from bakeoff.tasks.report.text import notices
+from bakeoff.tasks.report.text.answers import Answer, answers, dataset_answer, judged_datasets, told_datasets
+from bakeoff.tasks.report.text.escape import file_stem
+from bakeoff.tasks.report.text.method import method_paragraph, notes_on_tests
+from bakeoff.tasks.report.text.wording import directions
 
 Medium = Literal["terminal", "document", "page"]
 """A document, such as Markdown or LaTeX, has no plots and cannot fold a table away."""
@@ -76,15 +77,15 @@ def _across_datasets(report: Report, medium: Medium) -> Blocks:
     if overall is None or medium == "terminal":
         return
     blocks: list[Block | None] = [
-        rank_tables.wins_and_gains(overall, report.alpha),
-        Paragraph(rank_tables.rank_tests(overall, report.alpha), is_minor=True),
+        ranks.wins_and_gains(overall, report.alpha),
+        Paragraph(ranks.rank_tests(overall, report.alpha), is_minor=True),
     ]
     if medium == "page":
-        from bakeoff.tasks.report.plots import overall_plots  # matplotlib takes half a second to import.
+        from bakeoff.tasks.report.plots.plots import overall_plots
 
         blocks.append(Plots(list(overall_plots(report)), in_columns=True))
     for table in (
-        rank_tables.overall_comparisons(overall, report.alpha),
+        ranks.overall_comparisons(overall, report.alpha),
         score_tables.by_dataset(report),
     ):
         blocks.append(Folded(table) if len(table.rows) > MAX_UNFOLDED_ROWS else table)
@@ -175,7 +176,7 @@ def _main_tables(answer: Answer, report: Report, medium: Medium) -> Blocks:
         if result.segments:
             yield segment_table(result, report.alpha)
     elif report.overall is not None:
-        yield rank_tables.ranks(report.overall)
+        yield ranks.ranks(report.overall)
         by_dataset = score_tables.by_dataset(report)
         is_small = (
             len(by_dataset.rows) <= MAX_TERMINAL_ROWS and len(by_dataset.columns) <= MAX_TERMINAL_COLUMNS
@@ -187,7 +188,7 @@ def _main_tables(answer: Answer, report: Report, medium: Medium) -> Blocks:
 def _evidence(number: int, result: DatasetResult, report: Report, medium: Medium) -> Blocks:
     alpha = report.alpha
     if medium == "page":
-        from bakeoff.tasks.report.plots import dataset_plots
+        from bakeoff.tasks.report.plots.plots import dataset_plots
 
         yield Plots(list(dataset_plots(f"{number}-{file_stem(result.name) or 'data'}", result, report)))
     yield tables.intervals(result, alpha)

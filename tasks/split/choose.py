@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from bakeoff.tasks.config.dataset import Resampling
+from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.split.classes import refuse_one_class_folds
 from bakeoff.tasks.split.draw import draw_splits
 from bakeoff.tasks.split.given import fold_splits, given_splits, straddles

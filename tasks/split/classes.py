@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.metrics import METRICS, Metric
+from bakeoff.tasks.metrics.pools import can_pool, lacks_a_second_class, refuse_one_tested_class
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.metrics import METRICS, Metric
-from bakeoff.tasks.model.metrics.pools import can_pool, lacks_a_second_class, refuse_one_tested_class
 from bakeoff.tasks.model.phrases import listed
 from bakeoff.tasks.model.sample import Target
 from bakeoff.tasks.model.schemes import SCHEMES

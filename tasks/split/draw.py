@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from bakeoff.tasks.config.dataset import Resampling
+from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.metrics import Metric
 from bakeoff.tasks.model.phrases import counted
 from bakeoff.tasks.model.sample import Sample
 from bakeoff.tasks.model.schemes import ADAPTIVE, SCHEMES, SUBSAMPLE, TIME, Scheme, SplitterName

@@ -1,4 +1,4 @@
-"""What all stored files share: a format version, safe names and whole writes."""
+"""What all files share: a format version, safe names and whole writes."""
 
 import contextlib
 import errno
@@ -6,7 +6,7 @@ import hashlib
 import os
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from bakeoff.tasks.model.errors import InputError
@@ -59,3 +59,25 @@ def folder_name(name: str) -> str:
     plain = plain.encode()[:LONGEST_NAME_BYTES].decode(errors="ignore")
     digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:8]
     return name if plain == name else f"{plain}-{digest}".lstrip("-")
+
+
+def save_bytes(content: bytes, path: Path) -> None:
+    if any(
+        (folder / "run.json").is_file() and (folder / "scores.parquet").is_file()
+        for folder in path.absolute().parents
+    ):
+        raise InputError(f"{path} is inside a finished run, which is never changed. Choose another place.")
+    with writing_to(path):
+        if path.exists() and not path.is_file():
+            # A pipe or a device must not be replaced, and its reader may stop early.
+            with contextlib.suppress(BrokenPipeError):
+                path.write_bytes(content)
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path.resolve(), content)
+
+
+def save_in_folder(files: Mapping[str, bytes], folder: Path) -> list[Path]:
+    for name, content in files.items():
+        save_bytes(content, folder / name)
+    return [folder / name for name in files]

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import struct
 import tempfile
 import threading
@@ -13,7 +14,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from bakeoff.tasks.fit.values import FitResult, Reads
+from bakeoff.tasks.fit.messages import FitResult
+from bakeoff.tasks.learners.learner import Reads
 from bakeoff.tasks.model.sample import Prediction
 from bakeoff.tasks.store.files import FORMAT, write_whole, writing_to
 from bakeoff.tasks.store.readers import Readers
@@ -118,3 +120,24 @@ class Spool:
     def close(self) -> None:
         with self._lock, contextlib.suppress(OSError):  # A full disk refuses the last flush again.
             self._file.close()
+
+
+_OWN_FILE = re.compile(r"([0-9a-f]{2})/(\1[0-9a-f]{62}\.fit|\.[0-9a-f]{16}\.draft)")
+
+
+def clear_fits(store: Path) -> tuple[int, int]:
+    """Delete the fits, and the folders that held nothing else. Returns their number and their bytes."""
+    folder = store / "fits"
+    own = [path for path in folder.glob("??/*") if _OWN_FILE.fullmatch(path.relative_to(folder).as_posix())]
+    fits = size = 0
+    with writing_to(folder):
+        for path in own:
+            with contextlib.suppress(FileNotFoundError):
+                size += path.stat().st_size
+                path.unlink()
+                fits += path.suffix == ".fit"
+    for parent in {path.parent for path in own}:
+        with contextlib.suppress(OSError):
+            parent.rmdir()
+            folder.rmdir()
+    return fits, size

@@ -16,11 +16,16 @@ from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.report import Provenance, Report
 from bakeoff.tasks.store import parquet
 from bakeoff.tasks.store.files import FORMAT, check_format
-from bakeoff.tasks.store.learners import EvaluatedLearner, write_learners
-from bakeoff.tasks.store.own_values import read_own_values
 from bakeoff.tasks.store.readers import Readers
 from bakeoff.tasks.store.runs import MANIFEST, runs_in
-from bakeoff.tasks.store.segments import SEGMENTS, with_stored_segments, write_segments
+from bakeoff.tasks.store.side_files import (
+    SEGMENTS,
+    EvaluatedLearner,
+    read_own_values,
+    with_stored_segments,
+    write_learners,
+    write_segments,
+)
 
 REPORT, OUTPUT = "report.json", "output.log"
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import bakeoff
-from bakeoff.tasks.store.baseline import accept
+from bakeoff.tasks.gate.baseline import accept
 from bakeoff.tasks.store.fits import FitStore, encode
 from bakeoff.tasks.store.readers import Readers
 from tests.flows.unruly import unruly

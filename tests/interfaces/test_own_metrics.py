@@ -10,8 +10,8 @@ import bakeoff
 from bakeoff.alignment import aligned
 from bakeoff.custom import with_positive
 from bakeoff.tasks.config.dataset import DatasetSpec
-from bakeoff.tasks.external.arrays import predictions_from_memory
-from bakeoff.tasks.external.predictions import PredictionsOptions
+from bakeoff.tasks.external.predictions.arrays import predictions_from_memory
+from bakeoff.tasks.external.predictions.predictions import PredictionsOptions
 from bakeoff.tasks.fit.train import train
 from bakeoff.tasks.load.prepare import dataset_from_memory
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from bakeoff.tasks.model.metrics import known_metric
+from bakeoff.tasks.metrics import known_metric
 from tests.mixes.mix import DESIGNS, GATES
 
 VARIES = {"fit_seconds", "runtime_sign", "notes", "cautions", "cause"}

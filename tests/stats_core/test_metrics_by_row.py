@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bakeoff.tasks.model.metrics import METRICS, Metric
+from bakeoff.tasks.metrics import METRICS, Metric
 from bakeoff.tasks.model.sample import Prediction, Target
 
 ROWS = 400

@@ -16,8 +16,8 @@ from bakeoff.tasks.config.metric import with_absolute_metrics
 from bakeoff.tasks.config.options import Options
 from bakeoff.tasks.config.request import execution_and_request
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.redact import public_text
-from bakeoff.tasks.report.terminal import line
+from bakeoff.tasks.privacy.redact import public_text
+from bakeoff.tasks.report.render.terminal import line
 
 if TYPE_CHECKING:
     from bakeoff.flows.schedule.deployment import DeploymentSpec

@@ -33,7 +33,7 @@ def run(options: dict[str, Any]) -> int:
 def inspect(options: dict[str, Any]) -> int:
     from bakeoff.tasks.load.inspection import inspect_table
     from bakeoff.tasks.report.inspection import render_inspection
-    from bakeoff.tasks.report.terminal import line
+    from bakeoff.tasks.report.render.terminal import line
 
     source, as_json = options.pop("source"), options.pop("json", False)
     found = inspect_table(checked(DatasetSpec, options | {"path": source}, as_flag))

@@ -9,11 +9,11 @@ import cloudpickle
 
 from bakeoff.cli.output import show, show_json
 from bakeoff.flows.executors.pool import WorkerPool
-from bakeoff.tasks.fit import plain_model
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.plan import refit as refitting
-from bakeoff.tasks.report.escape import printable
-from bakeoff.tasks.report.terminal import line
+from bakeoff.tasks.refit import plain_model
+from bakeoff.tasks.refit import refit as refitting
+from bakeoff.tasks.report.render.terminal import line
+from bakeoff.tasks.report.text.escape import printable
 from bakeoff.tasks.store.files import write_whole, writing_to
 from bakeoff.tasks.store.record import folder_of_run, read_report
 

@@ -49,8 +49,8 @@ def report(options: dict[str, Any]) -> int:
 
 def _save_plots(options: dict[str, Any]) -> int:
     from bakeoff.tasks.publish import analyze_again, exit_code
-    from bakeoff.tasks.report.plot_files import plot_files
-    from bakeoff.tasks.store.saving import save_in_folder
+    from bakeoff.tasks.report.render.plot_files import plot_files
+    from bakeoff.tasks.store.files import save_in_folder
 
     if others := [name for name in ("format", "summary", "json") if name in options]:
         raise InputError(f"--plots cannot be used with --{others[0]}. Run the command once for each.")
@@ -64,8 +64,8 @@ def _save_plots(options: dict[str, Any]) -> int:
 
 
 def accept(options: dict[str, Any]) -> int:
-    from bakeoff.tasks.report.terminal import line
-    from bakeoff.tasks.store.baseline import accept as accept_run
+    from bakeoff.tasks.gate.baseline import accept as accept_run
+    from bakeoff.tasks.report.render.terminal import line
 
     accepted = accept_run(Path(options["source"]).expanduser())
     if accepted.fits.failed:
@@ -81,7 +81,7 @@ def accept(options: dict[str, Any]) -> int:
 def history(options: dict[str, Any]) -> int:
     from bakeoff.tasks.report.changes import history as history_of
     from bakeoff.tasks.report.history import history_html, render_history
-    from bakeoff.tasks.report.terminal import line
+    from bakeoff.tasks.report.render.terminal import line
     from bakeoff.tasks.store.record import read_report
     from bakeoff.tasks.store.runs import runs_of
 
@@ -107,7 +107,7 @@ def history(options: dict[str, Any]) -> int:
 def clean(options: dict[str, Any]) -> int:
     from rich.filesize import decimal
 
-    from bakeoff.tasks.store.cleaning import clear_fits
+    from bakeoff.tasks.store.fits import clear_fits
     from bakeoff.tasks.store.runs import clear_drafts
 
     store = _store(options)

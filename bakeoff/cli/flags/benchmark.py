@@ -1,8 +1,7 @@
 """The commands that fit learners, now or later."""
 
 from bakeoff.cli.flags.command import JSON, NAME_AND_STORE, VERDICT, Command, Flags
-from bakeoff.cli.flags.reading import READING
-from bakeoff.cli.flags.table import COLUMNS, SPLITS
+from bakeoff.cli.flags.table import COLUMNS, READING, SPLITS
 
 _LEARNERS: Flags = {
     "--learners A,B,...": "dummy, linear, knn, naive_bayes, tree, forest, boosting, svm, lightgbm, xgboost, "

@@ -1,7 +1,19 @@
-"""The flags that say what a table's columns are for and how to split its rows."""
+"""The flags for a table and its columns, and the command that shows how they are read."""
 
 from bakeoff.cli.flags.command import JSON, Command, Flags
-from bakeoff.cli.flags.reading import READING
+
+READING: Flags = {
+    "--sheet NAME": "the sheet of an Excel file",
+    "--header": "the first row holds the column names, if that is not detected",
+    "--no-header": "the first row is data",
+    "--date-format PATTERN": "such as %%d/%%m/%%Y, where dates can be read in two ways",
+    "--decimal MARK": "the decimal mark, where numbers can be read in two ways",
+    "--category COL,...": "read these columns as categories, such as numeric codes",
+    "--number COL,...": "read these columns as numbers; other cells in them count as missing",
+    "--text COL,...": "read these columns as free text",
+    "--date COL,...": "read these columns as dates",
+}
+
 
 MEANING: Flags = {
     "--group COL": "rows that share this column's value belong together, as one patient's do",

@@ -17,9 +17,16 @@ from bakeoff.stats_core.proportion import (
 from bakeoff.stats_core.sign import is_constant, paired_differences, sign_test, smallest_sign_p
 from bakeoff.stats_core.ttest import TTest, corrected_t, is_too_skewed, one_sample_t, z_test
 from bakeoff.tasks.analyze.grid import ScoreGrid
-from bakeoff.tasks.analyze.methods.figures import NO_DIFFERENCE, sign_figures, t_figures, z_figures
 from bakeoff.tasks.analyze.methods.held_out_rows import HeldOutRows, held_out_rows, is_zero_one
-from bakeoff.tasks.analyze.methods.method import Intervals, Method, PairTests
+from bakeoff.tasks.analyze.methods.method import (
+    NO_DIFFERENCE,
+    Intervals,
+    Method,
+    PairTests,
+    sign_figures,
+    t_figures,
+    z_figures,
+)
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.report import Comparison, Interval
 from bakeoff.tasks.model.schemes import ITEMS

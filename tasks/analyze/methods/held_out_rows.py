@@ -14,7 +14,7 @@ from bakeoff.stats_core.ttest import TTest
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.metrics import item_scores
 from bakeoff.tasks.analyze.pooling import score_or_nan
-from bakeoff.tasks.model.metrics import Metric
+from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.sample import Prediction, Target
 
 

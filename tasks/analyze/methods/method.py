@@ -1,11 +1,12 @@
-"""What every method of analysis provides."""
+"""What every method of analysis provides, and its tests in the form that the report holds."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bakeoff.stats_core.mcnemar import McNemarTest
+from bakeoff.stats_core.sign import SignTest
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.stats_core.verdict import decide_without_interval
 from bakeoff.tasks.analyze.grid import ScoreGrid
@@ -97,3 +98,35 @@ class OneScore(Method):
 
     def test(self, a: str, b: str, margin: float) -> PairTests:
         return PairTests()
+
+
+NO_DIFFERENCE = Figures(statistic=0.0, p_value=1.0, p_less=1.0, p_greater=1.0)
+
+
+def t_figures(test: TTest) -> Figures:
+    return Figures(
+        statistic=test.statistic,
+        df=test.df,
+        standard_error=test.standard_error,
+        p_value=test.p_value,
+        p_less=test.p_less,
+        p_greater=test.p_greater,
+    )
+
+
+def sign_figures(test: SignTest, wins_are_positive: bool) -> Figures:
+    """The wins are a's, while the one-sided p-values are of a minus b, as ``test`` is."""
+    wins, losses = (test.wins, test.losses) if wins_are_positive else (test.losses, test.wins)
+    return Figures(
+        wins=wins,
+        losses=losses,
+        ties=test.ties,
+        p_value=test.p_value,
+        p_less=test.p_less,
+        p_greater=test.p_greater,
+    )
+
+
+def z_figures(test: TTest) -> Figures:
+    z = replace(test, df=math.inf)
+    return Figures(statistic=z.statistic, p_value=z.p_value, p_less=z.p_less, p_greater=z.p_greater)

@@ -16,7 +16,7 @@ from bakeoff.stats_core.row_variance import row_test
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.stats_core.two_part import as_two_part
 from bakeoff.tasks.analyze.grid import ScoreGrid
-from bakeoff.tasks.analyze.methods.figures import t_figures
+from bakeoff.tasks.analyze.methods.method import t_figures
 from bakeoff.tasks.analyze.methods.row_values import has_row_values, is_bounded
 from bakeoff.tasks.analyze.methods.splits import SplitMethod
 from bakeoff.tasks.analyze.methods.summaries import Summaries

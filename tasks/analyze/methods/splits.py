@@ -13,8 +13,14 @@ from bakeoff.stats_core.proportion import balanced_size, wilson_shaped_interval
 from bakeoff.stats_core.sign import is_constant, paired_differences, sign_test, smallest_sign_p
 from bakeoff.stats_core.ttest import TTest, corrected_t, loss_interval, standard_deviation
 from bakeoff.stats_core.two_part import as_two_part
-from bakeoff.tasks.analyze.methods.figures import NO_DIFFERENCE, sign_figures, t_figures
-from bakeoff.tasks.analyze.methods.method import Intervals, Method, PairTests
+from bakeoff.tasks.analyze.methods.method import (
+    NO_DIFFERENCE,
+    Intervals,
+    Method,
+    PairTests,
+    sign_figures,
+    t_figures,
+)
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.report import Comparison, Figures
 from bakeoff.tasks.model.schemes import ADAPTIVE

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.metrics import METRICS
 from bakeoff.tasks.model.evidence import Evidence, Rows, Score, scores_table
-from bakeoff.tasks.model.metrics import METRICS
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from bakeoff.tasks.statistics import analyze
 
 
 def two_classes(truth):

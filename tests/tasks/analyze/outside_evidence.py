@@ -1,7 +1,7 @@
 """Evidence with scores alone, made straight from lists. A score of None is a fit that failed."""
 
+from bakeoff.tasks.metrics import METRICS
 from bakeoff.tasks.model.evidence import Evidence, Score, scores_table
-from bakeoff.tasks.model.metrics import METRICS
 
 
 def by_split(metric="accuracy", scheme="disjoint", data_key="data", first_split=0, **datasets):

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.metrics import METRICS
 from bakeoff.tasks.model.evidence import Evidence, Rows, Score, scores_table
-from bakeoff.tasks.model.metrics import METRICS
 from bakeoff.tasks.split.draw import draw_splits
+from bakeoff.tasks.statistics import analyze
 
 DEFAULT_DESIGN = {"scheme": "subsample", "n_train": 600, "n_test": 400, "n_rows": 1000}
 

@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 from sklearn import metrics as sk
 
+from bakeoff.tasks.metrics import METRICS, Metric
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.metrics import METRICS, Metric
 from bakeoff.tasks.model.sample import Prediction, Target
 from tests.tasks.analyze.heldout_evidence import chances, holdout, labels, result_of, two_classes
 

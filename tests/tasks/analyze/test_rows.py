@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal, stats
 
+from bakeoff.tasks.metrics import METRICS, Metric, default_metric
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.metrics import METRICS, Metric, default_metric
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
 from tests.tasks.analyze.score_tables import from_learners, pair_of, report_of, result_of
 

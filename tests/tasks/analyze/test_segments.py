@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import mean_absolute_error
 
-from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.load.segments import MAX_SEGMENTS, MIN_GROUPS, MIN_ROWS, cut
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
 from bakeoff.tasks.report.formats import render
+from bakeoff.tasks.statistics import analyze
 from tests.tasks.analyze.score_tables import from_learners, report_of
 
 ROWS = 400

@@ -4,10 +4,10 @@ import tempfile
 import textwrap
 from pathlib import Path
 
-from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.load.table import read_table
 from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.statistics import analyze
+from bakeoff.tasks.tables.table import read_table
 
 
 def table_of(text, name="results.csv"):

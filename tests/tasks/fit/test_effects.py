@@ -7,8 +7,8 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import mean_squared_error
 from sklearn.preprocessing import OneHotEncoder
 
+from bakeoff.tasks.fit.messages import Data
 from bakeoff.tasks.fit.preprocess import preprocessed
-from bakeoff.tasks.fit.values import Data
 from bakeoff.tasks.model.sample import Sample, Target
 
 TRAIN, TEST = np.arange(6000), np.arange(6000, 8000)

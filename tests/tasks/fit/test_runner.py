@@ -13,13 +13,15 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from bakeoff.tasks.config.dataset import DatasetSpec
-from bakeoff.tasks.fit.builtin import BUILTIN
-from bakeoff.tasks.fit.describe import describe
-from bakeoff.tasks.fit.factory import EstimatorFactory, parts_of
+from bakeoff.tasks.fit.messages import Data, FitRequest, RunData
 from bakeoff.tasks.fit.preprocess import preprocessed
 from bakeoff.tasks.fit.runner import FitRunner
-from bakeoff.tasks.fit.user_code import UserCode
-from bakeoff.tasks.fit.values import Data, FitRequest, Recipe, RunData
+from bakeoff.tasks.learners.builtin import BUILTIN
+from bakeoff.tasks.learners.describe import describe
+from bakeoff.tasks.learners.factory import EstimatorFactory
+from bakeoff.tasks.learners.learner import Recipe
+from bakeoff.tasks.learners.own_code.user_code import UserCode
+from bakeoff.tasks.learners.wrappers import parts_of
 from bakeoff.tasks.load.prepare import dataset_from_memory
 
 TRAIN, TEST = np.arange(0, 120, 2), np.arange(1, 120, 2)

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from bakeoff.tasks.fit.tuning import Search
+from bakeoff.tasks.learners.search import Search
 from bakeoff.tasks.model.errors import InputError
 from tests.running import write
 from tests.tasks.fit.fitting import customers, fit, key, plan_for

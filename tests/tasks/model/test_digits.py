@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.report import score_tables
+from bakeoff.tasks.report.tables import score_tables
 from tests.tasks.report.reports import report_of, scores
 
 

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bakeoff.tasks.config.request import request_from_values
-from bakeoff.tasks.fit.values import FitResult
+from bakeoff.tasks.fit.messages import FitResult
 from bakeoff.tasks.plan.jobs import scored_fit
 from bakeoff.tasks.plan.rounds import next_round, with_skipped
 from tests.running import plan_of

@@ -4,12 +4,12 @@ from functools import cache
 
 import numpy as np
 
-from bakeoff.tasks.analyze.analysis import analyze
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.metrics import METRICS
 from bakeoff.tasks.model.evidence import Evidence, Rows, Score, scores_table
-from bakeoff.tasks.model.metrics import METRICS
 from bakeoff.tasks.model.report import Provenance
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from bakeoff.tasks.statistics import analyze
 
 AWKWARD = ("<script>alert(1)</script>", "=1+1", "a_b & 5%", "$x$", "a|b", "[red]", "../x", "\x1b[31mz\nq")
 LONG = (

@@ -14,9 +14,9 @@ from markdown_it import MarkdownIt
 
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.report import Report
-from bakeoff.tasks.report.escape import file_stem, latex_text, markdown_text, printable
 from bakeoff.tasks.report.formats import FORMATS, notebook_html, render
-from bakeoff.tasks.report.terminal import summary_text
+from bakeoff.tasks.report.render.terminal import summary_text
+from bakeoff.tasks.report.text.escape import file_stem, latex_text, markdown_text, printable
 from tests.tasks.report.reports import AWKWARD, KINDS, example, many, report_of, scores
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

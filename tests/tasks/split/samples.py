@@ -3,7 +3,7 @@
 import numpy as np
 
 from bakeoff.tasks.config.dataset import Resampling
-from bakeoff.tasks.model.metrics import METRICS
+from bakeoff.tasks.metrics import METRICS
 from bakeoff.tasks.model.sample import Sample, Target
 from bakeoff.tasks.split.draw import draw_splits
 

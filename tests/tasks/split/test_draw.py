@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from bakeoff.tasks.metrics import METRICS
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.metrics import METRICS
 from bakeoff.tasks.split.draw import draw_splits
 from tests.tasks.split.samples import as_lists, classes, drawn, numbers
 

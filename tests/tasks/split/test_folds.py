@@ -10,8 +10,8 @@ from sklearn.model_selection import PredefinedSplit
 import bakeoff
 from bakeoff.tasks.config.dataset import DatasetSpec, Resampling
 from bakeoff.tasks.load.prepare import load_dataset
+from bakeoff.tasks.metrics import METRICS
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.metrics import METRICS
 from bakeoff.tasks.split.choose import choose_splits
 from bakeoff.tasks.store.parquet import read_rows, read_scores
 from tests.tasks.load.tables import drifting, independent, loaded, visits

@@ -14,9 +14,8 @@ from hypothesis import strategies as st
 
 import bakeoff
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.store.cleaning import clear_fits
 from bakeoff.tasks.store.files import folder_name
-from bakeoff.tasks.store.fits import FitStore
+from bakeoff.tasks.store.fits import FitStore, clear_fits
 from bakeoff.tasks.store.readers import Readers
 from bakeoff.tasks.store.runs import clear_drafts, create_store, drafting, run_id
 from tests.running import run_learners, scores_of, write

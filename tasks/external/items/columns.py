@@ -1,0 +1,217 @@
+"""Read one file of item scores, long or wide, as records of a data set, a learner, an item and a score."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.stats_core.arrays import FloatArray
+from bakeoff.tasks.config.options import Names, Options
+from bakeoff.tasks.external.cells import holds_numbers, texts
+from bakeoff.tasks.external.parts import (
+    Part,
+    column_named,
+    find_column,
+    is_named_as_id,
+    learner_column,
+    only_one,
+    why_no_learner,
+)
+from bakeoff.tasks.external.scores.cells import STATUSES
+from bakeoff.tasks.external.tools import harness
+from bakeoff.tasks.metrics import known_metric
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.tables.cells.text import fold, words_of
+from bakeoff.tasks.tables.identifiers import id_reason
+from bakeoff.tasks.tables.table import Table
+
+_DATASET_NAMES = {"benchmark", "dataset", "task", "suite"}
+_ITEM_NAMES = {"item", "question", "problem", "example", "qid"}
+_SAMPLE_NAMES = {"sample", "repeat", "rep", "seed", "epoch", "trial", "run", "attempt"}
+_HIGHER = {"score", "correct", "pass", "passed", "success", "solved", "resolved", "match", "em", "acc"}
+_HIGHER |= {"reward", "rating", "grade", "win", "bleu", "rouge"}
+_LOWER = {"error", "loss", "wer", "cer", "wrong", "incorrect"}
+_NEUTRAL = {"is", "exact", "norm", "at", "k", "judge", "test", "final", "mean"}
+_AS_NUMBER = dict.fromkeys(["true", "yes", "pass", "passed", "correct"], 1.0)
+_AS_NUMBER |= dict.fromkeys(["false", "no", "fail", "failed", "incorrect", "wrong"], 0.0)
+_NOT_RUN = {word for word, status in STATUSES.items() if status != "ok"} - {*_AS_NUMBER, "failure", "invalid"}
+"""For an item, "failed" and the like mean a wrong answer."""
+
+
+class ItemsOptions(Options):
+    """How to read a score for each test item."""
+
+    id: str | None = None
+    score_column: Names = ()
+    learner_column: str | None = None
+    learners: Names = ()
+    dataset_column: str | None = None
+    repeat_column: str | None = None
+    group: str | None = None
+    by: Names = ()
+    filter: str | None = None
+    higher_is_better: bool | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class ItemFile:
+    part: Part
+    items: pd.DataFrame
+    """For each row of the part: its "dataset", "id" and "row" in the table."""
+    scores: pd.DataFrame
+    """The columns "dataset", "learner", "id", "score" and "metric". A wide table's metric is empty."""
+    id: str | None
+    aside: Mapping[str, str]
+
+
+def direction_of(name: str) -> bool | None:
+    """Whether higher is better, if a score's name says so. "toxicity_score" does not."""
+    if metric := known_metric(name):
+        return metric.higher_is_better
+    words = {word for word in words_of(name) if not word.isdigit()} - _NEUTRAL
+    return True if words and words <= _HIGHER else False if words and words <= _LOWER else None
+
+
+def read_item_file(part: Part, dataset: str, options: ItemsOptions, is_alone: bool) -> ItemFile:
+    """``part.name`` and ``dataset`` apply where no column gives the learner or the data set."""
+    table, is_log = part.table, harness.is_log(part.table)
+    part = harness.of_one_filter(part, options.filter) if is_log else part
+    given = {
+        key: table.column(name, f"--{key.replace('_', '-')}")
+        for key in ("id", "learner_column", "dataset_column", "repeat_column", "group")
+        if (name := getattr(options, key)) is not None
+    }
+    taken: set[str | None] = {*given.values(), *(find_column(table, name) for name in options.learners)}
+    taken |= {find_column(table, name) for name in options.by}
+    taken |= {name for name in table.kinds if is_log and harness.is_own_key(name)}
+    learner = given.get("learner_column") or learner_column(table, taken)
+    # HumanEval and others call the item task_id.
+    ids = {name for name in table.kinds if fold(name) == "taskid"}
+    benchmark = given.get("dataset_column") or column_named(
+        table, _DATASET_NAMES, taken | ids, "--dataset-column"
+    )
+    taken |= {learner, benchmark}
+    item = given.get("id") or ("doc_id" if is_log else _id_column(table, taken))
+    if item is None and (learner or not is_alone):
+        raise InputError(f"Name the column of {table.name} that says which item a row is with --id.")
+    free = [name for name in table.kinds if name not in taken and name != item]
+    free += [name for name in table.kinds if name not in free and name in options.learners]
+    items = pd.DataFrame(
+        {
+            "dataset": part.filled(benchmark, "benchmark").to_numpy() if benchmark else dataset,
+            "id": part.filled(item, "item").to_numpy() if item else part.rows.astype(str),
+            "row": part.rows,
+        },
+        dtype=object,
+    )
+    score = _score_column(table, free, options, is_long=bool(learner) or not is_alone or is_log)
+    keys = items[["dataset", "id"]]
+    if score:
+        keys = keys.assign(learner=part.filled(learner, "model").to_numpy() if learner else part.name)
+        used, scores = [score], keys.assign(score=_scores(part, score), metric=score)
+    else:
+        used = _learner_columns(table, free, options.learners)
+        scores = pd.concat(keys.assign(learner=name, score=_scores(part, name), metric="") for name in used)
+    unused = [name for name in free if name not in used]
+    if "repeat_column" not in given:
+        _refuse_unexplained_repeats(part, keys, unused)
+    return ItemFile(part, items, scores, item, {name: why_no_learner(name) or "not used" for name in unused})
+
+
+def _id_column(table: Table, taken: set[str | None]) -> str | None:
+    free = [name for name in table.kinds if name not in taken]
+    ids = [name for name in free if is_named_as_id(name)]
+    # sample_id and run_id may number an item's samples, so any other id comes first.
+    others = [name for name in ids if not _SAMPLE_NAMES.intersection(words_of(name))]
+    return only_one(table, others or [name for name in free if fold(name) in _ITEM_NAMES] or ids, "--id")
+
+
+def _holds_scores(table: Table, name: str) -> bool:
+    if holds_numbers(table, name):
+        return bool(table.frame[name].notna().any())
+    return {label.casefold() for label in texts(table, name).unique()} <= {"", *_AS_NUMBER}
+
+
+def _scores(part: Part, name: str) -> FloatArray:
+    """NaN where there is no score, or where a status column says that the item did not run."""
+    table = part.table
+    if not holds_numbers(table, name) and _holds_scores(table, name):
+        scores = part.texts(name).str.casefold().map(_AS_NUMBER).to_numpy(np.float64)
+    else:
+        scores = table.numbers(name)[part.rows]
+    if (status := find_column(table, "status")) and status != name:
+        not_run = [word for word in part.texts(status).unique() if fold(word) in _NOT_RUN]
+        scores = np.where(part.texts(status).isin(not_run), np.nan, scores)
+    return np.where(np.isfinite(scores), scores, np.nan)
+
+
+def _score_column(table: Table, free: Sequence[str], options: ItemsOptions, is_long: bool) -> str | None:
+    """None for a wide table, which has a column for each learner."""
+    if options.score_column:
+        present = (name for name in options.score_column if find_column(table, name))
+        return table.column(next(present, options.score_column[0]), "--score-column")
+    numeric = [name for name in free if not is_named_as_id(name) and _holds_scores(table, name)]
+    named = [name for name in numeric if direction_of(name) is not None]
+    if not is_long:
+        if options.learners or not named:
+            return None
+        if others := [name for name in numeric if name not in named and not _why_no_model(table, name)]:
+            raise InputError(
+                f'{table.name} can be read in two ways. If "{named[0]}" has the scores, give '
+                f'--score-column "{named[0]}", and --learner-column if a column names the models. If '
+                f"{quoted(others)} are models, list them with --learners."
+            )
+    found = only_one(table, named or numeric, "--score-column")
+    if found is None:
+        raise InputError(
+            f"{table.name} has no column with one number for each item. Name it with --score-column. "
+            "A metric of the whole corpus, such as BLEU, cannot be compared item by item."
+        )
+    return found
+
+
+def _why_no_model(table: Table, name: str) -> str | None:
+    if is_named_as_id(name) or fold(name) in _SAMPLE_NAMES:
+        return "an id"
+    # In a wide table, gpt_correct is a model's scores.
+    is_scores = len(words_of(name)) > 1 and words_of(name)[-1] == "correct"
+    return (None if is_scores else why_no_learner(name)) or id_reason(
+        name, table.frame[name], table.kinds[name]
+    )
+
+
+def _learner_columns(table: Table, free: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    if wanted:
+        return list(dict.fromkeys(table.column(name, "--learners") for name in wanted))
+    found = [name for name in free if _holds_scores(table, name) and not _why_no_model(table, name)]
+    if not found:
+        raise InputError(f"{table.name} has no scores. Name them with --score-column or --learners.")
+    whole = Part("", table, np.arange(len(table)))
+    shares = [name for name in found if not (np.abs(_scores(whole, name) - 0.5) > 0.5).any()]
+    if 0 < len(shares) < len(found):
+        raise InputError(
+            f"{table.name}: the numbers in {quoted(shares)} lie from 0 to 1, and those in "
+            f"{quoted(name for name in found if name not in shares)} do not. List the models with --learners."
+        )
+    return found
+
+
+def _refuse_unexplained_repeats(part: Part, keys: pd.DataFrame, unused: Sequence[str]) -> None:
+    """Rows of one item are averaged as samples, unless a column shows that they may be something else."""
+    if not unused or not keys.duplicated().any():
+        return
+    item = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
+    sizes = np.bincount(item)
+    for name in unused:
+        if _SAMPLE_NAMES.intersection(words_of(name)) or direction_of(name) is not None:
+            continue
+        cells = pd.Series(pd.factorize(part.texts(name))[0])
+        values_by_item = cells.groupby(item).nunique().to_numpy()[sizes > 1]
+        if cells.nunique() > 1 and (values_by_item > 1).all() and cells.nunique() <= 2 * sizes.max():
+            raise InputError(
+                f'{part.table.name} has each item once for each value of "{name}". Say what that column is: '
+                f'--learner-column "{name}" compares its values, --dataset-column "{name}" keeps them apart, '
+                f'and --repeat-column "{name}" averages them.'
+            )

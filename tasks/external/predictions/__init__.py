@@ -1,0 +1,1 @@
+"""Held-out and out-of-fold predictions."""

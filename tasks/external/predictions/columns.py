@@ -1,0 +1,173 @@
+"""Which columns of a table are predictors, and whether they predict classes or numbers."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.tasks.external.cells import holds_numbers, texts
+from bakeoff.tasks.external.parts import Part, find_column, is_named_as_id, why_no_learner
+from bakeoff.tasks.external.predictions.labels import Classes
+from bakeoff.tasks.external.predictions.outputs import Columns, gather, is_named_as_output
+from bakeoff.tasks.load.target import MAX_NUMBERED_CLASSES
+from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.sample import Task
+from bakeoff.tasks.tables.cells.text import NO_NUMBER, words_of
+from bakeoff.tasks.tables.identifiers import id_reason
+from bakeoff.tasks.tables.table import Table
+
+MIN_GROUPS = 10
+AN_ID = "an id"
+_SPLIT_WORDS = {"fold", "split", "repeat"}
+_TESTED = {"test", "val", "valid", "validation", "holdout"}
+
+
+def predictors_in(
+    table: Table,
+    free: Sequence[str],
+    truth: str | None,
+    classes: Classes,
+    wanted: Sequence[str],
+    only_named: bool,
+) -> tuple[dict[str, Columns], dict[str, str]]:
+    """The predictors among the ``free`` columns, and why each other column is set aside.
+
+    Unless ``only_named``, ``wanted`` may also have names that are not in this table.
+    """
+    named = [own for name in wanted if (own := find_column(table, name)) and own in free]
+    found = gather(table, free, classes, named)
+    if wanted and (only_named or named):
+        chosen = chosen_predictors(table, found, wanted if only_named else named)
+        aside = {
+            name: AN_ID if is_named_as_id(name) and name in free else "not in --predictors"
+            for name in found
+            if name not in chosen
+        }
+    else:
+        lone = (name for name, columns in found.items() if columns == Columns(name))
+        aside = {name: why for name in lone if (why := _why_no_predictor(table, truth, classes, name))}
+        chosen = {name: columns for name, columns in found.items() if name not in aside}
+        _refuse_features(table, chosen)
+    if not chosen:
+        beside = f" {quoted(aside)} did not look like one; --predictors overrides that." if aside else ""
+        raise InputError(f"{table.name} has no predictor. Give a column of predictions for each.{beside}")
+    for name in (name for name in aside if table.kinds.get(name) == "category"):
+        values = {label.casefold() for label in texts(table, name).unique()}
+        if "train" in values and values & _TESTED and not classes.is_true("train"):
+            raise InputError(
+                f'{table.name}: "{name}" marks some rows as training rows. A model that memorises them would '
+                "win. Remove those rows, or the column if no model was trained on them."
+            )
+    return chosen, aside
+
+
+def _refuse_features(table: Table, found: Mapping[str, Columns]) -> None:
+    """Beside a column that is called a prediction, the other columns may be features or other models."""
+    plain = [name for name, each in found.items() if not each.by_class and not is_named_as_output(name)]
+    if plain and (named := [name for name in found if is_named_as_output(name)]):
+        raise InputError(
+            f"{table.name}: the name of {quoted(named)} says that it is a prediction, but {quoted(plain)} "
+            f'may be features. List the predictors, as in --predictors "{",".join(named)}".'
+        )
+
+
+def chosen_predictors(
+    table: Table, found: Mapping[str, Columns], wanted: Sequence[str]
+) -> dict[str, Columns]:
+    by_folded = {name.casefold(): name for name in found}
+    by_folded = {own.casefold(): name for name, each in found.items() for own in each.all()} | by_folded
+    chosen = {}
+    for name in wanted:
+        own = name if name in found else by_folded.get(name.strip().casefold())
+        if own is None:
+            raise InputError(
+                f'{table.name} has no predictor "{name}" for --predictors. {suggest(name, found)}'
+            )
+        chosen[own] = found[own]
+    return chosen
+
+
+def _why_no_predictor(table: Table, truth: str | None, classes: Classes, name: str) -> str | None:
+    """Why a column is set aside, if it is. One that may be a predictor with misspelled labels is not."""
+    kind, cells = table.kinds[name], table.frame[name]
+    if why := why_no_learner(name) or (AN_ID if is_named_as_id(name) else None):
+        return why
+    if holds_numbers(table, name):
+        # Where the truth counts 1, 2, 3, a perfect predictor does too.
+        return None if truth and cells.equals(table.frame[truth]) else id_reason(name, cells, kind)
+    labels = set(texts(table, name)) - {""}
+    if any(map(classes.is_true, labels)):
+        return None
+    may_be_classes = 1 < len(labels) <= classes.true_count <= MAX_NUMBERED_CLASSES
+    marks_splits = bool(_TESTED & {label.casefold() for label in labels})
+    if kind == "date" or marks_splits or not may_be_classes or cells.isna().mean() > 0.5:
+        return id_reason(name, cells, kind) or ("dates" if kind == "date" else "text")
+    return None
+
+
+def repeated_ids(part: Part, aside: Mapping[str, str]) -> list[str]:
+    ids = (name for name in aside if is_named_as_id(name) or name.casefold() == "group")
+    cells = {name: part.texts(name) for name in ids if name in part.table.kinds}
+    return [name for name, own in cells.items() if own[own != ""].duplicated().any()]
+
+
+def group_among(part: Part, truth: str, ids: Sequence[str]) -> str | None:
+    """The repeated id with the fewest values, of those that look like subjects and not folds or classes."""
+    table, cells, true_cells = part.table, {name: part.texts(name) for name in ids}, part.texts(truth)
+
+    def names_subjects(own: pd.Series) -> bool:
+        numbers_the_classes = np.array_equal(own.factorize()[0], true_cells.factorize()[0])
+        is_class_code = numbers_the_classes and (
+            table.kinds[truth] != "number" or true_cells.str.isdigit().all()
+        )
+        return own.nunique() >= MIN_GROUPS and bool((own != "").all()) and not is_class_code
+
+    usable = [
+        name for name, own in cells.items() if names_subjects(own) and not _SPLIT_WORDS & {*words_of(name)}
+    ]
+    return min(usable, key=lambda name: cells[name].nunique(), default=None)
+
+
+def gap_in(part: Part, columns: Columns, true_labels: Sequence[str]) -> str | None:
+    """Where predictions are missing. To score the rest would reward a predictor for skipping hard rows."""
+    table, rows = part.table, part.rows
+    missing = np.zeros(len(table.frame), dtype=bool)
+    for name in columns.all():
+        cells = table.labels(name, keep_na=True)
+        no_answers: list[object] = [np.inf, -np.inf]
+        if cells.dtype.kind not in "iufb":
+            # These words are a prediction only where the truth has them as a class.
+            nothing = NO_NUMBER - {label.casefold() for label in true_labels}
+            no_answers += [word for word in cells.dropna().unique() if str(word).casefold() in nothing]
+        missing |= (cells.isna() | cells.isin(no_answers)).to_numpy(bool)
+    lacking = rows[missing[rows]]
+    if not len(lacking):
+        return None
+    return (
+        f"no prediction for {len(lacking):,} of {len(rows):,} rows, first on {table.place(int(lacking[0]))}"
+    )
+
+
+def task_of(part: Part, truth: str, outputs: Sequence[tuple[Part, Columns]]) -> Task:
+    """Numbers are classes where there are two of them, or where the predictors name the same few."""
+    table, rows = part.table, part.rows
+    if any(columns.by_class for _, columns in outputs) or not holds_numbers(table, truth):
+        return "classification"
+    values = np.unique(table.numbers(truth)[rows]) if table.kinds[truth] == "number" else None
+    if values is None:
+        return "classification" if texts(table, truth).nunique() <= MAX_NUMBERED_CLASSES else "regression"
+    if len(values) <= 2 and (values == values.round()).all():
+        return "classification"
+    numbered_from_the_start = values[0] in (0, 1) and (np.diff(values) == 1).all()
+    if not numbered_from_the_start and len(values) > min(MAX_NUMBERED_CLASSES, len(rows) / 2):
+        return "regression"
+    for own, columns in outputs:
+        if columns.own is None or own.table.kinds[columns.own] != "number":
+            continue
+        named = own.table.frame[columns.own].to_numpy(np.float64)[own.rows]
+        named = named[np.isfinite(named)]
+        known = np.isin(named, values)
+        if (named[~known] % 1 != 0).any() or known.sum() < 0.75 * len(named):
+            return "regression"
+    return "classification"

@@ -1,0 +1,166 @@
+"""Match the rows of all learners with the truth, by id or by position."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.external.parts import Part, find_column
+from bakeoff.tasks.external.predictions.layout import Source
+from bakeoff.tasks.external.predictions.outputs import Columns
+from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.tables.cells.cells import spelling_free
+
+
+@dataclass(frozen=True, eq=False)
+class Joined:
+    """All parts list the same cases in one order. A case is one row in one split."""
+
+    keys: pd.DataFrame
+    """Each case's "id", and its "repeat" and "fold" where there are any."""
+    truth: Part
+    outputs: Mapping[str, tuple[Part, Columns]]
+    """The predictors that have a row for every case."""
+    missing: Mapping[str, str]
+    """For each other predictor, the ids that it lacks."""
+    warnings: Sequence[str]
+
+    def take(self, cases: IntArray) -> "Joined":
+        outputs = {name: (_taken(part, cases), columns) for name, (part, columns) in self.outputs.items()}
+        keys = self.keys.iloc[cases].reset_index(drop=True)
+        return replace(self, keys=keys, truth=_taken(self.truth, cases), outputs=outputs)
+
+    def holder(self, name: str, flag: str) -> tuple[Part, str]:
+        """The first part that has this column, and its name there."""
+        parts = [self.truth, *(part for part, _ in self.outputs.values())]
+        part = next((part for part in parts if find_column(part.table, name)), self.truth)
+        return part, part.table.column(name, flag)
+
+
+def join(sources: Sequence[Source]) -> Joined:
+    first, truth = sources[0], str(sources[0].truth)
+    keys = [_keys(source) for source in sources]
+    if not all("id" in source.keys for source in sources):
+        _check_same_order(sources)
+        keys = [own.assign(id=np.arange(len(own)).astype(str)) for own in keys]
+    cases = _cases(sources, keys)
+    warnings = []
+    at = _positions(keys[0], cases)
+    if (at < 0).any():
+        extra = cases["id"][at < 0].unique()
+        if first.predictors:
+            raise InputError(
+                f'No learner has a prediction for every id: "{first.part.name}" lacks {quoted(extra)}. Add '
+                "the missing predictions, or keep only the rows that all learners have."
+            )
+        warnings.append(f"Ids that {first.part.table.name} does not have are left out: {quoted(extra)}.")
+    has_truth = first.part.table.labels(truth).notna().to_numpy()[first.part.rows]
+    if not has_truth.any():
+        raise InputError(f'{first.part.table.name}: column "{truth}" is empty. Name the truth with --truth.')
+    if not has_truth.all():
+        warnings.append(f'Rows with no "{truth}" are left out: {(~has_truth).sum():,} of {len(has_truth):,}.')
+    kept = (at >= 0) & has_truth[at]
+    cases, true_part = cases[kept].reset_index(drop=True), _taken(first.part, at[kept])
+    outputs: dict[str, tuple[Part, Columns]] = {}
+    missing: dict[str, str] = {}
+    for source, own in zip(sources, keys, strict=True):
+        at = _positions(own, cases)
+        if source is not first and source.truth:
+            _check_same_truth(
+                _taken(true_part, at >= 0), truth, _taken(source.part, at[at >= 0]), source.truth
+            )
+        if (at >= 0).all():
+            outputs |= {name: (_taken(source.part, at), each) for name, each in source.predictors.items()}
+        else:
+            lacking = cases["id"][at < 0].unique()
+            cause = f"no prediction for {len(lacking):,} of {cases['id'].nunique():,} ids: {quoted(lacking)}"
+            missing |= dict.fromkeys(source.predictors, cause)
+    return Joined(cases, true_part, outputs, missing, warnings)
+
+
+def _keys(source: Source) -> pd.DataFrame:
+    part = source.part
+    keys = pd.DataFrame(
+        {role: part.filled(name, role).to_numpy() for role, name in source.keys.items()},
+        index=range(len(part.rows)),
+    )
+    if "id" in keys and (again := keys.duplicated().to_numpy()).any():
+        repeated = keys["id"][again].unique()
+        raise InputError(
+            f"{part.place(int(again.argmax()))}: ids come more than once: {quoted(repeated)}. "
+            "Keep one row for each, or say what tells them apart with --learner-column, --fold-column or "
+            "--repeat-column. For the id of a patient or a shop, use --group."
+        )
+    return keys
+
+
+def _cases(sources: Sequence[Source], keys: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Every case that some source has, in the order in which they first come."""
+    fullest = max(keys, key=lambda own: len(own.columns))
+    full = [
+        (source, own) for source, own in zip(sources, keys, strict=True) if own.shape[1] == fullest.shape[1]
+    ]
+    for source, own in full[1:]:
+        shared = own[own["id"].isin(fullest["id"])]
+        moved = _positions(fullest, shared) < 0 if set(own) == set(fullest) else np.ones(1, dtype=bool)
+        if moved.any() and (set(own) != set(fullest) or len(shared) <= len(fullest)):
+            raise InputError(
+                f'{source.part.table.name}: "{source.part.name}" and "{full[0][0].part.name}" do not have '
+                "the same folds. Make the predictions of all learners on the same folds."
+            )
+    cases = pd.concat([own for _, own in full]).drop_duplicates()
+    if (untested := keys[0]["id"][~keys[0]["id"].isin(cases["id"])]).size:
+        raise InputError(
+            f"{sources[0].part.table.name} has ids that are in no fold: {quoted(untested)}. "
+            "Add their predictions, or remove them from that file."
+        )
+    if not keys[0]["id"].isin(keys[-1]["id"]).any():
+        raise InputError(
+            f'"{sources[0].part.name}" and "{sources[-1].part.name}" have no id in common: one has '
+            f"{quoted(keys[0]['id'][:2])}, the other {quoted(keys[-1]['id'][:2])}. Check --id."
+        )
+    return cases.reset_index(drop=True)
+
+
+def _positions(keys: pd.DataFrame, cases: pd.DataFrame) -> IntArray:
+    """The row of ``keys`` for each case, or -1."""
+    roles = [role for role in keys if role in cases]
+    found = cases[roles].merge(keys[roles].assign(at=np.arange(len(keys))), how="left", on=roles)
+    return np.asarray(found["at"].fillna(-1), dtype=np.int64)
+
+
+def _taken(part: Part, positions: np.ndarray) -> Part:
+    return replace(part, rows=part.rows[positions])
+
+
+def _check_same_order(sources: Sequence[Source]) -> None:
+    """Without ids, only equal lists of true outcomes show that rows are in the same order."""
+    first = sources[0]
+    for other in sources[1:]:
+        if other.truth is None or _truths(other.part, other.truth) != _truths(first.part, str(first.truth)):
+            raise InputError(
+                f'Cannot tell which rows of "{first.part.name}" and "{other.part.name}" belong together. '
+                "Give each row an id, and name that column with --id."
+            )
+
+
+def _truths(part: Part, column: str) -> list[str]:
+    cells = part.texts(column)
+    return list(cells.map({label: spelling_free(label) for label in cells.unique()}))
+
+
+def _check_same_truth(one: Part, column: str, other: Part, other_column: str) -> None:
+    differs = np.array(_truths(one, column)) != np.array(_truths(other, other_column))
+    if differs.any() and one.table.kinds[column] == other.table.kinds[other_column] == "number":
+        # One tool may have written the truth in single precision.
+        ours, theirs = one.table.numbers(column)[one.rows], other.table.numbers(other_column)[other.rows]
+        differs = ~np.isclose(ours, theirs, rtol=1e-6, atol=0)
+    if differs.any():
+        at = int(differs.argmax())
+        raise InputError(
+            f'{one.place(at)} and {other.place(at)} have the same id, but "{column}" differs. Check --id. '
+            "If only one file has the true outcomes, name it with --truth-file."
+        )

@@ -1,0 +1,1 @@
+"""Scores for each split or data set."""

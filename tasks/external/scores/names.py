@@ -1,0 +1,171 @@
+"""What the name of a column of results says: its role, its metric, or that it holds no scores."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from bakeoff.tasks.metrics import known_metric
+from bakeoff.tasks.tables.cells.text import fold, words_of
+
+UNNAMED_METRIC = "score"
+
+
+@dataclass(frozen=True)
+class Tool:
+    """The columns of a tool's export that the general names below would miss or misread."""
+
+    name: str
+    marks: str
+    """A table is this tool's export if it has all of these columns."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """By role, its columns. Those of the role ``none`` are set aside."""
+
+
+SCIKIT_LEARN, PYCARET = "scikit-learn", "PyCaret"
+# Column names are in lower case, without punctuation. A "variant" is a setting of a learner, a "session" is
+# one of several scores of a subject, and "errors" counts the errors of a fit.
+TOOLS = (
+    Tool(SCIKIT_LEARN, "fittime scoretime", {"none": "estimator"}),
+    Tool(
+        "tidymodels",
+        "metric estimator",
+        {"learner": "wflowid", "variant": "config", "split": "id id2", "none": "estimator preproc iter"},
+    ),
+    Tool("mlr3", "learnerid resamplingid", {"split": "iteration", "errors": "errors", "none": "nr uhash"}),
+    Tool(
+        "Weka",
+        "keyscheme",
+        {
+            "learner": "keyscheme",
+            "variant": "keyschemeoptions",
+            "repeat": "keyrun",
+            "n_train": "numberoftraininginstances",
+            "n_test": "numberoftestinginstances",
+            "fit_seconds": "elapsedtimetraining",
+        },
+    ),
+    Tool(PYCARET, "prec kappa mcc"),
+    Tool(PYCARET, "mae mse rmse r2 rmsle mape"),
+    Tool("MLflow", "runid status", {"none": "runid experimentid artifacturi sourcetype sourcename user"}),
+    Tool("Weights & Biases", "name state runtime", {"none": "id user tags created sweep"}),
+    Tool("MOABB", "subject session pipeline", {"split": "subject", "session": "session", "none": "channels"}),
+)
+
+LEARNER_NAMES = "learner model classifier algorithm method estimator system wflow"
+"""In any kind of table. Scores have more, which in a table of predictions could be a model's own name."""
+# Of two columns for one role, the one whose name comes first here has the role.
+ROLE_NAMES = {
+    "dataset": "dataset task data problem corpus benchmark",
+    "learner": f"{LEARNER_NAMES} framework regressor algo clf pipeline",
+    "repeat": "repeat repetition rep replicate replication",
+    "fold": "fold cvfold kfold",
+    "split": "split resample cvsplit",
+    "seed": "seed randomseed randomstate run trial iteration iter round",
+    "metric": "metric measure scoring scorer",
+    "item": "question item doc example sample instance query qid",
+    "n_train": "ntrain trainsize trainrows numtrain",
+    "n_test": "ntest testsize testrows numtest",
+    "fit_seconds": "fitseconds fittime traintime trainingtime",
+    "status": "status state",
+    "success": "success succeeded ok finished completed",
+    "errors": "failed crashed exception traceback errormessage errormsg exitcode returncode",
+}
+_ENDINGS = ("name", "", "id", "number", "no", "num", "index", "idx")
+_ROLE_OF_SPELLING = {
+    name + ending: role for role, names in ROLE_NAMES.items() for name in names.split() for ending in _ENDINGS
+}
+_PREFIX = re.compile(r"^(params\.|tags\.|metrics\.|config[./]|summary[./]|key_|classif\.|regr\.)", re.I)
+_METRIC_SPELLINGS = {
+    "auc": "roc areaunderroc",
+    "accuracy": "percentcorrect",
+    "error": "percentincorrect classifce",
+    "balanced_accuracy": "classifbacc balaccuracy",
+    "precision": "prec irprecision",
+    "recall": "sens irrecall",
+    "specificity": "spec",
+    "f1": "fmeas fmeasure",
+    "kappa": "kap kappastatistic",
+    "log_loss": "mnlogloss",
+    "brier": "classifbbrier brierclass",
+    "r2": "rsq",
+}
+_METRIC_OF_SPELLING = {name: metric for metric, names in _METRIC_SPELLINGS.items() for name in names.split()}
+
+TRAINING_WORDS = frozenset(["train", "training"])
+HELD_OUT_WORDS = ("test", "testing", "validation", "valid", "val", "dev", "eval", "cv", "oof")
+_AVERAGE_WORDS = {"mean", "avg", "percent", "pct"}
+_SCORE_WORDS = {"score", "result", "value", "estimate", "performance"}
+_SPREAD = r"std|stdev|stddev|stderr|sd|se|sem|ci|standarddeviation"
+_SUMMARY = re.compile(
+    rf"(mean|average|avg|median|min|max|total|sum|overall|{_SPREAD})(rank|ranks|score|accuracy|acc)?|rank|wins"
+)
+# These patterns see the words of a name with a space between them.
+_NO_SCORES = re.compile(
+    r"id|index|n|date|notes?|comments?|remarks?|diff|difference|delta|gap|p|p ?value|(unnamed|level) \d+"
+    r"|(n|num|#) (?!gram|beats|hits).+|(n|num)?(samples|instances|features|attributes|classes|rows)"
+    rf"|(.+ )?({_SPREAD}|size|time|timestamp|seconds|sec|duration|runtime|epochs?|steps?|status|state)"
+    r"|((sample|row|class|fold|abs) )?(weights?|residuals?|resid)"
+)
+
+
+def role_named(name: str) -> tuple[str, int] | None:
+    """The role that a column of this name has, and the name's rank among the names for roles."""
+    spelling = fold(_PREFIX.sub("", name))
+    role = _ROLE_OF_SPELLING.get(spelling)
+    return (role, list(_ROLE_OF_SPELLING).index(spelling)) if role else None
+
+
+def metric_named(name: str) -> str | None:
+    """The metric of held-out scores that a name stands for, or ``score`` if it names no specific one.
+
+    >>> [metric_named(name) for name in ("Test Accuracy (%)", "classif.ce", "result", "train_auc", "forest")]
+    ['accuracy', 'error', 'score', None, None]
+    """
+    words = [word for word in words_of(_PREFIX.sub("", name)) if word not in HELD_OUT_WORDS]
+    specific = [word for word in words if word not in _AVERAGE_WORDS | _SCORE_WORDS]
+    if not specific and _SCORE_WORDS & set(words):
+        return UNNAMED_METRIC
+    if specific[:1] in (["macro"], ["micro"], ["weighted"]):
+        specific = specific[1:] + specific[:1]
+    for spelling in (fold(name), "".join(words), "".join(specific)):
+        if metric := known_metric(_METRIC_OF_SPELLING.get(spelling, spelling)):
+            return metric.name
+    return None
+
+
+def owner_and_metric(name: str) -> tuple[str, str] | None:
+    """The two parts of a name that holds a learner or a data set, and a metric.
+
+    >>> owner_and_metric("random_forest_balanced_accuracy"), owner_and_metric("AUC (rf)")
+    (('random_forest', 'balanced_accuracy'), ('rf', 'auc'))
+    """
+    if "~" in name:
+        owner, _, metric = name.rpartition("~")
+        return owner, metric_named(metric) or metric
+    cuts = [(name[: gap.start()], name[gap.end() :]) for gap in re.finditer(r"(?<=\S)[\s_:./(-]+", name)]
+    for owner, rest in [*cuts, *((after.rstrip(")"), before) for before, after in reversed(cuts))]:
+        if owner and (found := metric_named(rest)):
+            return owner, found
+    return None
+
+
+def is_numbered_split(name: str) -> bool:
+    """Whether this is a name such as ``Fold 3`` or ``Fold03.Rep2``."""
+    return bool(re.fullmatch(r"((cv)?(fold|split|run|seed|trial|rep|repeat|resample|cv)\d+)+", fold(name)))
+
+
+def is_summary(name: str) -> bool:
+    """Whether a row or column of this name is computed from the others."""
+    return bool(_SUMMARY.fullmatch(fold(name)))
+
+
+def is_no_score(name: str) -> bool:
+    """Whether the name is that of a summary, a size, a time, a weight, a setting or a training score."""
+    words = words_of(name)
+    of_metric = metric_named(" ".join(word for word in words if word not in TRAINING_WORDS))
+    return bool(
+        is_summary(name)
+        or _NO_SCORES.fullmatch(" ".join(words))
+        or name.startswith(("params.", "tags."))
+        or (TRAINING_WORDS & set(words) and (of_metric or owner_and_metric(name)))
+    )

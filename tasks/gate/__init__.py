@@ -1,0 +1,1 @@
+"""Baselines, and the checks against them."""

@@ -1,0 +1,199 @@
+"""What the gate must check: each learner against a baseline learner, or against earlier runs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from bakeoff.stats_core.arrays import FloatArray
+from bakeoff.stats_core.verdict import bonferroni
+from bakeoff.tasks.analyze.methods.method import Method
+from bakeoff.tasks.analyze.overall import (
+    merits_of,
+    pair_tests,
+    pair_verdict,
+    why_not_comparable,
+)
+from bakeoff.tasks.analyze.pairs import compare_pair, pairs_of
+from bakeoff.tasks.analyze.results import margin_of
+from bakeoff.tasks.analyze.segments import SegmentMethod, segment_methods
+from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.gate.earlier import THEN, DatasetMatches, Match, match_runs
+from bakeoff.tasks.model.baseline import Baseline, Standard
+from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.report import Comparison, DatasetResult, Estimate, Reference
+from bakeoff.tasks.model.schemes import SUMMARY
+
+
+@dataclass(frozen=True)
+class Question:
+    """One learner against one baseline. It is tested once the size of the family is known."""
+
+    dataset: str
+    learner: str
+    baseline: str
+    test: Callable[[int], Comparison] | None = None
+    untestable: str = ""
+    """Why there is no test, where the cause is not that scores are missing."""
+    margin: float = 0.0
+    higher_is_better: bool = True
+    datasets: int | None = None
+    """How many data sets the test is across, where each has one score a learner."""
+    baseline_estimate: Callable[[], Estimate] | None = None
+    references: tuple[Reference, ...] = ()
+    regression: float | None = None
+    """The difference with which an earlier run failed this check, if no run has passed since."""
+    segment: str | None = None
+
+
+def against_learner(
+    methods: Sequence[Method], results: Sequence[DatasetResult], baseline: str, alpha: float
+) -> Iterator[Question]:
+    deciding = {method.grid.dataset: method for method in methods if method.grid.decides}
+    summaries = [result for result in results if result.design.scheme == SUMMARY.name]
+    learners = dict.fromkeys(learner for method in deciding.values() for learner in method.grid.learners)
+    for learner in (learner for learner in learners if learner != baseline):
+        for result in (result for result in results if result.design.scheme != SUMMARY.name):
+            method, margin = deciding[result.name], result.margin or 0.0
+            present = {learner, baseline} <= set(method.grid.learners)
+            test = partial(_on_one_dataset, method, learner, baseline, alpha, margin) if present else None
+            yield Question(
+                result.name,
+                learner,
+                baseline,
+                test,
+                margin=margin,
+                higher_is_better=result.higher_is_better,
+                baseline_estimate=partial(_estimate_in, result, baseline),
+            )
+        if summaries:
+            merits = merits_of(summaries, learner), merits_of(summaries, baseline)
+            yield _across(summaries, learner, baseline, *merits, alpha)
+
+
+def within_segments(
+    segments: Sequence[SegmentMethod], baseline: str, options: Analysis
+) -> Iterator[Question]:
+    for segment in segments:
+        grid = segment.method.grid
+        margin = margin_of(grid, options) or 0.0
+        for learner, _ in pairs_of(grid.learners, baseline):
+            test = partial(_on_one_dataset, segment.method, learner, baseline, options.alpha, margin)
+            higher = grid.metric.higher_is_better
+            yield Question(
+                grid.dataset,
+                learner,
+                baseline,
+                test,
+                margin=margin,
+                higher_is_better=higher,
+                segment=segment.name,
+            )
+
+
+def against_runs(
+    evidence: Evidence, results: Sequence[DatasetResult], earlier: Evidence, options: Analysis
+) -> Iterator[Question]:
+    """Every learner against ``earlier`` and, where that is a baseline, against its older reference."""
+    standard, older = (earlier.standard, earlier.older) if isinstance(earlier, Baseline) else (Standard(), {})
+    found = {earlier.run: match_runs(evidence, earlier, options)}
+    for run, older_evidence in older.items():
+        references = [reference for reference in standard.references if reference.run == run]
+        found[run] = _only(references, match_runs(evidence, older_evidence, options))
+    regressions = {regression.reference: regression.difference for regression in standard.regressions}
+    for run, datasets in found.items():
+        for question in _against_run(datasets, results, run, options):
+            first = question.references[0] if question.references else None
+            yield replace(question, regression=regressions.get(first) if first else None)
+
+
+def _only(references: Sequence[Reference], datasets: Sequence[DatasetMatches]) -> list[DatasetMatches]:
+    """The matches with these references. A reference that has none is unmatched."""
+    matches = [match for found in datasets for match in found.matches if match.reference in references]
+    matched = {match.reference for match in matches}
+    reasons = {(found.dataset, name): why for found in datasets for name, why in found.unmatched.items()}
+    return [DatasetMatches(match.now.dataset, (match,)) for match in matches] + [
+        DatasetMatches(
+            each.dataset,
+            unmatched={
+                each.learner: reasons.get((each.dataset, each.learner), "It has no match in this run.")
+            },
+        )
+        for each in references
+        if each not in matched
+    ]
+
+
+def _against_run(
+    datasets: Sequence[DatasetMatches], results: Sequence[DatasetResult], run: str, options: Analysis
+) -> Iterator[Question]:
+    name, alpha = f"run {run}" if run else "the earlier run", options.alpha
+
+    def baseline_of(match: Match) -> str:
+        return name if match.reference.learner == match.learner else f"{match.reference.learner} in {name}"
+
+    summaries: dict[str, list[Match]] = {}
+    for found in datasets:
+        for learner, why in found.unmatched.items():
+            yield Question(found.dataset, learner, name, untestable=why)
+        for match in found.matches:
+            if match.now.design.scheme == SUMMARY.name:
+                summaries.setdefault(match.learner, []).append(match)
+                continue
+            yield Question(
+                found.dataset,
+                match.learner,
+                baseline_of(match),
+                partial(_against_earlier_self, match, alpha),
+                margin=match.margin,
+                higher_is_better=match.now.metric.higher_is_better,
+                baseline_estimate=partial(match.earlier_estimate, alpha),
+                references=(match.reference,),
+            )
+            if (paired := match.paired_grid()) is not None:
+                for question in within_segments(segment_methods(paired), THEN, options):
+                    yield replace(question, learner=match.learner, baseline=baseline_of(match))
+    by_name = {result.name: result for result in results}
+    for learner, matches in summaries.items():
+        across = [by_name[match.now.dataset] for match in matches]
+        signs = [1 if result.higher_is_better else -1 for result in across]
+        then = np.array([match.then.of(match.reference.learner)[0] for match in matches]) * signs
+        question = _across(across, learner, baseline_of(matches[0]), merits_of(across, learner), then, alpha)
+        yield replace(question, references=tuple(match.reference for match in matches))
+
+
+def _estimate_in(result: DatasetResult, learner: str) -> Estimate:
+    return next(estimate for estimate in result.estimates if estimate.learner == learner)
+
+
+def _against_earlier_self(match: Match, alpha: float, family: int) -> Comparison:
+    return match.compare(alpha=alpha, family=family)
+
+
+def _on_one_dataset(method: Method, a: str, b: str, alpha: float, margin: float, family: int) -> Comparison:
+    return compare_pair(method, a, b, alpha=alpha, family=family, margin=margin)
+
+
+def _across(
+    results: Sequence[DatasetResult], learner: str, baseline: str, a: FloatArray, b: FloatArray, alpha: float
+) -> Question:
+    def test(family: int) -> Comparison:
+        method, tests = pair_tests(a, b, why_not_comparable(results) is None)
+        p_value = tests[method].p_value or 1.0
+        p_adjusted = bonferroni(p_value, family)
+        verdict = pair_verdict(a, b, tests, p_adjusted, alpha)
+        return Comparison(
+            a=learner,
+            b=baseline,
+            difference=None,
+            interval=None,
+            p_value=p_value,
+            p_adjusted=p_adjusted,
+            splits=len(results),
+            verdict="incomplete" if np.isnan(a - b).any() and verdict != "b_better" else verdict,
+            method=method,
+        )
+
+    where = results[0].name if len(results) == 1 else f"{len(results)} data sets"
+    return Question(where, learner, baseline, test, datasets=len(results))

@@ -1,0 +1,1 @@
+"""What reports, stored configs and Prefect may show."""

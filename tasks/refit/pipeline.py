@@ -1,0 +1,104 @@
+"""Train a learner on all rows, as one scikit-learn Pipeline."""
+
+import contextlib
+import functools
+import sys
+from collections.abc import Iterator
+from operator import itemgetter, methodcaller
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import VotingClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer, LabelEncoder
+from sklearn.utils import Bunch
+from sklearn.utils.validation import check_is_fitted
+
+from bakeoff.tasks.fit.features import View, needs_dense, selected, view_for
+from bakeoff.tasks.fit.messages import Data
+from bakeoff.tasks.fit.preprocess import calling
+from bakeoff.tasks.fit.train import Model, train
+from bakeoff.tasks.fit.tuning import best_candidate
+from bakeoff.tasks.learners.factory import EstimatorFactory
+from bakeoff.tasks.learners.learner import Learner
+from bakeoff.tasks.learners.own_code.fresh import FreshState
+from bakeoff.tasks.learners.search import search_of
+from bakeoff.tasks.model.sample import Target
+from bakeoff.tasks.refit.plain_model import PlainModel
+from bakeoff.tasks.refit.raw_columns import converter
+
+
+def refitted(learner: Learner, data: Data, examples: pd.DataFrame | None, seed: int) -> Pipeline:
+    """Fitted with the columns, preprocessing, tuning, early stopping and weights that were evaluated.
+
+    It takes raw columns like ``examples``, and predicts the user's own labels. For a built-in learner it
+    holds nothing of bakeoff's.
+    """
+    state = FreshState(learner.recipe, learner.sources)
+    with _keeping_callers_modules(state), state.entered(seed):
+        factory = EstimatorFactory(learner.recipe, state.code)
+        search, make = search_of(learner.recipe), functools.partial(factory.make, seed)
+        estimator = make(search.candidates()[0] if search else None)
+        view = view_for(learner.recipe, factory.use, estimator, data)
+        steps = [] if examples is None else _from_raw_columns(data, examples, view)
+        data = selected(data, view.columns)
+        encoder, features = view.fit_encoder(data, np.arange(len(data.sample.target)))
+        steps.append(("preprocess", encoder))
+        if view.form != "given" and needs_dense(features, estimator):
+            steps.append(("dense", FunctionTransformer(methodcaller("toarray"))))
+            features = features.toarray()
+        if search:
+            estimator = make(best_candidate(search, make, features, data.sample, seed))
+        model = train(estimator, features, data.sample)
+    return Pipeline([*steps, ("model", _with_own_labels(model, data.sample.target))])
+
+
+@contextlib.contextmanager
+def _keeping_callers_modules(state: FreshState) -> Iterator[None]:
+    """The learner uses the modules that the caller holds, but a file that it names is imported anew."""
+    imported = {name: sys.modules[name] for name in state.code.sources if name in sys.modules}
+    for name in imported:
+        if not state.holds(name):
+            del sys.modules[name]
+    try:
+        yield
+    finally:
+        sys.modules.update(imported)
+
+
+def _from_raw_columns(data: Data, examples: pd.DataFrame, view: View) -> list[tuple[str, Any]]:
+    is_file = data.given is data.features
+    if view.columns is not None:
+        examples = examples.iloc[:, data.features.columns.get_indexer(view.columns)]
+    data, choose = selected(data, view.columns), itemgetter(list(examples.columns))
+    if view.form == "given" and not is_file:
+        if isinstance(data.given, pd.DataFrame):
+            return [("columns", calling(choose))]
+        as_array = calling(pd.DataFrame, choose, methodcaller("to_numpy"))
+        return [] if data.given.ndim == 1 else [("columns", as_array)]
+    as_table = methodcaller("rename", columns=str.strip) if is_file else pd.DataFrame
+    reader = converter(examples, data.features, data.kinds, is_file)
+    return [("columns", calling(as_table, choose)), ("read", reader)]
+
+
+def _with_own_labels(model: Model, target: Target) -> Any:
+    """XGBoost is trained on class numbers. A voting classifier of one member restores the labels."""
+    labels = np.asarray(target.classes)[model.trained_classes]
+    if not target.classes or np.array_equal(labels, model.labels):
+        return _for_a_pipeline(model.estimator)
+    voting = "soft" if hasattr(model.estimator, "predict_proba") else "hard"
+    wrapper = VotingClassifier([("model", model.estimator)], voting=voting)
+    wrapper.estimators_, wrapper.named_estimators_ = [model.estimator], Bunch(model=model.estimator)
+    wrapper.le_ = LabelEncoder()
+    wrapper.classes_ = wrapper.le_.classes_ = labels
+    return wrapper
+
+
+def _for_a_pipeline(estimator: Any) -> Any:
+    """A Pipeline refuses to predict unless scikit-learn can tell that its last step is fitted."""
+    try:
+        check_is_fitted(estimator)
+    except AttributeError:  # NotFittedError is one.
+        return PlainModel(estimator)
+    return estimator

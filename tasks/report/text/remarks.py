@@ -1,0 +1,130 @@
+"""The sentences under a verdict: what it is about, what supports it, and what would settle it."""
+
+from collections import Counter
+
+from bakeoff.tasks.model import digits
+from bakeoff.tasks.model.phrases import counted, listed
+from bakeoff.tasks.model.report import Advice, Comparison, DatasetResult, Estimate, Report
+from bakeoff.tasks.model.schemes import TIME
+from bakeoff.tasks.report.text import wording
+
+MAX_SETTINGS_TOLD = 3
+
+
+def on_dataset(result: DatasetResult, alpha: float) -> tuple[str, ...]:
+    return tuple(filter(None, [_scope(result), _signs(result, alpha), *map(_tuning, result.estimates)]))
+
+
+def on_all_datasets(report: Report) -> tuple[str, ...]:
+    return tuple(filter(None, [_shared_scope(report), _tally(report)]))
+
+
+def is_in_time_order(result: DatasetResult) -> bool:
+    return result.design.scheme == TIME.name or result.design.periods is not None
+
+
+def data_needed(advice: Advice, result: DatasetResult) -> str:
+    """As in "2,300 rows". More rows for the same periods or groups would not help, so those come first."""
+    if is_in_time_order(result):
+        needed, unit = advice.periods_needed, "periods"
+    elif advice.groups_needed:
+        needed, unit = advice.groups_needed, "groups"
+    else:
+        needed, unit = advice.rows_needed, "rows"
+    return f"{digits.rough(needed)} {unit}" if needed else ""
+
+
+def what_would_settle(pair: Comparison, advice: Advice, result: DatasetResult) -> str:
+    design, in_time = result.design, is_in_time_order(result)
+    goal = f"To tell {pair.a} and {pair.b} apart"
+    if needed := data_needed(advice, result):
+        now = design.periods if in_time else design.groups if advice.groups_needed else result.rows
+        text = f"{goal}, you would need roughly {needed}" + (f" instead of {now:,}" if now else "")
+        text += f" (for an 80% chance to find a gap of {digits.rough(advice.gap)})." if advice.gap else "."
+    else:
+        text = f"{goal}, you would need {'a longer history' if in_time else 'more data'}."
+        if advice.detectable_gap is not None:
+            text += f" This run can find gaps of about {digits.rough(advice.detectable_gap)} or more."
+    if in_time or wording.subject_noun(result) == "predictor":
+        return text
+    if not advice.more_splits_help:
+        return f"{text} More splits are unlikely to help."
+    limit = f" (up to about {advice.splits_needed})" if advice.splits_needed else ""
+    return (
+        f"{text} That is with {pair.splits} splits. More{limit} would narrow the interval, and may be enough."
+    )
+
+
+def _scope(result: DatasetResult) -> str:
+    design = result.design
+    if wording.subject_noun(result) == "predictor":
+        who = "The predictor" if len(result.estimates) == 1 else "Each predictor"
+        trained = f"trained on {design.n_train:,} rows and " if design.n_train else ""
+        rows = f"{design.n_test:,} held-out rows" if design.n_test else "held-out rows"
+        return f"{who} was {trained}tested on {rows}."
+    if design.scheme == TIME.name:
+        return f"Each model was trained on earlier rows, and tested on one of {design.splits} blocks in time."
+    if design.n_train:
+        size = f"{design.n_train:,} of the {result.rows:,}" if result.rows else f"{design.n_train:,}"
+    elif design.test_share:
+        size = f"{1 - design.test_share:.0%} of the"
+    else:
+        return ""
+    made = [estimate.splits + estimate.failed for estimate in result.estimates]
+    splits = counted(max(made), "split") if min(made) == max(made) else f"{min(made)} to {max(made)} splits"
+    return f"Each model was trained on {size} rows, over {splits}."
+
+
+def _shared_scope(report: Report) -> str:
+    shares = [1 - share for result in report.datasets if (share := result.design.test_share)]
+    if len(shares) < len(report.datasets):
+        return ""
+    ends = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (min(shares), max(shares))))
+    return f"Each model was trained on {ends} of its data set's rows."
+
+
+def _signs(result: DatasetResult, alpha: float) -> str:
+    """For a single pair, the counts behind its tests on scores and on run times."""
+    if len(result.comparisons) != 1 or (pair := result.comparisons[0]).verdict in ("tied", "incomplete"):
+        return ""
+    if mcnemar := pair.tests.get("mcnemar"):
+        test, same = f"exact McNemar test, {digits.p_equals(mcnemar.p_value, alpha)}", ""
+        if rows := result.design.n_test:
+            same = f"; on the other {rows - (mcnemar.wins or 0) - (mcnemar.losses or 0):,} they tied"
+        without_ties = mcnemar.model_copy(update={"ties": None})
+        return f"{wording.win_counts(pair, without_ties, 'alone was right', 'row')}{same} ({test})."
+    if wording.subject_noun(result) == "predictor":
+        return ""
+    return " ".join(
+        f"{wording.win_counts(pair, signs, deed, 'split')} "
+        f"(sign test, {digits.p_equals(signs.p_value, alpha)})."
+        for key, deed in {"sign": "scored better", "runtime_sign": "was faster"}.items()
+        if (signs := pair.tests.get(key))
+    )
+
+
+def _tuning(estimate: Estimate) -> str:
+    """What a tuned learner chose, and how often."""
+    if not estimate.chosen:
+        return ""
+    told = []
+    for chosen in estimate.chosen[:MAX_SETTINGS_TOLD]:
+        values = ", ".join(f"{name}={value}" for name, value in chosen.params.items())
+        told.append(f"{values} in {counted(chosen.fits, 'fit')}")
+    if rest := sum(chosen.fits for chosen in estimate.chosen[MAX_SETTINGS_TOLD:]):
+        told.append(f"other values in {counted(rest, 'fit')}")
+    return f"Tuning {estimate.learner} chose {'; '.join(told)}."
+
+
+def _tally(report: Report) -> str:
+    verdicts = Counter(
+        "with a winner" if wording.has_winner(pair.verdict) else pair.verdict
+        for result in report.datasets
+        for pair in result.comparisons
+    )
+    if not verdicts:
+        return ""
+    total, winners = verdicts.total(), verdicts.pop("with a winner", 0)
+    counts = [f"{winners:,} had a winner"]
+    counts += [f"{n:,} {'was' if n == 1 else 'were'} {verdict}" for verdict, n in verdicts.most_common()]
+    return f"Of the {total:,} comparisons on single data sets, {listed(counts)}."

@@ -1,0 +1,79 @@
+"""From evidence to a report."""
+
+import itertools
+from collections.abc import Sequence
+
+from bakeoff.tasks.analyze.diagnostics import with_diagnostics
+from bakeoff.tasks.analyze.grid import ScoreGrid, grids
+from bakeoff.tasks.analyze.methods import method_for
+from bakeoff.tasks.analyze.overall import overall
+from bakeoff.tasks.analyze.results import dataset_result
+from bakeoff.tasks.analyze.segments import segment_methods, segment_results
+from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.gate.earlier import against_run
+from bakeoff.tasks.gate.gate import gate
+from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.phrases import listed
+from bakeoff.tasks.model.report import DatasetResult, Fits, Report
+
+MAX_DATASETS_NAMED = 3
+
+
+def analyze(evidence: Evidence, options: Analysis, *, name: str, earlier: Evidence | None = None) -> Report:
+    """Estimates and verdicts on each data set and across them, and the gate where one was asked for."""
+    every_grid = grids(evidence)
+    _check(every_grid, options.baseline)
+    methods = [method_for(grid) for grid in every_grid]
+    segments = {grid.dataset: segment_methods(grid) for grid in every_grid if grid.decides}
+    results = tuple(
+        dataset_result(list(by_metric), options, evidence.notes.get(dataset, ())).model_copy(
+            update={"segments": tuple(segment_results(segments[dataset], options))}
+        )
+        for dataset, by_metric in itertools.groupby(methods, key=lambda method: method.grid.dataset)
+    )
+    return Report(
+        name=name,
+        run=evidence.run,
+        reading=evidence.reading,
+        alpha=options.alpha,
+        baseline=options.baseline,
+        datasets=with_diagnostics(results, every_grid, options),
+        overall=overall(results, options),
+        fits=_fits(results),
+        gate=gate(evidence, methods, segments, results, options, earlier),
+        against_run=() if earlier is None else against_run(evidence, earlier, options),
+        warnings=tuple(dict.fromkeys([*evidence.warnings, *_warnings(results)])),
+    )
+
+
+def _check(every_grid: Sequence[ScoreGrid], baseline: str | None) -> None:
+    if not every_grid:
+        raise InputError("There are no scores to analyse. Give a table with at least one.")
+    learners = dict.fromkeys(learner for grid in every_grid for learner in grid.learners)
+    if baseline is not None and baseline not in learners:
+        raise InputError(
+            f'The baseline "{baseline}" is not among the learners. {suggest(baseline, learners)}'
+        )
+
+
+def _fits(results: Sequence[DatasetResult]) -> Fits:
+    estimates = [estimate for result in results for estimate in result.estimates]
+    failures = [failure for estimate in estimates for failure in estimate.failures]
+    return Fits(
+        total=sum(estimate.splits + estimate.failed for estimate in estimates),
+        failed=sum(estimate.failed for estimate in estimates),
+        skipped=sum(failure.count for failure in failures if failure.status == "skipped"),
+    )
+
+
+def _warnings(results: Sequence[DatasetResult]) -> list[str]:
+    """Each caution once, with the data sets that it is about unless that is all of them."""
+    about: dict[str, list[str]] = {}
+    for result in results:
+        for caution in result.cautions:
+            about.setdefault(caution, []).append(result.name)
+    return [
+        caution if len(names) == len(results) else f"{listed(names, MAX_DATASETS_NAMED)}: {caution}"
+        for caution, names in about.items()
+    ]

@@ -1,0 +1,215 @@
+"""Fetch the bytes of a file or a folder by path or URL, unpack them, and decode them."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import unquote
+
+import chardet
+from xopen import xopen
+
+from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.privacy.redact import redact_text
+from bakeoff.tasks.tables.limits import check_bytes, check_unpacked
+
+CHUNK_BYTES = 16_000_000
+PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+PARQUET_SUFFIXES = (".parquet", ".pq", ".parq")
+
+# The encodings that Windows saves text in. With more to choose from, detection gets accents wrong.
+ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"),
+]
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    """The file's name, with no folder, host or credentials."""
+    suffix: str
+    """In lower case, and of the unpacked file."""
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Folder:
+    name: str
+    files: Mapping[str, bytes]
+    """The Parquet files, by their path within the folder."""
+    skipped: tuple[str, ...]
+
+
+def fetch(location: str) -> Source | Folder:
+    if "://" in location:
+        name = unquote(re.split("[?#]", redact_text(location))[0].rstrip("/").rsplit("/", 1)[-1])
+        with file_system(location) as (system, path):
+            is_web = location.startswith(tuple(f"{protocol}://" for protocol in WEB))
+            if not is_web and system.isdir(path):
+                return _read_folder(name, system, path)
+            # Without block_size=0, HTTP is read by ranges, which many servers do not offer.
+            with system.open(path, "rb", **({"block_size": 0} if is_web else {})) as stream:
+                check_bytes(name, getattr(stream, "size", None) or 0)
+                data = _read_stream(stream, lambda size: check_bytes(name, size))
+    elif isinstance(local := _read_path(Path(location).expanduser()), Folder):
+        return local
+    else:
+        name, data = Path(location).name, local
+    try:
+        source = _unpacked(name, data)
+    except InputError:
+        raise
+    except Exception as error:  # Each kind of compression has errors of its own.
+        raise InputError(f"{name} cannot be unpacked: it is cut off or damaged ({error}).") from None
+    if not source.data or source.data.isspace():
+        raise InputError(f"{name} is empty. Export the table again.")
+    return source
+
+
+def decoded(source: Source) -> tuple[str, tuple[str, ...]]:
+    """The text, and a note if it is not in UTF-8."""
+    data = source.data
+    found = chardet.detect(
+        data, max_bytes=len(data), include_encodings=ENCODINGS, compat_names=False, no_match_encoding=None
+    )
+    encoding = found["encoding"]
+    if encoding is None:
+        raise InputError(
+            f"{source.name} is binary, or text in an unknown encoding. "
+            "Save it as CSV in UTF-8, or as Parquet."
+        )
+    is_utf8 = encoding in ("ascii", "utf-8", "utf-8-sig")
+    notes = () if is_utf8 else (f"The text is not UTF-8, and was read as {encoding}.",)
+    return data.decode(encoding), notes
+
+
+def _read_path(path: Path) -> bytes | Folder:
+    try:
+        if path.is_dir():
+            import fsspec
+
+            return _read_folder(path.resolve().name, fsspec.filesystem("file"), str(path.resolve()))
+        check_bytes(path.name, path.stat().st_size)
+        if path.is_file():
+            return path.read_bytes()
+        with path.open("rb") as stream:
+            return _read_stream(stream, lambda size: check_bytes(path.name, size))
+    except FileNotFoundError:
+        offer = suggest(path.name, (other.name for other in path.parent.glob("*")))
+        remedy = offer if offer.startswith("Did") else "Check the path."
+        raise InputError(f"There is no file {path}. {remedy}") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _read_folder(name: str, system: Any, path: str) -> Folder:
+    root = path.rstrip("/") + "/"
+    found = {own.removeprefix(root): about for own, about in system.find(path, detail=True).items()}
+    if any("_delta_log/" in own or ".hoodie/" in own or own.endswith(".metadata.json") for own in found):
+        raise InputError(
+            f"{name} is a Delta, Hudi or Iceberg table, whose files may hold deleted rows. "
+            "Export its current rows as Parquet."
+        )
+    # Writers add files such as _SUCCESS and .crc, which hold no rows. A partition may be named _day=1.
+    visible = [own for own in found if not re.search(r"(^|/)(\.|_[^=/]*(/|$))", own)]
+    # Hive and Athena write files with no suffix.
+    parts = [
+        own
+        for own in visible
+        if own.lower().endswith(PARQUET_SUFFIXES) or system.cat_file(root + own, 0, 4) == b"PAR1"
+    ]
+    if not parts:
+        raise InputError(f"{name} is a folder with no Parquet files. Name the table's file.")
+    check_bytes(name, sum(found[own]["size"] for own in parts))
+    # Dask numbers its files without leading zeros, and part.2 comes before part.10.
+    parts.sort(key=lambda own: re.sub(r"\d+", lambda digits: digits[0].zfill(20), own))
+    skipped = tuple(sorted(set(visible) - set(parts)))
+    return Folder(name, {own: system.cat_file(root + own) for own in parts}, skipped)
+
+
+def _read_stream(stream: Any, check: Callable[[int], None]) -> bytes:
+    held = io.BytesIO()
+    while chunk := stream.read(CHUNK_BYTES):
+        held.write(chunk)
+        check(held.tell())
+    return held.getvalue()
+
+
+def _unpacked(name: str, data: bytes) -> Source:
+    inner = PurePosixPath(name.lower())
+    if inner.suffix == ".zip":
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        members = [
+            m for m in archive.namelist() if not m.endswith(("/", ".DS_Store")) and "__MACOSX" not in m
+        ]
+        if len(members) != 1:
+            raise InputError(f"{name} holds {len(members)} files. Unpack it, and name the table's file.")
+        inner, stream = PurePosixPath(members[0].lower()), archive.open(members[0])
+    else:
+        inner = inner.with_suffix("") if inner.suffix in PACKED_SUFFIXES else inner
+        stream = xopen(io.BytesIO(data), "rb", threads=0)
+    with stream:
+        unpacked = _read_stream(stream, lambda size: check_unpacked(name, len(data), size))
+    return Source(name, inner.suffix, unpacked)
+
+
+MAX_SILENT_SECONDS: float = 60
+"""How long a server may send nothing. A download that keeps going has no time limit."""
+
+WEB = ("http", "https")
+_CHECK_ACCESS = "Check the address and your access to it."
+
+
+@contextmanager
+def file_system(url: str) -> Iterator[tuple[Any, str]]:
+    """The fsspec file system and the path in it. An error in the block becomes an ``InputError``."""
+    import fsspec
+
+    protocols = [link.split("://")[0] for link in url.split("://")[0].split("::")]
+    if protocols[0] not in fsspec.available_protocols():
+        raise InputError(
+            f"{redact_text(url)} has an unknown protocol. Give a path, or a URL that fsspec reads."
+        )
+    try:
+        # In a chain such as zip://a.csv::https://host/b.zip, each protocol takes its options by name.
+        chained = {own: _web_options() for own in WEB if f"::{own}://" in url}
+        yield fsspec.url_to_fs(url, **(_web_options() if protocols[0] in WEB else chained))
+    except InputError:
+        raise
+    except ImportError as error:
+        raise InputError(f"{redact_text(url)} needs another package: {error}") from None
+    except Exception as error:  # Each file system has errors of its own.
+        raise InputError(f"{redact_text(url)} cannot be read{_cause(error)}") from None
+
+
+def _web_options() -> dict[str, Any]:
+    import aiohttp
+
+    timeout = aiohttp.ClientTimeout(total=None, connect=MAX_SILENT_SECONDS, sock_read=MAX_SILENT_SECONDS)
+    return {"client_kwargs": {"trust_env": True, "timeout": timeout}}
+
+
+def _cause(error: BaseException) -> str:
+    """The cause and the remedy. The error's own text is left out, because it may quote credentials."""
+    import aiohttp
+
+    check_proxy = "Check HTTP_PROXY, HTTPS_PROXY and NO_PROXY."
+    causes = {
+        aiohttp.ClientProxyConnectionError: f"the proxy cannot be reached. {check_proxy}",
+        aiohttp.ClientHttpProxyError: f"the proxy refused the request. {check_proxy}",
+        aiohttp.ClientSSLError: "the secure connection failed. To trust a certificate, set SSL_CERT_FILE.",
+        TimeoutError: f"the server sent nothing for {MAX_SILENT_SECONDS:g} seconds. Try again later.",
+        aiohttp.ClientConnectorError: "the server cannot be reached. Check the address and your network.",
+        aiohttp.ClientPayloadError: "the download was cut off. Try again.",
+    }
+    for kind, cause in causes.items():
+        if isinstance(error, kind) or isinstance(error.__cause__, kind):
+            return f": {cause}"
+    error = error.__cause__ or error
+    status = getattr(error, "status", None)
+    return f" ({f'HTTP {status}' if status else type(error).__name__}). {_CHECK_ACCESS}"
