@@ -12,7 +12,7 @@ import pandas as pd
 
 from bakeoff.tasks.model import report as model
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.python_options import python_errors
+from bakeoff.tasks.model.notes import python_options
 from bakeoff.tasks.privacy.full_text import with_full_text
 from bakeoff.tasks.publish import exit_code
 from bakeoff.tasks.report import formats
@@ -23,7 +23,7 @@ from bakeoff.tasks.store.files import save_in_folder
 from bakeoff.tasks.store.parquet import read_scores
 
 if TYPE_CHECKING:
-    from bakeoff.tasks.refit.refit import Source
+    from bakeoff.tasks.refit.refit import PythonCall
 
 _OF_ESTIMATES = [
     "learner",
@@ -45,7 +45,7 @@ _OF_COMPARISONS = [
 class Report:
     """A finished run. It prints as the summary, and shows as the page in a notebook."""
 
-    def __init__(self, content: model.Report, source: "Source | None" = None) -> None:
+    def __init__(self, content: model.Report, source: "PythonCall | None" = None) -> None:
         self._content, self._source = content, source
         self.folder = Path(content.files["folder"])
         """The run's folder in the store."""
@@ -100,7 +100,7 @@ class Report:
 
         return save_in_folder(plot_files(self._content, format), Path(folder).expanduser())
 
-    @python_errors()
+    @python_options()
     def refit(
         self,
         learner: str | None = None,

@@ -22,7 +22,7 @@ from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.prepare import dataset_from_memory
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.evidence import GIVE_AWAY
+from bakeoff.tasks.model.notes import as_note
 
 
 def datasets(seed: int) -> Iterator[Dataset]:
@@ -52,7 +52,9 @@ def findings(dataset: Dataset) -> Iterator[tuple[str, str]]:
     if dataset.could_be_classes:
         yield "counts or ratings", dataset.notes[0]
     yield from (("near-copies kept together", note) for note in dataset.notes if "Such copies" in note)
-    yield from (("give-away", warning) for warning in dataset.warnings if GIVE_AWAY in warning)
+    yield from (
+        ("give-away", warning) for warning in dataset.warnings if as_note(warning).kind == "give_away"
+    )
 
 
 def main() -> None:

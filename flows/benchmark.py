@@ -13,12 +13,11 @@ from typing import Any
 from prefect import State, flow
 from prefect.task_runners import ThreadPoolTaskRunner
 
-from bakeoff.flows.executors import executor_for
 from bakeoff.flows.executors.pool import WorkerPool
 from bakeoff.flows.inputs import Inputs
-from bakeoff.flows.server.states import final_state, opaque
+from bakeoff.flows.server.states import final_state
 from bakeoff.flows.steps import fit, load, report, split, statistics, write_scores
-from bakeoff.flows.submit import MAX_RUNNING_FITS, Submitter
+from bakeoff.flows.submit import MAX_RUNNING_FITS, workers_for
 from bakeoff.tasks.config.request import execution_and_request
 from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.plan.fit_cache import FitCache
@@ -29,15 +28,14 @@ from bakeoff.tasks.store.runs import drafting
 
 
 def pipeline(inputs: Inputs) -> Report:
-    plan = split(opaque(load(inputs)), inputs)
+    plan = split(load(inputs))
     fits: list[Fit] = []
     with closing(FitCache(plan)) as cache:
-        with executor_for(plan, inputs.workers) as executor, Submitter(plan, executor) as submitter:
-            while jobs := submitter.accept(next_round(plan, fits), fits, cache):
-                fits += submitter.map(fit, jobs, opaque(plan), cache, executor)
+        with workers_for(plan, inputs.workers, cache) as workers:
+            while jobs := workers.announced(next_round(plan, fits)):
+                fits += workers.map(fit, jobs)
         with drafting(plan.folder):
-            scores = write_scores(opaque(plan), [opaque(each) for each in fits])
-            return report(opaque(statistics(opaque(scores))))
+            return report(statistics(write_scores(plan, fits)))
 
 
 _FLOW: dict[str, Any] = {

@@ -52,7 +52,7 @@ def _checked(
     from bakeoff.tasks.plan.plan import InMemory
 
     inputs = Inputs(request, execution, in_memory() if in_memory else InMemory(), workers)
-    return inputs, inputs.plan(inputs.datasets())
+    return inputs, inputs.plan()
 
 
 def _run_flow(inputs: "Inputs", plan: "Plan") -> "Report":

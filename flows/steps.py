@@ -5,18 +5,17 @@ import time
 from typing import Any
 
 import httpx
-from prefect import State, task
+from prefect import State
 from prefect.artifacts import create_markdown_artifact
-from prefect.cache_policies import NO_CACHE
 from prefect.states import Cancelled, Completed, Failed
 
 from bakeoff.flows.executors.executor import Executor, WorkerLostError
 from bakeoff.flows.inputs import Inputs
 from bakeoff.flows.server.limits import FIT_TAG
-from bakeoff.flows.server.states import attempt, exclude_from_duration, log, with_public_errors
+from bakeoff.flows.server.states import attempt, exclude_from_duration, log
+from bakeoff.flows.step import step
 from bakeoff.tasks import publish
 from bakeoff.tasks.fit.messages import FitRequest, FitResult
-from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.phrases import counted
 from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.plan.fit_cache import FitCache
@@ -27,37 +26,31 @@ from bakeoff.tasks.report.formats import render
 
 MAX_LOST_WORKERS = 5
 
-# A profile's defaults must not turn on Prefect's own caching, stored results or retries.
-_STEP: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False, "retries": 0}
-_RETRIED_STEP: dict[str, Any] = _STEP | {"retries": MAX_LOST_WORKERS, "retry_delay_seconds": 0}
 
-
-@task(task_run_name="load", **_STEP)
-@with_public_errors()
-def load(inputs: Inputs) -> dict[str, Dataset]:
-    datasets = inputs.datasets()
-    for name, dataset in datasets.items():
+@step()
+def load(inputs: Inputs) -> Inputs:
+    for name, dataset in inputs.datasets().items():
         rows, features = dataset.features.shape
         log().info("%s has %s and %s.", name, counted(rows, "row"), counted(features, "feature"))
-    return datasets
+    return inputs
 
 
-@task(task_run_name="split", **_STEP)
-@with_public_errors()
-def split(datasets: dict[str, Dataset], inputs: Inputs) -> Plan:
-    plan = inputs.plan(datasets)
+@step()
+def split(loaded: Inputs) -> Plan:
+    plan = loaded.plan()
     for name, planned in plan.datasets.items():
         log().info("%s has %s by %s.", name, counted(len(planned.splits), "split"), planned.splits.scheme)
     return plan
 
 
-@task(
+@step(
+    WorkerLostError,
     task_run_name="fit {job.learner} · {job.dataset} · split {job.split}",
     tags=[FIT_TAG],
+    retries=MAX_LOST_WORKERS,
+    retry_delay_seconds=0,
     retry_condition_fn=lambda _task, _run, state: isinstance(state.data, WorkerLostError),
-    **_RETRIED_STEP,
 )
-@with_public_errors(WorkerLostError)
 def fit(job: Job, plan: Plan, cache: FitCache, executor: Executor) -> State[Any]:
     def execute(request: FitRequest) -> FitResult:
         started = time.monotonic()
@@ -81,24 +74,21 @@ def fit(job: Job, plan: Plan, cache: FitCache, executor: Executor) -> State[Any]
     return Completed(name="Reused" if done.reused else "Completed", data=done)
 
 
-@task(task_run_name="write_scores", **_STEP)
-@with_public_errors()
+@step()
 def write_scores(plan: Plan, fits: list[Fit]) -> publish.StoredScores:
     stored = publish.write_scores(record_of(plan, fits), plan.folder)
     log().info("Wrote the scores and predictions of %s as Parquet.", counted(len(fits), "fit"))
     return stored
 
 
-@task(task_run_name="statistics", **_STEP)
-@with_public_errors()
+@step()
 def statistics(scores: publish.StoredScores) -> Report:
     result = publish.statistics(scores)
     log().info("Compared %s.", counted(sum(len(each.comparisons) for each in result.datasets), "pair"))
     return result
 
 
-@task(task_run_name="report", **_STEP)
-@with_public_errors()
+@step()
 def report(result: Report) -> Report:
     written = publish.write_report(result)
     log().info("The report is %s", written.files.get("html", written.files["json"]))

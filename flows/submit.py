@@ -4,28 +4,27 @@
 """
 
 import contextlib
-import heapq
 import queue
 import time
-from collections.abc import Iterable
-from datetime import timedelta
-from typing import Any, Self
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
 
-from prefect import Task
 from prefect.concurrency.asyncio import ConcurrencySlotAcquisitionError
 from prefect.futures import PrefectFuture
 
+from bakeoff.flows.executors import executor_for
 from bakeoff.flows.executors.executor import Executor
+from bakeoff.flows.executors.pool import WorkerPool
 from bakeoff.flows.progress import Progress, round_summary
 from bakeoff.flows.server.limits import ServerLimits
 from bakeoff.flows.server.states import CancelWatch, log, opaque
-from bakeoff.tasks.config.options import period
+from bakeoff.flows.step import Step
 from bakeoff.tasks.plan.fit_cache import FitCache
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.plan.round_sizes import stops_early
 from bakeoff.tasks.plan.rounds import FIRST_SPLITS, GIVE_UP_REASON, Round, given_up
-from bakeoff.tasks.publish import now
 
 MAX_RUNNING_FITS = 2048
 POLL_SECONDS = 0.25
@@ -34,50 +33,42 @@ Waiting = dict[tuple[str, int], list[Job]]
 """By data set and split, in the order in which the splits should start."""
 
 
+@contextlib.contextmanager
+def workers_for(plan: Plan, pool: WorkerPool, cache: FitCache) -> Iterator["Submitter"]:
+    stopping = (stops_early(planned, plan.config) for planned in plan.datasets.values())
+    progress = Progress(plan.fits, plan.execution.progress, plan.config.budget is not None or any(stopping))
+    with executor_for(plan, pool) as executor:
+        progress.start()
+        try:
+            yield Submitter(executor, progress, (plan, cache, executor))
+        finally:
+            progress.stop()
+
+
 class Submitter:
-    def __init__(self, plan: Plan, executor: Executor) -> None:
-        self._executor, self._limits, self._cancel = executor, ServerLimits(self._say), CancelWatch()
-        stopping = (stops_early(planned, plan.config) for planned in plan.datasets.values())
-        may_end_early = plan.config.budget is not None or any(stopping)
-        self._progress = Progress(plan.fits, plan.execution.progress, may_end_early)
-        self._first_fits: list[Fit] = []
+    def __init__(self, executor: Executor, progress: Progress, arguments: tuple[object, ...]) -> None:
+        """Each task gets its job and these ``arguments``."""
+        self._executor, self._progress, self._arguments = executor, progress, arguments
+        self._limits, self._cancel, self._rounds = ServerLimits(self._say), CancelWatch(), 0
         self._seconds: dict[tuple[str, str], float] = {}
         """By data set and learner: how long its last fit took."""
-        self._rounds, self._deadline = 0, None
-        if plan.config.budget is not None:
-            self._deadline = plan.started + period(plan.config.budget)
 
-    def __enter__(self) -> Self:
-        self._progress.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._progress.stop()
-
-    def accept(self, coming: Round, fits: list[Fit], cache: FitCache) -> list[Job]:
-        """The round's jobs, or none if they would overrun the budget after ``fits``."""
+    def announced(self, coming: Round) -> list[Job]:
+        """The round's jobs, after saying where the last round left each pair."""
         for dataset, states in coming.states.items():
             self._say(round_summary(self._rounds, dataset, states))
         self._rounds += 1
-        if self._deadline is None or _is_first_new_round(fits):
-            return coming.jobs
-        # A stored fit is made again if a file that it read has changed. The learner's last fit shows that.
-        reusing = {(fit.job.dataset, fit.job.learner): fit.reused for fit in fits if not fit.failure}
-        new = [
-            job for job in coming.jobs if not (reusing.get((job.dataset, job.learner)) and cache.holds(job))
-        ]
-        seconds = [self._seconds[job.dataset, job.learner] for job in new]
-        needed = timedelta(seconds=_time_on_workers(seconds, self._executor.capacity()))
-        return coming.jobs if now() + needed <= self._deadline else []
+        return coming.jobs
 
-    def map(self, task: Task[..., Any], jobs: list[Job], *arguments: Any) -> list[Fit]:
+    def map(self, step: Step[..., Any], jobs: list[Job]) -> list[Fit]:
         """The finished fits. A learner that is given up on the way gets no more."""
         waiting: Waiting = {}
         for job in jobs:
             waiting.setdefault((job.dataset, job.split), []).append(job)
         running: dict[Job, float] = {}  # With the time at which each was submitted.
         ended: queue.SimpleQueue[tuple[Job, PrefectFuture[Any]]] = queue.SimpleQueue()
-        fits = []
+        fits: list[Fit] = []
+        task, arguments = step.task, [opaque(value) for value in self._arguments]
 
         def submit(job: Job) -> None:
             running[job] = time.monotonic()
@@ -92,13 +83,16 @@ class Submitter:
             with contextlib.suppress(queue.Empty):
                 job, future = ended.get(timeout=POLL_SECONDS)
                 try:
-                    fits.append(_fit_of(future))
+                    fit = _fit_of(future)
                 except ConcurrencySlotAcquisitionError:
                     # The server is lost, and without it no task with a tag can start.
                     task = task.with_options(tags=[])
                     submit(job)
                     continue
-                self._note(fits[-1], time.monotonic() - running.pop(job), waiting)
+                fits.append(self._timed(fit, time.monotonic() - running.pop(job)))
+                if fit.failure and job.split < FIRST_SPLITS and (job.dataset, job.learner) in given_up(fits):
+                    log().error("%s on %s is %s.", job.learner, job.dataset, GIVE_UP_REASON)
+                    waiting = _without(waiting, job)
         return fits
 
     def _say(self, text: str) -> None:
@@ -118,32 +112,20 @@ class Submitter:
             del waiting[split]
         return job
 
-    def _note(self, fit: Fit, seconds: float, waiting: Waiting) -> None:
-        learner = fit.job.dataset, fit.job.learner
-        score = fit.scores[0]
-        self._seconds[learner] = max(seconds, (score.fit_seconds or 0.0) + (score.predict_seconds or 0.0))
+    def _timed(self, fit: Fit, seconds: float) -> Fit:
+        seconds = max(seconds, (fit.scores[0].fit_seconds or 0.0) + (fit.scores[0].predict_seconds or 0.0))
+        self._seconds[fit.job.dataset, fit.job.learner] = seconds
         self._progress.advance(was_fitted=not fit.reused)
-        if fit.failure and fit.job.split < FIRST_SPLITS:
-            self._first_fits.append(fit)
-            if learner in given_up(self._first_fits):
-                log().error("%s on %s is %s.", fit.job.learner, fit.job.dataset, GIVE_UP_REASON)
-                for split, jobs in list(waiting.items()):
-                    waiting[split] = [job for job in jobs if (job.dataset, job.learner) != learner]
-                    if not waiting[split]:
-                        del waiting[split]
+        return replace(fit, seconds=seconds, workers=self._executor.capacity())
 
 
-def _is_first_new_round(fits: list[Fit]) -> bool:
-    """Whether the run has so far only repeated an earlier one. Failed fits are not stored, so they recur."""
-    return not fits or (any(fit.reused for fit in fits) and all(fit.reused or fit.failure for fit in fits))
-
-
-def _time_on_workers(seconds: list[float], workers: int) -> float:
-    """How long these fits take together, if each goes to the first free worker."""
-    busy_until = [0.0] * max(1, min(workers, len(seconds)))
-    for duration in sorted(seconds, reverse=True):
-        heapq.heapreplace(busy_until, busy_until[0] + duration)
-    return max(busy_until)
+def _without(waiting: Waiting, hopeless: Job) -> Waiting:
+    """The waiting jobs, but for those of this job's learner on its data set."""
+    kept = {
+        split: [job for job in jobs if (job.dataset, job.learner) != (hopeless.dataset, hopeless.learner)]
+        for split, jobs in waiting.items()
+    }
+    return {split: jobs for split, jobs in kept.items() if jobs}
 
 
 def _fit_of(future: PrefectFuture[Any]) -> Fit:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from bakeoff.stats_core.across_datasets import mean_over_datasets, relative_gains, win_shares
     from bakeoff.stats_core.bayes import Posterior, bayesian_t
     from bakeoff.stats_core.bootstrap import bootstrap_t, effective_df, paired_bootstrap
-    from bakeoff.stats_core.choice import Choice, choose
+    from bakeoff.stats_core.choice import BestLearners, choose
     from bakeoff.stats_core.five_by_two import FTest, five_by_two_f, five_by_two_t
     from bakeoff.stats_core.groups import per_group
     from bakeoff.stats_core.jackknife import jackknife_blocks, jackknife_values
@@ -41,7 +41,6 @@ if TYPE_CHECKING:
         summarise,
     )
     from bakeoff.stats_core.row_variance import row_test
-    from bakeoff.stats_core.sequential import plausible_endings
     from bakeoff.stats_core.serial import long_run_error, time_test
     from bakeoff.stats_core.sign import SignTest, is_constant, paired_differences, sign_test, smallest_sign_p
     from bakeoff.stats_core.standings import Standings, compare_losses, decide_all
@@ -71,7 +70,7 @@ if TYPE_CHECKING:
     from bakeoff.stats_core.wilcoxon import SignedRankTest, wilcoxon_test
 
 __all__ = [
-    "Choice",
+    "BestLearners",
     "Decision",
     "FTest",
     "FriedmanTest",
@@ -132,7 +131,6 @@ __all__ = [
     "paired_differences",
     "paired_t",
     "per_group",
-    "plausible_endings",
     "relative_gains",
     "row_test",
     "schedule_for",

@@ -10,7 +10,7 @@ Pair = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Choice:
+class BestLearners:
     learner: str
     could_be_best: tuple[str, ...]
     """Best mean first. The true best is among them with probability 1 - alpha or more."""
@@ -25,7 +25,7 @@ def choose(
     alpha: float,
     higher_is_better: bool,
     family: int | None = None,
-) -> Choice:
+) -> BestLearners:
     """Multiple comparisons with the best (Gupta 1965, Hsu 1984).
 
     ``tests`` has a minus b for every pair, or at least for those of the learner with the best mean.
@@ -49,4 +49,4 @@ def choose(
     # Pairs that were judged on different splits can beat one another in a circle.
     kept = [name for name in ranked if name not in beaten] or ranked
     leads = [max_lead.get((name, kept[0]), math.inf) for name in kept[1:]]
-    return Choice(kept[0], tuple(kept), max([0.0, *leads]))
+    return BestLearners(kept[0], tuple(kept), max([0.0, *leads]))

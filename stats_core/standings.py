@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.stats_core.choice import Choice, Pair, choose
+from bakeoff.stats_core.choice import BestLearners, Pair, choose
 from bakeoff.stats_core.multiplicity import step_down
 from bakeoff.stats_core.row_summary import SplitLayout, summarise
 from bakeoff.stats_core.row_variance import row_test
@@ -19,7 +19,7 @@ class Standings:
     decisions: Mapping[Pair, Decision]
     family: int
     """Every interval in ``decisions`` has the level 1 - alpha / family."""
-    choice: Choice
+    choice: BestLearners
 
 
 def decide_all(

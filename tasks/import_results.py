@@ -18,10 +18,11 @@ from bakeoff.tasks.learners.libraries import installed_versions
 from bakeoff.tasks.load.segments import segments_of
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.report import Provenance, Report
 from bakeoff.tasks.privacy.redact import redact
 from bakeoff.tasks.publish import earlier_evidence, now, statistics, write_report, write_scores
-from bakeoff.tasks.store.readers import readers_of
+from bakeoff.tasks.store.permissions import permissions_of
 from bakeoff.tasks.store.record import Record
 from bakeoff.tasks.store.runs import benchmark_folder, drafting, run_id
 from bakeoff.tasks.tables.table import Table, read_table
@@ -67,8 +68,13 @@ def import_results(
         },
         versions=installed_versions(["bakeoff", "numpy", "scipy", "pandas"]),
     )
-    readers, folder = readers_of(sources), benchmark_folder(storage.store, storage.name) / evidence.run
-    record = Record(storage.name, evidence, analysis, provenance, earlier, config=config, readers=readers)
+    permissions, folder = (
+        permissions_of(sources),
+        benchmark_folder(storage.store, storage.name) / evidence.run,
+    )
+    record = Record(
+        storage.name, evidence, analysis, provenance, earlier, config=config, permissions=permissions
+    )
     with drafting(folder):
         return write_report(statistics(write_scores(record, folder)))
 
@@ -110,10 +116,12 @@ def _with_segments(evidence: Evidence, by: Sequence[str]) -> Evidence:
     if not by:
         return evidence
     if not isinstance(evidence, TableEvidence):
-        raise InputError("--by needs a result for each row. Use `bakeoff predictions` or `bakeoff items`.")
+        raise InputError(
+            f"{option('by')} needs a result for each row. Use `bakeoff predictions` or `bakeoff items`."
+        )
     rows = {}
     for dataset, own in evidence.rows.items():
-        columns = (evidence.column(dataset, name, "--by").rename(name) for name in by)
+        columns = (evidence.column(dataset, name, option("by")).rename(name) for name in by)
         rows[dataset] = replace(own, segments=segments_of(columns, own.sample.groups))
     return replace(evidence, rows=rows)
 

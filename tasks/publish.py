@@ -16,6 +16,7 @@ from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.baseline import PREVIOUS
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.refit.stored_inputs import with_segments
 from bakeoff.tasks.report.formats import RUN_FILES, render
@@ -34,7 +35,6 @@ from bakeoff.tasks.store.record import (
 )
 from bakeoff.tasks.store.runs import benchmark_folder, draft_of, find_run, runs_in
 from bakeoff.tasks.store.side_files import write_own_values
-from bakeoff.tasks.tables.cells.text import flag
 
 NO_EARLIER_RUN = (
     "There is no earlier run to compare with. The next run of the same name will be compared with this one."
@@ -53,8 +53,8 @@ def earlier_evidence(
     earlier = _named_by(options, benchmark, folder)
     if not is_named and _is_gated_first_run(options, earlier) and (other := namesake(benchmark, name)):
         raise InputError(
-            f"{_no_run_of(name, other)} To compare with those, pass {flag('--name', other)}. "
-            f"To start a new benchmark, pass {flag('--name', name)}."
+            f"{_no_run_of(name, other)} To compare with those, pass {option('name', other)}. "
+            f"To start a new benchmark, pass {option('name', name)}."
         )
     return earlier
 
@@ -181,7 +181,9 @@ def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> R
         compared_with = _named_by(options, folder.parent, Path(), before=manifest.run)
         is_first = _is_gated_first_run(options, compared_with)
         if is_first and (other := namesake(folder.parent, manifest.name, before=manifest.run)):
-            raise InputError(f"{_no_run_of(manifest.name, other)} Give one's folder with --baseline-run.")
+            raise InputError(
+                f"{_no_run_of(manifest.name, other)} Give one's folder with {option('baseline_run')}."
+            )
     else:
         compared_with = _compared_with(folder, manifest, _has_gate(options))
     return _report(folder, manifest, evidence, options, compared_with)
@@ -194,8 +196,8 @@ def _compared_with(folder: Path, manifest: Manifest, is_gated: bool) -> Evidence
     needed = {manifest.earlier_run, *(reference.run for reference in references)}
     if missing := needed - {run.name for run in runs_in(folder.parent)}:
         raise InputError(
-            f"{folder} was compared with the run {min(missing)}, which is not beside it. "
-            "Give that run's folder with --baseline-run."
+            f"{folder} was compared with the run {min(missing)}, which is not beside it. Give that run's "
+            f"folder with {option('baseline_run')}."
         )
     earlier = folder.parent / manifest.earlier_run
     if is_gated:

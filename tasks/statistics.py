@@ -14,6 +14,7 @@ from bakeoff.tasks.gate.earlier import against_run
 from bakeoff.tasks.gate.gate import gate
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.notes import Note, kinds_of
 from bakeoff.tasks.model.phrases import listed
 from bakeoff.tasks.model.report import DatasetResult, Fits, Report
 
@@ -32,6 +33,7 @@ def analyze(evidence: Evidence, options: Analysis, *, name: str, earlier: Eviden
         )
         for dataset, by_metric in itertools.groupby(methods, key=lambda method: method.grid.dataset)
     )
+    warnings = tuple(dict.fromkeys([*evidence.warnings, *_warnings(results)]))
     return Report(
         name=name,
         run=evidence.run,
@@ -43,7 +45,8 @@ def analyze(evidence: Evidence, options: Analysis, *, name: str, earlier: Eviden
         fits=_fits(results),
         gate=gate(evidence, methods, segments, results, options, earlier),
         against_run=() if earlier is None else against_run(evidence, earlier, options),
-        warnings=tuple(dict.fromkeys([*evidence.warnings, *_warnings(results)])),
+        warnings=warnings,
+        warning_kinds=kinds_of(warnings),
     )
 
 
@@ -67,13 +70,16 @@ def _fits(results: Sequence[DatasetResult]) -> Fits:
     )
 
 
-def _warnings(results: Sequence[DatasetResult]) -> list[str]:
+def _warnings(results: Sequence[DatasetResult]) -> list[Note]:
     """Each caution once, with the data sets that it is about unless that is all of them."""
     about: dict[str, list[str]] = {}
     for result in results:
         for caution in result.cautions:
             about.setdefault(caution, []).append(result.name)
     return [
-        caution if len(names) == len(results) else f"{listed(names, MAX_DATASETS_NAMED)}: {caution}"
+        Note(
+            caution if len(names) == len(results) else f"{listed(names, MAX_DATASETS_NAMED)}: {caution}",
+            "caution",
+        )
         for caution, names in about.items()
     ]

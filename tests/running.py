@@ -43,7 +43,7 @@ def plan_of(request):
     """The plan of a run, with its learners built in this process."""
     workers = SimpleNamespace(describe=describe)
     inputs = Inputs(request, Execution(), InMemory(), workers)
-    return inputs.plan(inputs.datasets())
+    return inputs.plan()
 
 
 def scores_of(report):

@@ -22,14 +22,14 @@ from bakeoff.tasks.config.request import (
 )
 from bakeoff.tasks.load.prepare import dataset_from_memory
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.python_options import python_errors
+from bakeoff.tasks.model.notes import python_options
 from bakeoff.tasks.plan.plan import InMemory
 from bakeoff.tasks.tables.frames import as_pandas
 
 _COLUMN_OR_ARRAY = ("group", "time", "weight", "fold_column")
 
 
-@python_errors()
+@python_options()
 def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, **options: Any) -> Report:
     """Compare learners on shared splits of one data set.
 
@@ -92,7 +92,7 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
     return Report(launch(request, execution, given), (request, given))
 
 
-@python_errors()
+@python_options()
 def run(config: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> Report:
     """Run a benchmark from a YAML file, or from a dict of the same shape. Options take precedence."""
     from bakeoff.flows.launch import launch

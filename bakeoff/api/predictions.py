@@ -18,12 +18,12 @@ from bakeoff.tasks.external.tools.harness import with_logs_of_folders
 from bakeoff.tasks.import_results import import_files, import_results
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.python_options import python_errors
+from bakeoff.tasks.model.notes import python_options
 from bakeoff.tasks.tables.frames import as_pandas
 from bakeoff.tasks.tables.table import table_from_frame
 
 
-@python_errors()
+@python_options()
 def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: Any) -> Report:
     """Compare models by their labels, numbers or probabilities for the same held-out or out-of-fold rows.
 
@@ -65,7 +65,7 @@ def _segment_columns(by: Any, y_true: Any) -> dict[str, Any]:
     return dict(zip(map(str, named), columns, strict=True))
 
 
-@python_errors()
+@python_options()
 def compare_items(table: Any, **options: Any) -> Report:
     """Compare models by a score for each test item: a DataFrame, a dict of columns, or one or more paths."""
     options = given_options(options)

@@ -12,7 +12,7 @@ from bakeoff.tasks import import_results
 from bakeoff.tasks.config.checks import as_argument
 from bakeoff.tasks.external.scores.scores import ScoresOptions, read_scores
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.python_options import python_errors
+from bakeoff.tasks.model.notes import python_options
 from bakeoff.tasks.tables.frames import as_pandas
 from bakeoff.tasks.tables.table import table_from_frame
 
@@ -31,7 +31,7 @@ def _is_cross_validation(result: Any) -> bool:
     return isinstance(result, Mapping | pd.DataFrame) and "score_time" in result
 
 
-@python_errors()
+@python_options()
 def compare_scores(table: Any, **options: Any) -> Report:
     """Analyse scores made elsewhere: a path, a DataFrame, or a dict.
 

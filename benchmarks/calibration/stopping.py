@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from bakeoff.stats_core.rounds import FOLDS
-from bakeoff.tasks.analyze.adaptive import after_round
 from bakeoff.tasks.analyze.grid import ScoreGrid
-from bakeoff.tasks.analyze.stopping import looks, unsettled
+from bakeoff.tasks.analyze.stopping import after_round
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.plan.round_sizes import looks
 from bakeoff.tasks.split.draw import draw_splits
 from benchmarks.calibration.cell import ALPHA
 
@@ -19,17 +19,13 @@ OPTIONS = Analysis(alpha=ALPHA)
 
 def stopped(full: ScoreGrid, learners: Sequence[str]) -> ScoreGrid:
     """The grid that a run of only these learners leaves."""
-    if full.design.scheme == "adaptive":
-        done = dict.fromkeys(learners, FOLDS)
-        while to_fit := after_round(first_splits(full, done), OPTIONS).to_fit:
-            done |= {name: FOLDS * (rounds + 1) for name, rounds in to_fit.items()}
-        return first_splits(full, done)
-    assert full.rows is not None
-    splits = draw_splits(full.rows.sample, Resampling(scheme=full.design.scheme), full.metric)
-    ends = [*looks(splits), len(full.splits)]
+    ends = [*range(FOLDS, len(full.splits), FOLDS), len(full.splits)]
+    if full.design.scheme != "adaptive" and full.rows is not None:
+        splits = draw_splits(full.rows.sample, Resampling(scheme=full.design.scheme), full.metric)
+        ends = [*looks(splits), len(splits)]
     done = dict.fromkeys(learners, ends[0])
-    while going_on := unsettled(first_splits(full, done), OPTIONS):
-        done |= {name: ends[ends.index(count) + 1] for name, count in going_on.items()}
+    while to_fit := after_round(first_splits(full, done), OPTIONS).to_fit:
+        done |= {name: ends[ends.index(count) + 1] for name, count in to_fit.items()}
     return first_splits(full, done)
 
 

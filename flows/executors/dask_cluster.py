@@ -19,8 +19,9 @@ from bakeoff.flows.executors import dask_worker
 from bakeoff.flows.executors.connection import connect
 from bakeoff.flows.executors.executor import WorkerLostError
 from bakeoff.tasks.fit.messages import FitRequest, FitResult
-from bakeoff.tasks.learners.causes import one_line
+from bakeoff.tasks.learners.causes import cause_of
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.plan.plan import Plan
 
 POLL_SECONDS = 0.5
@@ -117,7 +118,7 @@ class DaskExecutor:
             if future.status != "error":
                 raise InputError(_NO_SCHEDULER) from None
             raise InputError(
-                f"The Dask cluster cannot run the fits ({one_line(error, str)}). Check that its scheduler "
+                f"The Dask cluster cannot run the fits ({cause_of(error).full}). Check that its scheduler "
                 "and workers have the same bakeoff as this machine, and room in their temporary folders."
             ) from None
         finally:
@@ -142,5 +143,5 @@ class DaskExecutor:
         elif self._counted_at - self._had_workers_at > self._execution.cluster_wait:
             raise InputError(
                 f"The Dask cluster has had no workers for {self._execution.cluster_wait:g} s. Start some "
-                "with `dask worker ADDRESS`, or wait longer with --cluster-wait."
+                f"with `dask worker ADDRESS`, or wait longer with {option('cluster_wait')}."
             )

@@ -25,7 +25,7 @@ def is_small(plan: Plan) -> bool:
 
 def may_leave_a_worker(plan: Plan) -> bool:
     """Only a worker that used little memory, and ran none of the user's code, serves another run."""
-    learners = (own.learner for each in plan.datasets.values() for own in each.learners.values())
+    learners = (learner for planned in plan.datasets.values() for learner in planned.learners.values())
     is_plain = not any(learner.has_own_code or learner.packages for learner in learners)
     return plan.execution.cluster is None and is_small(plan) and is_plain
 

@@ -9,7 +9,7 @@ from bakeoff.flows.executors.worker import Worker
 
 if TYPE_CHECKING:
     from bakeoff.tasks.fit.messages import FitRequest, FitResult
-    from bakeoff.tasks.learners.learner import Learner, Recipe
+    from bakeoff.tasks.learners.learner import Learner
 
 
 class WorkerPool:
@@ -37,10 +37,10 @@ class WorkerPool:
         # Importing scikit-learn sets variables, here as in the worker, so the environment is read again.
         self._leaves_a_spare, self._conditions = True, spare.conditions(os.environ)
 
-    def describe(self, recipe: "Recipe") -> "Learner":
+    def describe(self, learner: "Learner") -> "Learner":
         worker = self._take(None)
         try:
-            return worker.describe(recipe)
+            return worker.describe(learner)
         finally:
             self._idle[worker] = None
 

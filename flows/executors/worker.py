@@ -18,7 +18,7 @@ from bakeoff.tasks.model.errors import InputError
 
 if TYPE_CHECKING:
     from bakeoff.tasks.fit.messages import FitRequest, FitResult
-    from bakeoff.tasks.learners.learner import Learner, Recipe
+    from bakeoff.tasks.learners.learner import Learner
 
 MAX_OUTPUT_BYTES = 16_000
 
@@ -106,12 +106,12 @@ class Worker:
                 self._process = _Process(self._environment)
             return self._process
 
-    def describe(self, recipe: "Recipe") -> "Learner":
+    def describe(self, learner: "Learner") -> "Learner":
         with self._in_use:
             process = self.start()
             try:
-                process.connection.send(recipe)
-                answer: Learner | InputError = process.receive(recipe.timeout)
+                process.connection.send(learner)
+                answer: Learner | InputError = process.receive(learner.timeout)
             except TimeoutError as error:
                 raise InputError(
                     f"cannot be built: its import or construction was {error}. Raise the timeout."

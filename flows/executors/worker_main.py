@@ -14,7 +14,7 @@ def serve(connection: Connection) -> None:
     from bakeoff.flows.executors.shared_memory import unpack
     from bakeoff.tasks.fit.runner import FitRunner
     from bakeoff.tasks.learners.describe import describe
-    from bakeoff.tasks.learners.learner import Recipe
+    from bakeoff.tasks.learners.learner import Learner
     from bakeoff.tasks.model.errors import InputError
 
     gc.freeze()
@@ -25,7 +25,7 @@ def serve(connection: Connection) -> None:
         # Each answer says whether this process must be replaced. None starts the timeout's clock.
         if request is None:  # The run is over, and another may follow.
             runner = None
-        elif isinstance(request, Recipe):
+        elif isinstance(request, Learner):
             connection.send(None)
             try:
                 learner = describe(request)

@@ -1,7 +1,6 @@
 """What Prefect is told of a run: its states, its log lines and its durations."""
 
 import contextlib
-import functools
 import logging
 import sys
 import time
@@ -19,7 +18,7 @@ from prefect.states import Cancelled, Completed, Failed
 from prefect.utilities import annotations
 
 from bakeoff.flows.process.signals import unmasked
-from bakeoff.tasks.learners.causes import one_line
+from bakeoff.tasks.learners.causes import cause_of
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.publish import exit_code
@@ -40,7 +39,7 @@ class StepError(Exception):
     """Prefect logs and stores a task's error, so it gets this one, whose text holds no cell and no secret."""
 
     def __init__(self, original: Exception) -> None:
-        super().__init__(one_line(original))
+        super().__init__(cause_of(original))
         self.original = original
 
 
@@ -86,26 +85,6 @@ def exclude_from_duration(seconds: float) -> None:
         context.task_run.total_run_time -= timedelta(seconds=seconds)
 
 
-def with_public_errors(
-    *safe: type[Exception],
-) -> Callable[[Callable[Parameters, Value]], Callable[Parameters, Value]]:
-    """Make a task raise ``StepError`` in place of any error but the ``safe`` ones."""
-
-    def decorate(function: Callable[Parameters, Value]) -> Callable[Parameters, Value]:
-        @functools.wraps(function)
-        def wrapped(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Value:
-            try:
-                return function(*args, **kwargs)
-            except safe:
-                raise
-            except Exception as error:
-                raise StepError(error) from None
-
-        return wrapped
-
-    return decorate
-
-
 def final_state(run: Callable[[], Report], print_errors: bool = False) -> State[Any]:
     """Run a flow's body. The state holds the report, or the error with its whole text."""
     try:
@@ -122,8 +101,8 @@ def final_state(run: Callable[[], Report], print_errors: bool = False) -> State[
             print(f"error: {error}", file=sys.stderr)
         elif print_errors:
             traceback.print_exception(error)
-        log().error("%s", one_line(error))
-        return Failed(message=one_line(error), data=error)
+        log().error("%s", cause_of(error))
+        return Failed(message=cause_of(error), data=error)
     if not exit_code(report):
         return Completed(message=f"The run is stored in {report.files['folder']}", data=report)
     if report.gate is not None and not report.gate.passed:

@@ -18,7 +18,7 @@ from bakeoff.tasks.model.diagnostics import MAX_DATASETS_IN_FULL, Diagnostics, N
 from bakeoff.tasks.model.evidence import Rows
 from bakeoff.tasks.model.report import Comparison, DatasetResult
 from bakeoff.tasks.model.sample import Prediction, Target
-from bakeoff.tasks.model.schemes import ADAPTIVE, ITEMS
+from bakeoff.tasks.split.schemes import scheme_of
 
 MAX_LEADERS, MAX_MATRICES = 3, 2
 MAX_ROWS = 50_000
@@ -39,7 +39,7 @@ def with_diagnostics(
 
 def _diagnostics(grid: ScoreGrid, result: DatasetResult, options: Analysis) -> Diagnostics | None:
     leaders = _leaders(result, options.baseline)
-    if grid.rows is None or grid.design.scheme == ITEMS.name or not leaders:
+    if grid.rows is None or scheme_of(grid.design).has_item_scores or not leaders:
         return None
     splits = grid.splits[grid.finished(*leaders)].tolist()
     one_round = math.ceil(len(grid.rows.sample.target) / ((grid.design.n_test or 1) + 0.5))
@@ -131,7 +131,7 @@ def narrowing(
 ) -> Narrowing | None:
     """Each step is the report's own test on the first rounds, at the level of the final interval."""
     # A metric without a formula for its rows needs a jackknife, which is too slow to repeat.
-    if grid.design.scheme != ADAPTIVE.name or grid.metric.by_row is None:
+    if not scheme_of(grid.design).runs_in_rounds or grid.metric.by_row is None:
         return None
     family, by_rounds = _family(grid, result, options), {}
     for rounds, rounds_read in zip(EARLIER_ROUNDS, np.cumsum(EARLIER_ROUNDS), strict=True):

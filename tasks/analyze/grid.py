@@ -18,11 +18,12 @@ from bakeoff.tasks.analyze.pooling import with_pooled_scores
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.metrics.pools import Pools, pools_of
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.evidence import Evidence, Rows, likeness
+from bakeoff.tasks.model.evidence import Evidence, Rows
+from bakeoff.tasks.model.notes import without_numbers
 from bakeoff.tasks.model.report import Chosen, Design, Failure, Sweep
-from bakeoff.tasks.model.schemes import ITEMS, scheme_named
+from bakeoff.tasks.split.schemes import scheme_named, scheme_of
 
-Columns = Mapping[str, NDArray[Any]]
+ScoreColumns = Mapping[str, NDArray[Any]]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -118,7 +119,7 @@ def _positions_by(values: NDArray[Any]) -> list[IntArray]:
     return [np.flatnonzero(codes == code) for code in range(len(distinct))]
 
 
-def _grid(part: Columns, evidence: Evidence, decides: bool) -> ScoreGrid:
+def _grid(part: ScoreColumns, evidence: Evidence, decides: bool) -> ScoreGrid:
     dataset = str(part["dataset"][0])
     learner_at, names = pd.factorize(part["learner"])
     learners = tuple(str(name) for name in names)
@@ -141,7 +142,7 @@ def _grid(part: Columns, evidence: Evidence, decides: bool) -> ScoreGrid:
         for at, learner in enumerate(learners)
     }
     name, higher_is_better = str(part["metric"][0]), bool(part["higher_is_better"][0])
-    if design.scheme == ITEMS.name and (rows := evidence.rows.get(dataset)):
+    if scheme_of(design).has_item_scores and (rows := evidence.rows.get(dataset)):
         scored = (rows.predicted(learner, 0) for learner in part["learner"][finished])
         metric = item_metric(name, higher_is_better, scored)
     else:
@@ -178,7 +179,7 @@ def _grid(part: Columns, evidence: Evidence, decides: bool) -> ScoreGrid:
     )
 
 
-def _refuse_repeated_rows(part: Columns, cells: IntArray) -> None:
+def _refuse_repeated_rows(part: ScoreColumns, cells: IntArray) -> None:
     _, first, counts = np.unique(cells, return_index=True, return_counts=True)
     if counts.max() > 1:
         row = first[counts.argmax()]
@@ -188,7 +189,7 @@ def _refuse_repeated_rows(part: Columns, cells: IntArray) -> None:
         )
 
 
-def _design(by_split: Columns, rows: Rows | None) -> Design:
+def _design(by_split: ScoreColumns, rows: Rows | None) -> Design:
     scheme = str(by_split["scheme"][0])
     n_train, n_test = finite_mean(by_split["n_train"]), finite_mean(by_split["n_test"])
     share = n_test / (n_train + n_test) if n_train and n_test else finite_mean(by_split["test_share"])
@@ -211,13 +212,20 @@ def _design(by_split: Columns, rows: Rows | None) -> Design:
 
 
 def _failures(
-    part: Columns, own: NDArray[np.bool_], finished: NDArray[np.bool_], split_at: IntArray, design: Design
+    part: ScoreColumns,
+    own: NDArray[np.bool_],
+    finished: NDArray[np.bool_],
+    split_at: IntArray,
+    design: Design,
 ) -> tuple[Failure, ...]:
     counts: dict[tuple[str, str], int] = {}
     first_wording: dict[str, str] = {}
     for status, error in zip(part["status"][own & ~finished], part["error"][own & ~finished], strict=True):
         cause = _text(error) or "no score"
-        kind = ("error" if status == "ok" else status, first_wording.setdefault(likeness(cause), cause))
+        kind = (
+            "error" if status == "ok" else status,
+            first_wording.setdefault(without_numbers(cause), cause),
+        )
         counts[kind] = counts.get(kind, 0) + 1
     # A learner that stopped early owes no splits after its last.
     owed = int(split_at[own].max()) + 1 if design.stop_early else design.splits

@@ -16,7 +16,6 @@ from bakeoff.tasks.metrics.pools import MIN_TEST_ROWS, Pools, pools_of
 from bakeoff.tasks.model.evidence import Evidence, Rows
 from bakeoff.tasks.model.phrases import listed
 from bakeoff.tasks.model.sample import Prediction, Target
-from bakeoff.tasks.model.schemes import ITEMS
 
 BlocksOf = Callable[[Sequence[IntArray]], IntArray]
 """From the test rows of a pool's splits, the block of each row. A jackknife leaves out a block at a time."""
@@ -64,7 +63,7 @@ def with_pooled_scores(evidence: Evidence) -> Evidence:
     table, notes = evidence.scores.copy(), dict(evidence.notes)
     for dataset, rows in evidence.rows.items():
         pooled = []
-        of_dataset = table[(table["dataset"] == dataset) & (table["scheme"] != ITEMS.name)]
+        of_dataset = table[table["dataset"] == dataset]
         for name, part in of_dataset.groupby("metric", sort=False):
             metric = metric_named(str(name), bool(part["higher_is_better"].iloc[0]), evidence.own_metrics)
             repeats = dict(zip(part["split"], part["repeat"], strict=True))

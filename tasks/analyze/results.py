@@ -12,7 +12,7 @@ from bakeoff.tasks.analyze.methods.method import Intervals, Method
 from bakeoff.tasks.analyze.pairs import compare_all
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.report import DatasetResult, Estimate, MetricResult
-from bakeoff.tasks.model.schemes import SCHEMES
+from bakeoff.tasks.split.schemes import SCHEMES
 
 
 def dataset_result(

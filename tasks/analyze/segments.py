@@ -19,6 +19,7 @@ from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.metrics.pools import lacks_a_second_class, pools_of
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Rows
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.report import Segment
 from bakeoff.tasks.model.sample import Prediction
 from bakeoff.tasks.split.units import unit_of_rows
@@ -44,8 +45,8 @@ def segment_methods(grid: ScoreGrid) -> list[SegmentMethod]:
         return []
     if grid.metric.score is unknown_score:
         raise InputError(
-            f"Segments need the code of the metric {grid.metric.name}, which a stored run does not hold. "
-            "Run the benchmark again with --by and these options: its fits are reused."
+            f"Segments need the code of the metric {grid.metric.name}, which a stored run does not hold. Run "
+            f"the benchmark again with {option('by')} and these options: its fits are reused."
         )
     kept = functools.lru_cache(MAX_KEPT_ROWS // (grid.design.n_test or 1))
     rows = replace(grid.rows, tested=kept(grid.rows.tested), predicted=kept(grid.rows.predicted))

@@ -13,7 +13,7 @@ Keys = tuple[str, ...]
 Place = Callable[[Keys], str]
 """Says where the user gave the option that these keys lead to."""
 
-Model = TypeVar("Model", bound=BaseModel)
+CheckedOptions = TypeVar("CheckedOptions", bound=BaseModel)
 
 _PLAIN_WORDS = {
     "dict_type": "should be a set of `name: value` lines",
@@ -47,7 +47,7 @@ def refusal(place: str, problem: str) -> InputError:
     return InputError(f"{place}: {problem}" if place else problem)
 
 
-def checked(model: type[Model], values: Mapping[str, Any], place: Place) -> Model:
+def checked(model: type[CheckedOptions], values: Mapping[str, Any], place: Place) -> CheckedOptions:
     try:
         return model.model_validate(values)
     except ValidationError as error:

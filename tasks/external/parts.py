@@ -14,6 +14,7 @@ from bakeoff.tasks.external.scores.names import LEARNER_NAMES
 from bakeoff.tasks.metrics import known_metric
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.tables.cells.text import fold, words_of
 from bakeoff.tasks.tables.table import Table
@@ -23,7 +24,7 @@ ID_WORDS = {"id", "ids", "uid", "uuid", "index", "idx"}
 _BOOKKEEPING = {"fold", "split", "repeat", "row", "group", "notes", "remarks", "seed", "epoch", "iteration"}
 _LAST_WORDS = {
     "a residual": {"residual", "residuals", "resid", "error", "err", "diff", "difference", "delta"},
-    "a weight, which --weight would use": {"weight", "weights", "wt"},
+    "a weight": {"weight", "weights", "wt"},
     "a status": {"status", "correct", "failed"},
     "a metric": {"loss", "latency", "seconds", "tokens"},
     "a measure of uncertainty": {"std", "sd", "stderr", "lower", "upper", "confidence", "conf"},
@@ -31,7 +32,7 @@ _LAST_WORDS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class TablePart:
     """Some rows of a table: all of a file, or those of one learner in a long table."""
 
     name: str
@@ -59,7 +60,7 @@ class TableEvidence(Evidence):
     """From a data set, a column's name and the flag that named it, to a value for each row of the sample."""
 
 
-def whole_files(tables: Mapping[str, Table]) -> list[Part]:
+def whole_files(tables: Mapping[str, Table]) -> list[TablePart]:
     """A part for each path, named by its file, or by its folder too where files have the same name."""
     stems = [stem(table) for table in tables.values()]
     folders = [PurePosixPath(path).parent.name for path in tables]
@@ -68,14 +69,15 @@ def whole_files(tables: Mapping[str, Table]) -> list[Part]:
     if names is None:
         raise InputError(f"The files {quoted(tables)} would give two learners one name. Rename one of them.")
     return [
-        Part(name, table, np.arange(len(table))) for name, table in zip(names, tables.values(), strict=True)
+        TablePart(name, table, np.arange(len(table)))
+        for name, table in zip(names, tables.values(), strict=True)
     ]
 
 
-def by_learner(part: Part, column: str) -> list[Part]:
+def by_learner(part: TablePart, column: str) -> list[TablePart]:
     codes, names = pd.factorize(part.filled(column, "learner"))
     check_count(part.table, len(names))
-    return [Part(name, part.table, part.rows[codes == code]) for code, name in enumerate(names)]
+    return [TablePart(name, part.table, part.rows[codes == code]) for code, name in enumerate(names)]
 
 
 def check_count(table: Table, learners: int, remedy: str = "Give fewer of them.") -> None:
@@ -105,7 +107,7 @@ def column_named(
 
 
 def learner_column(table: Table, taken: Collection[str | None]) -> str | None:
-    return column_named(table, LEARNER_NAMES.split(), taken, "--learner-column")
+    return column_named(table, LEARNER_NAMES.split(), taken, option("learner_column"))
 
 
 def only_one(table: Table, candidates: Sequence[str], flag: str) -> str | None:

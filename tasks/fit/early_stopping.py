@@ -15,8 +15,9 @@ from sklearn.utils.validation import has_fit_parameter
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.fit.inner_cv import rows_are_dependent, set_inner_splitters
 from bakeoff.tasks.learners import boosters
+from bakeoff.tasks.model.errors import FitWarning
 from bakeoff.tasks.model.sample import Sample
-from bakeoff.tasks.split.inner import Layout, random_splitter
+from bakeoff.tasks.split.inner import RowOrder, random_splitter
 
 MAX_ROWS_WITHOUT_STOPPING = 10_000
 """scikit-learn's rule for ``early_stopping="auto"``."""
@@ -37,7 +38,11 @@ def set_boosting_rounds(estimator: Any, features: Any, y: Any, sample: Sample) -
     fold = _validation_fold(sample, share or VALIDATION_SHARE)
     if fold is None:
         if not is_histogram:
-            warnings.warn("Early stopping was left out: there are too few rows to validate on.", stacklevel=1)
+            warnings.warn(
+                "Early stopping was left out: there are too few rows to validate on.",
+                FitWarning,
+                stacklevel=1,
+            )
             boosters.turn_off_early_stopping(booster)
         return
     train, held_out = fold
@@ -70,9 +75,9 @@ def _validation_fold(sample: Sample, share: float) -> tuple[IntArray, IntArray] 
     if not rows_are_dependent(sample):
         folds = list(random_splitter(target, count, seed=0).split(target.values, target.values))
     elif sample.times is None:
-        folds = Layout.of(sample).group_folds(count)
+        folds = RowOrder.of(sample).group_folds(count)
     else:
-        folds = Layout.of(sample).forward_folds(count - 1)[-1:]
+        folds = RowOrder.of(sample).forward_folds(count - 1)[-1:]
     for train, held_out in reversed(folds):
         if not target.classes or len(np.unique(target.values[train])) == len(np.unique(target.values)):
             return train, held_out

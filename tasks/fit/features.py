@@ -14,7 +14,7 @@ from bakeoff.tasks.fit.messages import Data
 from bakeoff.tasks.fit.preprocess import booster_encoder, fitted_encoder, preprocessed, take
 from bakeoff.tasks.learners.boosters import library_of, named_categories
 from bakeoff.tasks.learners.builtin import builtin_name
-from bakeoff.tasks.learners.learner import Recipe
+from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.learners.wrappers import has_pipeline, parts_of
 
 
@@ -50,20 +50,20 @@ class View:
         return encoder, encoder.fit_transform(rows)
 
 
-def view_for(recipe: Recipe, use: Any, estimator: Any, data: Data) -> View:
+def view_for(learner: Learner, use: Any, estimator: Any, data: Data) -> View:
     columns = None
-    if recipe.columns or recipe.drop:
-        columns = kept_columns(list(data.features.columns), recipe.columns, recipe.drop)
+    if learner.columns or learner.drop:
+        columns = kept_columns(list(data.features.columns), learner.columns, learner.drop)
     if library_of(estimator) and isinstance(data.features, pd.DataFrame):
         categories = named_categories(estimator)
-        if recipe.preprocess:
+        if learner.preprocess:
             is_native = builtin_name(use) is not None or bool(categories)
         else:
             reads_text = "text_features" in estimator.get_params()
             is_native = not reads_text and _has_text_or_dates(selected(data, columns).given)
         if is_native:
             return View("booster", columns, categories)
-    is_preprocessed = recipe.preprocess and (recipe.preprocess_pipelines or not has_pipeline(estimator))
+    is_preprocessed = learner.preprocess and (learner.preprocess_pipelines or not has_pipeline(estimator))
     return View("matrix" if is_preprocessed else "given", columns)
 
 

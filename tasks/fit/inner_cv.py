@@ -14,8 +14,9 @@ from sklearn.preprocessing import TargetEncoder
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.learners.wrappers import parts_of
+from bakeoff.tasks.model.errors import FitWarning
 from bakeoff.tasks.model.sample import Sample
-from bakeoff.tasks.split.inner import Folds, Layout
+from bakeoff.tasks.split.inner import InnerFolds, RowOrder
 
 DEFAULT_FOLDS = 5
 MIN_SHARE_OF_COPIES = 0.05
@@ -37,7 +38,7 @@ def rows_are_dependent(sample: Sample) -> bool:
 
 def set_inner_splitters(estimator: Any, sample: Sample) -> None:
     """Replace the ``cv`` of the estimator, and of all that is nested in it, with an ``InnerSplitter``."""
-    layouts = {len(sample.target): Layout.of(sample)}
+    layouts = {len(sample.target): RowOrder.of(sample)}
     # One object may be nested in several places.
     parts = {id(part): part for part in parts_of(estimator) if _cross_validates(part)}
     for part in parts.values():
@@ -74,7 +75,7 @@ class InnerSplitter:
 
     given: Any
     """The ``cv`` that the learner had."""
-    layouts: dict[int, Layout]
+    layouts: dict[int, RowOrder]
     """By number of rows. All the splitters of one learner share it."""
     has_classes: bool
     tests_every_row: bool
@@ -94,6 +95,7 @@ class InnerSplitter:
             warnings.warn(
                 "The learner's own cross-validation could not follow the groups or the time order, because "
                 "the learner resamples its rows, or has too few groups or times. It used its own folds.",
+                FitWarning,
                 stacklevel=2,
             )
             folds = list(model_selection.check_cv(self.given, y, classifier=self.has_classes).split(X, y))
@@ -101,7 +103,7 @@ class InnerSplitter:
             folds = [(self._recorded(layout, train), test) for train, test in folds]
         return iter(folds)
 
-    def _folds(self, layout: Layout, X: Any, y: Any) -> Folds:
+    def _folds(self, layout: RowOrder, X: Any, y: Any) -> InnerFolds:
         given, count = self.given, _number_of_folds(self.given)
         if count is None:
             return list(given.split(X, y, layout.groups if takes_groups(given) else None))
@@ -118,7 +120,7 @@ class InnerSplitter:
             return list(splitter.split(X, y, layout.groups))
         return layout.group_folds(count, labels)
 
-    def _recorded(self, layout: Layout, train: IntArray) -> IntArray:
+    def _recorded(self, layout: RowOrder, train: IntArray) -> IntArray:
         """The training rows, less a few if another fold has as many rows but other groups or times."""
         own = layout.take(train)
         while not self.layouts.setdefault(len(train), own).equals(own):

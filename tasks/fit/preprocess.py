@@ -31,7 +31,7 @@ from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.fit.messages import Data
 from bakeoff.tasks.model.dataset import Kind
 from bakeoff.tasks.model.sample import Sample, Target
-from bakeoff.tasks.split.inner import Layout
+from bakeoff.tasks.split.inner import RowOrder
 
 MAX_CATEGORIES = 100
 MAX_WORDS = 200
@@ -226,7 +226,7 @@ def effects(wide: Sequence[Any], others: Any, sample: Sample) -> tuple[FloatArra
         return np.split(np.atleast_2d(ridge.coef_).T, edges)[:-1]
 
     on_train = np.zeros((len(outcomes), len(wide) * outcomes.shape[1]))
-    layout = Layout.of(sample)
+    layout = RowOrder.of(sample)
     for known, rows in layout.group_folds(FOLDS) if layout.times is None else layout.forward_folds(FOLDS):
         pairs = zip(wide, coefficients(known), strict=True)
         on_train[rows] = np.hstack([matrix[rows] @ own for matrix, own in pairs])

@@ -1,8 +1,6 @@
 """Fit a fresh learner on one split. A failure is returned, not raised."""
 
-import contextlib
 import functools
-import gc
 import importlib
 import time
 import traceback
@@ -11,7 +9,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import joblib
 import numpy as np
 import sklearn
 
@@ -20,22 +17,16 @@ from bakeoff.tasks.fit.messages import FitRequest, FitResult, RunData
 from bakeoff.tasks.fit.preprocess import take
 from bakeoff.tasks.fit.train import train
 from bakeoff.tasks.fit.tuning import best_candidate
-from bakeoff.tasks.learners.causes import public_cause, public_warnings
+from bakeoff.tasks.learners.causes import cause_of, warnings_of
 from bakeoff.tasks.learners.factory import EstimatorFactory
 from bakeoff.tasks.learners.learner import Learner
-from bakeoff.tasks.learners.own_code.fresh import DEFAULT_SKLEARN_CONFIG, FreshState, LibraryState
-from bakeoff.tasks.learners.own_code.reads import Recorder, are_unchanged
+from bakeoff.tasks.learners.own_code.fresh import DEFAULT_SKLEARN_CONFIG
+from bakeoff.tasks.learners.own_code.isolation import Isolation
+from bakeoff.tasks.learners.own_code.reads import are_unchanged
 from bakeoff.tasks.learners.search import search_of
 from bakeoff.tasks.model.sample import Prediction
 
 MAX_KEPT_VIEWS = 2
-_OVERWRITES_ITS_START = (
-    "the fit loads {} and saves over it, so later fits would start from this one's rows. Save to another path"
-)
-_LOADS_A_MODEL = (
-    "the fit loads a trained model from {}, which may have seen the test rows. If it was trained on other "
-    'data, add `pretrained: true`; in Python, {{"use": learner, "pretrained": True}}'
-)
 
 
 class FitRunner:
@@ -52,38 +43,28 @@ class FitRunner:
         if request.stored and request.stored.reads and are_unchanged(request.stored.reads):
             return replace(request.stored, reused=True)
         learner = self._run_data.learners[request.dataset, request.learner]
-        data = self._run_data.data[request.dataset]
-        state, libraries = FreshState(learner.recipe, learner.sources), LibraryState(learner.packages)
-        code = state.code
-        recorder = Recorder(source.path for source in learner.sources.values())
-        checks_models = learner.has_own_code and not learner.recipe.pretrained
-        with state.entered(request.seed), warnings.catch_warnings(record=True) as caught:
+        isolation = Isolation(learner)
+        with warnings.catch_warnings(record=True) as caught:
             try:
-                with _in_this_process(learner), recorder.recording(learner.versions if checks_models else ()):
-                    if learner.recipe.timeout is not None:
+                with isolation.isolated(request.seed):
+                    if learner.timeout is not None:
                         start_clock()
-                    factory = EstimatorFactory(learner.recipe, code)
-                    libraries.remember()
+                    factory = EstimatorFactory(learner, isolation.code)
+                    isolation.libraries.remember()
                     result = self._fit(request, learner, factory, start_clock)
             except BaseException as error:
                 traceback.print_exc()
-                result = FitResult("error", error=public_cause(error, code.sources, data))
-            recorder.add_named(learner.named_paths)
-            if checks_models and result.status == "ok" and (model := recorder.trained_model()):
-                result = FitResult("error", error=_LOADS_A_MODEL.format(model.name))
-        if name := recorder.overwritten_model:
-            result = FitResult("error", error=_OVERWRITES_ITS_START.format(name))
-        self.needs_new_process |= code.has_compiled_parts or libraries.has_changed()
-        if learner.sources:
-            gc.collect()  # Modules refer to themselves, and may hold a large model.
-        is_covered = code.sources.keys() == learner.sources.keys() and not code.has_compiled_parts
-        is_seen = recorder.saw_all and not learner.reads_unseen
+                result = FitResult("error", error=cause_of(error, isolation.code.sources))
+        self.needs_new_process |= isolation.needs_new_process
+        notes = warnings_of(caught, learner.sources)
+        for note in notes:
+            print(note.full, flush=True)
         return replace(
             result,
-            warnings=public_warnings(caught, data),
-            reusable=is_covered and (is_seen or learner.recipe.cache is True),
-            reads=recorder.reads(with_imports=bool(learner.packages)),
-            inputs=recorder.inputs() if learner.has_own_code else None,
+            warnings=notes,
+            reusable=isolation.reusable,
+            reads=isolation.reads,
+            inputs=isolation.inputs,
         )
 
     def _fit(
@@ -95,11 +76,11 @@ class FitRunner:
     ) -> FitResult:
         if "torch" in learner.versions:
             importlib.import_module("torch")  # It can be seeded only once it is imported.
-        search, make = search_of(learner.recipe), functools.partial(factory.make, request.seed)
+        search, make = search_of(learner), functools.partial(factory.make, request.seed)
         estimator = make(search.candidates()[0] if search else None)
         start_clock()
         data = self._run_data.data[request.dataset]
-        view = view_for(learner.recipe, factory.use, estimator, data)
+        view = view_for(learner, factory.use, estimator, data)
         if view.form == "given":
             on_train, on_test = view.rows(data, request.train, request.test)
         else:
@@ -130,11 +111,6 @@ class FitRunner:
                 on_train, on_test = view.rows(data, request.train, request.test)
             self._preprocessed[key] = _by_rows(on_train), _by_rows(on_test)
         return self._preprocessed[key]
-
-
-def _in_this_process(learner: Learner) -> contextlib.AbstractContextManager[Any]:
-    """joblib's processes would keep the user's modules from fit to fit, and hide what they read."""
-    return joblib.parallel_config("sequential") if learner.has_own_code else contextlib.nullcontext()
 
 
 def _own_copy(matrix: Any, estimator: Any) -> Any:

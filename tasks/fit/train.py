@@ -16,6 +16,7 @@ from bakeoff.tasks.fit.inner_cv import rows_are_dependent, set_inner_splitters
 from bakeoff.tasks.learners.boosters import declare_categories, library_of, predict_options
 from bakeoff.tasks.learners.wrappers import parts_of, weights_argument
 from bakeoff.tasks.metrics import Needs
+from bakeoff.tasks.model.errors import FitError
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
 
 # These predict their likeliest class, so one pass over the rows gives the labels too.
@@ -29,7 +30,7 @@ MAX_EXAMPLES_PER_CLASS = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class TrainedModel:
     estimator: Any
     classes: int
     trained_classes: IntArray
@@ -70,7 +71,7 @@ class Model:
             if chances.ndim == 1:
                 chances = np.column_stack([1 - chances, chances])
             if (chances < -1e-6).any() or not np.allclose(chances.sum(axis=1), 1, atol=1e-3):
-                raise ValueError("predict_proba gave rows that are not probabilities adding up to 1")
+                raise FitError("predict_proba gave rows that are not probabilities adding up to 1")
             return self._by_class(chances, features.shape[0], absent=0), None
         if hasattr(self.estimator, "decision_function"):
             margins = self._margins(features)
@@ -104,7 +105,7 @@ class Model:
         """A column for every class, also for those that the training rows lacked."""
         columns = self._columns()
         if scores.shape != (rows, len(columns)):
-            raise ValueError(f"class scores have shape {scores.shape}, not {(rows, len(columns))}")
+            raise FitError(f"class scores have shape {scores.shape}, not {(rows, len(columns))}")
         full = np.full((rows, self.classes), absent, dtype=np.float64)
         full[:, columns] = _finite(scores)
         return full
@@ -115,15 +116,15 @@ class Model:
         else:
             found = pd.Index(self.labels.astype(object)).get_indexer(pd.Index(labels.astype(object)))
         if (found < 0).any():
-            raise ValueError("predict gave values that are none of the training classes")
+            raise FitError("predict gave values that are none of the training classes")
         return self.trained_classes[found]
 
 
-def train(estimator: Any, features: Any, sample: Sample) -> Model:
+def train(estimator: Any, features: Any, sample: Sample) -> TrainedModel:
     target = sample.target
     if not target.classes:
         _fit(estimator, features, target.values, sample)
-        return Model(estimator, 0, np.arange(0), np.arange(0))
+        return TrainedModel(estimator, 0, np.arange(0), np.arange(0))
     trained_classes = np.flatnonzero(target.class_counts())
     labels = _labels(estimator, target, trained_classes)
     rows = np.concatenate(
@@ -131,7 +132,7 @@ def train(estimator: Any, features: Any, sample: Sample) -> Model:
     )
     examples = _safe_indexing(features, rows) if len(trained_classes) > 2 else None
     _fit(estimator, features, labels[np.searchsorted(trained_classes, target.values)], sample)
-    return Model(estimator, len(target.classes), trained_classes, labels, examples)
+    return TrainedModel(estimator, len(target.classes), trained_classes, labels, examples)
 
 
 def _fit(estimator: Any, features: Any, y: NDArray[Any], sample: Sample) -> None:
@@ -163,13 +164,13 @@ def _is_sklearn(estimator: Any, names: set[str]) -> bool:
 def _column(predicted: Any, rows: int) -> NDArray[Any]:
     values = np.asarray(predicted)
     if values.shape not in {(rows,), (rows, 1)}:
-        raise ValueError(f"predict gave shape {values.shape} for {rows} rows")
+        raise FitError(f"predict gave shape {values.shape} for {rows} rows")
     return values.reshape(rows)
 
 
 def _finite(values: FloatArray) -> FloatArray:
     if not np.isfinite(values).all():
-        raise ValueError("the learner predicted NaN or infinity")
+        raise FitError("the learner predicted NaN or infinity")
     return values
 
 

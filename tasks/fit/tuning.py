@@ -12,8 +12,9 @@ from bakeoff.tasks.fit.inner_cv import DEFAULT_FOLDS, InnerSplitter, rows_are_de
 from bakeoff.tasks.fit.train import train
 from bakeoff.tasks.learners.search import Candidate, Search
 from bakeoff.tasks.metrics import Metric
+from bakeoff.tasks.model.errors import FitError, FitWarning
 from bakeoff.tasks.model.sample import Sample
-from bakeoff.tasks.split.inner import Folds, Layout, random_splitter
+from bakeoff.tasks.split.inner import InnerFolds, RowOrder, random_splitter
 
 
 def best_candidate(
@@ -34,12 +35,14 @@ def best_candidate(
             if not scores and candidate is candidates[-1]:
                 raise
             print(f"The candidate {search.label(candidate)} raised {error!r}", flush=True)
-            warnings.warn("Tuning left out a candidate that failed. See output.log.", stacklevel=1)
+            warnings.warn(
+                "Tuning left out a candidate that failed. See output.log.", FitWarning, stacklevel=1
+            )
     table = np.array(list(scores.values())) * (1 if search.metric.higher_is_better else -1)
     # A metric may be undefined on a fold, as AUC is where the fold has one class.
     table = table[:, np.isfinite(table).any(axis=0)]
     if not table.size:
-        raise ValueError("tuning failed, because the metric is undefined on every inner fold")
+        raise FitError("tuning failed, because the metric is undefined on every inner fold")
     means = np.where(np.isfinite(table), table, -np.inf).mean(axis=1)
     return candidates[list(scores)[int(means.argmax())]]
 
@@ -50,7 +53,7 @@ def _scores(
     candidate: Candidate,
     features: Any,
     sample: Sample,
-    folds: Folds,
+    folds: InnerFolds,
 ) -> FloatArray:
     scores = []
     for known, held_out in folds:
@@ -61,10 +64,10 @@ def _scores(
     return np.array(scores, dtype=np.float64)
 
 
-def _folds(features: Any, sample: Sample, seed: int) -> Folds:
+def _folds(features: Any, sample: Sample, seed: int) -> InnerFolds:
     splitter = random_splitter(sample.target, DEFAULT_FOLDS, seed)
     if rows_are_dependent(sample):
-        layouts = {len(sample.target): Layout.of(sample)}
+        layouts = {len(sample.target): RowOrder.of(sample)}
         has_classes = bool(sample.target.classes)
         splitter = InnerSplitter(splitter, layouts, has_classes, tests_every_row=False, has_nested=False)
     return list(splitter.split(features, sample.target.values))

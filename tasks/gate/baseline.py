@@ -7,8 +7,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from bakeoff.tasks.model.baseline import Baseline, Standard, has_passed, standard_after
+from bakeoff.tasks.model.baseline import Baseline, GateReferences, has_passed, standard_after
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.store.files import FORMAT, write_whole, writing_to
 from bakeoff.tasks.store.record import folder_of_run, read_evidence, read_json, read_manifest, read_report
@@ -37,7 +38,7 @@ def accept(path: Path) -> Report:
     if benchmark.parent.name != "runs" or folder.name != report.run:
         raise InputError(
             f"{path} is not in a store, so no later run would find it. Move it to "
-            f"STORE/runs/NAME/{report.run}, or give it to --baseline-run."
+            f"STORE/runs/NAME/{report.run}, or give it to {option('baseline_run')}."
         )
     refuse_if_cut_short(folder)
     read_evidence(folder)  # A damaged run must not become the baseline.
@@ -91,7 +92,7 @@ def namesake(benchmark: Path, name: str, before: str | None = None) -> str | Non
     return None
 
 
-def read_baseline(last_passed: Path, standard: Standard) -> Baseline:
+def read_baseline(last_passed: Path, standard: GateReferences) -> Baseline:
     runs = sorted({reference.run for reference in standard.references} - {last_passed.name})
     older = {run: read_evidence(last_passed.parent / run) for run in runs}
     return Baseline(**vars(read_evidence(last_passed)), standard=standard, older=older)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.model.sample import Sample
-from bakeoff.tasks.model.schemes import SUMMARY, TIME
+from bakeoff.tasks.split.schemes import scheme_of
 
 
 def match_names(now: Sequence[str], then: Sequence[str]) -> dict[str, str]:
@@ -23,7 +23,7 @@ def match_datasets(now: Sequence[ScoreGrid], then: Sequence[ScoreGrid]) -> dict[
     earlier = {grid.dataset for grid in then}
     names = {grid.dataset: grid.dataset for grid in now if grid.dataset in earlier}
     for grid in now:
-        if grid.dataset not in names and grid.data_key and grid.design.scheme != SUMMARY.name:
+        if grid.dataset not in names and grid.data_key and scheme_of(grid.design).allows_tests:
             unused = (each for each in then if each.dataset not in names.values())
             if same := next((each for each in unused if each.data_key == grid.data_key), None):
                 names[grid.dataset] = same.dataset
@@ -43,9 +43,9 @@ def comparable_grid(now: ScoreGrid, earlier: Sequence[ScoreGrid]) -> ScoreGrid |
     )
     if then is None:
         return f"The earlier run has no scores on {now.metric.name}."
-    if (now.design.scheme == SUMMARY.name) != (then.design.scheme == SUMMARY.name):
+    if scheme_of(now.design).allows_tests != scheme_of(then.design).allows_tests:
         return "Only one of the runs has a score for each split."
-    if (now.design.scheme == TIME.name) != (then.design.scheme == TIME.name):
+    if scheme_of(now.design).has_blocks_in_time != scheme_of(then.design).has_blocks_in_time:
         return "Only one of the runs was split by time."
     if (now.design.groups is None) != (then.design.groups is None):
         return "Only one of the runs kept groups of rows together."

@@ -18,7 +18,7 @@ from bakeoff.tasks.gate.counterparts import comparable_grid, match_datasets, mat
 from bakeoff.tasks.model.evidence import Evidence, Rows
 from bakeoff.tasks.model.report import AgainstRun, Comparison, Estimate, Figures, Reference
 from bakeoff.tasks.model.sample import Prediction
-from bakeoff.tasks.model.schemes import SUMMARY
+from bakeoff.tasks.split.schemes import scheme_of
 
 NOW, THEN = "now", "then"
 UNPAIRED = "unpaired"
@@ -142,7 +142,7 @@ def _can_pair(now: ScoreGrid, then: ScoreGrid) -> bool:
     """Whether the runs tested the same rows, on at least half the splits of the shorter run."""
     if now.design.scheme != then.design.scheme:
         return False
-    if now.design.scheme == SUMMARY.name:
+    if not scheme_of(now.design).allows_tests:
         return True
     shared, available = len(_common_splits(now, then)[0]), min(len(now.splits), len(then.splits))
     is_enough = shared >= max(min(2, available), available / 2)
@@ -159,7 +159,7 @@ def _have_same_targets(now: Rows | None, then: Rows | None) -> bool:
 
 def _common_splits(now: ScoreGrid, then: ScoreGrid) -> tuple[IntArray, IntArray]:
     """The columns of each grid that hold the same splits."""
-    if now.design.scheme == SUMMARY.name:
+    if not scheme_of(now.design).allows_tests:
         return np.array([0]), np.array([0])
     ours, theirs = _columns_by_key(now), _columns_by_key(then)
     shared = np.array([(ours[key], theirs[key]) for key in ours if key in theirs], dtype=np.int64).reshape(

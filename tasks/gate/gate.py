@@ -15,9 +15,10 @@ from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.baseline import PREVIOUS
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.report import Comparison, DatasetResult, Gate, GateCheck
 
-Outcome = Literal["passed", "failed", "incomplete", "unpaired"]
+CheckOutcome = Literal["passed", "failed", "incomplete", "unpaired"]
 
 MAX_INTERVAL_WIDTHS = 2
 """A mean that is worse by more than this many widths of the baseline's own interval never passes."""
@@ -36,9 +37,14 @@ def gate(
     if not (options.fail_if_worse or options.fail_unless_as_good):
         return None
     if options.baseline is None and options.baseline_run is None and earlier is None:
-        flag = "--fail-unless-as-good" if options.fail_unless_as_good else "--fail-if-worse"
+        flag = (
+            option("fail_unless_as_good", True)
+            if options.fail_unless_as_good
+            else option("fail_if_worse", True)
+        )
         raise InputError(
-            f"{flag} has nothing to compare with. Add --baseline NAME or --baseline-run previous."
+            f"{flag} has nothing to compare with. Add {option('baseline', 'NAME')} or "
+            f"{option('baseline_run', 'previous')}."
         )
     questions: list[Question] = []
     if options.baseline is not None:
@@ -97,7 +103,7 @@ def _is_still_worse(question: Question, pair: Comparison) -> bool:
 
 def _judge(
     question: Question, pair: Comparison | None, family: int, options: Analysis
-) -> tuple[Outcome, str]:
+) -> tuple[CheckOutcome, str]:
     if question.untestable:
         return "unpaired", f"nothing was compared. {question.untestable}"
     if pair is None or pair.verdict == "incomplete":
@@ -142,7 +148,7 @@ def _is_far_outside_baseline(question: Question, loss: float) -> bool:
 
 
 def _reason(checks: Sequence[GateCheck], options: Analysis, first_run: bool) -> str:
-    def having(outcome: Outcome) -> list[GateCheck]:
+    def having(outcome: CheckOutcome) -> list[GateCheck]:
         return [check for check in checks if check.outcome == outcome]
 
     def first_of(found: list[GateCheck], label: str) -> str:

@@ -20,10 +20,10 @@ from bakeoff.tasks.analyze.results import margin_of
 from bakeoff.tasks.analyze.segments import SegmentMethod, segment_methods
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.gate.earlier import THEN, DatasetMatches, Match, match_runs
-from bakeoff.tasks.model.baseline import Baseline, Standard
+from bakeoff.tasks.model.baseline import Baseline, GateReferences
 from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.report import Comparison, DatasetResult, Estimate, Reference
-from bakeoff.tasks.model.schemes import SUMMARY
+from bakeoff.tasks.split.schemes import scheme_of
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,10 @@ def against_learner(
     methods: Sequence[Method], results: Sequence[DatasetResult], baseline: str, alpha: float
 ) -> Iterator[Question]:
     deciding = {method.grid.dataset: method for method in methods if method.grid.decides}
-    summaries = [result for result in results if result.design.scheme == SUMMARY.name]
+    summaries = [result for result in results if not scheme_of(result.design).allows_tests]
     learners = dict.fromkeys(learner for method in deciding.values() for learner in method.grid.learners)
     for learner in (learner for learner in learners if learner != baseline):
-        for result in (result for result in results if result.design.scheme != SUMMARY.name):
+        for result in (result for result in results if scheme_of(result.design).allows_tests):
             method, margin = deciding[result.name], result.margin or 0.0
             present = {learner, baseline} <= set(method.grid.learners)
             test = partial(_on_one_dataset, method, learner, baseline, alpha, margin) if present else None
@@ -96,7 +96,9 @@ def against_runs(
     evidence: Evidence, results: Sequence[DatasetResult], earlier: Evidence, options: Analysis
 ) -> Iterator[Question]:
     """Every learner against ``earlier`` and, where that is a baseline, against its older reference."""
-    standard, older = (earlier.standard, earlier.older) if isinstance(earlier, Baseline) else (Standard(), {})
+    standard, older = (
+        (earlier.standard, earlier.older) if isinstance(earlier, Baseline) else (GateReferences(), {})
+    )
     found = {earlier.run: match_runs(evidence, earlier, options)}
     for run, older_evidence in older.items():
         references = [reference for reference in standard.references if reference.run == run]
@@ -138,7 +140,7 @@ def _against_run(
         for learner, why in found.unmatched.items():
             yield Question(found.dataset, learner, name, untestable=why)
         for match in found.matches:
-            if match.now.design.scheme == SUMMARY.name:
+            if not scheme_of(match.now.design).allows_tests:
                 summaries.setdefault(match.learner, []).append(match)
                 continue
             yield Question(

@@ -20,7 +20,7 @@ from bakeoff.tasks.learners.builtin import builtin_name
 from bakeoff.tasks.learners.causes import cause_of
 from bakeoff.tasks.learners.factory import EstimatorFactory
 from bakeoff.tasks.learners.fingerprint import Fingerprint
-from bakeoff.tasks.learners.learner import Learner, Recipe
+from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.learners.libraries import (
     KNOWN_LIBRARIES,
     has_compiled_code,
@@ -37,6 +37,7 @@ from bakeoff.tasks.learners.wrappers import parts_of, weights_argument
 from bakeoff.tasks.metrics import Needs
 from bakeoff.tasks.metrics.own import OwnScore
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 
 _TASKS = {"classifier": "classification", "regressor": "regression"}
@@ -49,36 +50,36 @@ _READ_UNSEEN = {
 _DISPLAY_SETTINGS = {"display", "print_changed_only"}
 
 
-def describe(recipe: Recipe) -> Learner:
+def describe(learner: Learner) -> Learner:
     """Raises InputError with a message that is written to follow the learner's name."""
-    for inputs in recipe.inputs:
+    for inputs in learner.inputs:
         if not are_unchanged(inputs):
             names = quoted(list(dict.fromkeys(name for _, name in inputs.items)), 8)
             raise InputError(
                 f"something that it read has changed since this run, among {names}. Restore it, or run the "
                 "benchmark again."
             )
-    state = FreshState(recipe, {})
+    state = FreshState(learner)
     code = state.code
     with state.entered(seed=0):
         try:
-            factory = EstimatorFactory(recipe, code)
+            factory = EstimatorFactory(learner, code)
             _check_parameter_names(factory)
-            search = search_of(recipe)
+            search = search_of(learner)
             estimator, *others = (factory.make(0, candidate) for candidate in _candidates_to_check(search))
             for made in (estimator, *others):
-                _check(made, recipe)
+                _check(made, learner)
             fingerprint = Fingerprint()
             makeup = _makeup(
-                fingerprint, (factory.source, factory.params, estimator), factory, recipe, search
+                fingerprint, (factory.source, factory.params, estimator), factory, learner, search
             )
             modules = _follow_imports(state, fingerprint.modules)
         except InputError:
             raise
         except (Exception, SystemExit) as error:
-            raise InputError(f"cannot be built. Fix this: {cause_of(error, code.sources)}") from None
+            raise InputError(f"cannot be built. Fix this: {cause_of(error, code.sources).full}") from None
         for made in (estimator, *others):
-            _check_untrained(made, recipe)
+            _check_untrained(made, learner)
         used = contents((factory.source, factory.params, estimator, search))
         codes = list(_codes(used, code))
         imports_by_name = names_any(codes, _IMPORT_BY_NAME)
@@ -94,13 +95,14 @@ def describe(recipe: Recipe) -> Learner:
             for address, value in module.values.items()
         )
         forms = (factory.source, factory.params), ((estimator, *others),)
-        makeups = [_makeup(Fingerprint(), form, factory, recipe, _lasting(search)) for form in forms]
+        makeups = [_makeup(Fingerprint(), form, factory, learner, _lasting(search)) for form in forms]
         own_code = texts, changes, [installed_versions([name]).get(name) for name in libraries_of(packages)]
         is_known = makeup is not None and not code.has_compiled_parts
         # Code that imports by a computed name may reach any of the caller's modules.
-        held = (dict(recipe.held) if imports_by_name else {}) | state.changes
-        return Learner(
-            recipe=replace(recipe, held=held),
+        held = (dict(learner.held) if imports_by_name else {}) | state.changes
+        return replace(
+            learner,
+            held=held,
             key=_hashed(makeup, texts, changes) if is_known else None,
             libraries_key=libraries_key(libraries),
             versions=installed_versions(libraries),
@@ -140,12 +142,12 @@ def _candidates_to_check(search: Search | None) -> Iterator[Candidate]:
 
 
 def _makeup(
-    fingerprint: Fingerprint, form: tuple[Any, ...], factory: EstimatorFactory, recipe: Recipe, search: Any
+    fingerprint: Fingerprint, form: tuple[Any, ...], factory: EstimatorFactory, learner: Learner, search: Any
 ) -> bytes | None:
     config = {name: value for name, value in sklearn.get_config().items() if name not in _DISPLAY_SETTINGS}
     # A booster gets other preprocessing by its built-in name than by its import path.
-    preprocessing = recipe.preprocess, recipe.preprocess_pipelines, builtin_name(factory.use) in LIBRARIES
-    features = preprocessing, sorted(recipe.columns), sorted(recipe.drop)
+    preprocessing = learner.preprocess, learner.preprocess_pipelines, builtin_name(factory.use) in LIBRARIES
+    features = preprocessing, sorted(learner.columns), sorted(learner.drop)
     try:
         return fingerprint.of((*form, features, search, config))
     except Exception:
@@ -172,8 +174,8 @@ def _codes(used: list[Any], code: UserCode) -> Iterator[CodeType]:
     yield from (compiled(source) for name, source in code.sources.items() if name in sys.modules)
 
 
-def _check_untrained(estimator: Any, recipe: Recipe) -> None:
-    if not recipe.pretrained and (trained := first_trained(contents(estimator))) is not None:
+def _check_untrained(estimator: Any, learner: Learner) -> None:
+    if not learner.pretrained and (trained := first_trained(contents(estimator))) is not None:
         verb = "is" if trained is estimator else "holds"
         raise InputError(
             f"{verb} a {type(trained).__name__} that is already trained and cannot be reset, so it may have "
@@ -194,7 +196,7 @@ def _check_parameter_names(factory: EstimatorFactory) -> None:
             raise InputError(f'there is no parameter "{name}". {remedy}')
 
 
-def _check(estimator: Any, recipe: Recipe) -> None:
+def _check(estimator: Any, learner: Learner) -> None:
     for method in ("fit", "predict"):
         # Some of scikit-learn's ensembles show predict only once they are fitted.
         if not (hasattr(estimator, method) or _appears_on_fitting(estimator, method)):
@@ -203,10 +205,11 @@ def _check(estimator: Any, recipe: Recipe) -> None:
                 "Name a class with fit and predict, or a function that returns such an object."
             )
     if isinstance(estimator, BaseEstimator):
-        task = _TASKS.get(get_tags(estimator).estimator_type, recipe.task)
-        if task != recipe.task:
+        task = _TASKS.get(get_tags(estimator).estimator_type, learner.task)
+        if task != learner.task:
             raise InputError(
-                f"is for {task}, but the data set's task is {recipe.task}. Choose another, or set --task."
+                f"is for {task}, but the data set's task is {learner.task}. Choose another, or set "
+                f"{option('task')}."
             )
     for part in parts_of(estimator):
         # scikit-learn checks values only on fit. Subclasses inherit rules that may not be theirs.

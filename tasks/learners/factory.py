@@ -1,4 +1,4 @@
-"""Make fresh, seeded estimators from a recipe."""
+"""Make fresh, seeded estimators from a learner."""
 
 import copy
 import importlib.util
@@ -16,7 +16,7 @@ from sklearn.base import clone
 
 from bakeoff.tasks.learners.boosters import has_own_seed, is_unseeded_catboost, library_of, prepare_booster
 from bakeoff.tasks.learners.builtin import BUILTIN, builtin_name
-from bakeoff.tasks.learners.learner import Recipe
+from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.learners.own_code.user_code import UserCode
 from bakeoff.tasks.learners.wrappers import parts_of
 from bakeoff.tasks.model.errors import InputError, suggest
@@ -25,9 +25,9 @@ from bakeoff.tasks.model.errors import InputError, suggest
 class EstimatorFactory:
     """Use it, and what it makes, only while the learner's code is importable."""
 
-    def __init__(self, recipe: Recipe, code: UserCode) -> None:
-        self._recipe = recipe
-        self.source, self.params = pickle.loads(recipe.pickled)
+    def __init__(self, learner: Learner, code: UserCode) -> None:
+        self._learner = learner
+        self.source, self.params = pickle.loads(learner.pickled)
         self.use = self.source
         self._named = None
         self._defaults: dict[str, Any] = {}
@@ -41,7 +41,7 @@ class EstimatorFactory:
     def make(self, seed: int, tuned: Mapping[str, Any] | None = None) -> Any:
         """``tuned`` holds more arguments of the class or function, or parameters of what it returns."""
         # Unpickled each time, so that a learner which changes its arguments cannot affect the next fit.
-        given, params = pickle.loads(self._recipe.pickled)
+        given, params = pickle.loads(self._learner.pickled)
         source = given if self._named is None else self._named
         params = self._defaults | params
         settings = copy.deepcopy(dict(tuned or {}))
@@ -67,9 +67,9 @@ class EstimatorFactory:
 
     def _find(self, use: str, code: UserCode) -> Any:
         if builtin := builtin_name(use):
-            method = BUILTIN[builtin].get(self._recipe.task)
+            method = BUILTIN[builtin].get(self._learner.task)
             if method is None:
-                raise InputError(f"{use} cannot do {self._recipe.task}. Choose another learner.")
+                raise InputError(f"{use} cannot do {self._learner.task}. Choose another learner.")
             library = method.path.partition(".")[0]
             if importlib.util.find_spec(library) is None:
                 raise InputError(f'{library} is not installed. Run: pip install "bakeoff[{library}]"')
@@ -79,7 +79,7 @@ class EstimatorFactory:
         if use.endswith(".py"):
             raise InputError(f'name the class or function in the file, as in "{use}:make_model".')
         if file.endswith(".py"):
-            return _member(_user_file(code, Path(self._recipe.search_path[0]), file), name, file)
+            return _member(_user_file(code, Path(self._learner.search_path[0]), file), name, file)
         if not file:
             file, _, name = use.rpartition(".")
         if not file:

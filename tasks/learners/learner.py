@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bakeoff.tasks.metrics import Needs
+from bakeoff.tasks.model.report import Sweep
 from bakeoff.tasks.model.sample import Task
 
 Address = tuple[tuple[bool, Any], ...]
@@ -37,10 +38,19 @@ class Reads:
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """How to make a fresh, unfitted learner."""
+class ModuleSource:
+    """One of the user's own modules, as it was when the run began."""
 
-    pickled: bytes
+    path: str
+    text: bytes
+    is_package: bool = False
+
+
+@dataclass(frozen=True)
+class Learner:
+    """How to make a fresh, unfitted estimator, and what the check before the run found out about it."""
+
+    pickled: bytes = field(repr=False)
     """``use`` and ``params``, which a worker unpickles only once the user's modules can be imported."""
     task: Task
     preprocess: bool
@@ -61,29 +71,19 @@ class Recipe:
     """The pickled metric and search space, which a worker unpickles at the same point."""
     inputs: tuple[Reads, ...] = ()
     """For a refit: what the evaluated fits read. It is refused if any of that has changed."""
+    place: str = ""
+    """Where the user named it, for messages."""
+    sweep: Sweep | None = None
+    secrets: tuple[str, ...] = field(default=(), repr=False)
 
-
-@dataclass(frozen=True)
-class Source:
-    """One of the user's own modules, as it was when the run began."""
-
-    path: str
-    text: bytes
-    is_package: bool = False
-
-
-@dataclass(frozen=True)
-class Learner:
-    """A recipe that passed the check before the run, and what the check found."""
-
-    recipe: Recipe
-    key: str | None
+    # ``describe`` fills in the rest.
+    key: str | None = None
     """A hash of its parameters and code; None where they cannot all be hashed."""
-    libraries_key: str
-    versions: Mapping[str, str]
-    sources: Mapping[str, Source]
-    gives: frozenset[Needs]
-    description: str
+    libraries_key: str = ""
+    versions: Mapping[str, str] = field(default_factory=dict)
+    sources: Mapping[str, ModuleSource] = field(default_factory=dict)
+    gives: frozenset[Needs] = frozenset()
+    description: str = ""
     packages: frozenset[str] = frozenset()
     """The installed packages that it uses, beyond those whose behaviour bakeoff knows."""
     named_paths: tuple[str, ...] = field(default=(), repr=False)
@@ -96,3 +96,7 @@ class Learner:
     """Hashes of its code with what the user gave, and with what that builds. One equal hash shows that it is
     the same learner: a stored config spells an estimator in another way, and a function may never build the
     same object twice."""
+
+    @property
+    def is_reusable(self) -> bool:
+        return self.cache is not False and self.key is not None

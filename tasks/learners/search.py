@@ -11,7 +11,7 @@ from scipy import stats
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
 from bakeoff.tasks.config.learner import Range
-from bakeoff.tasks.learners.learner import Recipe
+from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.privacy.parameters import public_label
 
@@ -52,11 +52,11 @@ class Search:
         return json.dumps(shown | drawn)
 
 
-def search_of(recipe: Recipe) -> Search | None:
+def search_of(learner: Learner) -> Search | None:
     """Call it only while the learner's code is importable."""
-    if recipe.tuning is None:
+    if learner.tuning is None:
         return None
-    metric, space = pickle.loads(recipe.tuning)
+    metric, space = pickle.loads(learner.tuning)
     return Search(space, metric)
 
 

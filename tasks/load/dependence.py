@@ -15,6 +15,7 @@ from bakeoff.tasks.load.target import TargetColumn
 from bakeoff.tasks.load.time_columns import date_columns
 from bakeoff.tasks.model.dataset import Stop
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Sample
 from bakeoff.tasks.tables.table import Table
@@ -70,7 +71,7 @@ def _by_time(
     found: Dependence, table: Table, columns: tuple[str, ...], dates: pd.Series, outcome: TargetColumn
 ) -> Dependence:
     order = f'"{outcome.name}" runs in the order of {quoted(columns)}'
-    remedy = "To split the rows at random, pass --independent-rows."
+    remedy = f"To split the rows at random, pass {option('independent_rows', True)}."
     try:
         for name in columns:
             filled_cells(table, name, table.cells[name].values, outcome.rows, "time")

@@ -17,6 +17,7 @@ from bakeoff.tasks.load.target import TargetColumn
 from bakeoff.tasks.load.train_and_test import read_tables
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import as_note, option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Sample, Target
 from bakeoff.tasks.tables.table import Table, distinct_names, table_from_frame
@@ -26,8 +27,8 @@ def load_dataset(name: str, spec: DatasetSpec, by: Sequence[str] = ()) -> Datase
     table, test_start = read_tables(spec)
     if spec.target is None and table.target is None:
         raise InputError(
-            f"Name the column of {table.name} to predict with --target. "
-            f"It has {quoted(list(table.cells), 20)}."
+            f"Name the column of {table.name} to predict with {option('target')}. It has "
+            f"{quoted(list(table.cells), 20)}."
         )
     selection = select(table, spec, test_start=test_start)
     dataset = _dataset(name, selection, _outcome(name, selection), selection.features, ())
@@ -73,7 +74,7 @@ def _with_examples(dataset: Dataset, table: Table, labels: Sequence[Any]) -> Dat
 
 
 def _with_segments(dataset: Dataset, table: Table, by: Sequence[str]) -> Dataset:
-    names = (table.column(asked, "--by") for asked in by)
+    names = (table.column(asked, option("by")) for asked in by)
     columns = (table.settled(name).values.iloc[dataset.source_rows].rename(name) for name in names)
     return replace(dataset, segments=segments_of(columns, dataset.sample.groups))
 
@@ -97,7 +98,7 @@ def with_classes(dataset: Dataset) -> Dataset:
         dataset,
         sample=replace(dataset.sample, target=target),
         fingerprint=hashlib.sha256(f"classes of {dataset.fingerprint}".encode()).hexdigest(),
-        notes=tuple(note if own.startswith("The task is") else own for own in dataset.notes),
+        notes=tuple(note if as_note(text).kind == "task" else text for text in dataset.notes),
         could_be_classes=False,
     )
 

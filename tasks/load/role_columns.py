@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.model.dataset import NEVER_TESTED, Folds
+from bakeoff.tasks.model.dataset import NEVER_TESTED, GivenFolds
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import counted, quoted
 from bakeoff.tasks.tables.frames import TEXT
 from bakeoff.tasks.tables.table import Table
@@ -24,7 +25,7 @@ def read_times(table: Table, name: str, rows: IntArray) -> IntArray:
         if cells.dtype.kind not in "if" and not are_periods(cells):
             raise InputError(
                 f'{table.name}: the time column "{name}" holds neither dates nor numbers. If they are dates, '
-                "give their pattern with --date-format, such as %d/%m/%Y."
+                f"give their pattern with {option('date_format')}, such as %d/%m/%Y."
             )
     return cells.factorize(sort=True)[0].astype(np.int64)
 
@@ -63,7 +64,7 @@ def read_weights(table: Table, name: str, rows: IntArray) -> FloatArray:
     if not weights.any():
         raise InputError(
             f'{table.name}: every weight in "{name}" is 0, so no row is left. Name another column with '
-            "--weight."
+            f"{option('weight')}."
         )
     return weights
 
@@ -71,10 +72,12 @@ def read_weights(table: Table, name: str, rows: IntArray) -> FloatArray:
 TRAINING_WORDS = frozenset({"train", "training"})
 
 
-def read_folds(table: Table, column: str | None, test_start: int | None, rows: IntArray) -> Folds | None:
+def read_folds(table: Table, column: str | None, test_start: int | None, rows: IntArray) -> GivenFolds | None:
     """``test_start`` is the table's first row from the test file, if there is one."""
     if column is not None and test_start is not None:
-        raise InputError("--test and --fold-column both say how to split. Leave one out.")
+        raise InputError(
+            f"{option('test')} and {option('fold_column')} both say how to split. Leave one out."
+        )
     if column is not None:
         return _from_column(table, column, rows)
     if test_start is None:
@@ -83,17 +86,18 @@ def read_folds(table: Table, column: str | None, test_start: int | None, rows: I
         if is_empty:
             raise InputError(
                 f"{table.name}: no {side} row has a target (and a weight above 0, if there are weights). "
-                "Fill in the target, or leave out --test."
+                f"Fill in the target, or leave out {option('test')}."
             )
-    return Folds("--test", np.where(rows < test_start, NEVER_TESTED, 0), ("the test set",))
+    return GivenFolds(option("test"), np.where(rows < test_start, NEVER_TESTED, 0), ("the test set",))
 
 
-def _from_column(table: Table, name: str, rows: IntArray) -> Folds:
+def _from_column(table: Table, name: str, rows: IntArray) -> GivenFolds:
     codes, levels = filled_cells(table, name, table.labels(name), rows, "fold").factorize(sort=True)
     labels = [str(level) for level in levels]
     if len(labels) < 2:
         raise InputError(
-            f'{table.name}: the fold column "{name}" has only one value. Name another with --fold-column.'
+            f'{table.name}: the fold column "{name}" has only one value. Name another with '
+            f"{option('fold_column')}."
         )
     # scikit-learn's PredefinedSplit also takes -1 for rows that are only trained on.
     tested = [label for label in labels if label != "-1" and label.casefold() not in TRAINING_WORDS]
@@ -103,4 +107,6 @@ def _from_column(table: Table, name: str, rows: IntArray) -> Folds:
             'test on. Give the test rows one value and all others "train", or number the folds.'
         )
     fold_of_level = pd.Index(tested).get_indexer(pd.Index(labels))
-    return Folds("--fold-column", fold_of_level[codes], tuple(f'fold "{label}"' for label in tested))
+    return GivenFolds(
+        option("fold_column"), fold_of_level[codes], tuple(f'fold "{label}"' for label in tested)
+    )

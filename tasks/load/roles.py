@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.tables.identifiers import id_reason
 from bakeoff.tasks.tables.table import Table
@@ -30,27 +31,27 @@ def assign_roles(table: Table, spec: DatasetSpec, test_start: int | None = None)
     target, group, time, weight, fold = (
         None if name is None else table.column(name, flag)
         for name, flag in (
-            (spec.target or table.target, "--target"),
-            (spec.group, "--group"),
-            (spec.time, "--time"),
-            (spec.weight, "--weight"),
-            (spec.fold_column, "--fold-column"),
+            (spec.target or table.target, option("target")),
+            (spec.group, option("group")),
+            (spec.time, option("time")),
+            (spec.weight, option("weight")),
+            (spec.fold_column, option("fold_column")),
         )
     )
-    asked = set(table.columns(spec.drop, "--drop"))
-    kept = frozenset(table.columns(spec.keep, "--keep"))
+    asked = set(table.columns(spec.drop, option("drop")))
+    kept = frozenset(table.columns(spec.keep, option("keep")))
     for flags, both in (
-        ("--target and --drop", asked & {target}),
-        ("--target and --group", {group} & {target} - {None}),
-        ("--target and --time", {time} & {target} - {None}),
-        ("--target and --weight", {weight} & {target} - {None}),
-        ("--group and --weight", {weight} & {group} - {None}),
-        ("--time and --weight", {weight} & {time} - {None}),
-        ("--keep and --weight", kept & {weight}),
-        ("--target and --fold-column", {fold} & {target} - {None}),
-        ("--keep and --fold-column", kept & {fold}),
-        ("--keep and --drop", kept & asked),
-        ("--keep and --group", kept & {group}),
+        (f"{option('target')} and {option('drop')}", asked & {target}),
+        (f"{option('target')} and {option('group')}", {group} & {target} - {None}),
+        (f"{option('target')} and {option('time')}", {time} & {target} - {None}),
+        (f"{option('target')} and {option('weight')}", {weight} & {target} - {None}),
+        (f"{option('group')} and {option('weight')}", {weight} & {group} - {None}),
+        (f"{option('time')} and {option('weight')}", {weight} & {time} - {None}),
+        (f"{option('keep')} and {option('weight')}", kept & {weight}),
+        (f"{option('target')} and {option('fold_column')}", {fold} & {target} - {None}),
+        (f"{option('keep')} and {option('fold_column')}", kept & {fold}),
+        (f"{option('keep')} and {option('drop')}", kept & asked),
+        (f"{option('keep')} and {option('group')}", kept & {group}),
     ):
         if both:
             raise InputError(
@@ -68,7 +69,10 @@ def assign_roles(table: Table, spec: DatasetSpec, test_start: int | None = None)
                 dropped[name] = reason
                 unasked.setdefault(reason, []).append(name)
     notes = tuple(
-        f"Dropped {quoted(names)}: {'it' if len(names) == 1 else 'each'} is {reason}. To use it, pass --keep."
+        (
+            f"Dropped {quoted(names)}: {'it' if len(names) == 1 else 'each'} is {reason}. To use it, pass "
+            f"{option('keep')}."
+        )
         for reason, names in unasked.items()
     )
     features = [name for name in table.cells if name != target and name not in dropped]

@@ -7,6 +7,7 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.sample import Segments
 
 MIN_ROWS, MIN_GROUPS = 30, 5
@@ -24,8 +25,8 @@ def segments_of(columns: Iterable[pd.Series], groups: IntArray | None) -> dict[s
         if len(segments.labels) < 2:
             need = f"{MIN_ROWS} rows" + ("" if groups is None else f" from {MIN_GROUPS} groups")
             raise InputError(
-                f'"{name}" does not give two segments of {need} or more. '
-                "Give --by a column whose values are shared by more rows."
+                f'"{name}" does not give two segments of {need} or more. Give {option("by")} a column '
+                "whose values are shared by more rows."
             )
     return found
 

@@ -13,8 +13,9 @@ from bakeoff.tasks.load.guards.leaks import leak_warnings
 from bakeoff.tasks.load.role_columns import read_folds
 from bakeoff.tasks.load.roles import Roles, assign_roles
 from bakeoff.tasks.load.target import TargetColumn, read_target
-from bakeoff.tasks.model.dataset import Column, Folds, Kind
+from bakeoff.tasks.model.dataset import Column, GivenFolds, Kind
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import counted, quoted
 from bakeoff.tasks.tables.cells.cells import is_text
 from bakeoff.tasks.tables.cells.numbers import narrowed
@@ -31,7 +32,7 @@ class Selection:
     kinds: tuple[Kind, ...]
     columns: tuple[Column, ...]
     dependence: Dependence
-    folds: Folds | None
+    folds: GivenFolds | None
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
 
@@ -47,7 +48,9 @@ def select(table: Table, spec: DatasetSpec, matrix: Any = None, test_start: int 
     rows = outcome.rows if outcome else np.arange(len(table))
     if outcome and not (roles.features if matrix is None else matrix.shape[1]):
         why = "".join(f' "{name}" is dropped ({reason}).' for name, reason in list(roles.dropped.items())[:5])
-        raise InputError(f"{table.name} has no column left to learn from.{why} Add columns, or use --keep.")
+        raise InputError(
+            f"{table.name} has no column left to learn from.{why} Add columns, or use {option('keep')}."
+        )
     features, infinite = _features(table, roles.features, rows) if matrix is None else _finite(matrix[rows])
     folds = read_folds(table, roles.fold, test_start, rows)
     dependence = find_dependence(table, roles, outcome, features, rows, spec.independent_rows)

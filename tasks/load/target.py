@@ -11,10 +11,11 @@ from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.guards.quantities import is_quantity
 from bakeoff.tasks.load.role_columns import read_weights
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.notes import Note, option
 from bakeoff.tasks.model.phrases import counted, quoted
 from bakeoff.tasks.model.sample import Target, Task
 from bakeoff.tasks.tables.cells.cells import spelling_free
-from bakeoff.tasks.tables.cells.text import NA_WORDS, flag, tidy
+from bakeoff.tasks.tables.cells.text import NA_WORDS, tidy
 from bakeoff.tasks.tables.frames import TEXT
 from bakeoff.tasks.tables.limits import MAX_CLASSES
 from bakeoff.tasks.tables.table import Table
@@ -43,7 +44,7 @@ def read_target(
     about = f'{table.name}: the target "{name}"'
     if cells.kind == "date" and spec.task != "classification":
         raise InputError(
-            f"{about} holds dates. Turn them into numbers, or name another column with --target."
+            f"{about} holds dates. Turn them into numbers, or name another column with {option('target')}."
         )
     task, reason = (spec.task, "as asked") if spec.task else _inferred(table, name, features)
     if task == "regression":
@@ -54,8 +55,8 @@ def read_target(
         labels = labels.mask(np.isinf(labels)) if labels.dtype.kind == "f" else labels
     rows = np.flatnonzero(labels.notna())
     if not len(rows):
-        raise InputError(f"{about} is empty in every row. Name another column with --target.")
-    notes = [f"The task is {task}, {reason}."]
+        raise InputError(f"{about} is empty in every row. Name another column with {option('target')}.")
+    notes: list[str] = [Note(f"The task is {task}, {reason}.", "task")]
     if missing := len(table) - len(rows):
         notes.append(f"Dropped {counted(missing, 'row')} with no target.")
     weights = None
@@ -69,11 +70,13 @@ def read_target(
     if (labels == labels.iloc[0]).all():
         raise InputError(
             f"{about} has only one {'value' if task == 'regression' else 'class'}, so nothing can be learnt. "
-            "Add rows with another, or name another column with --target."
+            f"Add rows with another, or name another column with {option('target')}."
         )
     if task == "regression":
         if spec.positive is not None:
-            raise InputError(f"{about} is a quantity, so it has no positive class. Leave --positive out.")
+            raise InputError(
+                f"{about} is a quantity, so it has no positive class. Leave {option('positive')} out."
+            )
         could_be_classes = spec.task is None and _are_few_whole_numbers(labels)
         target = Target(labels.to_numpy(np.float64), weights=weights)
         return TargetColumn(name, target, rows, missing, tuple(notes), (), could_be_classes)
@@ -98,12 +101,12 @@ def _inferred(table: Table, name: str, features: Any) -> tuple[Task, str]:
     if len(distinct) <= 2 or _are_few_whole_numbers(values):
         if is_quantity(values.to_numpy(np.float64), features, rows):
             return "regression", (
-                f'because the {len(distinct)} distinct numbers in "{name}" behave like counts or ratings. '
-                "If they are classes, pass --task classification"
+                f'because the {len(distinct)} distinct numbers in "{name}" behave like counts or ratings. If '
+                f"they are classes, pass {option('task', 'classification')}"
             )
-        other = ". If they are quantities, pass --task regression" if len(distinct) > 2 else ""
+        other = f". If they are quantities, pass {option('task', 'regression')}" if len(distinct) > 2 else ""
         return "classification", f'because "{name}" holds only {len(distinct)} distinct numbers{other}'
-    other = ". If they are classes, pass --task classification" if are_whole else ""
+    other = f". If they are classes, pass {option('task', 'classification')}" if are_whole else ""
     return "regression", f'because "{name}" holds {len(distinct):,} distinct numbers{other}'
 
 
@@ -112,13 +115,14 @@ def _classes(about: str, labels: pd.Series, spec: DatasetSpec) -> Target:
     if len(levels) > MAX_CLASSES or len(levels) > max(MAX_NUMBERED_CLASSES, len(labels) / 2):
         raise InputError(
             f"{about} has {len(levels):,} classes in {len(labels):,} rows; the limit is {MAX_CLASSES:,}, "
-            "with two rows a class on average. If it is a quantity, pass --task regression."
+            f"with two rows a class on average. If it is a quantity, pass {option('task', 'regression')}."
         )
     classes: tuple[Any, ...] = tuple(levels.tolist())
     if len(classes) > 2:
         if spec.positive is not None:
             raise InputError(
-                f"{about} has {len(classes)} classes, so none is the positive one. Leave --positive out."
+                f"{about} has {len(classes)} classes, so none is the positive one. Leave "
+                f"{option('positive')} out."
             )
         return Target(codes.astype(np.int64), classes)
     # Of two equally common classes the later is positive, as 1 is beside 0 and yes beside no.
@@ -135,7 +139,9 @@ def _position(about: str, classes: tuple[Any, ...], wanted: str) -> int:
     ):
         if any(matches):
             return matches.index(True)
-    raise InputError(f'{about} has no class "{wanted}". {suggest(wanted, names)} Set it with --positive.')
+    raise InputError(
+        f'{about} has no class "{wanted}". {suggest(wanted, names)} Set it with {option("positive")}.'
+    )
 
 
 def _na_warnings(table: Table, name: str, target: Target) -> list[str]:
@@ -149,7 +155,7 @@ def _na_warnings(table: Table, name: str, target: Target) -> list[str]:
         return [f'{quoted(words)} in "{name}" was read as a class. If it means no target, empty those cells.']
     return [
         f'{quoted(words)} in "{name}" was read as a missing target. '
-        f"If it is a class, pass {flag('--keep', name)}."
+        f"If it is a class, pass {option('keep', name)}."
     ]
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.tables.cells.cells import Cells, as_text, with_plain_type
 from bakeoff.tasks.tables.formats.formats import read_grid
@@ -50,7 +51,7 @@ def read_tables(spec: DatasetSpec) -> tuple[Table, int | None]:
         is_typed=train_grid.is_typed and test_grid.is_typed,
     )
     both = table_from_grid(f"{train.name} + {test.name}", grid, hints)
-    given_a_kind = {name for kind, names in hints.kinds.items() for name in both.columns(names, f"--{kind}")}
+    given_a_kind = {name for kind, names in hints.kinds.items() for name in both.columns(names, option(kind))}
     cells = {
         name: _best_reading(both.cells[name], train.cells[name], test.cells[test_name])
         for name, test_name in in_test.items()
@@ -61,22 +62,22 @@ def read_tables(spec: DatasetSpec) -> tuple[Table, int | None]:
 
 def _matching_columns(train: Table, test: Table, spec: DatasetSpec) -> dict[str, str]:
     """The test file's name for each column of the training file. Only a dropped column may be absent."""
-    dropped, matches, absent = train.columns(spec.drop, "--drop"), {}, []
+    dropped, matches, absent = train.columns(spec.drop, option("drop")), {}, []
     for name in train.cells:
         try:
-            matches[name] = name if name in test.cells else test.column(name, "--test")
+            matches[name] = name if name in test.cells else test.column(name, option("test"))
         except InputError:
             absent += [] if name in dropped else [name]
-    target = train.column(spec.target, "--target") if spec.target else train.target
+    target = train.column(spec.target, option("target")) if spec.target else train.target
     if target in absent:
         raise InputError(
             f'{test.name} has no column "{target}", so its rows cannot be scored. Give a test file with the '
-            "target, or leave out --test."
+            f"target, or leave out {option('test')}."
         )
     if absent:
         raise InputError(
             f"{test.name} does not have {quoted(absent)}, which {train.name} has. Give both files the same "
-            "columns, or name those with --drop."
+            f"columns, or name those with {option('drop')}."
         )
     return matches
 

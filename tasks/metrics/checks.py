@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bakeoff.stats_core.outcomes import Target
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.metric import Metric
+from bakeoff.tasks.model.notes import option
 
 
 def check_metrics(metrics: Sequence[Metric], target: Target, test_rows: int) -> None:
@@ -12,7 +13,9 @@ def check_metrics(metrics: Sequence[Metric], target: Target, test_rows: int) -> 
     for metric in metrics:
         if target.weights is not None and not metric.takes_weights:
             remedy = "Give its function a sample_weight parameter" if metric.is_own else "Use another metric"
-            raise InputError(f"The metric {metric.name} cannot use weights. {remedy}, or leave out --weight.")
+            raise InputError(
+                f"The metric {metric.name} cannot use weights. {remedy}, or leave out {option('weight')}."
+            )
         if metric.check and metric.task == target.task and (problem := metric.check(target, test_rows)):
             raise InputError(f"The metric {metric.name} {problem}")
 
@@ -21,7 +24,9 @@ def metric_notes(metrics: Sequence[Metric], target: Target) -> tuple[str, ...]:
     """What a reader must know to compare these scores with scores from elsewhere."""
     notes = []
     if target.positive is not None and any(metric.uses_positive for metric in metrics):
-        notes.append(f'The positive class is "{target.classes[target.positive]}". --positive changes that.')
+        notes.append(
+            f'The positive class is "{target.classes[target.positive]}". {option("positive")} changes that.'
+        )
     if len(target.classes) > 2 and any(metric.name.removeprefix("neg_") == "brier" for metric in metrics):
         notes.append(
             "With three or more classes, brier is half of scikit-learn's, so it stays within 0 to 1."

@@ -10,7 +10,7 @@ import numpy as np
 
 from bakeoff.stats_core.outcomes import Prediction, Target
 from bakeoff.tasks.metrics.names import known_metric
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.errors import FitError, InputError
 from bakeoff.tasks.model.metric import Metric
 
 
@@ -81,7 +81,7 @@ class OwnScore:
             keywords["sample_weight"] = target.weights
         score = self.function(*self._arguments(target, prediction, keywords), **keywords)
         if score < self.low or score > self.high:
-            raise ValueError(f"the score {score} is not between its low and high, {self.low} and {self.high}")
+            raise FitError(f"the score is not between its low and high, {self.low} and {self.high}")
         return score
 
     @functools.cached_property

@@ -12,6 +12,7 @@ from bakeoff.stats_core.arrays import IntArray
 from bakeoff.stats_core.outcomes import Target
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.metric import Metric
+from bakeoff.tasks.model.notes import option
 
 MIN_TEST_ROWS = 10
 
@@ -46,7 +47,7 @@ def refuse_one_tested_class(metric: Metric, tested: Target) -> None:
     if lacks_a_second_class(metric, tested):
         raise InputError(
             f'All the test rows are of the class "{tested.classes[tested.values[0]]}", so they have no '
-            f"{metric.name}. Test on rows of another class too, or use --metric error."
+            f"{metric.name}. Test on rows of another class too, or use {option('metric', 'error')}."
         )
 
 

@@ -5,19 +5,19 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.report import GateCheck, Part, Reference, Report
+from bakeoff.tasks.model.report import GateCheck, Reference, Report, ReportPart
 
 PREVIOUS = "previous"
 
 
-class Regression(Part):
+class Regression(ReportPart):
     """A failure that a paired test found, and that no later run has fixed."""
 
     reference: Reference
     difference: float
 
 
-class Standard(Part):
+class GateReferences(ReportPart):
     """What a run must meet, in addition to the last run that passed."""
 
     references: tuple[Reference, ...] = ()
@@ -29,7 +29,7 @@ class Standard(Part):
 class Baseline(Evidence):
     """The evidence of the last run that passed, with that of the older runs which the standard names."""
 
-    standard: Standard = field(default_factory=Standard)
+    standard: GateReferences = field(default_factory=GateReferences)
     older: Mapping[str, Evidence] = field(default_factory=dict)
     """By run id."""
 
@@ -39,7 +39,7 @@ def has_passed(report: Report) -> bool:
     return report.gate is not None and all(check.outcome == "passed" for check in report.gate.checks)
 
 
-def standard_after(start: Report, later: Iterable[Report]) -> tuple[str, Standard]:
+def standard_after(start: Report, later: Iterable[Report]) -> tuple[str, GateReferences]:
     """The id of the last run that passed, and the standard, after the gated runs that followed ``start``."""
     references = [
         Reference(run=start.run, dataset=result.name, learner=estimate.learner)
@@ -70,7 +70,7 @@ def standard_after(start: Report, later: Iterable[Report]) -> tuple[str, Standar
                 references = [each for each in references if each not in check.references]
                 references += _own_references(check, report.run)
     found = (Regression(reference=reference, difference=gap) for reference, gap in regressions.items())
-    return last_passed, Standard(references=tuple(references), regressions=tuple(found))
+    return last_passed, GateReferences(references=tuple(references), regressions=tuple(found))
 
 
 def _is_clear_improvement(check: GateCheck, alpha: float, tries: int) -> bool:

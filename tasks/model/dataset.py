@@ -30,7 +30,7 @@ class Stop:
 
 
 @dataclass(frozen=True, eq=False)
-class Folds:
+class GivenFolds:
     """Splits that came with the data. Each tests one fold, and trains on all other rows."""
 
     option: str
@@ -68,7 +68,7 @@ class Dataset:
     found_time: str | None = None
     """The column that ``sample.times`` comes from, where a guard found it and the user did not name it."""
     stop: Stop | None = None
-    folds: Folds | None = None
+    folds: GivenFolds | None = None
     segments: Mapping[str, Segments] = field(default_factory=dict)
     examples: Any = None
     """Some rows of the features as the source has them, under the labels that it gives the columns. The index

@@ -1,8 +1,10 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 import difflib
 import sys
 from collections.abc import Iterable
+
+from bakeoff.tasks.model.notes import as_note
 
 MAX_CHOICES_LISTED = 20
 MIN_SIMILARITY = 0.66
@@ -11,6 +13,18 @@ MIN_SIMILARITY = 0.66
 
 class InputError(ValueError):
     """Bad input. The message names the place, the cause and the remedy."""
+
+    def __init__(self, message: str) -> None:
+        self.note = as_note(message)
+        super().__init__(self.note.full)
+
+
+class FitError(ValueError):
+    """What bakeoff finds wrong with a fit. The message holds no cell, so a report shows it whole."""
+
+
+class FitWarning(UserWarning):
+    """Like ``FitError``, for a fit that goes on."""
 
 
 def check_platform() -> None:

@@ -1,6 +1,5 @@
 """All that the analysis reads: the scores table and, where there are any, per-row predictions."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Literal
@@ -13,14 +12,6 @@ from bakeoff.tasks.model.metric import Metric
 from bakeoff.tasks.model.sample import Prediction, Sample, Segments
 
 Status = Literal["ok", "error", "timeout", "crash", "skipped"]
-
-GIVE_AWAY = "give the target away"
-"""The words in each warning about a column that leaks the target. Reports put those warnings first."""
-
-
-def likeness(message: str) -> str:
-    """What a learner's errors or warnings share, if they differ only in their numbers."""
-    return re.sub(r"0x[0-9a-f]+|\d[\d.e+-]*", "#", message)
 
 
 @dataclass(frozen=True, kw_only=True)

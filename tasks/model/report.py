@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
 
 from bakeoff.tasks.model.diagnostics import Diagnostics, WinsAndGain
+from bakeoff.tasks.model.notes import NoteKind
 
 FORMAT = 1
 
@@ -12,11 +13,11 @@ Verdict = Literal["a_better", "b_better", "equivalent", "tied", "inconclusive", 
 Interval = tuple[float, float]
 
 
-class Part(BaseModel):
+class ReportPart(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-class Figures(Part):
+class Figures(ReportPart):
     """One test's result. The JSON holds only the fields that the test set."""
 
     statistic: float | None = None
@@ -42,7 +43,7 @@ class Figures(Part):
         return {name: value for name, value in serialize(self).items() if name in self.model_fields_set}
 
 
-class Design(Part):
+class Design(ReportPart):
     scheme: str
     splits: int
     n_train: int | None = None
@@ -58,7 +59,7 @@ class Design(Part):
     """The limit on ``splits``, which a run that stops early does not reach."""
 
 
-class Failure(Part):
+class Failure(ReportPart):
     """The fits of one learner that failed in one way."""
 
     status: str
@@ -66,20 +67,20 @@ class Failure(Part):
     count: int
 
 
-class Sweep(Part):
+class Sweep(ReportPart):
     learner: str
     parameter: str
     value: str
 
 
-class Chosen(Part):
+class Chosen(ReportPart):
     """Parameters that a tuned learner chose, and in how many fits."""
 
     params: dict[str, str]
     fits: int
 
 
-class Estimate(Part):
+class Estimate(ReportPart):
     learner: str
     mean: float | None
     """Null where a fit failed."""
@@ -100,7 +101,7 @@ class Estimate(Part):
     """For a tuned learner, commonest first."""
 
 
-class Advice(Part):
+class Advice(ReportPart):
     """What would settle an inconclusive pair. All of it is an estimate."""
 
     detectable_gap: float | None
@@ -115,7 +116,7 @@ class Advice(Part):
     gap: float | None = None
 
 
-class Comparison(Part):
+class Comparison(ReportPart):
     a: str
     b: str
     difference: float | None
@@ -133,7 +134,7 @@ class Comparison(Part):
     advice: Advice | None = None
 
 
-class Choice(Part):
+class Choice(ReportPart):
     learner: str
     could_be_best: tuple[str, ...]
     """Best first. The true best is among them with a chance of 1 - alpha or more."""
@@ -142,7 +143,7 @@ class Choice(Part):
     unknown, or would reach past a perfect score."""
 
 
-class MetricResult(Part):
+class MetricResult(ReportPart):
     """Estimates and comparisons on one metric."""
 
     metric: str
@@ -187,7 +188,7 @@ class DatasetResult(MetricResult):
     diagnostics: Diagnostics | None = None
 
 
-class Friedman(Part):
+class Friedman(ReportPart):
     chi2: float
     chi2_uncorrected: float
     df: int
@@ -195,7 +196,7 @@ class Friedman(Part):
     iman_davenport: Figures | None = None
 
 
-class OverallComparison(Part):
+class OverallComparison(ReportPart):
     a: str
     b: str
     p_value: float
@@ -207,7 +208,7 @@ class OverallComparison(Part):
     """The pair's verdicts on the single data sets, counted."""
 
 
-class Overall(Part):
+class Overall(ReportPart):
     datasets: int
     mean_ranks: dict[str, float]
     critical_difference: float | None
@@ -220,7 +221,7 @@ class Overall(Part):
     notes: tuple[str, ...] = ()
 
 
-class Reference(Part):
+class Reference(ReportPart):
     """One learner's scores on one data set in an earlier run, under the names that they had there."""
 
     run: str
@@ -228,7 +229,7 @@ class Reference(Part):
     learner: str
 
 
-class GateCheck(Part):
+class GateCheck(ReportPart):
     """One learner against its baseline on one data set, at the gate's family-wise level."""
 
     dataset: str
@@ -251,7 +252,7 @@ class GateCheck(Part):
     """Such as ``region = north``, where the check is within a segment."""
 
 
-class Gate(Part):
+class Gate(ReportPart):
     passed: bool
     rule: Literal["fail_if_worse", "fail_unless_as_good"]
     reason: str
@@ -259,7 +260,7 @@ class Gate(Part):
     checks: tuple[GateCheck, ...] = ()
 
 
-class AgainstRun(Part):
+class AgainstRun(ReportPart):
     """Each learner (``a``) against its earlier self (``b``) on one data set."""
 
     dataset: str
@@ -269,7 +270,7 @@ class AgainstRun(Part):
     """Why some or all of the learners could not be compared."""
 
 
-class Fits(Part):
+class Fits(ReportPart):
     total: int = 0
     computed: int = 0
     reused: int = 0
@@ -280,7 +281,7 @@ class Fits(Part):
     """Planned fits that stopping early made needless. They are not in ``total``."""
 
 
-class Provenance(Part):
+class Provenance(ReportPart):
     """What it takes to repeat a run. Credentials are hidden."""
 
     started: str = ""
@@ -296,7 +297,7 @@ class Provenance(Part):
     versions: dict[str, str] = {}
 
 
-class Report(Part):
+class Report(ReportPart):
     format: int = FORMAT
     name: str
     run: str = ""
@@ -310,5 +311,7 @@ class Report(Part):
     gate: Gate | None = None
     against_run: tuple[AgainstRun, ...] = ()
     warnings: tuple[str, ...] = ()
+    warning_kinds: dict[str, NoteKind] = {}
+    """Of the warnings that are shown in a place of their own."""
     files: dict[str, str] = {}
     provenance: Provenance = Provenance()

@@ -9,10 +9,10 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.learners.fingerprint import Fingerprint
+from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.metrics import Metric, check_metrics, metric_notes
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.plan.learners import CheckedLearner
 from bakeoff.tasks.split.splits import Split, Splits
 from bakeoff.tasks.split.units import unit_of_rows
 from bakeoff.tasks.store.files import FORMAT
@@ -37,7 +37,7 @@ class DatasetPlan:
     dataset: Dataset
     splits: Splits
     metrics: tuple[Metric, ...]
-    learners: Mapping[str, CheckedLearner]
+    learners: Mapping[str, Learner]
     seed: int
 
     def __post_init__(self) -> None:
@@ -88,7 +88,7 @@ class DatasetPlan:
 
     def fit_key(self, learner: str, split: PlannedSplit) -> str:
         """A hash of all that decides a fit's result."""
-        made = self.learners[learner].learner
+        made = self.learners[learner]
         parts = (
             FORMAT,
             self._data_key,
@@ -97,8 +97,8 @@ class DatasetPlan:
             # Code can find the files beside it, so a copy in another folder is another learner.
             sorted(source.path for source in made.sources.values()),
             # A fit that only these options allow must not be reused without them.
-            (made.recipe.pretrained, made.recipe.cache),
-            self.dataset.sample.target.positive if made.recipe.tuning else None,
+            (made.pretrained, made.cache),
+            self.dataset.sample.target.positive if made.tuning else None,
             split.key,
             split.seed,
             MAX_SCORED_TRAINING_ROWS,

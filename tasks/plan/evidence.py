@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from bakeoff.tasks.model.evidence import Evidence, Rows, likeness, scores_table
+from bakeoff.tasks.model.evidence import Evidence, Rows, scores_table
+from bakeoff.tasks.model.notes import merged, prefixed
 from bakeoff.tasks.model.phrases import counted
 from bakeoff.tasks.model.sample import Prediction
 from bakeoff.tasks.plan.jobs import Fit
@@ -50,11 +51,10 @@ def in_plan_order(plan: Plan, fits: Iterable[Fit]) -> list[Fit]:
 
 def _learner_warnings(fits: Iterable[Fit]) -> Iterator[str]:
     """Each learner's commonest warnings, once each, with a count."""
-    counts: dict[str, Counter[str]] = {}
-    first_wording: dict[str, str] = {}
+    by_learner: dict[str, list[str]] = {}
     for fit in fits:
-        kinds = {first_wording.setdefault(likeness(warning), warning): 1 for warning in fit.warnings}
-        counts.setdefault(fit.job.learner, Counter()).update(kinds)
-    for learner, own in counts.items():
-        for warning, count in own.most_common(MAX_WARNINGS_A_LEARNER):
-            yield f"{learner} warned in {counted(count, 'fit')}: {warning}"
+        by_learner.setdefault(fit.job.learner, []).extend(fit.warnings)
+    for learner, warnings in by_learner.items():
+        notes = merged(warnings)
+        for warning, count in Counter(warnings).most_common(MAX_WARNINGS_A_LEARNER):
+            yield prefixed(f"{learner} warned in {counted(count, 'fit')}: ", notes[warning])

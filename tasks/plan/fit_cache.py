@@ -18,7 +18,10 @@ MAX_UNUSED_CLASS_SCORES = 250_000
 class FitCache:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._store, self._spool = FitStore(plan.execution.store, plan.readers), Spool(plan.execution.store)
+        self._store, self._spool = (
+            FitStore(plan.execution.store, plan.permissions),
+            Spool(plan.execution.store),
+        )
         self._timings_of_this_run: set[str] = set()
 
     def result(
@@ -26,8 +29,10 @@ class FitCache:
     ) -> tuple[FitResult, Callable[[], Prediction] | None]:
         """The job's result and, if it has predictions, a way to read those of the test rows again."""
         planned, request = self._plan.datasets[job.dataset], request_for(job, self._plan)
-        key = planned.fit_key(job.learner, planned.split(job.split))
-        stored = self._stored(job, key)
+        stored = stored_fit(self._plan, job)
+        # The same learner under two names is fitted twice, so that counts do not depend on which is first.
+        if stored is not None and stored.timing in self._timings_of_this_run:
+            stored = None
         if stored is not None and stored.reads is None:
             result = replace(stored, reused=True)
         else:
@@ -36,35 +41,20 @@ class FitCache:
         if result.status != "ok":
             return result, None
         result = _without_large_unused_scores(result, request)
+        key = planned.fit_key(job.learner, planned.split(job.split))
         content, tested = encode(key, result), len(request.test)
         if not result.reused and result.reusable and planned.learners[job.learner].is_reusable:
             self._store.put(key, content)
         span = self._spool.add(content)
         return result, lambda: self._spool.read(span).take(slice(tested))
 
-    def holds(self, job: Job) -> bool:
-        planned = self._plan.datasets[job.dataset]
-        return self._stored(job, planned.fit_key(job.learner, planned.split(job.split))) is not None
-
     def close(self) -> None:
         self._spool.close()
-
-    def _stored(self, job: Job, key: str) -> FitResult | None:
-        planned, timeout = self._plan.datasets[job.dataset], self._plan.config.timeout
-        if self._plan.execution.fresh or not planned.learners[job.learner].is_reusable:
-            return None
-        stored = self._store.get(key)
-        # The same learner under two names is fitted twice, so that counts do not depend on which is first.
-        if stored is None or stored.prediction is None or stored.timing in self._timings_of_this_run:
-            return None
-        if timeout is not None and (stored.fit_seconds or 0) + (stored.predict_seconds or 0) > timeout:
-            return None
-        return stored if all(metric.can_score(stored.prediction) for metric in planned.metrics) else None
 
     def _for_this_run(self, job: Job, result: FitResult) -> FitResult:
         if result.reused:
             return result
-        secrets = self._plan.datasets[job.dataset].learners[job.learner].entry.secrets
+        secrets = self._plan.datasets[job.dataset].learners[job.learner].secrets
         # Fits share a timing where they ran on one machine in one run.
         timing = hashlib.sha256(f"{self._plan.run} {result.timing}".encode()).hexdigest()[:12]
         self._timings_of_this_run.add(timing)
@@ -75,6 +65,21 @@ class FitCache:
             output=clear_secrets(result.output.rstrip(), secrets),
             timing=timing,
         )
+
+
+def stored_fit(plan: Plan, job: Job) -> FitResult | None:
+    """An earlier fit that serves this job, if the files that it read are unchanged."""
+    planned, timeout = plan.datasets[job.dataset], plan.config.timeout
+    if plan.execution.fresh or not planned.learners[job.learner].is_reusable:
+        return None
+    stored = FitStore(plan.execution.store, plan.permissions).get(
+        planned.fit_key(job.learner, planned.split(job.split))
+    )
+    if stored is None or stored.prediction is None:
+        return None
+    if timeout is not None and (stored.fit_seconds or 0) + (stored.predict_seconds or 0) > timeout:
+        return None
+    return stored if all(metric.can_score(stored.prediction) for metric in planned.metrics) else None
 
 
 def _without_large_unused_scores(result: FitResult, request: FitRequest) -> FitResult:

@@ -1,19 +1,18 @@
 """A job is one learner on one split. A fit is a job that has ended, with its scores."""
 
-import contextlib
 import functools
 import math
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from bakeoff.tasks.fit.messages import FitRequest, FitResult
-from bakeoff.tasks.learners.causes import one_line
+from bakeoff.tasks.learners.causes import cause_of
 from bakeoff.tasks.learners.learner import Reads
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.evidence import Score
+from bakeoff.tasks.model.notes import prefixed
 from bakeoff.tasks.model.sample import Prediction, Target
 from bakeoff.tasks.plan.plan import Plan
 
@@ -36,12 +35,20 @@ class Fit:
     reused: bool = False
     warnings: tuple[str, ...] = ()
     output: str = ""
+    seconds: float = 0.0
+    """How long the run waited for it, or its training first took if that is longer."""
+    workers: int = 1
+    """How many fits could run at one time when it ended."""
     inputs: Reads | None = None
 
     @property
     def failure(self) -> str | None:
         """By the metric that decides."""
-        return None if self.scores[0].status == "ok" else f"{self.scores[0].status}: {self.scores[0].error}"
+        return (
+            None
+            if self.scores[0].status == "ok"
+            else prefixed(f"{self.scores[0].status}: ", self.scores[0].error or "")
+        )
 
 
 def request_for(job: Job, plan: Plan) -> FitRequest:
@@ -64,13 +71,13 @@ def scored_fit(
     job: Job, plan: Plan, result: FitResult, predictions: Callable[[], Prediction] | None = None
 ) -> Fit:
     scores = tuple(_scores(job, plan, result))
-    return Fit(job, scores, predictions, result.reused, result.warnings, result.output, result.inputs)
+    return Fit(job, scores, predictions, result.reused, result.warnings, result.output, inputs=result.inputs)
 
 
 def _scores(job: Job, plan: Plan, result: FitResult) -> Iterator[Score]:
     planned = plan.datasets[job.dataset]
     split, target = planned.split(job.split), planned.dataset.sample.target
-    sweep, tested = planned.learners[job.learner].entry.sweep, len(split.test)
+    sweep, tested = planned.learners[job.learner].sweep, len(split.test)
     row = functools.partial(
         Score,
         dataset=job.dataset,
@@ -102,8 +109,7 @@ def _scores(job: Job, plan: Plan, result: FitResult) -> Iterator[Score]:
             pools = plan.pools.get((job.dataset, metric.name), {})
             is_pooled = job.split in pools and metric.can_score(prediction)
             # A pooled split may have no score of its own. It gets one once its repeat is complete.
-            with warnings.catch_warnings(action="ignore") if is_pooled else contextlib.nullcontext():
-                score, error = _score(metric, target.take(split.test), prediction.take(slice(tested)))
+            score, error = _score(metric, target.take(split.test), prediction.take(slice(tested)))
             trained_on = target.take(split.train[split.train_sample])
             train_score, _ = _score(metric, trained_on, prediction.take(slice(tested, None)))
             status = "ok" if error is None or is_pooled else "error"
@@ -126,7 +132,5 @@ def _score(metric: Metric, target: Target, prediction: Prediction) -> tuple[floa
         with np.errstate(all="ignore"):
             score = float(metric.score(target, prediction))
     except Exception as error:  # The metric may be the user's own.
-        # The scores get the masked text. A warning shows the full text locally, once for each text.
-        warnings.warn(f"The metric {metric.name} raised {error!r}", stacklevel=1)
-        return None, f"the metric {metric.name} raised {one_line(error)}"
+        return None, prefixed(f"the metric {metric.name} raised ", cause_of(error))
     return (score, None) if math.isfinite(score) else (None, f"{metric.name} {metric.why_undefined}")

@@ -4,8 +4,8 @@ import functools
 import itertools
 import pickle
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,30 +13,30 @@ from bakeoff.tasks.config.checks import refusal
 from bakeoff.tasks.config.learner import LearnerSpec
 from bakeoff.tasks.config.request import Request
 from bakeoff.tasks.learners.builtin import BUILTIN
-from bakeoff.tasks.learners.learner import HeldModule, Learner, Recipe
+from bakeoff.tasks.learners.learner import HeldModule, Learner
 from bakeoff.tasks.learners.libraries import KNOWN_LIBRARIES
 from bakeoff.tasks.learners.own_code.held import held_modules, pickled_learner
 from bakeoff.tasks.learners.own_code.user_code import is_installed
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.notes import Note
 from bakeoff.tasks.model.report import Sweep
 from bakeoff.tasks.model.sample import Task
 from bakeoff.tasks.privacy.parameters import public_label
 from bakeoff.tasks.privacy.redact import clear_secrets, secrets_in
 
-Describe = Callable[[Recipe], Learner]
+Describe = Callable[[Learner], Learner]
 
 
 @dataclass(frozen=True)
-class Entry:
+class _NamedSpec:
     """A learner as the user gave it, or one combination of its sweep."""
 
     name: str
     spec: LearnerSpec
     place: str
     sweep: Sweep | None = None
-    timeout: float | None = None
 
     @property
     def secrets(self) -> tuple[str, ...]:
@@ -52,82 +52,53 @@ class Entry:
         return (*secrets_in(self.spec.params), *secrets_in(own), *tuned)
 
 
-@dataclass(frozen=True)
-class CheckedLearner:
-    entry: Entry
-    learner: Learner
-    tuned_by: Callable[[Metric], Learner] | None = None
-    """For a learner with ``tune``: builds it again with the metric that decides on a data set."""
-
-    @property
-    def is_reusable(self) -> bool:
-        return self.entry.spec.cache is not False and self.learner.key is not None
-
-
-def entries(request: Request) -> list[Entry]:
-    found: dict[str, Entry] = {}
+def _entries(request: Request) -> list[_NamedSpec]:
+    found: dict[str, _NamedSpec] = {}
     for name, spec in request.config.learners.items():
-        given = Entry(name, spec, request.place(("learners", name)), timeout=request.config.timeout)
+        given = _NamedSpec(name, spec, request.place(("learners", name)))
         for entry in _swept(given):
             if found.setdefault(entry.name, entry) is not entry:
                 raise refusal(entry.place, f'two learners are called "{entry.name}". Rename one.')
     return list(found.values())
 
 
+def learner_names(request: Request) -> list[str]:
+    return [entry.name for entry in _entries(request)]
+
+
 def built(
-    entry: Entry,
-    task: Task,
-    metric: Metric | None,
-    request: Request,
-    describe: Describe,
-    held: Callable[[], dict[str, HeldModule]] = held_modules,
-) -> Learner:
-    try:
-        return describe(_recipe(entry, task, metric, request.folder, held))
-    except InputError as error:
-        raise refusal(entry.place, clear_secrets(str(error), entry.secrets)) from None
+    request: Request, task: Task, metric: Metric | None, describe: Describe, only: str | None = None
+) -> dict[str, Learner]:
+    """The learners by name, or ``only`` one of them. Tuning chooses by ``metric``."""
+    held, learners = functools.cache(held_modules), {}
+    for entry in (entry for entry in _entries(request) if only in (None, entry.name)):
+        try:
+            learners[entry.name] = describe(_unchecked(entry, task, metric, request, held))
+        except InputError as error:
+            # The message may repeat the words of the user's code.
+            full = f"{entry.place}: {clear_secrets(str(error), entry.secrets)}"
+            raise InputError(Note(f"{entry.place}: the learner cannot be used.", full=full)) from None
+    return learners
 
 
-def checked_learners(request: Request, task: Task, describe: Describe) -> dict[str, CheckedLearner]:
-    held = functools.cache(held_modules)
-
-    def build(entry: Entry, metric: Metric | None) -> Learner:
-        return built(entry, task, metric, request, describe, held)
-
-    return {
-        entry.name: CheckedLearner(
-            entry, build(entry, None), functools.partial(build, entry) if entry.spec.tune else None
+def check_suits(learner: Learner, dataset: Dataset) -> None:
+    _check_columns(learner, dataset)
+    if dataset.sample.target.weights is not None and not learner.takes_weights:
+        raise refusal(
+            learner.place,
+            "it cannot take row weights. Every model in it needs sample_weight in its fit, no step may "
+            "resample the rows, and an ensemble may hold no Pipeline. "
+            "Choose another learner, or use no weights.",
         )
-        for entry in entries(request)
-    }
 
 
-def for_dataset(
-    learners: Mapping[str, CheckedLearner], dataset: Dataset, metric: Metric
-) -> dict[str, CheckedLearner]:
-    """Refuse the learners that do not suit a data set, and give the tuned ones the metric that decides."""
-    for checked in learners.values():
-        _check_columns(checked.entry, dataset)
-        if dataset.sample.target.weights is not None and not checked.learner.takes_weights:
-            raise refusal(
-                checked.entry.place,
-                "it cannot take row weights. Every model in it needs sample_weight in its fit, no step may "
-                "resample the rows, and an ensemble may hold no Pipeline. "
-                "Choose another learner, or use no weights.",
-            )
-    return {
-        name: replace(checked, learner=checked.tuned_by(metric)) if checked.tuned_by else checked
-        for name, checked in learners.items()
-    }
-
-
-def _check_columns(entry: Entry, dataset: Dataset) -> None:
-    option, named = ("columns", entry.spec.columns) if entry.spec.columns else ("drop", entry.spec.drop)
+def _check_columns(learner: Learner, dataset: Dataset) -> None:
+    key, named = ("columns", learner.columns) if learner.columns else ("drop", learner.drop)
     if not named:
         return
     if not dataset.kinds:
         raise refusal(
-            entry.place, f"a sparse matrix has no column names. Remove {option}, and select in a Pipeline."
+            learner.place, f"a sparse matrix has no column names. Remove {key}, and select in a Pipeline."
         )
     features = list(dataset.features.columns)
     reasons = {column.name: column.dropped for column in dataset.columns}
@@ -136,15 +107,15 @@ def _check_columns(entry: Entry, dataset: Dataset) -> None:
             continue
         if name in reasons:
             why = reasons[name] or "it is the target"
-            problem = f'"{name}" is not a feature of {dataset.name} ({why}). Remove it from {option}.'
+            problem = f'"{name}" is not a feature of {dataset.name} ({why}). Remove it from {key}.'
         else:
-            problem = f'{dataset.name} has no column "{name}". {suggest(name, features)} Fix it in {option}.'
-        raise refusal(entry.place, problem)
-    if set(features) <= set(entry.spec.drop):
-        raise refusal(entry.place, "drop leaves no feature. For a learner without features, use dummy.")
+            problem = f'{dataset.name} has no column "{name}". {suggest(name, features)} Fix it in {key}.'
+        raise refusal(learner.place, problem)
+    if set(features) <= set(learner.drop):
+        raise refusal(learner.place, "drop leaves no feature. For a learner without features, use dummy.")
 
 
-def _swept(entry: Entry) -> Iterator[Entry]:
+def _swept(entry: _NamedSpec) -> Iterator[_NamedSpec]:
     if entry.spec.sweep is None:
         yield entry
         return
@@ -156,7 +127,7 @@ def _swept(entry: Entry) -> Iterator[Entry]:
         )
         sweep = Sweep(learner=entry.name, parameter=", ".join(names), value=", ".join(labels))
         settings = ",".join(f"{name}={label}" for name, label in zip(names, labels, strict=True))
-        yield Entry(f"{entry.name}[{settings}]", spec, entry.place, sweep, entry.timeout)
+        yield _NamedSpec(f"{entry.name}[{settings}]", spec, entry.place, sweep)
 
 
 def _labelled(parameter: str, values: list[Any]) -> Iterator[tuple[Any, str]]:
@@ -165,10 +136,14 @@ def _labelled(parameter: str, values: list[Any]) -> Iterator[tuple[Any, str]]:
         yield value, label if labels.count(label) == 1 else f"#{at}"
 
 
-def _recipe(
-    entry: Entry, task: Task, metric: Metric | None, folder: Path, held: Callable[[], dict[str, HeldModule]]
-) -> Recipe:
-    spec = entry.spec
+def _unchecked(
+    entry: _NamedSpec,
+    task: Task,
+    metric: Metric | None,
+    request: Request,
+    held: Callable[[], dict[str, HeldModule]],
+) -> Learner:
+    spec, folder = entry.spec, request.folder
     try:
         content, has_own_code = pickled_learner(spec.use, spec.params)
         tuning, tunes_with_own_code = pickled_learner(metric, spec.tune) if spec.tune else (None, False)
@@ -183,7 +158,7 @@ def _recipe(
     file = (folder / Path((use or "").rpartition(":")[0]).expanduser()).resolve()
     modules = held() if has_own_code else {}
     sklearn = sys.modules.get("sklearn")
-    return Recipe(
+    return Learner(
         content,
         task,
         spec.preprocess != "none",
@@ -192,11 +167,14 @@ def _recipe(
         sklearn_config=sklearn.get_config() if sklearn else {},
         pretrained=spec.pretrained,
         cache=spec.cache,
-        timeout=None if use in BUILTIN and not has_own_code else entry.timeout,
+        timeout=None if use in BUILTIN and not has_own_code else request.config.timeout,
         preprocess_pipelines=spec.preprocess == "auto",
         columns=spec.columns,
         drop=spec.drop,
         tuning=tuning,
+        place=entry.place,
+        sweep=entry.sweep,
+        secrets=entry.secrets,
     )
 
 

@@ -21,13 +21,14 @@ from bakeoff.tasks.metrics.pools import Pools, can_pool, pools_of
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.notes import option, prefixed
 from bakeoff.tasks.model.sample import Sample, Task
-from bakeoff.tasks.model.schemes import SCHEMES
 from bakeoff.tasks.plan.dataset_plan import DatasetPlan
-from bakeoff.tasks.plan.learners import CheckedLearner, Entry, entries, for_dataset
+from bakeoff.tasks.plan.learners import check_suits, learner_names
 from bakeoff.tasks.split.choose import choose_splits
 from bakeoff.tasks.split.classes import refuse_tests_of_one_class
-from bakeoff.tasks.store.readers import Readers, readers_of
+from bakeoff.tasks.split.schemes import SCHEMES
+from bakeoff.tasks.store.permissions import FilePermissions, permissions_of
 from bakeoff.tasks.store.runs import benchmark_folder
 
 MAX_FITS = 1_000_000
@@ -68,9 +69,9 @@ class Plan:
         return benchmark_folder(self.execution.store, self.config.name) / self.run
 
     @functools.cached_property
-    def readers(self) -> Readers:
+    def permissions(self) -> FilePermissions:
         paths = (path for spec in self.config.datasets.values() for path in (spec.path, spec.test) if path)
-        return readers_of(located(path, self.request.folder) for path in paths)
+        return permissions_of(located(path, self.request.folder) for path in paths)
 
     @functools.cached_property
     def pools(self) -> dict[tuple[str, str], Pools]:
@@ -90,27 +91,26 @@ class Plan:
 
     @property
     def versions(self) -> dict[str, str]:
-        learners = [
-            checked_learner.learner for c in self.datasets.values() for checked_learner in c.learners.values()
-        ]
-        return {**core_versions(), **{name: v for made in learners for name, v in made.versions.items()}}
+        learners = (learner for planned in self.datasets.values() for learner in planned.learners.values())
+        return {
+            **core_versions(),
+            **{name: v for learner in learners for name, v in learner.versions.items()},
+        }
 
     def run_data(self) -> RunData:
-        data: dict[str, Data] = {}
-        learners: dict[tuple[str, str], Learner] = {}
-        for name, planned in self.datasets.items():
-            data[name] = data_of(planned.dataset)
-            learners |= {
-                (name, called): checked_learner.learner
-                for called, checked_learner in planned.learners.items()
-            }
+        data = {name: data_of(planned.dataset) for name, planned in self.datasets.items()}
+        learners = {
+            (dataset, name): learner
+            for dataset, planned in self.datasets.items()
+            for name, learner in planned.learners.items()
+        }
         return RunData(data, learners)
 
     def warnings(self) -> Iterator[str]:
         for name, planned in self.datasets.items():
             about = f"{name}: " if len(self.datasets) > 1 else ""
             said = (*planned.dataset.warnings, *planned.splits.warnings)
-            yield from (about + warning for warning in said)
+            yield from (prefixed(about, warning) for warning in said)
 
 
 def _repeats(planned: DatasetPlan) -> dict[int, int]:
@@ -129,7 +129,7 @@ def with_gap(dataset: Dataset, resampling: Resampling) -> Dataset:
 
 def load_datasets(request: Request, in_memory: InMemory) -> dict[str, Dataset]:
     # Mistakes in the options are refused first, since a large table takes long to load.
-    _check_learners(request, entries(request))
+    _check_learners(request)
     asked_metrics(request, in_memory)
     datasets = {}
     for name, spec in request.config.datasets.items():
@@ -149,7 +149,7 @@ def plan_datasets(
     request: Request,
     in_memory: InMemory,
     datasets: Mapping[str, Dataset],
-    learners_for: Callable[[Task], Mapping[str, CheckedLearner]],
+    learners_for: Callable[[Task, Metric | None], Mapping[str, Learner]],
 ) -> dict[str, DatasetPlan]:
     """Give each data set its metrics, splits and learners, and refuse what does not go together."""
     resampling, asked, plans = request.config.resampling, asked_metrics(request, in_memory), {}
@@ -164,7 +164,10 @@ def plan_datasets(
             own = Resampling(seed=resampling.seed) if dataset.folds and is_for_others else resampling
             splits = choose_splits(dataset, own, metrics[0], pairs)
             refuse_tests_of_one_class(dataset.sample.target, splits, metrics)
-        learners = for_dataset(learners_for(dataset.sample.target.task), dataset, metrics[0])
+        tunes = any(spec.tune for spec in request.config.learners.values())
+        learners = learners_for(dataset.sample.target.task, metrics[0] if tunes else None)
+        for learner in learners.values():
+            check_suits(learner, dataset)
         plans[name] = DatasetPlan(with_gap(dataset, own), splits, metrics, learners, resampling.seed)
         _check_dataset(request, plans[name])
     _check_all(request, plans.values(), asked)
@@ -185,24 +188,27 @@ def _at(request: Request, keys: Keys) -> Iterator[None]:
         raise refusal(request.place(keys), str(error)) from None
 
 
-def _check_learners(request: Request, listed: Sequence[Entry]) -> None:
-    config, names = request.config, [entry.name for entry in listed]
+def _check_learners(request: Request) -> None:
+    config, names = request.config, learner_names(request)
     if config.baseline is not None and config.baseline not in names:
         problem = f'"{config.baseline}" is not among the learners. {suggest(config.baseline, names)}'
         raise refusal(request.place(("baseline",)), problem)
     has_gate = config.fail_if_worse or config.fail_unless_as_good
     if has_gate and config.baseline is None and config.baseline_run is None:
         rule = "fail_if_worse" if config.fail_if_worse else "fail_unless_as_good"
-        problem = "there is nothing to compare with. Add --baseline NAME or --baseline-run previous."
+        problem = (
+            f"there is nothing to compare with. Add {option('baseline', 'NAME')} or "
+            f"{option('baseline_run', 'previous')}."
+        )
         raise refusal(request.place((rule,)), problem)
 
 
-def _needs_classes(asked: Sequence[Metric], built: Callable[[Task], object]) -> bool:
+def _needs_classes(asked: Sequence[Metric], built: Callable[[Task, None], object]) -> bool:
     """Whether the user's metrics or learners are for classification only."""
 
     def suits(task: Task) -> bool:
         try:
-            built(task)
+            built(task, None)
         except InputError:
             return False
         return not asked or any(metric.task in {task, None} for metric in asked)
@@ -218,8 +224,8 @@ def metrics_for(sample: Sample, asked: Sequence[Metric], name: str) -> tuple[Met
     if not asked:
         return (default_metric(sample.target),)
     raise InputError(
-        f"The metric {asked[0].name} is for {asked[0].task}, but the task of {name} is {task}. "
-        f"Name one for {task}, such as {default_metric(sample.target).name}, or set --task."
+        f"The metric {asked[0].name} is for {asked[0].task}, but the task of {name} is {task}. Name one for "
+        f"{task}, such as {default_metric(sample.target).name}, or set {option('task')}."
     )
 
 
@@ -231,12 +237,12 @@ def _check_dataset(request: Request, planned: DatasetPlan) -> None:
     ):
         problem = "a comparison needs two learners or more. Add one, such as dummy."
         raise refusal(request.place(("learners",)), problem)
-    for checked_learner in planned.learners.values():
+    for learner in planned.learners.values():
         for metric in planned.metrics:
-            if metric.needs not in checked_learner.learner.gives:
+            if metric.needs not in learner.gives:
                 remedy = "Choose another metric, or wrap the learner in CalibratedClassifierCV."
                 problem = f"it {_LACKS[metric.needs]}, which {metric.name} needs. {remedy}"
-                raise refusal(checked_learner.entry.place, problem)
+                raise refusal(learner.place, problem)
 
 
 def _check_all(request: Request, plans: Collection[DatasetPlan], asked: Sequence[Metric]) -> None:

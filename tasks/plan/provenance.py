@@ -24,8 +24,8 @@ from bakeoff.tasks.store.side_files import LEARNERS, EvaluatedLearner, Evaluated
 def provenance(plan: Plan) -> Provenance:
     keys: dict[str, set[str]] = {}
     for planned in plan.datasets.values():
-        for name, checked_learner in planned.learners.items():
-            keys.setdefault(name, set()).add(checked_learner.learner.key or "")
+        for name, learner in planned.learners.items():
+            keys.setdefault(name, set()).add(learner.key or "")
     return Provenance(
         started=plan.started.isoformat(timespec="seconds"),
         command="run",
@@ -95,11 +95,11 @@ def evaluated_learners(plan: Plan, fits: Sequence[Fit]) -> Iterator[EvaluatedLea
             inputs[fit.job.dataset, fit.job.learner][fit.inputs.items] = fit.inputs
     for dataset, planned in plan.datasets.items():
         ties = groups_and_times(planned.dataset.sample)
-        for name, checked in planned.learners.items():
+        for name, learner in planned.learners.items():
             yield EvaluatedLearner(
                 dataset=dataset,
                 learner=name,
-                identities=checked.learner.identities,
+                identities=learner.identities,
                 inputs=tuple(inputs[dataset, name].values()),
                 groups_and_times=ties,
             )

@@ -1,14 +1,16 @@
 """From a run's fits to all that is stored of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from bakeoff.tasks.model.notes import merged
 from bakeoff.tasks.model.phrases import counted
 from bakeoff.tasks.plan.evidence import evidence_of, in_plan_order
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.plan.provenance import evaluated_learners, provenance, resolved_config
-from bakeoff.tasks.plan.rounds import next_round, with_skipped
+from bakeoff.tasks.plan.rounds import wanted_round, with_skipped
+from bakeoff.tasks.privacy.full_text import FullTexts
 from bakeoff.tasks.store.parquet import Origin
 from bakeoff.tasks.store.record import FitCounts, Record
 
@@ -16,7 +18,7 @@ MAX_OUTPUTS = 200
 
 
 def record_of(plan: Plan, fits: Sequence[Fit]) -> Record:
-    is_cut_short = plan.config.budget is not None and bool(next_round(plan, fits).jobs)
+    is_cut_short = plan.config.budget is not None and bool(wanted_round(plan, fits).jobs)
     fits = in_plan_order(plan, with_skipped(plan, fits))
     evidence = evidence_of(plan, fits)
     if is_cut_short:
@@ -40,10 +42,25 @@ def record_of(plan: Plan, fits: Sequence[Fit]) -> Record:
             name: Origin(each.dataset.source_rows, each.trained) for name, each in plan.datasets.items()
         },
         output=_output_log(fits),
-        readers=plan.readers,
+        full_texts=_full_texts(fits, evidence.warnings),
+        permissions=plan.permissions,
         cut_short=is_cut_short,
         learners=tuple(evaluated_learners(plan, fits)),
     )
+
+
+def _full_texts(fits: Sequence[Fit], warnings: Sequence[str]) -> FullTexts:
+    def masked(notes: Iterable[str]) -> dict[str, str]:
+        return {text: note.full for text, note in merged(notes).items() if note.full != text}
+
+    errors: dict[str, dict[str, list[str]]] = {}
+    for score in (score for fit in fits for score in fit.scores if score.error):
+        errors.setdefault(score.dataset, {}).setdefault(score.learner, []).append(score.error or "")
+    failures = {
+        dataset: {learner: masked(texts) for learner, texts in by_learner.items()}
+        for dataset, by_learner in errors.items()
+    }
+    return FullTexts(failures=failures, warnings=masked(warnings))
 
 
 def _output_log(fits: Sequence[Fit]) -> str:

@@ -3,44 +3,49 @@
 from dataclasses import replace
 
 from bakeoff.stats_core.rounds import FOLDS, Schedule, schedule_for
-from bakeoff.tasks.analyze.stopping import looks
 from bakeoff.tasks.config.checks import refusal
 from bakeoff.tasks.config.config import Config
-from bakeoff.tasks.model.schemes import ADAPTIVE, SCHEMES
 from bakeoff.tasks.plan.dataset_plan import DatasetPlan
 from bakeoff.tasks.plan.plan import Plan
+from bakeoff.tasks.split.schemes import SCHEMES
+from bakeoff.tasks.split.splits import Splits
 
 SPLITS_A_ROUND = 5
-"""With a budget, for a scheme that has no folds."""
+"""For a scheme that has no folds."""
+FIRST_LOOK, GROWTH_BETWEEN_LOOKS = 10, 1.2
+"""With ``stop_early``, in splits."""
 
 
 def with_rounds(planned: DatasetPlan, config: Config) -> DatasetPlan:
-    """The plan, with no more splits than the adaptive scheme may use."""
-    if planned.splits.scheme != ADAPTIVE.name:
+    """The plan, with no more splits than a scheme in rounds may use."""
+    if not SCHEMES[planned.splits.scheme].runs_in_rounds:
         return planned
-    return replace(
-        planned, splits=replace(planned.splits, count=FOLDS * _schedule(planned, config).max_rounds)
-    )
+    count = FOLDS * _schedule(planned, config).max_rounds
+    return replace(planned, splits=replace(planned.splits, count=count))
 
 
 def stops_early(planned: DatasetPlan, config: Config) -> bool:
-    if planned.splits.scheme == ADAPTIVE.name:
+    """Whether the verdicts so far decide which fits are made."""
+    if SCHEMES[planned.splits.scheme].runs_in_rounds:
         return _schedule(planned, config).stops_early
-    return config.stop_early
+    return config.stop_early and not _is_gated(config) and bool(looks(planned.splits))
+
+
+def looks(splits: Splits) -> tuple[int, ...]:
+    """The split counts after which ``stop_early`` looks. Folds are only a fair sample in whole repeats."""
+    found: list[int] = []
+    for done in _steps(splits):
+        if done >= (found[-1] * GROWTH_BETWEEN_LOOKS if found else FIRST_LOOK):
+            found.append(done)
+    return tuple(found)
 
 
 def round_ends(planned: DatasetPlan, config: Config) -> tuple[int, ...]:
     """How many splits are done after each round. If nothing can end a run early, there is one round."""
-    splits = planned.splits
-    if splits.scheme == ADAPTIVE.name:
-        step = FOLDS if stops_early(planned, config) or config.budget else len(splits)
-    elif config.stop_early:
+    splits, stops = planned.splits, stops_early(planned, config)
+    if stops and not SCHEMES[splits.scheme].runs_in_rounds:
         return (*looks(splits), len(splits))
-    elif config.budget and SCHEMES[splits.scheme].can_stop_early:
-        step = splits.resampling.folds or SPLITS_A_ROUND
-    else:
-        step = len(splits)
-    return (*range(step, len(splits), step), len(splits))
+    return (*(_steps(splits) if stops or config.budget else ()), len(splits))
 
 
 def check_budget(plan: Plan) -> None:
@@ -54,6 +59,15 @@ def check_budget(plan: Plan) -> None:
         raise refusal(place, problem)
 
 
+def _steps(splits: Splits) -> range:
+    scheme = SCHEMES[splits.scheme]
+    step = scheme.fixed.get("folds") or splits.resampling.folds or SPLITS_A_ROUND
+    return range(step, len(splits) if scheme.can_stop_early else 0, step)
+
+
+def _is_gated(config: Config) -> bool:
+    return config.fail_if_worse or config.fail_unless_as_good or config.baseline_run is not None
+
+
 def _schedule(planned: DatasetPlan, config: Config) -> Schedule:
-    is_gated = config.fail_if_worse or config.fail_unless_as_good or config.baseline_run is not None
-    return schedule_for(len(planned.dataset.source_rows), gate=is_gated)
+    return schedule_for(len(planned.dataset.source_rows), gate=_is_gated(config))

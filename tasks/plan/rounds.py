@@ -1,18 +1,23 @@
-"""Which fits a run makes next. These are pure functions of the fits so far."""
+"""Which fits a run makes next: the whole stopping rule.
 
+Without a budget it depends on the fits so far alone, so a result does not depend on the workers.
+"""
+
+import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 
 from bakeoff.stats_core.choice import Pair
 from bakeoff.stats_core.rounds import PairState
-from bakeoff.tasks.analyze.adaptive import after_round
 from bakeoff.tasks.analyze.grid import grids
-from bakeoff.tasks.analyze.stopping import unsettled
+from bakeoff.tasks.analyze.stopping import after_round
+from bakeoff.tasks.config.options import period
 from bakeoff.tasks.fit.messages import FitResult
-from bakeoff.tasks.model.evidence import likeness
-from bakeoff.tasks.model.schemes import ADAPTIVE
+from bakeoff.tasks.model.notes import as_note, without_numbers
 from bakeoff.tasks.plan.evidence import evidence_of
+from bakeoff.tasks.plan.fit_cache import stored_fit
 from bakeoff.tasks.plan.jobs import Fit, Job, scored_fit
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.plan.round_sizes import round_ends, stops_early
@@ -26,10 +31,16 @@ class Round:
     jobs: list[Job]
     """Largest data set first. There are none when the run is over."""
     states: dict[str, dict[Pair, PairState]]
-    """By data set: where the last round left each pair, if its scheme is adaptive."""
+    """By data set: where the last round left each pair, if it can stop early."""
 
 
 def next_round(plan: Plan, fits: Sequence[Fit]) -> Round:
+    wanted = wanted_round(plan, fits)
+    return wanted if _is_within_budget(plan, fits, wanted.jobs) else replace(wanted, jobs=[])
+
+
+def wanted_round(plan: Plan, fits: Sequence[Fit]) -> Round:
+    """The next round, if there were no budget."""
     number = max((fit.job.round + 1 for fit in fits), default=0)
     fits, jobs, states = with_skipped(plan, fits), [], {}
     for name, planned in sorted(plan.datasets.items(), key=lambda item: -item[1].dataset.features.size):
@@ -57,13 +68,28 @@ def _going_on(
     ends = round_ends(planned, plan.config)
     if not stops_early(planned, plan.config):
         return dict.fromkeys(learners - {learner for _, learner in given_up(fits)}, rounds), {}
-    grid = grids(evidence_of(plan, fits))[0]
-    if planned.splits.scheme == ADAPTIVE.name:
-        after = after_round(grid, options)
-        return after.to_fit, after.states
-    hopeless = {learner for _, learner in given_up(fits)}
-    going_on = {name: done for name, done in unsettled(grid, options).items() if name not in hopeless}
-    return {name: ends.index(done) + 1 for name, done in going_on.items()}, {}
+    after = after_round(grids(evidence_of(plan, fits))[0], options)
+    return {name: ends.index(done) + 1 for name, done in after.to_fit.items()}, after.states
+
+
+def _is_within_budget(plan: Plan, fits: Sequence[Fit], jobs: Sequence[Job]) -> bool:
+    """The first round with new fits always is. Failed fits are not stored, so they do not count as new."""
+    is_repeat = any(fit.reused for fit in fits) and all(fit.reused or fit.failure for fit in fits)
+    if plan.config.budget is None or not fits or is_repeat:
+        return True
+    last = {(fit.job.dataset, fit.job.learner): fit for fit in fits}
+    # A stored fit is made again if a file that it read has changed. The learner's last fit shows that.
+    reusing = {(fit.job.dataset, fit.job.learner): fit.reused for fit in fits if not fit.failure}
+    seconds = [
+        last[job.dataset, job.learner].seconds
+        for job in jobs
+        if not (reusing.get((job.dataset, job.learner)) and stored_fit(plan, job))
+    ]
+    # Each fit goes to the first free worker.
+    busy_until = [0.0] * max(1, min(fits[-1].workers, len(seconds)))
+    for duration in sorted(seconds, reverse=True):
+        heapq.heapreplace(busy_until, busy_until[0] + duration)
+    return datetime.now(UTC) + timedelta(seconds=max(busy_until)) <= plan.started + period(plan.config.budget)
 
 
 def given_up(fits: Iterable[Fit]) -> set[tuple[str, str]]:
@@ -71,7 +97,7 @@ def given_up(fits: Iterable[Fit]) -> set[tuple[str, str]]:
     failures = defaultdict(list)
     for fit in fits:
         if fit.job.split < FIRST_SPLITS and fit.failure:
-            failures[fit.job.dataset, fit.job.learner].append(likeness(fit.failure))
+            failures[fit.job.dataset, fit.job.learner].append(without_numbers(as_note(fit.failure).full))
     return {key for key, causes in failures.items() if len(causes) == FIRST_SPLITS and len(set(causes)) == 1}
 
 

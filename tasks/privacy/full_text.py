@@ -1,59 +1,39 @@
-"""The full text of learners' errors and warnings. It is kept in ``output.log``, and shown only locally."""
+"""The full text of learners' errors and warnings. It is kept in a private file, and shown only locally."""
 
-import re
-import textwrap
 from pathlib import Path
+
+from pydantic import BaseModel
 
 from bakeoff.tasks.model.report import DatasetResult, Estimate, Report
 
-MAX_TEXT_LENGTH = 2000
-"""Only the end of a fit's output is kept, and an entry must fit in it."""
-
-_LABEL = "The report says: "
-_MARGIN = "  | "
-_SECTION = re.compile(r"^--- (.+ · split \d+)$", re.MULTILINE)
-_ENTRY = re.compile(rf"^{_LABEL}(.+)\n((?:{re.escape(_MARGIN)}.*\n?)+)", re.MULTILINE)
+FULL_TEXTS = "full_texts.json"
 
 
-def log_entry(public: str, full: str) -> str:
-    """What a worker prints, so that the full text can be found from the masked one."""
-    half = MAX_TEXT_LENGTH // 2
-    text = full if len(full) <= MAX_TEXT_LENGTH else f"{full[:half]} ... {full[-half:]}"
-    return f"\n{_LABEL}{public}\n" + textwrap.indent("\n".join(text.splitlines()), _MARGIN, lambda _: True)
+class FullTexts(BaseModel, frozen=True):
+    """Each by its public text."""
+
+    failures: dict[str, dict[str, dict[str, str]]] = {}
+    """By data set and learner."""
+    warnings: dict[str, str] = {}
 
 
 def with_full_text(report: Report) -> Report:
     """The report with its failures and learners' warnings unmasked. Never store or send the result."""
-    entries = _entries(report)
+    try:
+        texts = FullTexts.model_validate_json(Path(report.files["folder"], FULL_TEXTS).read_bytes())
+    except (KeyError, OSError, ValueError):
+        return report  # There was nothing to mask, or the file is not this user's to read.
 
-    def full(public: str, place: str) -> str:
-        return next((text for at, said, text in entries if said == public and at.startswith(place)), public)
-
-    def estimate(result: DatasetResult, masked: Estimate) -> Estimate:
-        place = f"{masked.learner} · {result.name} · "
-        failures = tuple(f.model_copy(update={"cause": full(f.cause, place)}) for f in masked.failures)
-        return masked.model_copy(update={"failures": failures})
-
-    def warning(text: str) -> str:
-        found = re.fullmatch(r"((.+?) warned in \d+ fits?: )(.+)", text)
-        return found[1] + full(found[3], f"{found[2]} · ") if found else text
+    def unmasked(result: DatasetResult, estimate: Estimate) -> Estimate:
+        full = texts.failures.get(result.name, {}).get(estimate.learner, {})
+        failures = tuple(
+            f.model_copy(update={"cause": full.get(f.cause, f.cause)}) for f in estimate.failures
+        )
+        return estimate.model_copy(update={"failures": failures})
 
     datasets = tuple(
-        result.model_copy(update={"estimates": tuple(estimate(result, each) for each in result.estimates)})
+        result.model_copy(update={"estimates": tuple(unmasked(result, e) for e in result.estimates)})
         for result in report.datasets
     )
-    return report.model_copy(update={"datasets": datasets, "warnings": tuple(map(warning, report.warnings))})
-
-
-def _entries(report: Report) -> list[tuple[str, str, str]]:
-    """The fit, the masked text and the full text of each entry in the run's log."""
-    try:
-        log = Path(report.files["folder"], "output.log").read_text(encoding="utf-8", errors="replace")
-    except (KeyError, OSError):
-        return []
-    _, *sections = _SECTION.split(log)
-    return [
-        (fit, public, "\n".join(line.removeprefix(_MARGIN) for line in text.splitlines()))
-        for fit, output in zip(sections[::2], sections[1::2], strict=True)
-        for public, text in _ENTRY.findall(output)
-    ]
+    warnings = tuple(texts.warnings.get(warning, warning) for warning in report.warnings)
+    return report.model_copy(update={"datasets": datasets, "warnings": warnings})

@@ -1,9 +1,10 @@
 """Keep credentials out of reports, stored configs and messages."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from bakeoff.tasks.model.notes import Note, as_note
 from bakeoff.tasks.privacy.parameters import HIDDEN, public_object, public_parameters, public_value
 
 __all__ = ["HIDDEN", "clear_secrets", "public_text", "redact", "redact_text", "secrets_in"]
@@ -99,8 +100,12 @@ def secrets_in(params: Mapping[Any, Any]) -> Iterator[str]:
             yield str(value)
 
 
-def clear_secrets(text: str, secrets: Iterable[str]) -> str:
+def clear_secrets(text: str, secrets: Collection[str]) -> Note:
     """What a learner said, without these secrets and without any URL's credentials."""
+    return Note(_cleared(text, secrets), full=_cleared(as_note(text).full, secrets))
+
+
+def _cleared(text: str, secrets: Collection[str]) -> str:
     for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, HIDDEN)
     return redact_text(text)

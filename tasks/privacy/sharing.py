@@ -21,6 +21,7 @@ def without_paths(report: Report) -> Report:
         update={
             "files": {},
             "warnings": _texts(report.warnings),
+            "warning_kinds": {_text(text): kind for text, kind in report.warning_kinds.items()},
             "datasets": datasets,
             "provenance": provenance,
         }

@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from bakeoff.tasks.fit.features import View, needs_dense, selected, view_for
 from bakeoff.tasks.fit.messages import Data
 from bakeoff.tasks.fit.preprocess import calling
-from bakeoff.tasks.fit.train import Model, train
+from bakeoff.tasks.fit.train import TrainedModel, train
 from bakeoff.tasks.fit.tuning import best_candidate
 from bakeoff.tasks.learners.factory import EstimatorFactory
 from bakeoff.tasks.learners.learner import Learner
@@ -35,12 +35,12 @@ def refitted(learner: Learner, data: Data, examples: pd.DataFrame | None, seed: 
     It takes raw columns like ``examples``, and predicts the user's own labels. For a built-in learner it
     holds nothing of bakeoff's.
     """
-    state = FreshState(learner.recipe, learner.sources)
+    state = FreshState(learner)
     with _keeping_callers_modules(state), state.entered(seed):
-        factory = EstimatorFactory(learner.recipe, state.code)
-        search, make = search_of(learner.recipe), functools.partial(factory.make, seed)
+        factory = EstimatorFactory(learner, state.code)
+        search, make = search_of(learner), functools.partial(factory.make, seed)
         estimator = make(search.candidates()[0] if search else None)
-        view = view_for(learner.recipe, factory.use, estimator, data)
+        view = view_for(learner, factory.use, estimator, data)
         steps = [] if examples is None else _from_raw_columns(data, examples, view)
         data = selected(data, view.columns)
         encoder, features = view.fit_encoder(data, np.arange(len(data.sample.target)))
@@ -82,7 +82,7 @@ def _from_raw_columns(data: Data, examples: pd.DataFrame, view: View) -> list[tu
     return [("columns", calling(as_table, choose)), ("read", reader)]
 
 
-def _with_own_labels(model: Model, target: Target) -> Any:
+def _with_own_labels(model: TrainedModel, target: Target) -> Any:
     """XGBoost is trained on class numbers. A voting classifier of one member restores the labels."""
     labels = np.asarray(target.classes)[model.trained_classes]
     if not target.classes or np.array_equal(labels, model.labels):

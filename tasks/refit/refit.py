@@ -14,9 +14,10 @@ from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.metrics.find import find_metric
 from bakeoff.tasks.metrics.text import split_file
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import listed
 from bakeoff.tasks.model.report import DatasetResult, Estimate, Report
-from bakeoff.tasks.plan.learners import Describe, built, entries
+from bakeoff.tasks.plan.learners import Describe, built, learner_names
 from bakeoff.tasks.plan.plan import InMemory, asked_metrics, data_of, with_gap
 from bakeoff.tasks.plan.provenance import evaluated_in, groups_and_times, learner_fingerprint
 from bakeoff.tasks.refit.pipeline import refitted
@@ -24,7 +25,7 @@ from bakeoff.tasks.refit.stored_inputs import GIVE_THE_CONFIG, GivenConfig, data
 from bakeoff.tasks.report.text.answers import choice_on
 from bakeoff.tasks.store.record import read_manifest
 
-Source = tuple[Request, Callable[[], InMemory]]
+PythonCall = tuple[Request, Callable[[], InMemory]]
 """What a Python caller gave to a run."""
 
 
@@ -34,7 +35,9 @@ def to_refit(report: Report, learner: str | None, dataset: str | None) -> tuple[
         raise InputError("This run analysed results made elsewhere, so it has no learner to train.")
     results = {result.name: result for result in report.datasets}
     if dataset is None and len(results) > 1:
-        raise InputError(f"This run has the data sets {listed(list(results), 8)}. Name one with --dataset.")
+        raise InputError(
+            f"This run has the data sets {listed(list(results), 8)}. Name one with {option('dataset')}."
+        )
     if dataset is not None and dataset not in results:
         raise InputError(f'This run has no data set "{dataset}". {suggest(dataset, results)}')
     result = results[dataset] if dataset else report.datasets[0]
@@ -43,7 +46,8 @@ def to_refit(report: Report, learner: str | None, dataset: str | None) -> tuple[
         choice, failed = choice_on(result), [name for name in estimates if name not in result.means]
         if choice is None and failed:
             raise InputError(
-                f"This run chose no learner, as {listed(failed)} had failed fits. Name one with --learner."
+                f"This run chose no learner, as {listed(failed)} had failed fits. Name one with "
+                f"{option('learner')}."
             )
         learner = choice.learner if choice else next(iter(result.means))
     if learner not in estimates:
@@ -56,7 +60,7 @@ def refit(
     result: DatasetResult,
     estimate: Estimate,
     describe: Describe,
-    source: Source | None = None,
+    source: PythonCall | None = None,
     config: GivenConfig | None = None,
 ) -> Any:
     """A fitted scikit-learn Pipeline. Without ``source``, the run's ``config.yaml`` says what to load.
@@ -68,9 +72,9 @@ def refit(
         request = source[0]
     else:
         request = request_again(folder, estimate.sweep.learner if estimate.sweep else name, config)
-    entry = next((entry for entry in entries(request) if entry.name == name), None)
-    if entry is None:
+    if name not in learner_names(request):
         raise InputError(f'The config has no learner "{name}". Give the config that made the run.')
+    spec = request.config.learners[estimate.sweep.learner if estimate.sweep else name]
     in_memory = source[1]() if source else InMemory()
     dataset = dataset_again(request, in_memory, result.name, report.provenance.data[result.name])
     dataset = with_gap(dataset, request.config.resampling)
@@ -84,19 +88,19 @@ def refit(
 
     def learner_on(tested: DatasetResult) -> Learner:
         task = report.provenance.config["datasets"][tested.name]["task"]
-        metric = _deciding(tested, folder, request, in_memory) if entry.spec.tune else None
+        metric = _deciding(tested, folder, request, in_memory) if spec.tune else None
         inputs = evaluated.inputs if evaluated else ()
         try:
-            return built(
-                entry, task, metric, request, lambda recipe: describe(replace(recipe, inputs=inputs))
-            )
+            return built(request, task, metric, lambda made: describe(replace(made, inputs=inputs)), name)[
+                name
+            ]
         except InputError as error:
             raise InputError(f"{error}{hint}") from None
 
     learner = learner_on(result)
     if evaluated:
         is_same = not set(evaluated.identities).isdisjoint(learner.identities)
-    elif is_stored and builtin_name(entry.spec.use) and not learner.has_own_code:
+    elif is_stored and builtin_name(spec.use) and not learner.has_own_code:
         is_same = True  # Its key from an earlier release may differ, but the stored config holds all of it.
     else:
         keys = (learner.key if tested is result else learner_on(tested).key for tested in report.datasets)

@@ -15,6 +15,7 @@ from bakeoff.tasks.load.prepare import load_dataset, with_classes
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.report import Provenance
 from bakeoff.tasks.plan.plan import InMemory, located_paths
 from bakeoff.tasks.privacy.redact import HIDDEN
@@ -95,14 +96,17 @@ def dataset_again(
 def with_segments(evidence: Evidence, by: Sequence[str], folder: Path, provenance: Provenance) -> Evidence:
     """The evidence with the segments of just these columns."""
     if by and not evidence.rows:
-        raise InputError("Segments need per-row predictions, which this run does not have. Leave --by out.")
+        raise InputError(
+            f"Segments need per-row predictions, which this run does not have. Leave {option('by')} out."
+        )
     asked, rows = {fold(name) for name in by}, {}
     for name, own in evidence.rows.items():
         segments = {column: each for column, each in own.segments.items() if fold(column) in asked}
         if len(segments) < len(asked):
             if provenance.command != "run":
                 raise InputError(
-                    f"This run does not hold that column. Run `bakeoff {provenance.command}` again with --by."
+                    f"This run does not hold that column. Run `bakeoff {provenance.command}` again with "
+                    f"{option('by')}."
                 )
             request = stored_request(folder, {"dummy": "dummy"})
             segments = dict(dataset_again(request, InMemory(), name, provenance.data[name], by).segments)

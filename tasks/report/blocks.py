@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bakeoff.tasks.report.plots.svg import Plot
-from bakeoff.tasks.report.tables.tables import Table
+from bakeoff.tasks.report.tables.tables import TextTable
 from bakeoff.tasks.report.text.wording import Finding
 
 
@@ -43,7 +43,7 @@ class Statement:
 class Folded:
     """A table that the page shows on a click, unless it is short."""
 
-    table: Table
+    table: TextTable
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Section:
     """Where there is one, the page shows only this until the section is opened."""
 
 
-Block = Paragraph | Bullets | Notice | Statement | Table | Folded | Plots | Listing | Facts | Section
+Block = Paragraph | Bullets | Notice | Statement | TextTable | Folded | Plots | Listing | Facts | Section
 
 
 def filled(blocks: Iterable[Block | None]) -> list[Block]:
@@ -98,7 +98,7 @@ def _has_content(block: Block) -> bool:
             return bool(content)
         case Bullets(lines=lines) | Notice(lines=lines) | Listing(lines=lines):
             return bool(lines)
-        case Folded(table=table) | (Table() as table):
+        case Folded(table=table) | (TextTable() as table):
             return bool(table.columns)
         case Facts(lists=lists):
             return any(lists.values())

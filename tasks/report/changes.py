@@ -3,21 +3,21 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
-from bakeoff.tasks.model.report import FORMAT, DatasetResult, Interval, Part, Report, Verdict
+from bakeoff.tasks.model.report import FORMAT, DatasetResult, Interval, Report, ReportPart, Verdict
 from bakeoff.tasks.report.text.answers import by_mean_rank, leading_pairs
 from bakeoff.tasks.report.text.recommendation import AnyPair
-from bakeoff.tasks.report.text.wording import Pair, pair_label, standing
+from bakeoff.tasks.report.text.wording import Compared, pair_label, standing
 
-Kind = Literal["verdict", "data", "learner", "version", "setting"]
+ChangeKind = Literal["verdict", "data", "learner", "version", "setting"]
 
 
-class PastEstimate(Part):
+class PastEstimate(ReportPart):
     learner: str
     mean: float | None
     interval: Interval | None
 
 
-class PastVerdict(Part):
+class PastVerdict(ReportPart):
     a: str
     b: str
     verdict: Verdict
@@ -26,7 +26,7 @@ class PastVerdict(Part):
     p_adjusted: float | None
 
 
-class PastDataset(Part):
+class PastDataset(ReportPart):
     name: str
     metric: str
     higher_is_better: bool
@@ -36,10 +36,10 @@ class PastDataset(Part):
     """The verdicts in words, from the side of the baseline or the best learner."""
 
 
-class Change(Part):
+class Change(ReportPart):
     """One way in which a run differs from the one before it."""
 
-    kind: Kind
+    kind: ChangeKind
     subject: str
     """The pair, data set, learner, library or setting."""
     before: str | None
@@ -48,7 +48,7 @@ class Change(Part):
     """Null for what is gone."""
 
 
-class PastRun(Part):
+class PastRun(ReportPart):
     run: str
     started: str
     alpha: float
@@ -60,7 +60,7 @@ class PastRun(Part):
     changes: tuple[Change, ...]
 
 
-class History(Part):
+class History(ReportPart):
     format: int = FORMAT
     name: str
     runs: tuple[PastRun, ...]
@@ -102,17 +102,17 @@ def _summary(order: Sequence[str], pairs: Sequence[AnyPair], baseline: str | Non
 
 
 def _changes(previous: Report, report: Report) -> Iterator[Change]:
-    for kind, (facts_of, comings_count) in _WATCHED.items():
+    for kind, (facts_of, report_additions) in _WATCHED.items():
         before, after = facts_of(previous), facts_of(report)
         for subject in after | before:
             in_both = subject in before and subject in after
-            if before.get(subject) != after.get(subject) and (in_both or comings_count):
+            if before.get(subject) != after.get(subject) and (in_both or report_additions):
                 yield Change(kind=kind, subject=subject, before=before.get(subject), after=after.get(subject))
 
 
 def _verdicts(report: Report) -> dict[str, str]:
     """Worded with the winner's name, so that listing the learners in another order changes nothing."""
-    places: list[tuple[str, Sequence[Pair]]] = [(f"on {r.name}", r.comparisons) for r in report.datasets]
+    places: list[tuple[str, Sequence[Compared]]] = [(f"on {r.name}", r.comparisons) for r in report.datasets]
     if report.overall:
         places.insert(0, ("across data sets", report.overall.comparisons))
     return {
@@ -151,7 +151,7 @@ def _design(result: DatasetResult) -> str:
 
 
 # By kind: the facts to compare, and whether a new or removed subject counts as a change.
-_WATCHED: dict[Kind, tuple[Callable[[Report], dict[str, str]], bool]] = {
+_WATCHED: dict[ChangeKind, tuple[Callable[[Report], dict[str, str]], bool]] = {
     "verdict": (_verdicts, False),
     "data": (_data, True),
     "learner": (_learners, True),

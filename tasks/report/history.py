@@ -10,8 +10,8 @@ from rich.console import RenderableType
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.phrases import counted
 from bakeoff.tasks.report.changes import Change, History, PastDataset, PastRun
-from bakeoff.tasks.report.render.terminal import Grid, Prose, line, spaced
-from bakeoff.tasks.report.tables.tables import Column, Table, filled_table
+from bakeoff.tasks.report.render.terminal import Prose, RichTable, line, spaced
+from bakeoff.tasks.report.tables.tables import TextColumn, TextTable, filled_table
 from bakeoff.tasks.report.text import notices, wording
 
 MAX_RUNS_PRINTED = 20
@@ -74,12 +74,14 @@ def _paragraphs(history: History) -> Iterator[list[RenderableType]]:
         ]
 
 
-def _printed(table: Table) -> list[RenderableType]:
+def _printed(table: TextTable) -> list[RenderableType]:
     """The table, with long text moved below it. Consecutive runs with the same text share a line."""
     runs, *others = table.columns
     numbers = [cell.partition(":")[0] for cell in runs.cells]
     wordy = [column for column in others if max(map(len, column.cells)) > MAX_CELL_LENGTH]
-    printed: list[RenderableType] = [Grid(Table(table.title, [c for c in table.columns if c not in wordy]))]
+    printed: list[RenderableType] = [
+        RichTable(TextTable(table.title, [c for c in table.columns if c not in wordy]))
+    ]
     for column in wordy:
         for text, stretch in groupby(zip(column.cells, numbers, strict=True), key=itemgetter(0)):
             start, *rest = (number for _, number in stretch)
@@ -131,21 +133,23 @@ def _series(history: History, first: int) -> list[Series]:
     return list(found.values())
 
 
-def _runs_table(history: History, first: int) -> Table:
+def _runs_table(history: History, first: int) -> TextTable:
     runs, outcomes = history.runs[first:], {True: "passed", False: "not passed", None: digits.ABSENT}
     changed = [", ".join(dict.fromkeys(change.kind for change in run.changes)) for run in runs]
     columns = [
-        Column("Run", [f"{number}: {run.run}" for number, run in enumerate(runs, first + 1)], numeric=False),
-        Column("Started, UTC", [_started(run) for run in runs], numeric=False),
-        Column("Across data sets", [run.overall_summary or digits.ABSENT for run in runs], numeric=False),
-        Column("Failed fits", [f"{run.failed_fits or digits.ABSENT}" for run in runs]),
-        Column("Gate", [outcomes[run.gate_passed] for run in runs], numeric=False),
-        Column("Changed", [kinds or digits.ABSENT for kinds in changed], numeric=False),
+        TextColumn(
+            "Run", [f"{number}: {run.run}" for number, run in enumerate(runs, first + 1)], numeric=False
+        ),
+        TextColumn("Started, UTC", [_started(run) for run in runs], numeric=False),
+        TextColumn("Across data sets", [run.overall_summary or digits.ABSENT for run in runs], numeric=False),
+        TextColumn("Failed fits", [f"{run.failed_fits or digits.ABSENT}" for run in runs]),
+        TextColumn("Gate", [outcomes[run.gate_passed] for run in runs], numeric=False),
+        TextColumn("Changed", [kinds or digits.ABSENT for kinds in changed], numeric=False),
     ]
     return filled_table("Runs", columns)
 
 
-def _scores_table(series: Series) -> Table:
+def _scores_table(series: Series) -> TextTable:
     estimates = [estimate for _, _, dataset in series for estimate in dataset.estimates]
     places = digits.places_for((e.interval for e in estimates), (e.mean for e in estimates))
     cells = [
@@ -156,14 +160,14 @@ def _scores_table(series: Series) -> Table:
         for _, _, dataset in series
     ]
     learners = dict.fromkeys(estimate.learner for estimate in estimates)
-    scores = [Column(name, [row.get(name, digits.ABSENT) for row in cells]) for name in learners]
+    scores = [TextColumn(name, [row.get(name, digits.ABSENT) for row in cells]) for name in learners]
     if len(scores) > MAX_LEARNERS_ACROSS:
         listed = [", ".join(f"{name} {score}" for name, score in row.items()) for row in cells]
-        scores = [Column("Scores", listed, numeric=False)]
+        scores = [TextColumn("Scores", listed, numeric=False)]
     columns = [
-        Column("Run", [str(number) for number, _, _ in series], numeric=False),
+        TextColumn("Run", [str(number) for number, _, _ in series], numeric=False),
         *scores,
-        Column("Verdicts", [past.summary or digits.ABSENT for _, _, past in series], numeric=False),
+        TextColumn("Verdicts", [past.summary or digits.ABSENT for _, _, past in series], numeric=False),
     ]
     latest = series[-1][2]
     return filled_table(

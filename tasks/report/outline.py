@@ -22,7 +22,13 @@ from bakeoff.tasks.report.blocks import (
 from bakeoff.tasks.report.tables import ranks, score_tables, tables
 from bakeoff.tasks.report.tables.segments import segment_finding, segment_table
 from bakeoff.tasks.report.text import notices
-from bakeoff.tasks.report.text.answers import Answer, answers, dataset_answer, judged_datasets, told_datasets
+from bakeoff.tasks.report.text.answers import (
+    Answer,
+    answers,
+    dataset_answer,
+    datasets_in_answer,
+    judged_datasets,
+)
 from bakeoff.tasks.report.text.escape import file_stem
 from bakeoff.tasks.report.text.method import method_paragraph, notes_on_tests
 from bakeoff.tasks.report.text.wording import directions
@@ -97,9 +103,9 @@ def _across_datasets(report: Report, medium: Medium) -> Blocks:
 def _each_dataset(report: Report, medium: Medium) -> Blocks:
     if medium == "terminal":
         return
-    if told_datasets(report) or (medium == "document" and _pairs_in(report) <= MAX_PAIRS_IN_A_DOCUMENT):
+    if datasets_in_answer(report) or (medium == "document" and _pairs_in(report) <= MAX_PAIRS_IN_A_DOCUMENT):
         for number, result in enumerate(judged_datasets(report), 1):
-            scores = [] if told_datasets(report) else [score_tables.by_metric(result, report)]
+            scores = [] if datasets_in_answer(report) else [score_tables.by_metric(result, report)]
             evidence = [*scores, *_evidence(number, result, report, medium)]
             yield Section(f"Evidence on {result.name}", filled(evidence))
     elif medium == "page":
@@ -181,7 +187,7 @@ def _main_tables(answer: Answer, report: Report, medium: Medium) -> Blocks:
         is_small = (
             len(by_dataset.rows) <= MAX_TERMINAL_ROWS and len(by_dataset.columns) <= MAX_TERMINAL_COLUMNS
         )
-        if in_terminal and is_small and not told_datasets(report):
+        if in_terminal and is_small and not datasets_in_answer(report):
             yield from (Paragraph(f"{by_dataset.title}. {directions(report.datasets)}"), by_dataset)
 
 
@@ -196,7 +202,7 @@ def _evidence(number: int, result: DatasetResult, report: Report, medium: Medium
     if len(result.comparisons) == 1 and (medium == "page" or _pairs_in(report) == 1):
         yield tables.tests(result.comparisons, alpha, result.design.scheme)
     elif medium == "page":
-        if told_datasets(report):
+        if datasets_in_answer(report):
             yield tables.main_tests(result, alpha)
         yield Folded(tables.advice(result, report.baseline))
         if _pairs_in(report) <= MAX_PAIRS_WITH_ALL_TESTS:

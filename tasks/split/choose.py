@@ -9,15 +9,16 @@ from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.split.classes import refuse_one_class_folds
 from bakeoff.tasks.split.draw import draw_splits
 from bakeoff.tasks.split.given import fold_splits, given_splits, straddles
-from bakeoff.tasks.split.recognise import Pair
+from bakeoff.tasks.split.recognise import TrainAndTest
 from bakeoff.tasks.split.splits import Splits
 
 
 def choose_splits(
-    dataset: Dataset, resampling: Resampling, metric: Metric, pairs: Sequence[Pair] | None = None
+    dataset: Dataset, resampling: Resampling, metric: Metric, pairs: Sequence[TrainAndTest] | None = None
 ) -> Splits:
     """``pairs`` are the user's own training and test rows, if there are any."""
     stop, found_time = dataset.stop, dataset.found_time
@@ -37,7 +38,7 @@ def choose_splits(
             raise
         raise InputError(
             f'"{dataset.target_name}" runs in the order of "{found_time}", so that is the time column. '
-            f"{error} If the order does not matter, pass --independent-rows."
+            f"{error} If the order does not matter, pass {option('independent_rows', True)}."
         ) from None
     if stop and any(straddles(stop.subjects, (split.train, split.test)) for split in splits):
         raise InputError(stop.problem)
@@ -50,8 +51,8 @@ def choose_splits(
     return replace(splits, resampling=splits.resampling.model_copy(update={"seed": resampling.seed}))
 
 
-def _refuse_other_settings(asked: Resampling, found: Resampling, option: str) -> None:
+def _refuse_other_settings(asked: Resampling, found: Resampling, given_by: str) -> None:
     """Settings that agree with the given splits are accepted, because a run's stored config has them."""
     for key, value in asked.model_dump(exclude={"seed"}, exclude_none=True).items():
         if value != getattr(found, key):
-            raise InputError(f"{option} and --{key.replace('_', '-')} both say how to split. Leave one out.")
+            raise InputError(f"{given_by} and {option(key)} both say how to split. Leave one out.")

@@ -8,9 +8,10 @@ from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.metrics import METRICS, Metric
 from bakeoff.tasks.metrics.pools import can_pool, lacks_a_second_class, refuse_one_tested_class
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import listed
 from bakeoff.tasks.model.sample import Target
-from bakeoff.tasks.model.schemes import SCHEMES
+from bakeoff.tasks.split.schemes import SCHEMES
 from bakeoff.tasks.split.splits import Splits
 from bakeoff.tasks.split.units import Units
 
@@ -20,8 +21,8 @@ MAX_CLASSES_NAMED = 3
 def refuse_one_class(target: Target) -> None:
     if target.classes and np.count_nonzero(target.class_counts()) < 2:
         raise InputError(
-            "The target has one class only, so there is nothing to learn. Check --target, or add rows of "
-            "another class."
+            f"The target has one class only, so there is nothing to learn. Check {option('target')}, or add "
+            "rows of another class."
         )
 
 
@@ -57,8 +58,8 @@ def refuse_one_class_tests(units: Units, splits: Splits, metric: Metric, parts: 
     if units.sample.times is not None:
         if any(_cannot_be_ranked(target, split.test, metric) for split in splits):
             raise InputError(
-                f"A block in time holds one class only, so it has no {metric.name}. Use longer blocks "
-                "(fewer --splits, or a longer --horizon), or --metric error."
+                f"A block in time holds one class only, so it has no {metric.name}. Use longer blocks (fewer "
+                f"{option('splits')}, or a longer {option('horizon')}), or {option('metric', 'error')}."
             )
     elif has_too_rare_a_class(units, metric, parts):
         second = _units_of_second_class(units)
@@ -75,14 +76,14 @@ def refuse_one_class_tests(units: Units, splits: Splits, metric: Metric, parts: 
 
 
 def refuse_one_class_folds(
-    target: Target, tests: Mapping[str, IntArray], metric: Metric, option: str
+    target: Target, tests: Mapping[str, IntArray], metric: Metric, given_by: str
 ) -> None:
     """``tests`` has the test rows of the user's own splits, by name."""
     for name, rows in tests.items():
         if _cannot_be_ranked(target, rows, metric):
             raise InputError(
-                f"The rows of {name} are all of one class, so they have no {metric.name}. Use --metric "
-                f"error, or leave out {option}."
+                f"The rows of {name} are all of one class, so they have no {metric.name}. Use "
+                f"{option('metric', 'error')}, or leave out {given_by}."
             )
 
 

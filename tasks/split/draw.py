@@ -9,9 +9,9 @@ import numpy as np
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import counted
 from bakeoff.tasks.model.sample import Sample
-from bakeoff.tasks.model.schemes import ADAPTIVE, SCHEMES, SUBSAMPLE, TIME, Scheme, SplitterName
 from bakeoff.tasks.split.classes import (
     has_too_rare_a_class,
     lone_class_warnings,
@@ -19,6 +19,7 @@ from bakeoff.tasks.split.classes import (
     refuse_one_class_tests,
 )
 from bakeoff.tasks.split.ordered import blocks_that_fit, time_blocks
+from bakeoff.tasks.split.schemes import ADAPTIVE, SCHEMES, SUBSAMPLE, TIME, Scheme, SplitterName
 from bakeoff.tasks.split.shuffled import MIN_TRAINING_ROWS, Draw, disjoint_pairs, folds, subsamples
 from bakeoff.tasks.split.splits import Split, Splits
 from bakeoff.tasks.split.units import Units
@@ -84,7 +85,9 @@ def draw_splits(sample: Sample, resampling: Resampling, metric: Metric) -> Split
     if settings.count > MAX_SPLITS:
         raise InputError(f"{settings.count:,} splits are past the limit of {MAX_SPLITS:,}. Use fewer.")
     if scheme is ADAPTIVE and units.count < settings.folds:
-        remedy = "Use --scheme kfold --folds 2, or add" if units.count == 2 else "Add"
+        remedy = (
+            f"Use {option('scheme', 'kfold')} {option('folds', 2)}, or add" if units.count == 2 else "Add"
+        )
         raise InputError(
             f"{units.count} {units.noun} are too few: the scheme {scheme.name} needs {settings.folds}. "
             f"{remedy} {units.noun}."
@@ -117,7 +120,7 @@ def _find_scheme(name: str, sample: Sample) -> Scheme:
     if sample.times is not None and not SCHEMES[name].keeps_time_order:
         raise InputError(
             f"The scheme {name} shuffles the rows, so it would train on the future. With a time column, use "
-            "--scheme time or holdout."
+            f"{option('scheme', 'time')} or holdout."
         )
     return SCHEMES[name]
 
@@ -129,14 +132,14 @@ def _chosen_settings(scheme: Scheme, resampling: Resampling, sample: Sample) -> 
         given = _splits_as_folds(given)
     if given.get("splits") == 1 and "splits" in defaults:
         raise InputError(
-            "One split cannot show how scores vary between splits. Use --splits 2 or more, or --scheme "
-            "holdout to compare trained predictors on one."
+            f"One split cannot show how scores vary between splits. Use {option('splits', 2)} or more, or "
+            f"{option('scheme', 'holdout')} to compare trained predictors on one."
         )
     for key in sorted(given.keys() - defaults.keys()):
         users = " or ".join(
             own.name for own in SCHEMES.values() if key in own.defaults and _suits(own, sample)
         )
-        remedy = f"Leave it out, or use --scheme {users}." if users else "Leave it out."
+        remedy = f"Leave it out, or use {option('scheme', users)}." if users else "Leave it out."
         raise InputError(f"The scheme {scheme.name} does not use {key}. {remedy}")
     return defaults | given
 
@@ -151,14 +154,17 @@ def _with_forecast_settings(chosen: dict[str, Any], resampling: Resampling, samp
     if not forecast:
         return chosen
     if sample.times is None:
-        raise InputError(f"--{min(forecast)} needs a time column. Name it with --time.")
+        raise InputError(f"{option(min(forecast))} needs a time column. Name it with {option('time')}.")
     settings = chosen | forecast
     if "splits" in chosen and resampling.splits is None:
         room = blocks_that_fit(sample.times, chosen["test_size"], max(1, *forecast.values()))
         settings["splits"] = max(2, min(chosen["splits"], room))
     if "splits" not in chosen and "horizon" in forecast:
         if resampling.test_size is not None:
-            raise InputError("With holdout, --horizon and --test-size both say what to test. Leave one out.")
+            raise InputError(
+                f"With holdout, {option('horizon')} and {option('test_size')} both say what to test. Leave "
+                "one out."
+            )
         del settings["test_size"]
     return settings
 
@@ -169,8 +175,11 @@ def _forecast_warnings(sample: Sample, settings: Settings) -> tuple[str, ...]:
     if settings.splits <= blocks_that_fit(sample.times, settings.test_size, settings.gap):
         return ()
     return (
-        f"The splits start less than the gap of {settings.gap} apart, so their errors are related and "
-        "intervals may be too narrow. Use fewer --splits or a larger --test-size, or add periods.",
+        (
+            f"The splits start less than the gap of {settings.gap} apart, so their errors are related and "
+            f"intervals may be too narrow. Use fewer {option('splits')} or a larger {option('test_size')}, "
+            "or add periods."
+        ),
     )
 
 
@@ -179,7 +188,7 @@ def _splits_as_folds(given: dict[str, Any]) -> dict[str, Any]:
     splits = rest.pop("splits")
     if "folds" not in rest:
         if splits < 2:
-            raise InputError("The scheme kfold needs two folds or more. Use --splits 2 or more.")
+            raise InputError(f"The scheme kfold needs two folds or more. Use {option('splits', 2)} or more.")
         return rest | {"folds": splits}
     repeats = rest.get("repeats", max(1, splits // rest["folds"]))
     if splits != rest["folds"] * repeats:
@@ -202,7 +211,7 @@ def _units(sample: Sample) -> tuple[Units, tuple[str, ...]]:
         f"{units.count}."
     )
     if units.count < 2:
-        raise InputError(f"{joined} Take the repeated rows out of the table, or leave out --group.")
+        raise InputError(f"{joined} Take the repeated rows out of the table, or leave out {option('group')}.")
     return units, (joined,)
 
 
@@ -218,7 +227,8 @@ def _without_copies_of_tests(units: Units, draw: Draw, count: int) -> Draw:
         if len(train) < MIN_TRAINING_ROWS:
             raise InputError(
                 "Nearly every row has a copy in another group, so none are left to train on. Take the copies "
-                "out of the table, or pass --independent-rows if they are separate observations."
+                f"out of the table, or pass {option('independent_rows', True)} if they are separate "
+                "observations."
             )
         return replace(split, train=train)
 

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.model.dataset import Folds
+from bakeoff.tasks.model.dataset import GivenFolds
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Sample, Target
-from bakeoff.tasks.model.schemes import SCHEMES
 from bakeoff.tasks.split.classes import lone_class_warnings, refuse_one_class
 from bakeoff.tasks.split.draw import MAX_SPLITS
-from bakeoff.tasks.split.recognise import Pair, recognise
+from bakeoff.tasks.split.recognise import TrainAndTest, recognise
+from bakeoff.tasks.split.schemes import SCHEMES
 from bakeoff.tasks.split.splits import Split, Splits
 from bakeoff.tasks.split.units import Units
 
@@ -22,7 +23,7 @@ MAX_FOLDS = 1000
 
 
 @dataclass(frozen=True)
-class Source:
+class SplitsOption:
     """An option that gives splits, and the remedies to offer if they leak."""
 
     option: str
@@ -30,14 +31,14 @@ class Source:
     for_time: str
 
 
-CV = Source(
+CV = SplitsOption(
     "cv",
     "Use a splitter that keeps groups whole, such as GroupKFold, or leave cv out.",
     "Leave cv out, or sort the rows by time and use TimeSeriesSplit.",
 )
 
 
-def given_splits(sample: Sample, pairs: Sequence[Pair], *, may_share_a_time: bool = False) -> Splits:
+def given_splits(sample: Sample, pairs: Sequence[TrainAndTest], *, may_share_a_time: bool = False) -> Splits:
     """The pairs of training and test rows from ``cv``, under the scheme that their overlap amounts to.
 
     ``may_share_a_time`` allows the last training rows and the first test rows to have one timestamp.
@@ -48,12 +49,12 @@ def given_splits(sample: Sample, pairs: Sequence[Pair], *, may_share_a_time: boo
     return _splits(sample, named, CV, may_share_a_time)
 
 
-def fold_splits(sample: Sample, folds: Folds, *, may_share_a_time: bool = False) -> Splits:
+def fold_splits(sample: Sample, folds: GivenFolds, *, may_share_a_time: bool = False) -> Splits:
     """A split for each fold, which tests its rows and trains on all the others."""
     if len(folds.names) > MAX_FOLDS:
         raise InputError(
             f"{folds.option} gives {len(folds.names):,} folds, and the limit is {MAX_FOLDS:,}. To keep the "
-            "rows of each value together, use --group instead."
+            f"rows of each value together, use {option('group')} instead."
         )
     # As in the scheme time, training rows are in time order, which a learner's own validation relies on.
     rows = np.arange(len(sample.target)) if sample.times is None else np.argsort(sample.times, kind="stable")
@@ -61,16 +62,20 @@ def fold_splits(sample: Sample, folds: Folds, *, may_share_a_time: bool = False)
         f"The split for {name}": (rows[folds.of_row[rows] != fold], np.flatnonzero(folds.of_row == fold))
         for fold, name in enumerate(folds.names)
     }
-    source = Source(
+    source = SplitsOption(
         folds.option,
-        f"Move each group to one side, or leave out {folds.option}. To score new rows of known groups, "
-        "replace --group with --independent-rows.",
+        (
+            f"Move each group to one side, or leave out {folds.option}. To score new rows of known groups, "
+            f"replace {option('group')} with {option('independent_rows', True)}."
+        ),
         f"Test only on rows that are later than all training rows, or leave out {folds.option}.",
     )
     return _splits(sample, named, source, may_share_a_time)
 
 
-def _splits(sample: Sample, named: dict[str, Pair], source: Source, may_share_a_time: bool) -> Splits:
+def _splits(
+    sample: Sample, named: dict[str, TrainAndTest], source: SplitsOption, may_share_a_time: bool
+) -> Splits:
     refuse_one_class(sample.target)
     checked = [_checked(sample, pair, place, source, may_share_a_time) for place, pair in named.items()]
     resampling, pairs = recognise(sample, checked)
@@ -94,7 +99,9 @@ def _splits(sample: Sample, named: dict[str, Pair], source: Source, may_share_a_
     )
 
 
-def _checked(sample: Sample, pair: Pair, place: str, source: Source, may_share_a_time: bool) -> Pair:
+def _checked(
+    sample: Sample, pair: TrainAndTest, place: str, source: SplitsOption, may_share_a_time: bool
+) -> TrainAndTest:
     train, test = (_positions(side, len(sample.target), place) for side in pair)
     if np.isin(test, train).any():
         raise InputError(f"{place} tests on rows that it trains on. Pass a splitter that keeps them apart.")
@@ -113,7 +120,7 @@ def _checked(sample: Sample, pair: Pair, place: str, source: Source, may_share_a
     return train, test
 
 
-def _unseen(target: Target, pair: Pair) -> list[str]:
+def _unseen(target: Target, pair: TrainAndTest) -> list[str]:
     """The classes that are among the test rows and not among the training rows."""
     return [
         str(target.classes[code]) for code in np.setdiff1d(target.values[pair[1]], target.values[pair[0]])
@@ -136,11 +143,11 @@ def _positions(side: IntArray, rows: int, place: str) -> IntArray:
     return positions.astype(np.int64, copy=False)
 
 
-def straddles(ties: IntArray | None, pair: Pair) -> bool:
+def straddles(ties: IntArray | None, pair: TrainAndTest) -> bool:
     return ties is not None and bool(np.isin(ties[pair[1]], ties[pair[0]]).any())
 
 
-def _warnings(sample: Sample, pairs: list[Pair], source: Source) -> tuple[str, ...]:
+def _warnings(sample: Sample, pairs: list[TrainAndTest], source: SplitsOption) -> tuple[str, ...]:
     found, option = [], source.option
     if any(straddles(sample.repeats, pair) for pair in pairs):
         found.append(

@@ -9,14 +9,14 @@ from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.sample import Sample, Target
 
-Folds = list[tuple[IntArray, IntArray]]
+InnerFolds = list[tuple[IntArray, IntArray]]
 
 MAX_STRATIFIED_GROUPS = 2000
 """With more groups, stratifying is slow, and chance spreads the classes well enough."""
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class RowOrder:
     """Each row's group and time, as ranks from 0. Without groups, each row is a group of its own."""
 
     groups: IntArray
@@ -24,23 +24,23 @@ class Layout:
     gap: int = 0
 
     @staticmethod
-    def of(sample: Sample) -> "Layout":
+    def of(sample: Sample) -> "RowOrder":
         groups = sample.repeats if sample.groups is None else sample.groups
         rows = np.arange(len(sample.target))
-        return Layout(rows if groups is None else groups, sample.times, sample.gap).take(rows)
+        return RowOrder(rows if groups is None else groups, sample.times, sample.gap).take(rows)
 
     def __len__(self) -> int:
         return len(self.groups)
 
-    def take(self, rows: IntArray) -> "Layout":
+    def take(self, rows: IntArray) -> "RowOrder":
         times = None if self.times is None else _ranks(self.times[rows])
-        return Layout(_ranks(self.groups[rows]), times, self.gap)
+        return RowOrder(_ranks(self.groups[rows]), times, self.gap)
 
-    def equals(self, other: "Layout") -> bool:
+    def equals(self, other: "RowOrder") -> bool:
         same_times = self.times is None or other.times is None or np.array_equal(self.times, other.times)
         return same_times and np.array_equal(self.groups, other.groups)
 
-    def group_folds(self, count: int, labels: Any = None) -> Folds:
+    def group_folds(self, count: int, labels: Any = None) -> InnerFolds:
         """Folds that test each row once, stratified if there are labels. One group gives no folds."""
         groups = int(self.groups.max()) + 1
         if groups < 2:
@@ -52,7 +52,7 @@ class Layout:
         splitter = StratifiedGroupKFold(count)
         return [fold for fold in splitter.split(self.groups, labels, self.groups) if len(fold[1])]
 
-    def forward_folds(self, count: int) -> Folds:
+    def forward_folds(self, count: int) -> InnerFolds:
         """Each block of time but the first is tested, after training on those before it, less the gap."""
         assert self.times is not None
         block = self._blocks(count + 1)
@@ -60,7 +60,7 @@ class Layout:
         folds = (self._fold(self.times < self.times[rows].min() - self.gap, rows) for rows in tested)
         return [fold for fold in folds if len(fold[0])]
 
-    def block_folds(self, count: int) -> Folds:
+    def block_folds(self, count: int) -> InnerFolds:
         """Each block of time is tested, after training on all the others. No folds if one cannot be."""
         block = self._blocks(count)
         folds = [self._fold(block != at, block == at) for at in range(block.max() + 1)]

@@ -4,6 +4,7 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.split.shuffled import MIN_TRAINING_ROWS, Draw, tested_count
 from bakeoff.tasks.split.splits import Split
 from bakeoff.tasks.split.units import Units
@@ -17,7 +18,10 @@ def time_blocks(units: Units, count: int, test_size: float, gap: int = 0, horizo
     """
     times = units.sample.times
     if times is None:
-        raise InputError("The scheme time needs a time column. Name it with --time, or use another --scheme.")
+        raise InputError(
+            f"The scheme time needs a time column. Name it with {option('time')}, or use another "
+            f"{option('scheme')}."
+        )
     in_order = np.argsort(times, kind="stable")
     ordered = times[in_order]
     if horizon is None:
@@ -30,8 +34,8 @@ def time_blocks(units: Units, count: int, test_size: float, gap: int = 0, horizo
     if gap and past_ends[0] < MIN_TRAINING_ROWS <= starts[0]:
         raise InputError(
             f"A gap of {gap} timestamps leaves {past_ends[0]} rows to train on, because only "
-            f"{ordered[starts[0]]} timestamps come before the first test rows. Use a smaller --gap or "
-            "--test-size."
+            f"{ordered[starts[0]]} timestamps come before the first test rows. Use a smaller {option('gap')} "
+            f"or {option('test_size')}."
         )
 
     def draw(index: int) -> Split:
@@ -58,16 +62,16 @@ def _first_times(times: IntArray, count: int, test_size: float, horizon: int) ->
     """
     total = int(times.max()) + 1
     if horizon >= total:
-        raise InputError(f"There are only {total} distinct timestamps. Use a --horizon below that.")
+        raise InputError(f"There are only {total} distinct timestamps. Use a {option('horizon')} below that.")
     if count == 1:
         return np.array([total - horizon])
     tested = tested_count(total, test_size)
     if count * horizon > tested:
-        remedy = f"--splits {tested // horizon}" if tested >= 2 * horizon else "--scheme holdout"
+        remedy = option("splits", tested // horizon) if tested >= 2 * horizon else option("scheme", "holdout")
         raise InputError(
             f"{count} splits with a horizon of {horizon} need {count * horizon} timestamps to test on, and "
-            f"the latest {test_size:.0%} are {tested}. Use {remedy}, a shorter --horizon or a larger "
-            "--test-size."
+            f"the latest {test_size:.0%} are {tested}. Use {remedy}, a shorter {option('horizon')} or a "
+            f"larger {option('test_size')}."
         )
     return total - tested + np.arange(count) * (tested - horizon) // (count - 1)
 
@@ -77,7 +81,11 @@ def _edges(times: IntArray, count: int, test_size: float) -> IntArray:
     rows = len(times)
     starts = np.flatnonzero(np.diff(times)) + 1
     if len(starts) < count:
-        remedy = f"Use --splits {len(starts)} or fewer." if len(starts) > 1 else "Use a finer time column."
+        remedy = (
+            f"Use {option('splits', len(starts))} or fewer."
+            if len(starts) > 1
+            else "Use a finer time column."
+        )
         raise InputError(
             f"{count} splits in time need {count + 1} distinct timestamps, and there are "
             f"{len(starts) + 1}. {remedy}"
@@ -95,12 +103,14 @@ def _check_training(units: Units, train: IntArray, past_rows: int) -> None:
     if past_rows < MIN_TRAINING_ROWS:
         raise InputError(
             f"Only {past_rows} rows come before the first block in time, and a split needs "
-            f"{MIN_TRAINING_ROWS} to train on. Use a smaller --test-size or --horizon, or add rows."
+            f"{MIN_TRAINING_ROWS} to train on. Use a smaller {option('test_size')} or {option('horizon')}, "
+            "or add rows."
         )
     if len(train) < MIN_TRAINING_ROWS and units.noun == "groups":
         raise InputError(
             "The groups run through the whole period, so no split can keep both the time order and the "
-            "groups. Use --time alone to judge forecasts for known groups, or --group alone for new groups."
+            f"groups. Use {option('time')} alone to judge forecasts for known groups, or {option('group')} "
+            "alone for new groups."
         )
     if len(train) < MIN_TRAINING_ROWS:
         raise InputError(
@@ -110,5 +120,5 @@ def _check_training(units: Units, train: IntArray, past_rows: int) -> None:
     if target.classes and np.ptp(target.values[train]) == 0:
         raise InputError(
             f"The earliest {past_rows} rows are all of one class, so there is nothing to learn from them. "
-            "Use a smaller --test-size, so that training starts with more rows."
+            f"Use a smaller {option('test_size')}, so that training starts with more rows."
         )

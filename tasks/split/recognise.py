@@ -6,13 +6,13 @@ from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.sample import Sample
-from bakeoff.tasks.model.schemes import DISJOINT, FIVE_BY_TWO, HOLDOUT, KFOLD, SUBSAMPLE, TIME
+from bakeoff.tasks.split.schemes import DISJOINT, FIVE_BY_TWO, HOLDOUT, KFOLD, SUBSAMPLE, TIME
 
-Pair = tuple[IntArray, IntArray]
+TrainAndTest = tuple[IntArray, IntArray]
 """The positions of a split's training rows and test rows."""
 
 
-def recognise(sample: Sample, pairs: list[Pair]) -> tuple[Resampling, list[Pair]]:
+def recognise(sample: Sample, pairs: list[TrainAndTest]) -> tuple[Resampling, list[TrainAndTest]]:
     """The scheme and the splits to use. Those of the scheme ``time`` are in order and test no row twice."""
     rows, count = len(sample.target), len(pairs)
     if count == 1:
@@ -35,7 +35,7 @@ def recognise(sample: Sample, pairs: list[Pair]) -> tuple[Resampling, list[Pair]
     return Resampling(scheme=KFOLD.name, folds=folds, repeats=count // folds), pairs
 
 
-def _in_time_order(sample: Sample, pairs: list[Pair]) -> list[Pair] | None:
+def _in_time_order(sample: Sample, pairs: list[TrainAndTest]) -> list[TrainAndTest] | None:
     """The splits from the earliest to the latest, or None if they do not move forward in time."""
     if (times := sample.times) is not None:
         return sorted(pairs, key=lambda pair: times[pair[1]].min())
@@ -46,7 +46,7 @@ def _in_time_order(sample: Sample, pairs: list[Pair]) -> list[Pair] | None:
     return next((order for order in orders if _rolls_forward(order, len(sample.target))), None)
 
 
-def _rolls_forward(pairs: list[Pair], rows: int) -> bool:
+def _rolls_forward(pairs: list[TrainAndTest], rows: int) -> bool:
     """Whether no row is tested after it was trained on, and the first test rows become training rows."""
     trained = np.zeros(rows, bool)
     for train, test in pairs:
@@ -56,7 +56,7 @@ def _rolls_forward(pairs: list[Pair], rows: int) -> bool:
     return bool(trained[pairs[0][1]].any())
 
 
-def _without_overlap(pairs: list[Pair], rows: int) -> list[Pair]:
+def _without_overlap(pairs: list[TrainAndTest], rows: int) -> list[TrainAndTest]:
     """The test for time blocks would count a period twice if two splits tested it, so the later is kept."""
     tested, kept = np.zeros(rows, bool), []
     for pair in reversed(pairs):

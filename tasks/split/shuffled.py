@@ -8,6 +8,7 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.split.splits import Split
 from bakeoff.tasks.split.units import Units
 
@@ -25,10 +26,14 @@ def tested_count(total: int, test_size: float) -> int:
 def subsamples(units: Units, test_size: float, seed: int) -> Draw:
     sizes = _train_and_test(units, units.count, test_size)
     if sizes is None:
-        remedy = "use --scheme kfold with fewer --splits" if units.noun == "groups" else "add rows"
+        remedy = (
+            f"use {option('scheme', 'kfold')} with fewer {option('splits')}"
+            if units.noun == "groups"
+            else "add rows"
+        )
         raise InputError(
             f"{units.count} {units.noun} are too few to test on {test_size:.0%} of them: {_need(units)}. "
-            f"Change --test-size, or {remedy}."
+            f"Change {option('test_size')}, or {remedy}."
         )
 
     def draw(index: int) -> Split:
@@ -69,7 +74,7 @@ def disjoint_pairs(units: Units, count: int, test_size: float, seed: int) -> Dra
     if len(sizes) < count:
         raise InputError(
             f"{units.count} {units.noun} are too few for {count} splits that share no row: {_need(units)}. "
-            "Use fewer --splits, or --scheme subsample."
+            f"Use fewer {option('splits')}, or {option('scheme', 'subsample')}."
         )
     part = units.deal(np.concatenate(sizes), np.random.default_rng(seed))
 

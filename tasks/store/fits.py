@@ -16,15 +16,16 @@ import pyarrow as pa
 
 from bakeoff.tasks.fit.messages import FitResult
 from bakeoff.tasks.learners.learner import Reads
+from bakeoff.tasks.model.notes import Note, as_note
 from bakeoff.tasks.model.sample import Prediction
 from bakeoff.tasks.store.files import FORMAT, write_whole, writing_to
-from bakeoff.tasks.store.readers import Readers
+from bakeoff.tasks.store.permissions import FilePermissions
 from bakeoff.tasks.store.runs import create_store
 
 _MAGIC = b"bakeoff fit\n"
 _HEAD = struct.Struct(f"<{len(_MAGIC)}sII")
 """The magic, the format version, and a CRC-32 of the Arrow stream that follows."""
-_FACTS = ("fit_seconds", "predict_seconds", "warnings", "timing", "chosen")
+_FACTS = ("fit_seconds", "predict_seconds", "timing", "chosen")
 _READS = ("reads", "inputs")
 _COMPRESSED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 
@@ -32,7 +33,8 @@ _COMPRESSED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 def encode(key: str, result: FitResult) -> bytes:
     assert result.prediction is not None
     arrays = {name: array for name, array in vars(result.prediction).items() if array is not None}
-    facts = {"key": key} | {name: getattr(result, name) for name in _FACTS}
+    facts: dict[str, Any] = {"key": key} | {name: getattr(result, name) for name in _FACTS}
+    facts["warnings"] = {note: as_note(note).full for note in result.warnings}
     facts |= {name: vars(reads) for name in _READS if (reads := getattr(result, name))}
     batch = pa.record_batch(
         {name: _column(array) for name, array in arrays.items()}, metadata={"bakeoff": json.dumps(facts)}
@@ -53,7 +55,8 @@ def decode(content: bytes) -> tuple[str, FitResult]:
         if reads := facts.get(name):
             facts[name] = Reads(tuple(map(tuple, reads["items"])), reads["salt"], reads["digest"])
     prediction = Prediction(**{name: _array(batch[name]) for name in batch.schema.names})
-    return key, FitResult("ok", prediction, **facts | {"warnings": tuple(facts["warnings"])})
+    facts["warnings"] = tuple(Note(text, full=full) for text, full in facts["warnings"].items())
+    return key, FitResult("ok", prediction, **facts)
 
 
 def _column(array: Any) -> pa.Array:
@@ -67,8 +70,8 @@ def _array(column: pa.Array) -> Any:
 
 
 class FitStore:
-    def __init__(self, store: Path, readers: Readers) -> None:
-        self._folder, self._readers = store / "fits", readers
+    def __init__(self, store: Path, permissions: FilePermissions) -> None:
+        self._folder, self._permissions = store / "fits", permissions
 
     def get(self, key: str) -> FitResult | None:
         """Nothing where the fit is absent or damaged."""
@@ -86,7 +89,7 @@ class FitStore:
         # `bakeoff clean` may take the folder away at any moment.
         with writing_to(self._folder), contextlib.suppress(FileNotFoundError):
             self._path(key).parent.mkdir(parents=True, exist_ok=True)
-            write_whole(self._path(key), content, self._readers.mode_in(self._path(key).parent))
+            write_whole(self._path(key), content, self._permissions.mode_in(self._path(key).parent))
 
     def _path(self, key: str) -> Path:
         return self._folder / key[:2] / f"{key}.fit"

@@ -7,16 +7,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, field_validator, model_validator
+from pydantic import BaseModel, field_validator
 
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.model.baseline import Baseline, Standard
+from bakeoff.tasks.model.baseline import Baseline, GateReferences
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.notes import Note, NoteKind, kinds_of
 from bakeoff.tasks.model.report import Provenance, Report
+from bakeoff.tasks.privacy.full_text import FULL_TEXTS, FullTexts
 from bakeoff.tasks.store import parquet
 from bakeoff.tasks.store.files import FORMAT, check_format
-from bakeoff.tasks.store.readers import Readers
+from bakeoff.tasks.store.permissions import FilePermissions
 from bakeoff.tasks.store.runs import MANIFEST, runs_in
 from bakeoff.tasks.store.side_files import (
     SEGMENTS,
@@ -49,25 +51,18 @@ class Manifest(BaseModel, frozen=True):
     analysis: Analysis
     earlier_run: str | None = None
     """The run that ``baseline_run`` named when this one began."""
-    standard: Standard | None = None
+    standard: GateReferences | None = None
     """What else the gate compared this run with."""
     effort: FitCounts
     provenance: Provenance
     notes: dict[str, tuple[str, ...]]
     warnings: tuple[str, ...]
+    warning_kinds: dict[str, NoteKind] = {}
     has_rows: bool
     own_metrics: tuple[str, ...]
     reading: str = ""
     cut_short: bool = False
     """Whether the budget ended the run."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_release_0_2(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """That release stored only its warning of a run that was cut short."""
-        return {
-            "cut_short": any(str(text).startswith("The budget of ") for text in values["warnings"])
-        } | values
 
     @field_validator("analysis", mode="before")
     @classmethod
@@ -91,7 +86,8 @@ class Record:
     origins: Mapping[str, parquet.Origin] = field(default_factory=dict)
     output: str = ""
     """What the learners printed."""
-    readers: Readers = field(default_factory=Readers)
+    full_texts: FullTexts = field(default_factory=FullTexts)
+    permissions: FilePermissions = field(default_factory=FilePermissions)
     cut_short: bool = False
     learners: tuple[EvaluatedLearner, ...] = ()
 
@@ -101,11 +97,13 @@ def write_record(folder: Path, record: Record) -> None:
     with_cells = [parquet.ROWS, parquet.PREDICTIONS] if evidence.rows else []
     has_segments = any(rows.segments for rows in evidence.rows.values())
     with_cells += [SEGMENTS] if has_segments else []
-    for name in [*with_cells, OUTPUT] if record.output else with_cells:
-        (folder / name).touch(record.readers.mode_in(folder))
+    full_texts = record.full_texts.model_dump_json() if record.full_texts != FullTexts() else ""
+    private = {OUTPUT: record.output, FULL_TEXTS: full_texts}
+    for name in [*with_cells, *(name for name, text in private.items() if text)]:
+        (folder / name).touch(record.permissions.mode_in(folder))
     parquet.write_scores(folder, record.name, evidence)
     parquet.write_rows(folder, evidence, record.origins)
-    write_learners(folder, record.learners, record.readers.mode_in(folder))
+    write_learners(folder, record.learners, record.permissions.mode_in(folder))
     if has_segments:
         write_segments(folder, evidence.rows)
     manifest = Manifest(
@@ -118,6 +116,7 @@ def write_record(folder: Path, record: Record) -> None:
         provenance=record.provenance,
         notes=dict(evidence.notes),
         warnings=evidence.warnings,
+        warning_kinds=kinds_of(evidence.warnings),
         has_rows=bool(evidence.rows),
         own_metrics=tuple(evidence.own_metrics),
         reading=evidence.reading,
@@ -128,7 +127,7 @@ def write_record(folder: Path, record: Record) -> None:
         "config.yaml": yaml.safe_dump(
             {"format": FORMAT, **record.config}, sort_keys=False, allow_unicode=True
         ),
-        OUTPUT: record.output,
+        **private,
     }
     for name, text in texts.items():
         if text:
@@ -157,7 +156,7 @@ def read_evidence(folder: Path) -> Evidence:
         scores,
         rows,
         notes=manifest.notes,
-        warnings=manifest.warnings,
+        warnings=tuple(Note(text, manifest.warning_kinds.get(text, "other")) for text in manifest.warnings),
         run=manifest.run,
         reading=manifest.reading,
     )
@@ -177,8 +176,18 @@ def read_json(path: Path, model: type[Stored]) -> Stored:
     try:
         values = json.loads(path.read_bytes())
         check_format(path, values["format"])
-        return model.model_validate(values)
+        return model.model_validate(_migrated(values))
     except InputError:
         raise
     except (OSError, ValueError, LookupError, TypeError):
         raise InputError(f"{path} is missing or damaged. Restore it, or run the benchmark again.") from None
+
+
+def _migrated(values: dict[str, Any]) -> dict[str, Any]:
+    """Releases up to 0.2.0 recorded these two facts only in the fixed words of a warning."""
+    if "warnings" not in values or "warning_kinds" in values:
+        return values
+    warnings = [str(text) for text in values["warnings"]]
+    kinds = {text: "give_away" for text in warnings if "give the target away" in text}
+    cut_short = any(text.startswith("The budget of ") for text in warnings)
+    return {"cut_short": cut_short, "warning_kinds": kinds} | values

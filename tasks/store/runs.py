@@ -11,6 +11,7 @@ from datetime import datetime
 from pathlib import Path
 
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.store.files import folder_name, writing_to
 
 MANIFEST = "run.json"
@@ -45,7 +46,7 @@ def runs_of(store: Path, name: str) -> list[Path]:
     if runs := runs_in(benchmark_folder(store, name)):
         return runs
     names = [folder.name for folder in sorted(store.glob("runs/*")) if runs_in(folder)]
-    remedy = suggest(name, names) if names else "Run it first, or name its store with --store."
+    remedy = suggest(name, names) if names else f"Run it first, or name its store with {option('store')}."
     raise InputError(f'{store} holds no run of "{name}". {remedy}')
 
 
@@ -57,7 +58,8 @@ def find_run(benchmark: Path, run: str, folder: Path = Path()) -> Path:
             return found
     remedy = f"The latest is {max(runs)}." if runs else f"{benchmark} holds none yet."
     raise InputError(
-        f'There is no run "{run}". Give --baseline-run a run\'s id, its folder, or "previous". {remedy}'
+        f'There is no run "{run}". Give {option("baseline_run")} a run\'s id, its folder, or "previous". '
+        f"{remedy}"
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.tables.cells import text
 
@@ -19,7 +20,10 @@ def find_column(table: str, columns: Collection[str], name: str, flag: str) -> s
         raise InputError(f'In {table}, "{name}" may mean {quoted(found)}. Spell it exactly in {flag}.')
     remedy = suggest(name, columns)
     if list(columns)[:2] == ["1", "2"]:
-        remedy = f"Its columns are numbered 1 to {len(columns)}; --header reads the first row as names."
+        remedy = (
+            f"Its columns are numbered 1 to {len(columns)}; {option('header', True)} reads the first row as "
+            "names."
+        )
     raise InputError(f'{table} has no column "{name}". {remedy} Set it with {flag}.')
 
 

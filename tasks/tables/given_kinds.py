@@ -8,6 +8,7 @@ import pandas as pd
 
 from bakeoff.tasks.model.dataset import Kind
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.tables.cells import dates, numbers, text
 from bakeoff.tasks.tables.cells.cells import (
     Cells,
@@ -30,11 +31,11 @@ _DATES_IN_DIGITS = {r"\d{4}": "%Y", r"\d{8}": "%Y%m%d"}
 def given_kinds(table: str, columns: Collection[str], hints: Hints) -> dict[str, Kind]:
     kinds: dict[str, Kind] = {}
     for kind, names in hints.kinds.items():
-        for column in find_columns(table, columns, names, f"--{kind}"):
+        for column in find_columns(table, columns, names, option(kind)):
             if kinds.setdefault(column, kind) != kind:
                 raise InputError(
-                    f'{table}: column "{column}" is named in both --{kinds[column]} and --{kind}. '
-                    "Leave one out."
+                    f'{table}: column "{column}" is named in both {option(kinds[column])} and '
+                    f"{option(kind)}. Leave one out."
                 )
     return kinds
 
@@ -51,10 +52,10 @@ def read_as(kind: Kind, place: str, cells: pd.Series, spelling: Spelling) -> Cel
     filled = without_gaps(written).dropna()
     if found.doubt or not len(filled) or (found.kind == kind and found.values.count()):
         return found
-    remedy = "Give their pattern with --date-format, or leave" if kind == "date" else "Leave"
+    remedy = f"Give their pattern with {option('date_format')}, or leave" if kind == "date" else "Leave"
     raise InputError(
         f'{place} has cells such as "{filled.iloc[0]:.40}", which cannot be read as {kind}s. '
-        f"{remedy} the column out of --{kind}."
+        f"{remedy} the column out of {option(kind)}."
     )
 
 

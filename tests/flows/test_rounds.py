@@ -10,7 +10,7 @@ import pytest
 import bakeoff
 from bakeoff.tasks.gate.baseline import accept
 from bakeoff.tasks.store.fits import FitStore, encode
-from bakeoff.tasks.store.readers import Readers
+from bakeoff.tasks.store.permissions import FilePermissions
 from tests.flows.unruly import unruly
 from tests.running import Command, scores_of
 
@@ -69,7 +69,7 @@ def test_a_budget_holds_for_a_learner_that_is_never_reused_beside_one_that_is(pr
 
 def test_stored_fits_take_nothing_from_the_budget_however_long_they_took(prefect, tmp_path):
     within_budget(["tree", "dummy"], "1h")
-    store = FitStore(tmp_path / "bakeoff-results", Readers())
+    store = FitStore(tmp_path / "bakeoff-results", FilePermissions())
     for key in [path.stem for path in tmp_path.glob("bakeoff-results/fits/*/*.fit")]:
         store.put(key, encode(key, replace(store.get(key), fit_seconds=7200.0)))
     assert effort(within_budget(["tree", "dummy", "naive_bayes"], "1h")) == (12, 6)

@@ -1,4 +1,4 @@
-"""One method for each kind of evidence. A scheme names its method in ``tasks/model/schemes.py``."""
+"""One method for each kind of evidence. A scheme names its method in ``tasks/split/schemes.py``."""
 
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods.held_out import HeldOut
@@ -7,7 +7,7 @@ from bakeoff.tasks.analyze.methods.overlapping import FiveByTwo, OverlappingSpli
 from bakeoff.tasks.analyze.methods.splits import IndependentSplits
 from bakeoff.tasks.analyze.methods.time_blocks import TimeBlocks
 from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.schemes import SCHEMES, MethodName
+from bakeoff.tasks.split.schemes import SCHEMES, MethodName
 
 METHODS: dict[MethodName, type[Method]] = {
     "overlapping": OverlappingSplits,

@@ -29,7 +29,7 @@ from bakeoff.tasks.analyze.methods.method import (
 )
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.report import Comparison, Interval
-from bakeoff.tasks.model.schemes import ITEMS
+from bakeoff.tasks.split.schemes import scheme_of
 
 FEW_ROWS = 30
 FEW_OF_A_CLASS = 10
@@ -82,7 +82,9 @@ class HeldOut(Method):
         return replace(tests, largest_gap=metric.high - metric.low)
 
     def cautions(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
-        cautions: list[str | None] = [None if self.grid.design.scheme == ITEMS.name else _ONE_TRAINING_SET]
+        cautions: list[str | None] = [
+            None if scheme_of(self.grid.design).has_item_scores else _ONE_TRAINING_SET
+        ]
         if (n_test := self.grid.design.n_test) and n_test < FEW_ROWS:
             cautions.append(
                 f"With fewer than {FEW_ROWS} test rows ({n_test}), Wald and z figures are unreliable."

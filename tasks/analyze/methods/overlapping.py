@@ -22,8 +22,9 @@ from bakeoff.tasks.analyze.methods.splits import SplitMethod
 from bakeoff.tasks.analyze.methods.summaries import Summaries
 from bakeoff.tasks.analyze.metrics import unknown_score
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.report import Comparison, Figures
-from bakeoff.tasks.model.schemes import ADAPTIVE
+from bakeoff.tasks.split.schemes import scheme_of
 
 HEAVY_KURTOSIS = 25
 """Squared errors of normal noise have a kurtosis of 15."""
@@ -59,17 +60,17 @@ class OverlappingSplits(SplitMethod):
         if share is None:
             raise InputError(
                 f"The scores of {self.grid.dataset} do not say how far their splits overlap. Give "
-                "--test-size, or --independent if the splits share no rows."
+                f"{option('test_size')}, or {option('independent', True)} if the splits share no rows."
             )
         return share / (1 - share)
 
     def deciding_test(self, corrected: TTest, a: str, b: str | None) -> tuple[str, TTest]:
         grid, test = self.grid, self._row_test(corrected, a, b)
         name, test = self._test_without_rows(corrected, a, b) if test is None else ("rows", test)
-        if b is None or grid.design.scheme != ADAPTIVE.name:
+        if b is None:
             return name, test
         splits = int(grid.finished(a, b).sum())
-        if grid.design.stop_early or splits < (grid.planned or 0):
+        if grid.design.stop_early or (scheme_of(grid.design).runs_in_rounds and splits < (grid.planned or 0)):
             return "t_floor" if name == "t" else name, allow_for_looks(test, splits // FOLDS)
         return name, test
 

@@ -23,7 +23,7 @@ from bakeoff.tasks.analyze.methods.method import (
 )
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.report import Comparison, Figures
-from bakeoff.tasks.model.schemes import ADAPTIVE
+from bakeoff.tasks.split.schemes import scheme_of
 
 
 @dataclass(frozen=True)
@@ -195,7 +195,7 @@ class SplitMethod(Method):
         short = [
             pair.splits for pair in comparisons if pair.verdict != "incomplete" and pair.splits < planned
         ]
-        if not (self.grid.design.stop_early and short) or self.grid.design.scheme == ADAPTIVE.name:
+        if not (self.grid.design.stop_early and short) or scheme_of(self.grid.design).runs_in_rounds:
             return None
         used = f"{min(short)}" if min(short) == max(short) else f"{min(short)} to {max(short)}"
         return (

@@ -10,7 +10,7 @@ from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.config.options import Names, Options
 from bakeoff.tasks.external.cells import holds_numbers, texts
 from bakeoff.tasks.external.parts import (
-    Part,
+    TablePart,
     column_named,
     find_column,
     is_named_as_id,
@@ -22,6 +22,7 @@ from bakeoff.tasks.external.scores.cells import STATUSES
 from bakeoff.tasks.external.tools import harness
 from bakeoff.tasks.metrics import known_metric
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.tables.cells.text import fold, words_of
 from bakeoff.tasks.tables.identifiers import id_reason
@@ -57,7 +58,7 @@ class ItemsOptions(Options):
 
 @dataclass(frozen=True, eq=False)
 class ItemFile:
-    part: Part
+    part: TablePart
     items: pd.DataFrame
     """For each row of the part: its "dataset", "id" and "row" in the table."""
     scores: pd.DataFrame
@@ -74,12 +75,12 @@ def direction_of(name: str) -> bool | None:
     return True if words and words <= _HIGHER else False if words and words <= _LOWER else None
 
 
-def read_item_file(part: Part, dataset: str, options: ItemsOptions, is_alone: bool) -> ItemFile:
+def read_item_file(part: TablePart, dataset: str, options: ItemsOptions, is_alone: bool) -> ItemFile:
     """``part.name`` and ``dataset`` apply where no column gives the learner or the data set."""
     table, is_log = part.table, harness.is_log(part.table)
     part = harness.of_one_filter(part, options.filter) if is_log else part
     given = {
-        key: table.column(name, f"--{key.replace('_', '-')}")
+        key: table.column(name, option(key))
         for key in ("id", "learner_column", "dataset_column", "repeat_column", "group")
         if (name := getattr(options, key)) is not None
     }
@@ -90,12 +91,14 @@ def read_item_file(part: Part, dataset: str, options: ItemsOptions, is_alone: bo
     # HumanEval and others call the item task_id.
     ids = {name for name in table.kinds if fold(name) == "taskid"}
     benchmark = given.get("dataset_column") or column_named(
-        table, _DATASET_NAMES, taken | ids, "--dataset-column"
+        table, _DATASET_NAMES, taken | ids, option("dataset_column")
     )
     taken |= {learner, benchmark}
     item = given.get("id") or ("doc_id" if is_log else _id_column(table, taken))
     if item is None and (learner or not is_alone):
-        raise InputError(f"Name the column of {table.name} that says which item a row is with --id.")
+        raise InputError(
+            f"Name the column of {table.name} that says which item a row is with {option('id')}."
+        )
     free = [name for name in table.kinds if name not in taken and name != item]
     free += [name for name in table.kinds if name not in free and name in options.learners]
     items = pd.DataFrame(
@@ -125,7 +128,9 @@ def _id_column(table: Table, taken: set[str | None]) -> str | None:
     ids = [name for name in free if is_named_as_id(name)]
     # sample_id and run_id may number an item's samples, so any other id comes first.
     others = [name for name in ids if not _SAMPLE_NAMES.intersection(words_of(name))]
-    return only_one(table, others or [name for name in free if fold(name) in _ITEM_NAMES] or ids, "--id")
+    return only_one(
+        table, others or [name for name in free if fold(name) in _ITEM_NAMES] or ids, option("id")
+    )
 
 
 def _holds_scores(table: Table, name: str) -> bool:
@@ -134,7 +139,7 @@ def _holds_scores(table: Table, name: str) -> bool:
     return {label.casefold() for label in texts(table, name).unique()} <= {"", *_AS_NUMBER}
 
 
-def _scores(part: Part, name: str) -> FloatArray:
+def _scores(part: TablePart, name: str) -> FloatArray:
     """NaN where there is no score, or where a status column says that the item did not run."""
     table = part.table
     if not holds_numbers(table, name) and _holds_scores(table, name):
@@ -151,7 +156,7 @@ def _score_column(table: Table, free: Sequence[str], options: ItemsOptions, is_l
     """None for a wide table, which has a column for each learner."""
     if options.score_column:
         present = (name for name in options.score_column if find_column(table, name))
-        return table.column(next(present, options.score_column[0]), "--score-column")
+        return table.column(next(present, options.score_column[0]), option("score_column"))
     numeric = [name for name in free if not is_named_as_id(name) and _holds_scores(table, name)]
     named = [name for name in numeric if direction_of(name) is not None]
     if not is_long:
@@ -160,14 +165,15 @@ def _score_column(table: Table, free: Sequence[str], options: ItemsOptions, is_l
         if others := [name for name in numeric if name not in named and not _why_no_model(table, name)]:
             raise InputError(
                 f'{table.name} can be read in two ways. If "{named[0]}" has the scores, give '
-                f'--score-column "{named[0]}", and --learner-column if a column names the models. If '
-                f"{quoted(others)} are models, list them with --learners."
+                f"{option('score_column', named[0])}, and {option('learner_column')} if a column names the "
+                f"models. If {quoted(others)} are models, list them with {option('learners')}."
             )
-    found = only_one(table, named or numeric, "--score-column")
+    found = only_one(table, named or numeric, option("score_column"))
     if found is None:
         raise InputError(
-            f"{table.name} has no column with one number for each item. Name it with --score-column. "
-            "A metric of the whole corpus, such as BLEU, cannot be compared item by item."
+            f"{table.name} has no column with one number for each item. Name it with "
+            f"{option('score_column')}. A metric of the whole corpus, such as BLEU, cannot be compared item "
+            "by item."
         )
     return found
 
@@ -184,21 +190,24 @@ def _why_no_model(table: Table, name: str) -> str | None:
 
 def _learner_columns(table: Table, free: Sequence[str], wanted: Sequence[str]) -> list[str]:
     if wanted:
-        return list(dict.fromkeys(table.column(name, "--learners") for name in wanted))
+        return list(dict.fromkeys(table.column(name, option("learners")) for name in wanted))
     found = [name for name in free if _holds_scores(table, name) and not _why_no_model(table, name)]
     if not found:
-        raise InputError(f"{table.name} has no scores. Name them with --score-column or --learners.")
-    whole = Part("", table, np.arange(len(table)))
+        raise InputError(
+            f"{table.name} has no scores. Name them with {option('score_column')} or {option('learners')}."
+        )
+    whole = TablePart("", table, np.arange(len(table)))
     shares = [name for name in found if not (np.abs(_scores(whole, name) - 0.5) > 0.5).any()]
     if 0 < len(shares) < len(found):
         raise InputError(
             f"{table.name}: the numbers in {quoted(shares)} lie from 0 to 1, and those in "
-            f"{quoted(name for name in found if name not in shares)} do not. List the models with --learners."
+            f"{quoted(name for name in found if name not in shares)} do not. List the models with "
+            f"{option('learners')}."
         )
     return found
 
 
-def _refuse_unexplained_repeats(part: Part, keys: pd.DataFrame, unused: Sequence[str]) -> None:
+def _refuse_unexplained_repeats(part: TablePart, keys: pd.DataFrame, unused: Sequence[str]) -> None:
     """Rows of one item are averaged as samples, unless a column shows that they may be something else."""
     if not unused or not keys.duplicated().any():
         return
@@ -212,6 +221,6 @@ def _refuse_unexplained_repeats(part: Part, keys: pd.DataFrame, unused: Sequence
         if cells.nunique() > 1 and (values_by_item > 1).all() and cells.nunique() <= 2 * sizes.max():
             raise InputError(
                 f'{part.table.name} has each item once for each value of "{name}". Say what that column is: '
-                f'--learner-column "{name}" compares its values, --dataset-column "{name}" keeps them apart, '
-                f'and --repeat-column "{name}" averages them.'
+                f"{option('learner_column', name)} compares its values, {option('dataset_column', name)} "
+                f"keeps them apart, and {option('repeat_column', name)} averages them."
             )

@@ -8,13 +8,14 @@ import pandas as pd
 
 from bakeoff.tasks.external.cells import fingerprint, stem
 from bakeoff.tasks.external.items.columns import ItemFile, ItemsOptions, direction_of, read_item_file
-from bakeoff.tasks.external.parts import Part, TableEvidence, check_count, set_aside, whole_files
+from bakeoff.tasks.external.parts import TableEvidence, TablePart, check_count, set_aside, whole_files
 from bakeoff.tasks.external.tools import harness
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.evidence import Rows, Score, scores_table
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import counted, listed, quoted
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
-from bakeoff.tasks.model.schemes import ITEMS
+from bakeoff.tasks.split.schemes import scheme_of_results
 from bakeoff.tasks.tables.table import Table
 
 __all__ = ["ItemsOptions", "read_items"]
@@ -36,16 +37,16 @@ def read_items(tables: Mapping[str, Table], options: ItemsOptions) -> TableEvide
         metrics[f"{metric} ({'higher' if higher else 'lower'} is better)"] = None
         ids[dataset], means, most_samples = _means(own, learners)
         if all("doc_hash" in table.kinds for table in tables.values()):
-            _by_item(files, dataset, ids[dataset], "doc_hash", "--id")
+            _by_item(files, dataset, ids[dataset], "doc_hash", option("id"))
         groups = None
         if options.group is not None:
-            labels = _by_item(files, dataset, ids[dataset], options.group, "--group")
+            labels = _by_item(files, dataset, ids[dataset], options.group, option("group"))
             groups = pd.factorize(labels, sort=True)[0].astype(np.int64)
         key = fingerprint(ids[dataset].tolist(), None if groups is None else groups.tobytes())
         blank = Score(
             dataset=dataset,
             learner="",
-            scheme=ITEMS.name,
+            scheme=scheme_of_results("items").name,
             split=0,
             n_test=len(means),
             metric=metric,
@@ -91,7 +92,7 @@ def _files(tables: Mapping[str, Table], options: ItemsOptions) -> list[ItemFile]
     for path, table in tables.items():
         dataset = stem(table) if len(tables) == 1 else "items"
         if path in named:
-            parts[path], dataset = Part(named[path][0], table, np.arange(len(table))), named[path][1]
+            parts[path], dataset = TablePart(named[path][0], table, np.arange(len(table))), named[path][1]
         files.append(read_item_file(parts[path], dataset, options, is_alone=len(tables) == 1))
     return files
 
@@ -101,7 +102,9 @@ def _chosen(learners: list[str], wanted: Sequence[str], records: pd.DataFrame) -
     if is_wide or not wanted:
         return learners
     if unknown := [name for name in wanted if name not in learners]:
-        raise InputError(f'--learners: there is no model "{unknown[0]}". {suggest(unknown[0], learners)}')
+        raise InputError(
+            f'{option("learners")}: there is no model "{unknown[0]}". {suggest(unknown[0], learners)}'
+        )
     return list(dict.fromkeys(wanted))
 
 
@@ -111,15 +114,15 @@ def _metric(dataset: str, records: pd.DataFrame, options: ItemsOptions) -> tuple
     if others:
         raise InputError(
             f"The models on {dataset} have different scores: {quoted([name, *others])}. Give the column one "
-            "name in all files, and name it with --score-column."
+            f"name in all files, and name it with {option('score_column')}."
         )
     higher = direction_of(name) if options.higher_is_better is None else options.higher_is_better
     if higher is None and not name and records["score"].dropna().isin([0, 1]).all():
         higher = True
     if higher is None:
         raise InputError(
-            f"Is a higher {f'value of {quoted([name])}' if name else 'score'} better on {dataset}? "
-            "Give --higher-is-better or --lower-is-better."
+            f"Is a higher {f'value of {quoted([name])}' if name else 'score'} better on {dataset}? Give "
+            f"{option('higher_is_better', True)} or {option('higher_is_better', False)}."
         )
     return name or "score", higher
 
@@ -157,7 +160,7 @@ def _by_item(files: Sequence[ItemFile], dataset: str, ids: pd.Index, name: str, 
         items, table = file.items[file.items["dataset"] == dataset], file.part.table
         if len(items):
             column, rows = table.column(name, flag), items["row"].to_numpy(np.int64)
-            if flag == "--group":
+            if flag == option("group"):
                 replace(file.part, rows=rows).filled(column, "group")
             pairs.append(
                 pd.DataFrame({"id": items["id"].to_numpy(), "value": table.frame[column].array[rows]})

@@ -8,11 +8,12 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.external.cells import holds_numbers, texts
-from bakeoff.tasks.external.parts import Part
+from bakeoff.tasks.external.parts import TablePart
 from bakeoff.tasks.external.predictions.labels import Classes
-from bakeoff.tasks.external.predictions.outputs import Columns
+from bakeoff.tasks.external.predictions.outputs import OutputColumns
 from bakeoff.tasks.metrics import METRICS, Metric
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Prediction, Target
 from bakeoff.tasks.tables.cells.cells import as_text
@@ -26,7 +27,11 @@ class ClassReader:
     """Reads the truth and each predictor's output as classes, and notes what it decides."""
 
     def __init__(
-        self, truth: Part, column: str, outputs: Mapping[str, tuple[Part, Columns]], positive: str | None
+        self,
+        truth: TablePart,
+        column: str,
+        outputs: Mapping[str, tuple[TablePart, OutputColumns]],
+        positive: str | None,
     ) -> None:
         self._true_part, self._true_column, self._outputs = truth, column, outputs
         self.notes: list[str] = []
@@ -88,10 +93,13 @@ class ClassReader:
     def _named_positive(self, label: str) -> int:
         found = self.classes.find(label.strip())
         if found is None:
-            raise InputError(f'--positive: there is no class "{label}". {suggest(label, self.classes.names)}')
+            raise InputError(
+                f'{option("positive")}: there is no class "{label}". {suggest(label, self.classes.names)}'
+            )
         if self.classes.true_count != 2:
             raise InputError(
-                f"--positive is for two classes, and there are {self.classes.true_count}. Leave it out."
+                f"{option('positive')} is for two classes, and there are {self.classes.true_count}. Leave it "
+                "out."
             )
         return found
 
@@ -99,14 +107,14 @@ class ClassReader:
         found = self.classes.find(label, among)
         return self.classes.add(label) if found is None else found
 
-    def _codes(self, part: Part, cells: pd.Series, column: str) -> IntArray:
+    def _codes(self, part: TablePart, cells: pd.Series, column: str) -> IntArray:
         codes, distinct = pd.factorize(cells, sort=True)
         labels, known = distinct.tolist(), self.classes.true_count
         few = labels if len(labels) <= 10 else []
         if len(labels) > known + MAX_CLASSES:
             raise InputError(
-                f'{part.table.name}: "{column}" has {len(labels):,} labels for {known:,} classes. '
-                "Leave it out with --predictors, or give --task regression."
+                f'{part.table.name}: "{column}" has {len(labels):,} labels for {known:,} classes. Leave it '
+                f"out with {option('predictors')}, or give {option('task', 'regression')}."
             )
         positions = np.array([self._position(label, few) for label in labels], dtype=np.int64)
         strange = positions[codes] >= known
@@ -122,12 +130,12 @@ class ClassReader:
                 raise InputError(
                     f"{part.table.name}: {found} ({first}). The classes are "
                     f"{quoted(self.classes.names[:known])}. Write the labels as those, leave the column out "
-                    "with --predictors, or give --task regression."
+                    f"with {option('predictors')}, or give {option('task', 'regression')}."
                 )
             self.warnings.append(f"{found} ({first}). They count as wrong.")
         return np.asarray(positions[codes])
 
-    def _is_score(self, part: Part, column: str, needs_scores: bool) -> bool:
+    def _is_score(self, part: TablePart, column: str, needs_scores: bool) -> bool:
         """Whether a single column holds a probability or a decision score for one of two classes."""
         if not holds_numbers(part.table, column):
             return False
@@ -182,11 +190,11 @@ class ClassReader:
             )
         if stated is None and leads[strongest] < 0:
             raise InputError(
-                f"{file} does not say which of {quoted(self.classes.names)} the numbers in "
-                f'"{strongest}" are for. Name that class with --positive, or call the column NAME:CLASS.'
+                f'{file} does not say which of {quoted(self.classes.names)} the numbers in "{strongest}" are '
+                f"for. Name that class with {option('positive')}, or call the column NAME:CLASS."
             )
         self.notes.append(
-            f'The numbers in {quoted(scored)} are for the class "{name}". --positive changes that.'
+            f'The numbers in {quoted(scored)} are for the class "{name}". {option("positive")} changes that.'
         )
         if backwards := [column for column, lead in leads.items() if lead < -0.25]:
             self.warnings.append(
@@ -196,7 +204,7 @@ class ClassReader:
         return chosen
 
     def _of_one_class(
-        self, part: Part, column: str, values: FloatArray, chosen: int, metrics: Sequence[Metric]
+        self, part: TablePart, column: str, values: FloatArray, chosen: int, metrics: Sequence[Metric]
     ) -> Prediction:
         both = np.zeros((len(values), len(self.classes.names)))
         if values.min() >= -_ROUNDING and values.max() <= 1 + _ROUNDING:
@@ -207,14 +215,15 @@ class ClassReader:
         if not only_ranked and not (0.05 < (values < 0).mean() < 1 and np.abs(values).max() > 1):
             raise InputError(
                 f"{part.table.name}, {part.table.place(int(part.rows[outside.argmax()]))}: "
-                f'{values[outside.argmax()]:g} in "{column}" is neither a class nor a probability. '
-                "Give --metric auc for scores that only rank, or leave the column out with --predictors."
+                f'{values[outside.argmax()]:g} in "{column}" is neither a class nor a probability. Give '
+                f"{option('metric', 'auc')} for scores that only rank, or leave the column out with "
+                f"{option('predictors')}."
             )
         self.notes.append(f'"{column}" is read as decision scores, which name the class above 0.')
         both[:, chosen], both[:, 1 - chosen] = values, -values
         return Prediction(both[:, :2].argmax(axis=1), margins=both)
 
-    def _by_class(self, part: Part, name: str, columns: Mapping[str, str]) -> FloatArray:
+    def _by_class(self, part: TablePart, name: str, columns: Mapping[str, str]) -> FloatArray:
         chances = np.zeros((len(part.rows), len(self.classes.names)))
         given = [self._position(label) for label in columns]
         if len(set(given)) < len(given):

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.external.cells import holds_numbers, texts
-from bakeoff.tasks.external.parts import Part, find_column, is_named_as_id, why_no_learner
+from bakeoff.tasks.external.parts import TablePart, find_column, is_named_as_id, why_no_learner
 from bakeoff.tasks.external.predictions.labels import Classes
-from bakeoff.tasks.external.predictions.outputs import Columns, gather, is_named_as_output
+from bakeoff.tasks.external.predictions.outputs import OutputColumns, gather, is_named_as_output
 from bakeoff.tasks.load.target import MAX_NUMBERED_CLASSES
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Task
 from bakeoff.tasks.tables.cells.text import NO_NUMBER, words_of
@@ -30,7 +31,7 @@ def predictors_in(
     classes: Classes,
     wanted: Sequence[str],
     only_named: bool,
-) -> tuple[dict[str, Columns], dict[str, str]]:
+) -> tuple[dict[str, OutputColumns], dict[str, str]]:
     """The predictors among the ``free`` columns, and why each other column is set aside.
 
     Unless ``only_named``, ``wanted`` may also have names that are not in this table.
@@ -40,17 +41,19 @@ def predictors_in(
     if wanted and (only_named or named):
         chosen = chosen_predictors(table, found, wanted if only_named else named)
         aside = {
-            name: AN_ID if is_named_as_id(name) and name in free else "not in --predictors"
+            name: AN_ID if is_named_as_id(name) and name in free else f"not in {option('predictors')}"
             for name in found
             if name not in chosen
         }
     else:
-        lone = (name for name, columns in found.items() if columns == Columns(name))
+        lone = (name for name, columns in found.items() if columns == OutputColumns(name))
         aside = {name: why for name in lone if (why := _why_no_predictor(table, truth, classes, name))}
         chosen = {name: columns for name, columns in found.items() if name not in aside}
         _refuse_features(table, chosen)
     if not chosen:
-        beside = f" {quoted(aside)} did not look like one; --predictors overrides that." if aside else ""
+        beside = (
+            f" {quoted(aside)} did not look like one; {option('predictors')} overrides that." if aside else ""
+        )
         raise InputError(f"{table.name} has no predictor. Give a column of predictions for each.{beside}")
     for name in (name for name in aside if table.kinds.get(name) == "category"):
         values = {label.casefold() for label in texts(table, name).unique()}
@@ -62,19 +65,19 @@ def predictors_in(
     return chosen, aside
 
 
-def _refuse_features(table: Table, found: Mapping[str, Columns]) -> None:
+def _refuse_features(table: Table, found: Mapping[str, OutputColumns]) -> None:
     """Beside a column that is called a prediction, the other columns may be features or other models."""
     plain = [name for name, each in found.items() if not each.by_class and not is_named_as_output(name)]
     if plain and (named := [name for name in found if is_named_as_output(name)]):
         raise InputError(
             f"{table.name}: the name of {quoted(named)} says that it is a prediction, but {quoted(plain)} "
-            f'may be features. List the predictors, as in --predictors "{",".join(named)}".'
+            f"may be features. List the predictors, as in {option('predictors', named)}."
         )
 
 
 def chosen_predictors(
-    table: Table, found: Mapping[str, Columns], wanted: Sequence[str]
-) -> dict[str, Columns]:
+    table: Table, found: Mapping[str, OutputColumns], wanted: Sequence[str]
+) -> dict[str, OutputColumns]:
     by_folded = {name.casefold(): name for name in found}
     by_folded = {own.casefold(): name for name, each in found.items() for own in each.all()} | by_folded
     chosen = {}
@@ -82,7 +85,7 @@ def chosen_predictors(
         own = name if name in found else by_folded.get(name.strip().casefold())
         if own is None:
             raise InputError(
-                f'{table.name} has no predictor "{name}" for --predictors. {suggest(name, found)}'
+                f'{table.name} has no predictor "{name}" for {option("predictors")}. {suggest(name, found)}'
             )
         chosen[own] = found[own]
     return chosen
@@ -106,13 +109,13 @@ def _why_no_predictor(table: Table, truth: str | None, classes: Classes, name: s
     return None
 
 
-def repeated_ids(part: Part, aside: Mapping[str, str]) -> list[str]:
+def repeated_ids(part: TablePart, aside: Mapping[str, str]) -> list[str]:
     ids = (name for name in aside if is_named_as_id(name) or name.casefold() == "group")
     cells = {name: part.texts(name) for name in ids if name in part.table.kinds}
     return [name for name, own in cells.items() if own[own != ""].duplicated().any()]
 
 
-def group_among(part: Part, truth: str, ids: Sequence[str]) -> str | None:
+def group_among(part: TablePart, truth: str, ids: Sequence[str]) -> str | None:
     """The repeated id with the fewest values, of those that look like subjects and not folds or classes."""
     table, cells, true_cells = part.table, {name: part.texts(name) for name in ids}, part.texts(truth)
 
@@ -129,7 +132,7 @@ def group_among(part: Part, truth: str, ids: Sequence[str]) -> str | None:
     return min(usable, key=lambda name: cells[name].nunique(), default=None)
 
 
-def gap_in(part: Part, columns: Columns, true_labels: Sequence[str]) -> str | None:
+def gap_in(part: TablePart, columns: OutputColumns, true_labels: Sequence[str]) -> str | None:
     """Where predictions are missing. To score the rest would reward a predictor for skipping hard rows."""
     table, rows = part.table, part.rows
     missing = np.zeros(len(table.frame), dtype=bool)
@@ -149,7 +152,7 @@ def gap_in(part: Part, columns: Columns, true_labels: Sequence[str]) -> str | No
     )
 
 
-def task_of(part: Part, truth: str, outputs: Sequence[tuple[Part, Columns]]) -> Task:
+def task_of(part: TablePart, truth: str, outputs: Sequence[tuple[TablePart, OutputColumns]]) -> Task:
     """Numbers are classes where there are two of them, or where the predictors name the same few."""
     table, rows = part.table, part.rows
     if any(columns.by_class for _, columns in outputs) or not holds_numbers(table, truth):

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.external.parts import Part
+from bakeoff.tasks.external.parts import TablePart
 from bakeoff.tasks.external.predictions.labels import numbers_first
 from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.schemes import HOLDOUT, KFOLD, SUBSAMPLE
+from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.split.schemes import scheme_of_results
 
 MAX_USUAL_FOLDS = 10
 MAX_CLASSES_BY_CHANCE = 20
@@ -24,7 +25,7 @@ class Fold:
 
 
 @dataclass(frozen=True, eq=False)
-class Folds:
+class PredictionFolds:
     scheme: str
     folds: list[Fold]
     row_of: IntArray
@@ -36,11 +37,11 @@ class Folds:
         return np.unique(self.row_of, return_index=True)[1]
 
 
-def folds_of(keys: pd.DataFrame) -> Folds:
+def folds_of(keys: pd.DataFrame) -> PredictionFolds:
     """Without two folds, the cases are one held-out set."""
     if "fold" not in keys or keys["fold"].nunique() < 2:
         every = np.arange(len(keys))
-        return Folds(HOLDOUT.name, [Fold(0, 0, every)], every)
+        return PredictionFolds(scheme_of_results("predictions").name, [Fold(0, 0, every)], every)
     row_of = np.asarray(pd.factorize(keys["id"])[0], dtype=np.int64)
     by_label: dict[Any, Any] = pd.Series(row_of).groupby([_repeats(keys), keys["fold"]]).indices
     rows = int(row_of.max()) + 1
@@ -56,10 +57,12 @@ def folds_of(keys: pd.DataFrame) -> Folds:
     if any(len(fold.cases) == rows for fold in folds):
         raise InputError(
             "A fold has predictions for every row, so these are not out-of-fold predictions. If several "
-            "models predicted the same held-out rows, name that column with --repeat-column."
+            f"models predicted the same held-out rows, name that column with {option('repeat_column')}."
         )
     is_kfold = len(keys) == rows * (repeat + 1) and len(folds) == number * (repeat + 1)
-    return Folds((KFOLD if is_kfold else SUBSAMPLE).name, folds, row_of)
+    return PredictionFolds(
+        scheme_of_results("predictions", len(folds), number if is_kfold else 1).name, folds, row_of
+    )
 
 
 def _repeats(keys: pd.DataFrame) -> pd.Series:
@@ -69,7 +72,7 @@ def _repeats(keys: pd.DataFrame) -> pd.Series:
     return keys["fold"].str.extract(r"Rep(\d+)", expand=False).fillna("")
 
 
-def refuse_copies_without_id(keys: pd.DataFrame, truth: Part, column: str) -> None:
+def refuse_copies_without_id(keys: pd.DataFrame, truth: TablePart, column: str) -> None:
     """Copies of a row would count as independent rows, and make every interval too narrow."""
     codes = pd.factorize(truth.texts(column))[0]
     counts, sign = np.bincount(codes), None
@@ -85,5 +88,5 @@ def refuse_copies_without_id(keys: pd.DataFrame, truth: Part, column: str) -> No
     if sign:
         raise InputError(
             f"{truth.table.name} {sign}, but no column says which rows are the same. Add a column with each "
-            "row's number in the original data, and name it with --id."
+            f"row's number in the original data, and name it with {option('id')}."
         )

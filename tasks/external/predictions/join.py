@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.external.parts import Part, find_column
-from bakeoff.tasks.external.predictions.layout import Source
-from bakeoff.tasks.external.predictions.outputs import Columns
+from bakeoff.tasks.external.parts import TablePart, find_column
+from bakeoff.tasks.external.predictions.layout import PredictionFile
+from bakeoff.tasks.external.predictions.outputs import OutputColumns
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.tables.cells.cells import spelling_free
 
@@ -21,8 +22,8 @@ class Joined:
 
     keys: pd.DataFrame
     """Each case's "id", and its "repeat" and "fold" where there are any."""
-    truth: Part
-    outputs: Mapping[str, tuple[Part, Columns]]
+    truth: TablePart
+    outputs: Mapping[str, tuple[TablePart, OutputColumns]]
     """The predictors that have a row for every case."""
     missing: Mapping[str, str]
     """For each other predictor, the ids that it lacks."""
@@ -33,14 +34,14 @@ class Joined:
         keys = self.keys.iloc[cases].reset_index(drop=True)
         return replace(self, keys=keys, truth=_taken(self.truth, cases), outputs=outputs)
 
-    def holder(self, name: str, flag: str) -> tuple[Part, str]:
+    def holder(self, name: str, flag: str) -> tuple[TablePart, str]:
         """The first part that has this column, and its name there."""
         parts = [self.truth, *(part for part, _ in self.outputs.values())]
         part = next((part for part in parts if find_column(part.table, name)), self.truth)
         return part, part.table.column(name, flag)
 
 
-def join(sources: Sequence[Source]) -> Joined:
+def join(sources: Sequence[PredictionFile]) -> Joined:
     first, truth = sources[0], str(sources[0].truth)
     keys = [_keys(source) for source in sources]
     if not all("id" in source.keys for source in sources):
@@ -59,12 +60,14 @@ def join(sources: Sequence[Source]) -> Joined:
         warnings.append(f"Ids that {first.part.table.name} does not have are left out: {quoted(extra)}.")
     has_truth = first.part.table.labels(truth).notna().to_numpy()[first.part.rows]
     if not has_truth.any():
-        raise InputError(f'{first.part.table.name}: column "{truth}" is empty. Name the truth with --truth.')
+        raise InputError(
+            f'{first.part.table.name}: column "{truth}" is empty. Name the truth with {option("truth")}.'
+        )
     if not has_truth.all():
         warnings.append(f'Rows with no "{truth}" are left out: {(~has_truth).sum():,} of {len(has_truth):,}.')
     kept = (at >= 0) & has_truth[at]
     cases, true_part = cases[kept].reset_index(drop=True), _taken(first.part, at[kept])
-    outputs: dict[str, tuple[Part, Columns]] = {}
+    outputs: dict[str, tuple[TablePart, OutputColumns]] = {}
     missing: dict[str, str] = {}
     for source, own in zip(sources, keys, strict=True):
         at = _positions(own, cases)
@@ -81,7 +84,7 @@ def join(sources: Sequence[Source]) -> Joined:
     return Joined(cases, true_part, outputs, missing, warnings)
 
 
-def _keys(source: Source) -> pd.DataFrame:
+def _keys(source: PredictionFile) -> pd.DataFrame:
     part = source.part
     keys = pd.DataFrame(
         {role: part.filled(name, role).to_numpy() for role, name in source.keys.items()},
@@ -90,14 +93,15 @@ def _keys(source: Source) -> pd.DataFrame:
     if "id" in keys and (again := keys.duplicated().to_numpy()).any():
         repeated = keys["id"][again].unique()
         raise InputError(
-            f"{part.place(int(again.argmax()))}: ids come more than once: {quoted(repeated)}. "
-            "Keep one row for each, or say what tells them apart with --learner-column, --fold-column or "
-            "--repeat-column. For the id of a patient or a shop, use --group."
+            f"{part.place(int(again.argmax()))}: ids come more than once: {quoted(repeated)}. Keep one row "
+            f"for each, or say what tells them apart with {option('learner_column')}, "
+            f"{option('fold_column')} or {option('repeat_column')}. For the id of a patient or a shop, use "
+            f"{option('group')}."
         )
     return keys
 
 
-def _cases(sources: Sequence[Source], keys: Sequence[pd.DataFrame]) -> pd.DataFrame:
+def _cases(sources: Sequence[PredictionFile], keys: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """Every case that some source has, in the order in which they first come."""
     fullest = max(keys, key=lambda own: len(own.columns))
     full = [
@@ -120,7 +124,7 @@ def _cases(sources: Sequence[Source], keys: Sequence[pd.DataFrame]) -> pd.DataFr
     if not keys[0]["id"].isin(keys[-1]["id"]).any():
         raise InputError(
             f'"{sources[0].part.name}" and "{sources[-1].part.name}" have no id in common: one has '
-            f"{quoted(keys[0]['id'][:2])}, the other {quoted(keys[-1]['id'][:2])}. Check --id."
+            f"{quoted(keys[0]['id'][:2])}, the other {quoted(keys[-1]['id'][:2])}. Check {option('id')}."
         )
     return cases.reset_index(drop=True)
 
@@ -132,27 +136,27 @@ def _positions(keys: pd.DataFrame, cases: pd.DataFrame) -> IntArray:
     return np.asarray(found["at"].fillna(-1), dtype=np.int64)
 
 
-def _taken(part: Part, positions: np.ndarray) -> Part:
+def _taken(part: TablePart, positions: np.ndarray) -> TablePart:
     return replace(part, rows=part.rows[positions])
 
 
-def _check_same_order(sources: Sequence[Source]) -> None:
+def _check_same_order(sources: Sequence[PredictionFile]) -> None:
     """Without ids, only equal lists of true outcomes show that rows are in the same order."""
     first = sources[0]
     for other in sources[1:]:
         if other.truth is None or _truths(other.part, other.truth) != _truths(first.part, str(first.truth)):
             raise InputError(
                 f'Cannot tell which rows of "{first.part.name}" and "{other.part.name}" belong together. '
-                "Give each row an id, and name that column with --id."
+                f"Give each row an id, and name that column with {option('id')}."
             )
 
 
-def _truths(part: Part, column: str) -> list[str]:
+def _truths(part: TablePart, column: str) -> list[str]:
     cells = part.texts(column)
     return list(cells.map({label: spelling_free(label) for label in cells.unique()}))
 
 
-def _check_same_truth(one: Part, column: str, other: Part, other_column: str) -> None:
+def _check_same_truth(one: TablePart, column: str, other: TablePart, other_column: str) -> None:
     differs = np.array(_truths(one, column)) != np.array(_truths(other, other_column))
     if differs.any() and one.table.kinds[column] == other.table.kinds[other_column] == "number":
         # One tool may have written the truth in single precision.
@@ -161,6 +165,6 @@ def _check_same_truth(one: Part, column: str, other: Part, other_column: str) ->
     if differs.any():
         at = int(differs.argmax())
         raise InputError(
-            f'{one.place(at)} and {other.place(at)} have the same id, but "{column}" differs. Check --id. '
-            "If only one file has the true outcomes, name it with --truth-file."
+            f'{one.place(at)} and {other.place(at)} have the same id, but "{column}" differs. Check '
+            f"{option('id')}. If only one file has the true outcomes, name it with {option('truth_file')}."
         )

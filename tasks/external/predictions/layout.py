@@ -10,7 +10,7 @@ from bakeoff.tasks.config.metric import Metrics
 from bakeoff.tasks.config.options import AnyCase, Names, Options
 from bakeoff.tasks.external.cells import holds_numbers, texts
 from bakeoff.tasks.external.parts import (
-    Part,
+    TablePart,
     by_learner,
     check_count,
     column_named,
@@ -22,8 +22,9 @@ from bakeoff.tasks.external.parts import (
 )
 from bakeoff.tasks.external.predictions.columns import chosen_predictors, predictors_in
 from bakeoff.tasks.external.predictions.labels import Classes
-from bakeoff.tasks.external.predictions.outputs import Columns
+from bakeoff.tasks.external.predictions.outputs import OutputColumns
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Task
 from bakeoff.tasks.tables.cells.text import words_of
@@ -55,41 +56,43 @@ _REPEAT_NAMES = {"repeat", "repetition", "rep"}
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class PredictionFile:
     """One learner's rows, or the truth's, with the names that its table has for each role."""
 
-    part: Part
+    part: TablePart
     truth: str | None
     keys: Mapping[str, str]
     """The columns of "id", "repeat" and "fold", as far as the table has them."""
-    predictors: Mapping[str, Columns]
+    predictors: Mapping[str, OutputColumns]
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
-    sources: Sequence[Source]
+class PredictionLayout:
+    sources: Sequence[PredictionFile]
     """The first has the truth."""
     aside: Mapping[str, str]
     """Why each column that is not used is set aside."""
 
 
-def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Layout:
+def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> PredictionLayout:
     files = whole_files(tables)
     if options.truth is None:
-        raise InputError(f"Name the column of {files[0].table.name} that has the true outcomes with --truth.")
+        raise InputError(
+            f"Name the column of {files[0].table.name} that has the true outcomes with {option('truth')}."
+        )
     for key in ("truth", "id", "learner_column", "fold_column", "repeat_column", "group", "weight"):
         name = getattr(options, key)
         if name is not None and not any(find_column(file.table, name) for file in files):
-            files[0].table.column(name, f"--{key.replace('_', '-')}")
+            files[0].table.column(name, option(key))
     solution = _truth_file(dict(zip(tables, files, strict=True)), options)
     first = solution or files[0]
-    true_cells = texts(first.table, first.table.column(options.truth, "--truth"))
+    true_cells = texts(first.table, first.table.column(options.truth, option("truth")))
     classes = Classes(sorted(set(true_cells) - {""}), [])
-    sources: list[Source] = []
+    sources: list[PredictionFile] = []
     aside: dict[str, str] = {}
     for file in [first, *(file for file in files if file is not first)]:
         table = file.table
-        truth = table.column(options.truth, "--truth") if solution in (None, file) else None
+        truth = table.column(options.truth, option("truth")) if solution in (None, file) else None
         learner, keys = _roles(table, truth, classes, options, must_pair=len(files) > 1)
         used = {
             truth,
@@ -99,7 +102,7 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Layou
         }
         free = [name for name in table.kinds if name not in used]
         if file is solution:
-            sources.append(Source(file, truth, keys, {}))
+            sources.append(PredictionFile(file, truth, keys, {}))
             aside |= dict.fromkeys(free, "in the truth's file")
             continue
         is_wide = len(files) == 1 and learner is None
@@ -111,19 +114,21 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Layou
             if len(found) > 1 and not is_wide:
                 _refuse_unclear_output(table, found, files)
             named = found if is_wide or len(found) > 1 else dict.fromkeys([part.name], *found.values())
-            sources.append(Source(part, truth, keys, named))
+            sources.append(PredictionFile(part, truth, keys, named))
     sources = _with_chosen_predictors(sources, options.predictors)
     if solution is None:
         # The truth comes from the learner with the most rows, so that a learner cannot skip any.
         sources.sort(key=lambda source: -len(source.part.rows))
-    return Layout(sources, aside)
+    return PredictionLayout(sources, aside)
 
 
-def _truth_file(files: Mapping[str, Part], options: PredictionsOptions) -> Part | None:
+def _truth_file(files: Mapping[str, TablePart], options: PredictionsOptions) -> TablePart | None:
     """The file that has only the truth. None where each file has the truth beside its predictions."""
     if options.truth_file is not None:
         if len(files) == 1:
-            raise InputError("--truth-file needs other files with predictions. Add them, or leave it out.")
+            raise InputError(
+                f"{option('truth_file')} needs other files with predictions. Add them, or leave it out."
+            )
         return files[options.truth_file]
     if len(files) == 1:
         return None
@@ -138,8 +143,8 @@ def _truth_file(files: Mapping[str, Part], options: PredictionsOptions) -> Part 
     )
     if len(holders) < len(files) or any(len(names) == 1 for names in outputs):
         raise InputError(
-            f'{quoted(holders)} all have a column "{options.truth}". '
-            "Say which file has the true outcomes with --truth-file."
+            f'{quoted(holders)} all have a column "{options.truth}". Say which file has the true outcomes '
+            f"with {option('truth_file')}."
         )
     return None
 
@@ -162,19 +167,23 @@ def _roles(
         }
         learner = learner_column(table, taken | outputs)
     if options.fold_column is None:
-        fold = column_named(table, _FOLD_NAMES, taken, "--fold-column") or _labelled(table, "Fold", taken)
+        fold = column_named(table, _FOLD_NAMES, taken, option("fold_column")) or _labelled(
+            table, "Fold", taken
+        )
     if options.repeat_column is None:
-        repeat = column_named(table, _REPEAT_NAMES, taken, "--repeat-column")
+        repeat = column_named(table, _REPEAT_NAMES, taken, option("repeat_column"))
         repeat = repeat or _labelled(table, "Repeat", taken)
     splits = [name for name in (learner, repeat, fold) if name]
     if options.id is not None:
-        row_id = table.column(options.id, "--id")
+        row_id = table.column(options.id, option("id"))
     elif splits or must_pair:
         named = [name for name in table.kinds if name not in {*taken, *splits} and is_named_as_id(name)]
         ids = [name for name in named if _names_rows(table, name, splits, truth)]
         if named and not ids and must_pair:
             ids = named
-        row_id = ids[0] if ids and not (must_pair or learner or repeat) else only_one(table, ids, "--id")
+        row_id = (
+            ids[0] if ids and not (must_pair or learner or repeat) else only_one(table, ids, option("id"))
+        )
     keys = {"id": row_id, "repeat": repeat, "fold": fold}
     return learner, {role: name for role, name in keys.items() if name}
 
@@ -193,7 +202,7 @@ def _names_rows(table: Table, name: str, splits: Sequence[str], truth: str | Non
     return truth is None or not cells.drop_duplicates([name, truth]).duplicated(name).any()
 
 
-def _refuse_stacked_learners(file: Part, truth: str, unused: Sequence[str], output: str) -> None:
+def _refuse_stacked_learners(file: TablePart, truth: str, unused: Sequence[str], output: str) -> None:
     """A column under each of whose values the truth is the same list may name the learners."""
     for name in unused:
         if 1 < (cells := file.texts(name)).nunique() <= len(cells) / 10:
@@ -201,20 +210,22 @@ def _refuse_stacked_learners(file: Part, truth: str, unused: Sequence[str], outp
             if lists.nunique() == 1 and len(set(lists.iloc[0])) > 1:
                 raise InputError(
                     f'{file.table.name} lists the same "{truth}" for each value of "{name}". If those values '
-                    f'are models, give --learner-column "{name}". If they are repeats of one model, give '
-                    f'--repeat-column "{name}". If all rows are different cases, give '
-                    f'--predictors "{output}".'
+                    f"are models, give {option('learner_column', name)}. If they are repeats of one model, "
+                    f"give {option('repeat_column', name)}. If all rows are different cases, give "
+                    f"{option('predictors', output)}."
                 )
 
 
-def _refuse_unclear_output(table: Table, found: Mapping[str, Columns], files: Sequence[Part]) -> None:
+def _refuse_unclear_output(
+    table: Table, found: Mapping[str, OutputColumns], files: Sequence[TablePart]
+) -> None:
     """Several outputs in a file are several learners only where no other file has the same names."""
     others = (file.table for file in files if file.table is not table)
     if len(files) == 1 or any(name in other.kinds for other in others for name in found):
-        only_one(table, list(found), "--predictors")
+        only_one(table, list(found), option("predictors"))
 
 
-def _with_chosen_predictors(sources: Sequence[Source], wanted: Sequence[str]) -> list[Source]:
+def _with_chosen_predictors(sources: Sequence[PredictionFile], wanted: Sequence[str]) -> list[PredictionFile]:
     """``wanted`` may name learners, the column of their output, or both."""
     table, names = sources[0].part.table, [name for source in sources for name in source.predictors]
     if repeated := [name for name in dict.fromkeys(names) if names.count(name) > 1]:
@@ -229,7 +240,9 @@ def _with_chosen_predictors(sources: Sequence[Source], wanted: Sequence[str]) ->
         names = list(chosen_predictors(table, every, learners)) or names
     check_count(table, len(names))
     kept = [
-        Source(each.part, each.truth, each.keys, {n: c for n, c in each.predictors.items() if n in names})
+        PredictionFile(
+            each.part, each.truth, each.keys, {n: c for n, c in each.predictors.items() if n in names}
+        )
         for each in sources
     ]
     return [new for new, old in zip(kept, sources, strict=True) if new.predictors or not old.predictors]

@@ -18,7 +18,7 @@ _LABEL_WORDS = _PREDICTION_WORDS | {"y", "label", "class", "response"}
 
 
 @dataclass(frozen=True)
-class Columns:
+class OutputColumns:
     """Where one predictor's output is."""
 
     own: str | None = None
@@ -40,7 +40,7 @@ class Columns:
 
 def gather(
     table: Table, names: Sequence[str], classes: Classes, apart: Collection[str]
-) -> dict[str, Columns]:
+) -> dict[str, OutputColumns]:
     """These columns by predictor. The user named those in ``apart`` as predictors of their own."""
     found = _by_colon(table, names, classes)
     lone = [name for name, columns in found.items() if not columns.by_class]
@@ -48,7 +48,11 @@ def gather(
 
     def label_column(like: str) -> str | None:
         same = [name for name in lone if name in found and _owner(name) == _owner(like)]
-        same = [name for name in same if found[name] == Columns(name) and _holds_labels(table, name, classes)]
+        same = [
+            name
+            for name in same
+            if found[name] == OutputColumns(name) and _holds_labels(table, name, classes)
+        ]
         return same[0] if len(same) == 1 else None
 
     for prefix, by_class in _by_prefix(table, numeric, classes).items():
@@ -56,7 +60,7 @@ def gather(
             del found[name]
         own = label_column(prefix)
         alone = next(iter(by_class.values())) if len(by_class) == 1 else prefix or "probabilities"
-        found[own or (f"{alone} (probabilities)" if alone in found else alone)] = Columns(own, by_class)
+        found[own or (f"{alone} (probabilities)" if alone in found else alone)] = OutputColumns(own, by_class)
     for name in numeric:
         is_score = name in found and _SCORE_WORDS.intersection(words_of(name)[-1:])
         if is_score and (own := label_column(name)) and own != name:
@@ -79,7 +83,7 @@ def _holds_labels(table: Table, name: str, classes: Classes) -> bool:
     return bool(sum(share for label, share in shares.items() if classes.is_true(str(label))) > 0.9)
 
 
-def _by_colon(table: Table, names: Sequence[str], classes: Classes) -> dict[str, Columns]:
+def _by_colon(table: Table, names: Sequence[str], classes: Classes) -> dict[str, OutputColumns]:
     """``name:class`` columns are gathered where one of them names a true class."""
     parts = {name: [part.strip() for part in name.rsplit(":", 1)] for name in names if ":" in name}
     # A class may have a colon of its own.
@@ -91,7 +95,7 @@ def _by_colon(table: Table, names: Sequence[str], classes: Classes) -> dict[str,
         name: found for name, found in parts.items() if found[0] in owners and holds_numbers(table, name)
     }
     return {
-        owner: Columns(
+        owner: OutputColumns(
             owner if owner in names and owner not in parts else None,
             {label: name for name, (own, label) in parts.items() if own == owner},
         )

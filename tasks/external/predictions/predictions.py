@@ -9,22 +9,23 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.external.cells import fingerprint, stem
-from bakeoff.tasks.external.parts import Part, TableEvidence, set_aside
+from bakeoff.tasks.external.parts import TableEvidence, TablePart, set_aside
 from bakeoff.tasks.external.predictions.classifiers import ClassReader
 from bakeoff.tasks.external.predictions.columns import AN_ID, gap_in, group_among, repeated_ids, task_of
-from bakeoff.tasks.external.predictions.folds import Folds, folds_of, refuse_copies_without_id
+from bakeoff.tasks.external.predictions.folds import PredictionFolds, folds_of, refuse_copies_without_id
 from bakeoff.tasks.external.predictions.join import Joined, join
 from bakeoff.tasks.external.predictions.labels import with_labels
-from bakeoff.tasks.external.predictions.layout import Layout, PredictionsOptions, layout_of
-from bakeoff.tasks.external.predictions.outputs import Columns
+from bakeoff.tasks.external.predictions.layout import PredictionLayout, PredictionsOptions, layout_of
+from bakeoff.tasks.external.predictions.outputs import OutputColumns
 from bakeoff.tasks.load.role_columns import read_weights
 from bakeoff.tasks.metrics import Metric, check_metrics, default_metric, find_metrics, metric_notes
 from bakeoff.tasks.metrics.pools import pools_of, refuse_one_tested_class
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Rows, Score, scores_table
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import counted, quoted
 from bakeoff.tasks.model.sample import Prediction, Sample, Target
-from bakeoff.tasks.model.schemes import HOLDOUT
+from bakeoff.tasks.split.schemes import scheme_named
 from bakeoff.tasks.tables.table import Table
 
 __all__ = ["PredictionsOptions", "read_predictions"]
@@ -63,7 +64,9 @@ def read_predictions(
         outputs = list(joined.outputs.values())
         task = "classification" if options.positive else task_of(joined.truth, truth, outputs)
         if table.kinds[truth] == "number":
-            notes.append(f'"{truth}" holds numbers, and the task is read as {task}. --task changes that.')
+            notes.append(
+                f'"{truth}" holds numbers, and the task is read as {task}. {option("task")} changes that.'
+            )
     if task == "classification":
         reader = ClassReader(joined.truth, truth, whole, options.positive)
         target, predictions = reader.read(metrics)
@@ -126,11 +129,17 @@ def read_predictions(
     )
 
 
-def _reading(layout: Layout, folds: Folds, metric: Metric, group: str | None, weight: str | None) -> str:
+def _reading(
+    layout: PredictionLayout, folds: PredictionFolds, metric: Metric, group: str | None, weight: str | None
+) -> str:
     first, rows = layout.sources[0], counted(len(folds.first_cases), "row")
     names = [name for source in layout.sources for name in source.predictors]
     repeats = folds.folds[-1].repeat + 1
-    splits = "held out" if folds.scheme == HOLDOUT.name else f"out of fold, in {len(folds.folds)} folds"
+    splits = (
+        "held out"
+        if scheme_named(folds.scheme).judges_predictors
+        else f"out of fold, in {len(folds.folds)} folds"
+    )
     splits += f" from {repeats} repeats" if repeats > 1 else ""
     facts = [f"{counted(len(names), 'predictor')} ({quoted(names)}) on {rows}, {splits}"]
     facts.append(f'truth "{first.truth}"' + ("" if first.predictors else f" from {first.part.table.name}"))
@@ -143,13 +152,14 @@ def _reading(layout: Layout, folds: Folds, metric: Metric, group: str | None, we
 
 
 def _numbers(
-    truth: Part, column: str, outputs: Mapping[str, tuple[Part, Columns]]
+    truth: TablePart, column: str, outputs: Mapping[str, tuple[TablePart, OutputColumns]]
 ) -> tuple[Target, dict[str, Prediction]]:
     predictions = {}
     for name, (part, columns) in outputs.items():
         if columns.by_class or columns.own is None:
             raise InputError(
-                f'{part.table.name}: "{name}" gives probabilities of classes. Pick a --metric for classes.'
+                f'{part.table.name}: "{name}" gives probabilities of classes. Pick a {option("metric")} '
+                "for classes."
             )
         predictions[name] = Prediction(part.table.numbers(columns.own)[part.rows])
     values = truth.table.numbers(column)[truth.rows]
@@ -161,7 +171,7 @@ def _numbers(
 
 def _weighted(joined: Joined, name: str) -> tuple[Joined, FloatArray]:
     """The cases whose weight is above 0, and their weights."""
-    part, column = joined.holder(name, "--weight")
+    part, column = joined.holder(name, option("weight"))
     weights = read_weights(part.table, column, part.rows)
     if zeros := int((weights == 0).sum()):
         left_out = f'Rows with a "{column}" of 0 are left out: {zeros:,} of {len(weights):,}.'
@@ -169,52 +179,60 @@ def _weighted(joined: Joined, name: str) -> tuple[Joined, FloatArray]:
     return joined, weights[weights > 0]
 
 
-def _group_column(layout: Layout, joined: Joined, notes: list[str], warnings: list[str]) -> str | None:
+def _group_column(
+    layout: PredictionLayout, joined: Joined, notes: list[str], warnings: list[str]
+) -> str | None:
     """The id that several rows share, if there is one. What was decided is added to the two lists."""
     rows = replace(joined.truth, rows=joined.truth.rows[~joined.keys["id"].duplicated()])
     repeated = repeated_ids(rows, layout.aside)
     if group := group_among(rows, str(layout.sources[0].truth), repeated):
-        notes.append(f'Values of "{group}" repeat, so rows that share one are a group. --group changes that.')
+        notes.append(
+            f'Values of "{group}" repeat, so rows that share one are a group. {option("group")} changes that.'
+        )
         return group
     warnings += [
-        f'Values of "{name}" repeat. Rows that share one may not be independent, which makes the intervals '
-        f'too narrow: give --group "{name}".'
+        (
+            f'Values of "{name}" repeat. Rows that share one may not be independent, which makes the '
+            f"intervals too narrow: give {option('group', name)}."
+        )
         for name in repeated
     ]
     return None
 
 
-def _sample(joined: Joined, folds: Folds, target: Target, group: str | None) -> Sample:
+def _sample(joined: Joined, folds: PredictionFolds, target: Target, group: str | None) -> Sample:
     """``target`` has a value for each case, and the sample one for each row."""
     first, labels = folds.first_cases, None
     if (differs := target.values != target.values[first][folds.row_of]).any():
         at = int(differs.argmax())
         raise InputError(
             f'{joined.truth.place(at)}: the id "{joined.keys["id"][at]}" has another truth in an earlier '
-            "fold. Give --id a column with each row's number in the original data."
+            f"fold. Give {option('id')} a column with each row's number in the original data."
         )
     if group is not None:
-        part, column = joined.holder(group, "--group")
+        part, column = joined.holder(group, option("group"))
         labels = part.filled(column, "group")
-    elif folds.scheme == HOLDOUT.name and not joined.keys["id"].is_unique:
+    elif scheme_named(folds.scheme).judges_predictors and not joined.keys["id"].is_unique:
         labels = joined.keys["id"]  # Repeats on one held-out row are one piece of evidence.
     groups = None if labels is None else pd.factorize(labels.iloc[first], sort=True)[0].astype(np.int64)
     return Sample(target.take(first), groups)
 
 
-def _splits_groups(folds: Folds, groups: IntArray) -> bool:
+def _splits_groups(folds: PredictionFolds, groups: IntArray) -> bool:
     tested = groups[folds.row_of[folds.folds[0].cases]]
     return bool(np.isin(groups, tested).sum() > len(tested))
 
 
-def _ids(layout: Layout, joined: Joined, folds: Folds) -> list[list[str]]:
+def _ids(layout: PredictionLayout, joined: Joined, folds: PredictionFolds) -> list[list[str]]:
     """The id columns, which tell the gate whether two runs have the same rows."""
     row_id = layout.sources[0].keys.get("id")
     names = (name for name in joined.truth.table.kinds if name == row_id or layout.aside.get(name) == AN_ID)
     return [joined.truth.texts(name).iloc[folds.first_cases].tolist() for name in names]
 
 
-def _blank_scores(dataset: str, sample: Sample, folds: Folds, ids: Sequence[list[str]]) -> list[Score]:
+def _blank_scores(
+    dataset: str, sample: Sample, folds: PredictionFolds, ids: Sequence[list[str]]
+) -> list[Score]:
     """For each split, what all its scores have in common."""
     target, counts = sample.target, sample.target.class_counts() if sample.target.classes else None
     # Labels that only a predictor uses are no part of the data.
@@ -222,7 +240,7 @@ def _blank_scores(dataset: str, sample: Sample, folds: Folds, ids: Sequence[list
     groups = None if sample.groups is None else sample.groups.tobytes()
     weights = [] if target.weights is None else [target.weights.tobytes()]
     key = fingerprint(classes, target.values.tobytes(), groups, ids, *weights)
-    is_held_out = folds.scheme == HOLDOUT.name
+    is_held_out = scheme_named(folds.scheme).judges_predictors
     return [
         Score(
             dataset=dataset,
@@ -259,8 +277,8 @@ def _scored(
 ) -> Score:
     if metric.task not in (None, target.task):
         raise InputError(
-            f"{metric.name} is a metric for {metric.task}, and this is {target.task}. "
-            "Change --metric or --task."
+            f"{metric.name} is a metric for {metric.task}, and this is {target.task}. Change "
+            f"{option('metric')} or {option('task')}."
         )
     own = replace(blank, learner=name, metric=metric.name, higher_is_better=metric.higher_is_better)
     if prediction is None:
@@ -268,7 +286,8 @@ def _scored(
     if not metric.can_score(prediction):
         raise InputError(
             f'{table.name}: {metric.name} needs probabilities, and "{name}" gives none. Give columns '
-            f'"{name}:CLASS", leave it out with --predictors, or pick a --metric such as error.'
+            f'"{name}:CLASS", leave it out with {option("predictors")}, or pick a {option("metric")} such '
+            "as error."
         )
     if is_pooled:
         return own  # It gets its score from the rows of its repeat.
@@ -277,9 +296,9 @@ def _scored(
     if math.isfinite(score):
         return replace(own, score=score)
     if len(np.unique(target.values)) == 1:
-        where = "" if blank.scheme == HOLDOUT.name else " of a fold"
+        where = "" if scheme_named(blank.scheme).judges_predictors else " of a fold"
         raise InputError(
-            f"{table.name}: {metric.name} is undefined where every row{where} has the same truth. "
-            "Pick another --metric."
+            f"{table.name}: {metric.name} is undefined where every row{where} has the same truth. Pick "
+            f"another {option('metric')}."
         )
     return replace(own, status="error", error=f"{metric.name} {metric.why_undefined}")

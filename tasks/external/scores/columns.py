@@ -11,20 +11,21 @@ from bakeoff.tasks.external.scores.cells import STATUSES
 from bakeoff.tasks.external.scores.names import UNNAMED_METRIC
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.tables.cells.text import fold, words_of
 from bakeoff.tasks.tables.identifiers import id_reason
 from bakeoff.tasks.tables.table import Table
 
-Roles = Mapping[str, tuple[str, ...]]
+ColumnsByRole = Mapping[str, tuple[str, ...]]
 """By role, the columns that together have it."""
 SPLIT_ROLES = ("repeat", "fold", "split", "seed")
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnKinds:
     tool: str
     """The tool whose export this is, or empty."""
-    roles: Roles
+    roles: ColumnsByRole
     measures: dict[str, str]
     """The columns that are named for a metric, each with that metric."""
     learners: list[str]
@@ -35,7 +36,7 @@ class Columns:
     """The columns of text whose names say nothing."""
 
 
-def columns_of(table: Table, options: ScoresOptions) -> Columns:
+def columns_of(table: Table, options: ScoresOptions) -> ColumnKinds:
     roles = _chosen_roles(table, options)
     wanted = {name.strip().casefold() for name in options.learners}
     learners = [name for name in table.kinds if name.casefold() in wanted and "learner" not in roles]
@@ -54,7 +55,7 @@ def columns_of(table: Table, options: ScoresOptions) -> Columns:
     free = [name for name in free if name not in named and table.kinds[name] != "date"]
     numbers = [name for name in free if holds_numbers(table, name) and not _is_index(table, name)]
     words = [name for name in free if not holds_numbers(table, name) and texts(table, name).nunique() > 1]
-    return Columns(
+    return ColumnKinds(
         tool.name,
         roles,
         _measures(table, roles, numbers, options.metric),
@@ -64,7 +65,7 @@ def columns_of(table: Table, options: ScoresOptions) -> Columns:
     )
 
 
-def _has_role(name: str, roles: Roles) -> bool:
+def _has_role(name: str, roles: ColumnsByRole) -> bool:
     return any(name in columns for columns in roles.values())
 
 
@@ -72,7 +73,7 @@ def _chosen_roles(table: Table, options: ScoresOptions) -> dict[str, tuple[str, 
     roles: dict[str, tuple[str, ...]] = {}
     for role in ("dataset", "learner", "split", "repeat", "fold", "score"):
         given = getattr(options, f"{role}_column") or ()
-        for column in table.columns((given,) if isinstance(given, str) else given, f"--{role}-column"):
+        for column in table.columns((given,) if isinstance(given, str) else given, option(f"{role}_column")):
             if _has_role(column, roles):
                 raise InputError(f'Two options name the column "{column}" of {table.name}. Give it one role.')
             roles[role] = (*roles.get(role, ()), column)
@@ -113,7 +114,7 @@ def _is_index(table: Table, name: str) -> bool:
     return name == next(iter(table.kinds)) and bool(id_reason(name, table.frame[name], table.kinds[name]))
 
 
-def _measures(table: Table, roles: Roles, numbers: list[str], asked: str | None) -> dict[str, str]:
+def _measures(table: Table, roles: ColumnsByRole, numbers: list[str], asked: str | None) -> dict[str, str]:
     if "score" in roles:
         (name,) = roles["score"]
         named = names.metric_named(name)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from bakeoff.tasks.external.cells import refuse_empty, texts
 from bakeoff.tasks.external.scores.cells import statuses, with_header, with_plain_scores
-from bakeoff.tasks.external.scores.columns import SPLIT_ROLES, Columns, Roles, columns_of
+from bakeoff.tasks.external.scores.columns import SPLIT_ROLES, ColumnKinds, ColumnsByRole, columns_of
 from bakeoff.tasks.external.scores.names import (
     HELD_OUT_WORDS,
     PYCARET,
@@ -17,6 +17,7 @@ from bakeoff.tasks.external.scores.names import (
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.external.scores.shapes import shape_of
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import counted, listed, quoted
 from bakeoff.tasks.tables.cells.text import fold
 from bakeoff.tasks.tables.table import Table
@@ -31,7 +32,7 @@ _STATUS_ROLES = ("status", "success", "errors")
 class Entries:
     frame: pd.DataFrame
     """``row`` and ``column`` in the table, ``learner``, ``score``, and the other roles that the table has."""
-    roles: Roles
+    roles: ColumnsByRole
     set_aside: tuple[str, ...] = ()
     """The rows that were not read, each kind as a phrase."""
     tool: str = ""
@@ -56,7 +57,7 @@ def entries_of(table: Table, options: ScoresOptions) -> Entries:
     return Entries(frame, shape.roles, tuple(set_aside), columns.tool)
 
 
-def _refuse_items(table: Table, columns: Columns) -> None:
+def _refuse_items(table: Table, columns: ColumnKinds) -> None:
     if {"repeat", "fold", "split"} & set(columns.roles):
         return
     ids = [
@@ -71,11 +72,12 @@ def items_error(table: Table, count: int, column: str) -> InputError:
     return InputError(
         f'{table.name} seems to hold a score for each of {counted(count, "test item")} ("{column}"), and '
         "not for each split or data set. Compare those with `bakeoff items`, which pairs the items. If they "
-        "really are data sets or splits, name the column with --dataset-column or --split-column."
+        f"really are data sets or splits, name the column with {option('dataset_column')} or "
+        f"{option('split_column')}."
     )
 
 
-def _keys(table: Table, roles: Roles) -> pd.DataFrame:
+def _keys(table: Table, roles: ColumnsByRole) -> pd.DataFrame:
     """What each row says about its scores."""
     keys = pd.DataFrame(index=table.frame.index)
     for role in (role for role in _LABELS if role in roles):
@@ -95,7 +97,7 @@ def _keys(table: Table, roles: Roles) -> pd.DataFrame:
     return keys
 
 
-def _held_out_rows(table: Table, keys: pd.DataFrame, roles: Roles) -> tuple[pd.DataFrame, list[str]]:
+def _held_out_rows(table: Table, keys: pd.DataFrame, roles: ColumnsByRole) -> tuple[pd.DataFrame, list[str]]:
     """The rows that hold held-out scores of their own, and a phrase for each kind of row that does not."""
     set_aside = []
     for role in (role for role in ("dataset", "learner", *SPLIT_ROLES) if role in keys):

@@ -10,6 +10,7 @@ from bakeoff.tasks.external.scores.names import SCIKIT_LEARN, UNNAMED_METRIC, me
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.metrics import Metric, known_metric
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.tables.cells.text import fold
 from bakeoff.tasks.tables.table import Table
@@ -55,14 +56,16 @@ def measured(table: Table, entries: Entries, options: ScoresOptions) -> Measured
             continue
         if metric and metric.is_share and part["score"].max() > 1 + _ROUNDING:
             part = _from_percent(table, part, metric)
-            notes.append(f"The {name} scores are read as percent. The report and --margin use 0 to 1.")
+            notes.append(
+                f"The {name} scores are read as percent. The report and {option('margin')} use 0 to 1."
+            )
         if metric:
             _refuse_out_of_range(table, part, metric)
         parts.append(part.assign(higher_is_better=higher))
     frame = pd.concat(parts)
     if wanted is None and not frame["decides"].all():
         deciding = quoted(frame["metric"][frame["decides"]].unique())
-        notes.append(f"The first of several metrics decides: {deciding}. --metric picks another.")
+        notes.append(f"The first of several metrics decides: {deciding}. {option('metric')} picks another.")
     return Measured(frame, tuple(notes), tuple(warnings))
 
 
@@ -108,7 +111,7 @@ def with_deciding_metric(
     if not frame["decides"].any():
         raise InputError(
             f'{table.name} has no scores on "{wanted}", only on {quoted(names)}. Give one of those to '
-            f"--metric. If another column holds {wanted}, name it with --score-column."
+            f"{option('metric')}. If another column holds {wanted}, name it with {option('score_column')}."
         )
     kept = frame.groupby("dataset", sort=False)["decides"].transform("any")
     lacking = frame["dataset"][~kept].unique()
@@ -120,8 +123,9 @@ def _no_direction(table: Table, name: str, datasets: int) -> str:
     mixed = ' If the data sets differ in their metric, add a column "metric" instead.' * (datasets > 1)
     what = "its scores" if name == UNNAMED_METRIC else f'"{name}"'
     return (
-        f"{table.name} does not say whether higher or lower is better for {what}. Give --higher-is-better "
-        f"or --lower-is-better, or name a known metric with --metric.{mixed}"
+        f"{table.name} does not say whether higher or lower is better for {what}. Give "
+        f"{option('higher_is_better', True)} or {option('higher_is_better', False)}, or name a known metric "
+        f"with {option('metric')}.{mixed}"
     )
 
 
@@ -150,9 +154,12 @@ def _refuse_out_of_range(table: Table, part: pd.DataFrame, metric: Metric) -> No
     if outside.any():
         negated = not metric.higher_is_better and np.all(part["score"].dropna() <= 0)
         remedy = (
-            f"If these are negated, as scikit-learn's are, give --metric neg_{metric.name}."
+            f"If these are negated, as scikit-learn's are, give {option('metric')} neg_{metric.name}."
             if negated
-            else "Leave the cell empty if the fit failed; --learners and --score-column pick the columns."
+            else (
+                f"Leave the cell empty if the fit failed; {option('learners')} and {option('score_column')} "
+                "pick the columns."
+            )
         )
         raise InputError(
             f"{table.name}: {_cell(table, part[outside])}, which {metric.name} cannot be. {remedy}"

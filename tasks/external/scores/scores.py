@@ -18,7 +18,7 @@ from bakeoff.tasks.external.scores.entries import (
 from bakeoff.tasks.external.scores.metrics import measured, usual_name, with_deciding_metric
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.external.scores.splits import (
-    Splits,
+    ScoreSplits,
     averaged,
     refuse_repeats,
     split_labels,
@@ -29,6 +29,7 @@ from bakeoff.tasks.external.scores.stored import as_scores_table, is_stored, sto
 from bakeoff.tasks.external.tools.cv_results import cv_entries, is_cv_results
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.tables.cells.text import fold
 from bakeoff.tasks.tables.table import Table
@@ -43,7 +44,8 @@ def read_scores(table: Table, options: ScoresOptions) -> Evidence:
     """The evidence in a long or wide table of scores, in ``cv_results_``, or in our ``scores.parquet``."""
     if options.independent and options.test_size:
         raise InputError(
-            "--test-size is for splits that overlap, --independent for those that do not. Give one."
+            f"{option('test_size')} is for splits that overlap, {option('independent', True)} for those that "
+            "do not. Give one."
         )
     if is_stored(table):
         return _stored(table, options)
@@ -129,18 +131,19 @@ def _of_learners(table: Table, frame: pd.DataFrame, wanted: tuple[str, ...]) -> 
         for name in wanted:
             if name.strip().casefold() not in by_folded:
                 raise InputError(
-                    f'{table.name} has no learner "{name}" for --learners. {suggest(name, learners)}'
+                    f'{table.name} has no learner "{name}" for {option("learners")}. '
+                    f"{suggest(name, learners)}"
                 )
         learners = [name if name in learners else by_folded[name.strip().casefold()] for name in wanted]
     if not learners:
         raise InputError(f"{table.name} has no rows of scores. Check the file.")
-    check_count(table, len(learners), "Pick some with --learners, or keep fewer in the table.")
+    check_count(table, len(learners), f"Pick some with {option('learners')}, or keep fewer in the table.")
     frame = frame.assign(place=frame["learner"].map({name: at for at, name in enumerate(learners)}))
     frame = frame[frame["place"].notna()]
     return frame.sort_values("place", kind="stable") if wanted else frame
 
 
-def _every_fit(table: Table, frame: pd.DataFrame, splits: dict[str, Splits]) -> pd.DataFrame:
+def _every_fit(table: Table, frame: pd.DataFrame, splits: dict[str, ScoreSplits]) -> pd.DataFrame:
     """A row for each learner on each split of each data set, so that an absent score is a failed fit."""
     designs = pd.concat(
         pd.DataFrame({"dataset": name, "number": range(each.columns["n_splits"]), **each.columns})
@@ -151,8 +154,8 @@ def _every_fit(table: Table, frame: pd.DataFrame, splits: dict[str, Splits]) -> 
     if len(designs) * len(learners) > MAX_SCORES:
         raise InputError(
             f"{table.name} has {len(learners)} learners on {len(designs):,} splits, which is more than "
-            f"{MAX_SCORES:,} scores. Check that the learners share their splits, "
-            "or pick some with --learners."
+            f"{MAX_SCORES:,} scores. Check that the learners share their splits, or pick some with "
+            f"{option('learners')}."
         )
     keys = ["dataset", "metric", "learner", "number"]
     measures = [

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from bakeoff.tasks.external.cells import texts
-from bakeoff.tasks.external.scores.columns import SPLIT_ROLES, Columns, Roles, has_fractions
+from bakeoff.tasks.external.scores.columns import SPLIT_ROLES, ColumnKinds, ColumnsByRole, has_fractions
 from bakeoff.tasks.external.scores.names import (
     UNNAMED_METRIC,
     is_numbered_split,
@@ -14,8 +14,9 @@ from bakeoff.tasks.external.scores.names import (
     owner_and_metric,
 )
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
-from bakeoff.tasks.tables.cells.text import flag, fold
+from bakeoff.tasks.tables.cells.text import fold
 from bakeoff.tasks.tables.table import Table
 
 MAX_READINGS_LISTED = 8
@@ -27,7 +28,7 @@ Meanings = Mapping[str, Mapping[str, str]]
 
 @dataclass(frozen=True)
 class Shape:
-    roles: Roles
+    roles: ColumnsByRole
     meanings: Meanings
     description: str
     flags: str = ""
@@ -36,7 +37,7 @@ class Shape:
     """Whether the user must confirm it, even if no other shape fits."""
 
 
-def shape_of(table: Table, columns: Columns, metric: str | None) -> Shape:
+def shape_of(table: Table, columns: ColumnKinds, metric: str | None) -> Shape:
     shapes = list(_shapes(table, columns, metric))
     fitting = [shape for shape in shapes if _fits(table, shape)]
     if not fitting and ("learner" in columns.roles or len(shapes) == 1):
@@ -47,12 +48,12 @@ def shape_of(table: Table, columns: Columns, metric: str | None) -> Shape:
     if not fitting:
         raise InputError(
             f"Could not tell which columns of {table.name} hold the learners and the scores. Its columns are "
-            f"{quoted(table.kinds, 20)}. Name them with --learner-column and --score-column, or with "
-            "--learners if each learner has its own column."
+            f"{quoted(table.kinds, 20)}. Name them with {option('learner_column')} and "
+            f"{option('score_column')}, or with {option('learners')} if each learner has its own column."
         )
     choices = [(shape.description, shape.flags) for shape in fitting[:MAX_READINGS_LISTED]]
     may_be_items = not set(SPLIT_ROLES) & set(columns.roles) and "dataset" not in columns.roles
-    no_header = "No header row was found. If there is one, give --header. " * (
+    no_header = f"No header row was found. If there is one, give {option('header', True)}. " * (
         "1" in table.kinds and "2" in table.kinds
     )
     raise InputError(
@@ -68,7 +69,7 @@ def choose_from(choices: list[tuple[str, str]]) -> str:
     )
 
 
-def _shapes(table: Table, columns: Columns, metric: str | None) -> Iterator[Shape]:
+def _shapes(table: Table, columns: ColumnKinds, metric: str | None) -> Iterator[Shape]:
     if columns.learners and "learner" not in columns.roles:
         meanings = {name: {"learner": name} for name in columns.learners}
         yield from _with_named_rows(table, columns, Shape(columns.roles, meanings, "the given learners"))
@@ -81,7 +82,7 @@ def _shapes(table: Table, columns: Columns, metric: str | None) -> Iterator[Shap
                 yield replace(
                     shape,
                     description=f'"{name}" names the learners, and {shape.description}',
-                    flags=f"{flag('--learner-column', name)} {shape.flags}".strip(),
+                    flags=f"{option('learner_column', name)} {shape.flags}".strip(),
                     is_doubtful=name not in columns.words,
                 )
         if "score" not in columns.roles:
@@ -89,10 +90,10 @@ def _shapes(table: Table, columns: Columns, metric: str | None) -> Iterator[Shap
                 yield from _with_named_rows(table, columns, shape)
 
 
-def _learners_in_rows(columns: Columns, roles: Roles, metric: str | None) -> Iterator[Shape]:
+def _learners_in_rows(columns: ColumnKinds, roles: ColumnsByRole, metric: str | None) -> Iterator[Shape]:
     def scores_in(name: str, named: str) -> Shape:
         return Shape(
-            roles, {name: {"metric": named}}, f'"{name}" holds the scores', flag("--score-column", name)
+            roles, {name: {"metric": named}}, f'"{name}" holds the scores', option("score_column", name)
         )
 
     measures = columns.measures
@@ -135,9 +136,9 @@ def _with_metrics(names: list[str], role: str) -> Meanings:
     }
 
 
-def _learners_in_columns(table: Table, columns: Columns, metric: str | None) -> Iterator[Shape]:
+def _learners_in_columns(table: Table, columns: ColumnKinds, metric: str | None) -> Iterator[Shape]:
     def confirmed(names: list[str], more_flags: str = "") -> Shape:
-        flags = flag("--learners", *names) + more_flags
+        flags = option("learners", names) + more_flags
         meanings = {name: {"learner": name} for name in names}
         return Shape(columns.roles, meanings, f"{quoted(names)} are the learners", flags, is_doubtful=True)
 
@@ -151,7 +152,7 @@ def _learners_in_columns(table: Table, columns: Columns, metric: str | None) -> 
         metrics = dict.fromkeys(meanings[name]["metric"] for name in names if name not in plain)
         for each in [metric_named(metric) or metric] if metric else metrics:
             learners = [name for name in names if meanings[name].get("metric", each) == each]
-            yield confirmed([name for name in learners if name not in counts], " " + flag("--metric", each))
+            yield confirmed([name for name in learners if name not in counts], " " + option("metric", each))
     elif counts or (columns.measures and plain):
         yield confirmed([name for name in names if name not in counts])
     else:
@@ -168,7 +169,7 @@ def _counts_among(table: Table, names: list[str]) -> list[str]:
     ]
 
 
-def _with_named_rows(table: Table, columns: Columns, shape: Shape) -> Iterator[Shape]:
+def _with_named_rows(table: Table, columns: ColumnKinds, shape: Shape) -> Iterator[Shape]:
     """The shape as it is if its rows are named already, or else with each column that could name them."""
     is_named = bool(_unit_columns(shape)) and _fits(table, shape)
     if is_named or "dataset" in shape.roles or not columns.words:
@@ -179,7 +180,7 @@ def _with_named_rows(table: Table, columns: Columns, shape: Shape) -> Iterator[S
             shape,
             roles={**shape.roles, "dataset": (name,)},
             description=f'"{name}" names the data sets, and {shape.description}',
-            flags=f"{flag('--dataset-column', name)} {shape.flags}".strip(),
+            flags=f"{option('dataset_column', name)} {shape.flags}".strip(),
         )
 
 

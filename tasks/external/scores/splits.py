@@ -8,20 +8,14 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.external.cells import fingerprint, texts
-from bakeoff.tasks.external.scores.columns import Roles
+from bakeoff.tasks.external.scores.columns import ColumnsByRole
 from bakeoff.tasks.external.scores.names import is_no_score
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.external.scores.shapes import USE_ITEMS, choose_from
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
-from bakeoff.tasks.model.schemes import (
-    DISJOINT,
-    FIVE_BY_TWO,
-    KFOLD,
-    SUBSAMPLE,
-    SUMMARY,
-)
-from bakeoff.tasks.tables.cells.text import flag
+from bakeoff.tasks.split.schemes import scheme_of_results
 from bakeoff.tasks.tables.table import Table
 
 MAX_USUAL_FOLDS = 20
@@ -29,7 +23,7 @@ _OF_A_SCORE = ["dataset", "learner", "metric"]
 
 
 @dataclass(frozen=True)
-class Splits:
+class ScoreSplits:
     """One data set's splits."""
 
     columns: dict[str, Any]
@@ -38,7 +32,9 @@ class Splits:
     warnings: tuple[str, ...] = ()
 
 
-def split_labels(table: Table, frame: pd.DataFrame, roles: Roles, options: ScoresOptions) -> list[str]:
+def split_labels(
+    table: Table, frame: pd.DataFrame, roles: ColumnsByRole, options: ScoresOptions
+) -> list[str]:
     """The columns of the entries that together name a split. Two scores for one fit are refused."""
     labels = [role for role in ("repeat", "fold", "split", "session") if role in frame]
     # A seed that is only recorded may differ between learners, and must not stop them from being paired.
@@ -53,7 +49,7 @@ def split_labels(table: Table, frame: pd.DataFrame, roles: Roles, options: Score
     return labels
 
 
-def refuse_repeats(table: Table, frame: pd.DataFrame, labels: list[str], roles: Roles) -> None:
+def refuse_repeats(table: Table, frame: pd.DataFrame, labels: list[str], roles: ColumnsByRole) -> None:
     keys = _OF_A_SCORE + labels
     repeated = frame.duplicated(keys)
     if not repeated.any():
@@ -84,16 +80,16 @@ def refuse_repeats(table: Table, frame: pd.DataFrame, labels: list[str], roles: 
     )
 
 
-def _ways_to_tell_apart(name: str, roles: Roles) -> str:
+def _ways_to_tell_apart(name: str, roles: ColumnsByRole) -> str:
     choices = []
     if "learner" in roles:
         choices.append(
-            ("it is part of the learner's name", flag("--learner-column", *roles["learner"], name))
+            ("it is part of the learner's name", option("learner_column", [*roles["learner"], name]))
         )
     if "dataset" not in roles:
-        choices.append(("it names data sets that share no rows", flag("--dataset-column", name)))
+        choices.append(("it names data sets that share no rows", option("dataset_column", name)))
     if (role := "repeat" if {"fold", "split"} & set(roles) else "split") not in roles:
-        choices.append(("it names different splits of the same data", flag(f"--{role}-column", name)))
+        choices.append(("it names different splits of the same data", option(f"{role}_column", name)))
     if not roles or not choices or is_no_score(name.removeprefix("params.")):
         return "Keep only the rows with one of its values."
     return choose_from(choices)
@@ -129,30 +125,31 @@ def _naturally(label: object) -> tuple[list[object], str]:
     return [int(part) if at % 2 else part for at, part in enumerate(parts)], str(label)
 
 
-def splits_of(table: Table, by_split: pd.DataFrame, labels: list[str], options: ScoresOptions) -> Splits:
+def splits_of(table: Table, by_split: pd.DataFrame, labels: list[str], options: ScoresOptions) -> ScoreSplits:
     """``by_split`` has an entry for each of a data set's splits, in their order."""
     count = len(by_split)
     if count == 1:
-        return Splits({"scheme": SUMMARY.name, "n_splits": 1, "repeat": 0, "fold": 0})
+        return ScoreSplits(
+            {"scheme": scheme_of_results("scores").name, "n_splits": 1, "repeat": 0, "fold": 0}
+        )
     repeat, fold = _repeats_and_folds(by_split, labels)
     folds = int(fold.max()) + 1
     columns: dict[str, Any] = {"n_splits": count, "repeat": repeat, "fold": fold}
-    columns["scheme"] = (
-        SUBSAMPLE.name if folds == 1 else FIVE_BY_TWO.name if (folds, count) == (2, 10) else KFOLD.name
-    )
+    columns["scheme"] = scheme_of_results("scores", count, folds, share_rows=not options.independent).name
     sizes = _sizes(table, by_split)
     notes, warnings = [], []
     if options.independent:
         if 1 < folds < count:
             raise InputError(
                 f"{table.name} has repeats of {folds} folds. Repeats test the same rows again, so they are "
-                "not independent. Remove --independent."
+                f"not independent. Remove {option('independent', True)}."
             )
         if folds > 1 or "n_train" in sizes or {"seed", "repeat"} & set(labels):
             warnings.append(
-                "--independent is right only if no two splits share a row. Folds or repeats on one table do."
+                f"{option('independent', True)} is right only if no two splits share a row. Folds or repeats "
+                "on one table do."
             )
-        columns |= {"scheme": DISJOINT.name, **sizes}
+        columns |= sizes
     elif options.test_size:
         columns |= {"test_share": options.test_size, "n_test": sizes.get("n_test", np.nan)}
     elif len(sizes) == 2:
@@ -161,18 +158,20 @@ def splits_of(table: Table, by_split: pd.DataFrame, labels: list[str], options: 
         columns["test_share"] = share
     elif folds > 1:
         columns |= {"test_share": 1 / folds, **sizes}
-        notes.append(f"The scores are read as {folds}-fold cross-validation. If not, give --test-size.")
+        notes.append(
+            f"The scores are read as {folds}-fold cross-validation. If not, give {option('test_size')}."
+        )
         if folds > MAX_USUAL_FOLDS:
             warnings.append(
                 f"Each of {folds} folds is taken to test 1/{folds} of the rows. If they are repeats of fewer "
-                "folds, the p-values are too small: give --test-size."
+                f"folds, the p-values are too small: give {option('test_size')}."
             )
     else:
         raise InputError(_no_overlap(table, count, labels))
     design = columns["scheme"], folds
     names = [range(count)] if labels == ["row"] else [by_split[label].tolist() for label in labels]
     columns["split_key"] = [fingerprint(design, name)[:16] for name in zip(*names, strict=True)]
-    return Splits(columns, tuple(notes), tuple(warnings))
+    return ScoreSplits(columns, tuple(notes), tuple(warnings))
 
 
 def _repeats_and_folds(by_split: pd.DataFrame, labels: list[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -215,9 +214,12 @@ def _share_as_size(by_split: pd.DataFrame) -> float | None:
 def _no_overlap(table: Table, count: int, labels: list[str]) -> str:
     example = f"{1 / count:.4g} for {count}-fold" if count <= MAX_USUAL_FOLDS else "0.1 for repeated 10-fold"
     choices = [
-        ("each tested on another part of one table", f"--test-size SHARE ({example} cross-validation)"),
-        ("no two share any training or test row", "--independent"),
-        ("all tested on the same rows, and only the seed changed", "--same-rows"),
+        (
+            "each tested on another part of one table",
+            f"{option('test_size', 'SHARE')} ({example} cross-validation)",
+        ),
+        ("no two share any training or test row", option("independent", True)),
+        ("all tested on the same rows, and only the seed changed", option("same_rows", True)),
     ]
     return (
         f"{table.name} does not say how far its {count} splits overlap, and the test depends on that. "

@@ -11,6 +11,7 @@ from bakeoff.tasks.external.cells import texts
 from bakeoff.tasks.external.scores.entries import Entries
 from bakeoff.tasks.external.scores.names import SCIKIT_LEARN
 from bakeoff.tasks.external.scores.options import ScoresOptions
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.privacy.parameters import public_label
 from bakeoff.tasks.tables.table import Table
 
@@ -26,7 +27,7 @@ def cv_entries(table: Table, options: ScoresOptions) -> Entries:
     if {"iter", "n_resources"} <= set(table.kinds):
         rows = rows[table.numbers("iter") == np.nanmax(table.numbers("iter"))]
         set_aside.append("all but the last round of this halving search")
-    named_by = tuple(table.columns(options.learner_column, "--learner-column"))
+    named_by = tuple(table.columns(options.learner_column, option("learner_column")))
     if named_by:
         cells = [texts(table, name)[rows] for name in named_by]
         learners = [" ".join(parts) for parts in zip(*cells, strict=True)]

@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from bakeoff.tasks.external.cells import stem
-from bakeoff.tasks.external.parts import Part
+from bakeoff.tasks.external.parts import TablePart
 from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.tables.table import Table
 
@@ -36,7 +37,7 @@ def model_and_task(path: str) -> tuple[str, str] | None:
     return (Path(path).absolute().parent.name, found[1]) if found else None
 
 
-def of_one_filter(part: Part, wanted: str | None) -> Part:
+def of_one_filter(part: TablePart, wanted: str | None) -> TablePart:
     """A log has each item once for each filter (a way to extract the answer). Those must not be averaged."""
     if "filter" not in part.table.kinds:
         return part
@@ -45,7 +46,7 @@ def of_one_filter(part: Part, wanted: str | None) -> Part:
         return part
     if wanted not in set(filters):
         raise InputError(
-            f"{stem(part.table)} scores each item under the filters {quoted(filters.unique())}. "
-            "Choose one with --filter."
+            f"{stem(part.table)} scores each item under the filters {quoted(filters.unique())}. Choose one "
+            f"with {option('filter')}."
         )
     return replace(part, rows=part.rows[filters == wanted])

@@ -4,7 +4,7 @@ import contextlib
 import os
 import random
 import sys
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
@@ -14,7 +14,7 @@ import numpy as np
 import sklearn
 
 from bakeoff.tasks.learners.fingerprint import Fingerprint
-from bakeoff.tasks.learners.learner import HeldModule, Recipe, Source
+from bakeoff.tasks.learners.learner import HeldModule, Learner
 from bakeoff.tasks.learners.own_code.contents import contents, first_trained
 from bakeoff.tasks.learners.own_code.held import CachedFunction, is_users, restore
 from bakeoff.tasks.learners.own_code.user_code import UserCode
@@ -25,11 +25,11 @@ DEFAULT_SKLEARN_CONFIG = sklearn.get_config()
 class FreshState:
     """The user's modules are imported anew inside ``entered``, and its changes are undone on leaving."""
 
-    def __init__(self, recipe: Recipe, sources: Mapping[str, Source]) -> None:
-        self.code = UserCode(recipe.search_path, sources, self._imported)
+    def __init__(self, learner: Learner) -> None:
+        self.code = UserCode(learner.search_path, learner.sources, self._imported)
         self.changes: dict[str, HeldModule] = {}
         """The caller's values that differ from those of a new import."""
-        self._recipe = recipe
+        self._learner = learner
 
     @contextlib.contextmanager
     def entered(self, seed: int) -> Iterator[None]:
@@ -40,7 +40,7 @@ class FreshState:
         cloudpickle.cloudpickle._DYNAMIC_CLASS_TRACKER_BY_ID.clear()
         environment, folder, modules = dict(os.environ), Path.cwd(), set(sys.modules)
         try:
-            with sklearn.config_context(**self._recipe.sklearn_config), self.code.importable():
+            with sklearn.config_context(**self._learner.sklearn_config), self.code.importable():
                 yield
         finally:
             for name in sys.modules.keys() - modules:
@@ -52,7 +52,7 @@ class FreshState:
                 os.environ.update(environment)
 
     def holds(self, name: str) -> bool:
-        held, source = self._recipe.held.get(name), self.code.sources.get(name)
+        held, source = self._learner.held.get(name), self.code.sources.get(name)
         return held is not None and source is not None and Path(held.path) == Path(source.path)
 
     def _imported(self, name: str, importing: Collection[str]) -> None:
@@ -60,9 +60,9 @@ class FreshState:
         if self.holds(name) and not any(map(self.holds, importing)):
             for done in list(self.code.sources):
                 if done in sys.modules and self.holds(done) and done not in self.changes:
-                    self.changes[done] = self._recipe.held[done]  # Restoring may call this method again.
-                    self.changes[done] = restore(sys.modules[done], self._recipe.held[done])
-            sklearn.set_config(**self._recipe.sklearn_config)
+                    self.changes[done] = self._learner.held[done]  # Restoring may call this method again.
+                    self.changes[done] = restore(sys.modules[done], self._learner.held[done])
+            sklearn.set_config(**self._learner.sklearn_config)
 
 
 class LibraryState:

@@ -17,7 +17,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from bakeoff.tasks.learners.learner import Source
+from bakeoff.tasks.learners.learner import ModuleSource
 
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 
@@ -37,7 +37,7 @@ class UserCode(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # typ
     def __init__(
         self,
         search_path: Sequence[str],
-        sources: Mapping[str, Source],
+        sources: Mapping[str, ModuleSource],
         on_import: Callable[[str, Collection[str]], None] = lambda name, importing: None,
     ) -> None:
         """``on_import`` gets each module's name after it has run, and those that are still running."""
@@ -68,7 +68,7 @@ class UserCode(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # typ
         if name is None:
             usable = path.stem.isidentifier() and path.stem not in sys.modules
             name = path.stem if usable else "_learner_file"
-            self.sources[name] = Source(str(path), path.read_bytes())
+            self.sources[name] = ModuleSource(str(path), path.read_bytes())
         return importlib.import_module(name)
 
     def follow_imports(self, names: Iterable[str]) -> set[str]:
@@ -119,7 +119,7 @@ class UserCode(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # typ
             self._importing.remove(name)
         self._on_import(name, self._importing)
 
-    def _reach(self, name: str) -> Source | None:
+    def _reach(self, name: str) -> ModuleSource | None:
         """A module's source, found without running it or its packages."""
         parent_name = name.rpartition(".")[0]
         if not parent_name:
@@ -127,7 +127,7 @@ class UserCode(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # typ
         parent = self._reach(parent_name)
         return self._source(name, [str(Path(parent.path).parent)]) if parent and parent.is_package else None
 
-    def _source(self, name: str, path: Sequence[str] | None) -> Source | None:
+    def _source(self, name: str, path: Sequence[str] | None) -> ModuleSource | None:
         if name not in self.sources and name.partition(".")[0] not in {"bakeoff", "__main__"}:
             # A namespace package's spec looks its parent up in sys.modules, where it may not be yet.
             bare = name.rpartition(".")[2] if path and name.rpartition(".")[0] not in sys.modules else name
@@ -136,24 +136,24 @@ class UserCode(importlib.abc.MetaPathFinder, importlib.abc.SourceLoader):  # typ
                 self.sources[name] = source
         return self.sources.get(name)
 
-    def _read(self, spec: ModuleSpec) -> Source | None:
+    def _read(self, spec: ModuleSpec) -> ModuleSource | None:
         folders = list(spec.submodule_search_locations or ())
         if spec.origin is None and folders and not any(map(is_installed, folders)):
-            return Source(str(Path(folders[0], "__init__.py")), b"", is_package=True)
+            return ModuleSource(str(Path(folders[0], "__init__.py")), b"", is_package=True)
         if not spec.has_location or spec.origin is None or is_installed(spec.origin):
             return None
         if not (spec.origin.endswith(".py") and Path(spec.origin).is_file()):
             self.has_compiled_parts = True
             return None
-        return Source(spec.origin, Path(spec.origin).read_bytes(), bool(folders))
+        return ModuleSource(spec.origin, Path(spec.origin).read_bytes(), bool(folders))
 
 
 @functools.cache
-def compiled(source: Source) -> CodeType:
+def compiled(source: ModuleSource) -> CodeType:
     return compile(source.text, source.path, "exec", dont_inherit=True)
 
 
-def _imports_in(name: str, source: Source) -> Iterator[str]:
+def _imports_in(name: str, source: ModuleSource) -> Iterator[str]:
     try:
         tree = ast.parse(source.text)
     except SyntaxError:

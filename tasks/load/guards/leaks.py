@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.model.evidence import GIVE_AWAY
+from bakeoff.tasks.model.notes import Note, option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Target
-from bakeoff.tasks.tables.cells.text import flag
 
 MIN_ROWS = 20
 MAX_ROWS = 2_000
@@ -31,17 +30,17 @@ def leak_warnings(features: pd.DataFrame, target: Target, name: str) -> list[str
     warnings = []
     if len(terms) > 1:
         warnings.append(
-            f'The columns {quoted(terms)} {GIVE_AWAY}: "{name}" is a weighted sum of them. '
-            f"If they are {remedy} {flag('--drop', *terms)}."
+            f'The columns {quoted(terms)} give the target away: "{name}" is a weighted sum of them. '
+            f"If they are {remedy} {option('drop', list(terms))}."
         )
         found = {own: how for own, how in found.items() if own not in terms}
     warnings += [
-        f'Column "{own}" may {GIVE_AWAY}: {how} "{name}". If it is {remedy} {flag("--drop", own)}.'
+        f'Column "{own}" may give the target away: {how} "{name}". If it is {remedy} {option("drop", own)}.'
         for own, how in list(found.items())[:5]
     ]
     if len(found) > 5:
-        warnings.append(f"{quoted(list(found)[5:], 20)} may {GIVE_AWAY} too.")
-    return warnings
+        warnings.append(f"{quoted(list(found)[5:], 20)} may give the target away too.")
+    return [Note(warning, "give_away") for warning in warnings]
 
 
 def _sampled(target: Target) -> IntArray:
@@ -55,7 +54,7 @@ def _sampled(target: Target) -> IntArray:
 
 def _gives_away(cells: pd.Series, truth: np.ndarray, target: Target) -> str | None:
     """How the column leaks the target, as a phrase that the target's name completes."""
-    if how := _tells_by_gaps(cells.notna().to_numpy(), truth, bool(target.classes)):
+    if how := _missing_cells_reveal_target(cells.notna().to_numpy(), truth, bool(target.classes)):
         return how
     if cells.dtype.kind == "M":
         # A quantity that rises with the date has a trend, which is no leak.
@@ -63,7 +62,7 @@ def _gives_away(cells: pd.Series, truth: np.ndarray, target: Target) -> str | No
     return (_tells_class if target.classes else _tells_quantity)(cells, truth)
 
 
-def _tells_by_gaps(filled: np.ndarray, truth: np.ndarray, has_classes: bool) -> str | None:
+def _missing_cells_reveal_target(filled: np.ndarray, truth: np.ndarray, has_classes: bool) -> str | None:
     """Whether a cell is filled in, or left empty, for one class only, as the date of a cancellation is."""
     if filled.all() or not filled.any():
         return None

@@ -14,9 +14,10 @@ from bakeoff.tasks.load.guards.signals import (
 )
 from bakeoff.tasks.load.guards.time_order import lie_in_own_periods
 from bakeoff.tasks.model.dataset import Stop
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.sample import Sample
 from bakeoff.tasks.tables.cells.numbers import are_whole
-from bakeoff.tasks.tables.cells.text import flag, words_of
+from bakeoff.tasks.tables.cells.text import words_of
 from bakeoff.tasks.tables.identifiers import ID_WORDS, is_named_id
 
 MAX_ROWS = 100_000
@@ -86,7 +87,7 @@ def find_subjects(
     named = [name for _, name, _, _ in suspects if name in features and _is_named_subject(name)]
     return None, [
         f'The target depends on "{name}", so the verdict holds only for values of it that were seen in '
-        f"training. To predict for new ones, pass {flag('--group', name)}."
+        f"training. To predict for new ones, pass {option('group', name)}."
         for name in named[:3]
     ]
 
@@ -156,11 +157,14 @@ def _is_code(signals: FloatArray, levels: IntArray) -> bool:
 
 def _stop(name: str, cells: pd.Series, how: str, time: str | None) -> Stop:
     codes, values = cells.factorize()
-    later = f"To predict later rows of known ones, pass {flag('--time', time)}. " if time else ""
+    later = f"To predict later rows of known ones, pass {option('time', time)}. " if time else ""
     return Stop(
-        f'Rows that share a value of "{name}" ({len(values):,} values in {len(cells):,} rows) {how}. With '
-        "such rows on both sides of a split, a learner can win by recognising them. To predict for new "
-        f"values, pass {flag('--group', name)}. {later}To split the rows at random, pass --independent-rows.",
+        (
+            f'Rows that share a value of "{name}" ({len(values):,} values in {len(cells):,} rows) {how}. '
+            "With such rows on both sides of a split, a learner can win by recognising them. To predict for "
+            f"new values, pass {option('group', name)}. {later}To split the rows at random, pass "
+            f"{option('independent_rows', True)}."
+        ),
         np.where(codes < 0, len(values) + np.arange(len(codes)), codes),
     )
 

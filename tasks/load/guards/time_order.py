@@ -13,9 +13,9 @@ from bakeoff.tasks.load.guards.signals import (
     target_signals,
 )
 from bakeoff.tasks.load.time_columns import MIN_FILLED, MIN_TIMESTAMPS, Dates
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Target
-from bakeoff.tasks.tables.cells.text import flag
 
 MIN_SHARE = 0.1
 """Of the target's variance, the share that carries over from one period to the next."""
@@ -92,5 +92,5 @@ def date_warnings(names: list[str]) -> list[str]:
         return []
     return [
         f"{quoted(names)} {'holds' if len(names) == 1 else 'hold'} dates, but the rows are not split by "
-        f"time. If the model is to predict later rows from earlier ones, pass {flag('--time', names[0])}."
+        f"time. If the model is to predict later rows from earlier ones, pass {option('time', names[0])}."
     ]

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from bakeoff.tasks.metrics import known_metric
 from bakeoff.tasks.model.diagnostics import MAX_DATASETS_IN_FULL
 from bakeoff.tasks.model.report import DatasetResult, Estimate, MetricResult, Overall, Report, Segment
-from bakeoff.tasks.model.schemes import TIME
 from bakeoff.tasks.report.plots import gains, gaps, scores, verdicts
 from bakeoff.tasks.report.plots.canvas import LINE_STYLES
 from bakeoff.tasks.report.plots.diagnostics import diagnostic_plots
@@ -14,6 +13,7 @@ from bakeoff.tasks.report.plots.svg import Plot
 from bakeoff.tasks.report.plots.verdicts import Gap
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.report.text.answers import by_mean_rank, leading_pairs
+from bakeoff.tasks.split.schemes import scheme_of
 
 MAX_LEARNERS_DRAWN = 20
 MAX_METRICS_DRAWN = 3
@@ -50,7 +50,7 @@ def _why_and_where(prefix: str, result: DatasetResult, report: Report) -> Iterat
     found = result.diagnostics
     if found and found.narrowing:
         yield gaps.by_round(f"{prefix}-rounds", found.narrowing, result, report.alpha)
-    if result.design.scheme == TIME.name and result.design.splits > 1:
+    if scheme_of(result.design).has_blocks_in_time and result.design.splits > 1:
         yield from _over_time(prefix, result, report)
     yield from _by_segment(prefix, result, report)
     if found:

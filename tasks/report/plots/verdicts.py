@@ -104,7 +104,7 @@ def differences(
     return sheet.plot(name, f"Difference in {result.metric}{topic}: {title}", caption + remark)
 
 
-def matrix(name: str, order: Sequence[str], pairs: Sequence[wording.Pair]) -> Plot:
+def matrix(name: str, order: Sequence[str], pairs: Sequence[wording.Compared]) -> Plot:
     count, place = len(order), {learner: row for row, learner in enumerate(order)}
     labels = [f"{label}{_LEFT_TO_RIGHT}  {row + 1}" for row, label in enumerate(labels_for(order))]
     left = room_for(labels)
@@ -131,7 +131,7 @@ def matrix(name: str, order: Sequence[str], pairs: Sequence[wording.Pair]) -> Pl
     return sheet.plot(name, "Verdicts, pair by pair", f"The row's learner against the column's: {key}.")
 
 
-def unseparated(order: Sequence[str], pairs: Sequence[wording.Pair]) -> list[list[str]]:
+def unseparated(order: Sequence[str], pairs: Sequence[wording.Compared]) -> list[list[str]]:
     """The largest groups in which every pair was tested and none has a winner (Bron-Kerbosch, with a pivot).
 
     Runs of neighbours would not do: verdicts need not follow the order of mean ranks.

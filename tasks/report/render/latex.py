@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.report.blocks import Block, Bullets, Folded, Notice, Paragraph, Section, Statement
 from bakeoff.tasks.report.outline import outline
-from bakeoff.tasks.report.tables.tables import Table
+from bakeoff.tasks.report.tables.tables import TextTable
 from bakeoff.tasks.report.text.escape import latex_text
 
 ROWS_A_PAGE = 36
@@ -17,7 +17,7 @@ def latex(report: Report) -> str:
     return "\n\n".join([_PACKAGES, *_rendered(outline(report, "document"), report.name)]) + "\n"
 
 
-def latex_table(table: Table, subject: str) -> str:
+def latex_table(table: TextTable, subject: str) -> str:
     return "\n\n".join([_PACKAGES, *_floats(table, subject)]) + "\n"
 
 
@@ -33,11 +33,11 @@ def _rendered(blocks: Iterable[Block], subject: str) -> Iterator[str]:
                 yield latex_text(text)
             case Bullets(lines) | Notice(lines=lines):
                 yield latex_text(" ".join(lines))
-            case Folded(table) | (Table() as table):
+            case Folded(table) | (TextTable() as table):
                 yield from _floats(table, subject)
 
 
-def _floats(table: Table, subject: str) -> Iterator[str]:
+def _floats(table: TextTable, subject: str) -> Iterator[str]:
     """The table in parts that fit a page, all under one number."""
     rows = table.styled_rows(latex_text, lambda cell: rf"\textbf{{{latex_text(cell)}}}")
     for start in range(0, len(rows), ROWS_A_PAGE):

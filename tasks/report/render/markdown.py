@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from bakeoff.tasks.model.report import Report
 from bakeoff.tasks.report.blocks import Block, Bullets, Folded, Notice, Paragraph, Section, Statement
 from bakeoff.tasks.report.outline import outline
-from bakeoff.tasks.report.tables.tables import Table
+from bakeoff.tasks.report.tables.tables import TextTable
 from bakeoff.tasks.report.text.escape import markdown_text
 from bakeoff.tasks.report.text.notices import at_most
 
@@ -16,7 +16,7 @@ def markdown(report: Report) -> str:
     return "\n\n".join([f"# {markdown_text(report.name)}", *_rendered(outline(report, "document"))]) + "\n"
 
 
-def markdown_table(table: Table) -> str:
+def markdown_table(table: TextTable) -> str:
     return _table(table) + "\n"
 
 
@@ -37,7 +37,7 @@ def _rendered(blocks: Iterable[Block]) -> Iterator[str]:
                 yield from (f"> **Caution:** {markdown_text(line)}" for line in at_most(lines, MAX_BULLETS))
             case Notice(_, title, lines):
                 yield from (f"**{markdown_text(title)}**", _bullets(lines))
-            case Folded(table) | (Table() as table):
+            case Folded(table) | (TextTable() as table):
                 yield _table(table)
 
 
@@ -45,7 +45,7 @@ def _bullets(lines: Sequence[str]) -> str:
     return "\n".join(f"- {markdown_text(line)}" for line in at_most(lines, MAX_BULLETS))
 
 
-def _table(table: Table) -> str:
+def _table(table: TextTable) -> str:
     headings = [markdown_text(column.heading) for column in table.columns]
     rule = ["---:" if column.numeric else "---" for column in table.columns]
     rows = [headings, rule, *table.styled_rows(markdown_text, lambda cell: f"**{markdown_text(cell)}**")]

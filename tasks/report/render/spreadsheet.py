@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from bakeoff.tasks.model.report import Comparison, Interval, Report
 from bakeoff.tasks.report.text.escape import spreadsheet_text
-from bakeoff.tasks.report.text.wording import Pair
+from bakeoff.tasks.report.text.wording import Compared
 
 COLUMNS = (
     *("kind", "dataset", "metric", "a", "b", "mean", "difference", "low", "high", "verdict", "negligible"),
@@ -14,7 +14,7 @@ COLUMNS = (
     *("train_mean", "fit_seconds", "mean_rank"),
 )
 
-Row = dict[str, object]
+CsvRow = dict[str, object]
 
 
 def spreadsheet(report: Report) -> str:
@@ -26,7 +26,7 @@ def spreadsheet(report: Report) -> str:
     return text.getvalue()
 
 
-def _rows(report: Report) -> Iterator[Row]:
+def _rows(report: Report) -> Iterator[CsvRow]:
     for dataset in report.datasets:
         for result in (dataset, *dataset.other_metrics):
             place = {"dataset": dataset.name, "metric": result.metric}
@@ -44,11 +44,11 @@ def _rows(report: Report) -> Iterator[Row]:
         yield from ({"kind": "overall", **_pair(pair)} for pair in report.overall.comparisons)
 
 
-def _ends(interval: Interval | None) -> Row:
+def _ends(interval: Interval | None) -> CsvRow:
     return {"low": interval[0], "high": interval[1]} if interval else {}
 
 
-def _pair(pair: Pair) -> Row:
+def _pair(pair: Compared) -> CsvRow:
     textbook = pair.tests.get("t_uncorrected")
     ends = _ends(pair.interval) if isinstance(pair, Comparison) else {}
     return {**pair.model_dump(include=set(COLUMNS)), **ends, "p_uncorrected": textbook and textbook.p_value}

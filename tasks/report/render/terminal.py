@@ -72,10 +72,10 @@ class Prose:
 
 
 @dataclass(frozen=True)
-class Grid:
+class RichTable:
     """A table that fits a terminal, and is as wide as it needs for a pipe."""
 
-    table: tables.Table
+    table: tables.TextTable
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
@@ -105,7 +105,7 @@ def _rendered(block: Block) -> Iterator[RenderableType]:
             opening.stylize(_STATEMENT_STYLES.get(kind, "bold"), 0, len(printable(finding.claim)))
             yield Prose(opening)
             for before, inner in pairwise([block, *support]):
-                if isinstance(before, tables.Table) or isinstance(inner, tables.Table):
+                if isinstance(before, tables.TextTable) or isinstance(inner, tables.TextTable):
                     yield Text()
                 yield from _rendered(inner)
         case Paragraph(text):
@@ -116,5 +116,5 @@ def _rendered(block: Block) -> Iterator[RenderableType]:
             label = f"{kind}: " if kind in _LABEL_STYLES else ""
             for text in notices.at_most(lines, MAX_LINES_OF_A_KIND):
                 yield Prose(line(text, label, _LABEL_STYLES.get(kind, "")))
-        case tables.Table():
-            yield Grid(block)
+        case tables.TextTable():
+            yield RichTable(block)

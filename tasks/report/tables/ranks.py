@@ -4,7 +4,13 @@ from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.digits import ABSENT
 from bakeoff.tasks.model.phrases import counted
 from bakeoff.tasks.model.report import Interval, Overall, OverallComparison, Verdict
-from bakeoff.tasks.report.tables.tables import Column, Table, filled_table, pair_columns, won_lost_tied
+from bakeoff.tasks.report.tables.tables import (
+    TextColumn,
+    TextTable,
+    filled_table,
+    pair_columns,
+    won_lost_tied,
+)
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.report.text.answers import by_mean_rank
 
@@ -18,7 +24,7 @@ _TALLIED: dict[Verdict, str] = {
 }
 
 
-def ranks(overall: Overall) -> Table:
+def ranks(overall: Overall) -> TextTable:
     order = by_mean_rank(overall)
 
     def rivals(learner: str, verdict: Verdict) -> str:
@@ -28,10 +34,10 @@ def ranks(overall: Overall) -> Table:
         )
 
     columns = [
-        Column("Learner", order, numeric=False),
-        Column("Mean rank", [digits.number(overall.mean_ranks[name], 2) for name in order]),
-        Column("Better than", [rivals(name, "a_better") for name in order]),
-        Column("Worse than", [rivals(name, "b_better") for name in order]),
+        TextColumn("Learner", order, numeric=False),
+        TextColumn("Mean rank", [digits.number(overall.mean_ranks[name], 2) for name in order]),
+        TextColumn("Better than", [rivals(name, "a_better") for name in order]),
+        TextColumn("Worse than", [rivals(name, "b_better") for name in order]),
     ]
     return filled_table(f"Ranks over {counted(overall.datasets, 'data set')}: 1 is best", columns)
 
@@ -54,7 +60,7 @@ def rank_tests(overall: Overall, alpha: float) -> str:
     return " ".join(notes)
 
 
-def wins_and_gains(overall: Overall, alpha: float) -> Table | None:
+def wins_and_gains(overall: Overall, alpha: float) -> TextTable | None:
     """None for a report that was stored without them."""
     if not (learners := overall.wins_and_gains):
         return None
@@ -64,10 +70,12 @@ def wins_and_gains(overall: Overall, alpha: float) -> Table | None:
     ]
     counts = [one.gain_datasets for one in learners]
     columns = [
-        Column("Learner", [one.learner for one in learners], numeric=False),
-        Column("Win rate", [_in_percent(one.win_rate, one.win_rate_interval) for one in learners]),
-        Column(f"Gain over {reference}", gains),
-        Column("Data sets in gain", [str(n) if min(counts) < overall.datasets else ABSENT for n in counts]),
+        TextColumn("Learner", [one.learner for one in learners], numeric=False),
+        TextColumn("Win rate", [_in_percent(one.win_rate, one.win_rate_interval) for one in learners]),
+        TextColumn(f"Gain over {reference}", gains),
+        TextColumn(
+            "Data sets in gain", [str(n) if min(counts) < overall.datasets else ABSENT for n in counts]
+        ),
     ]
     note = (
         "The win rate is how often a learner scores better than another; a tie counts as half. "
@@ -88,14 +96,14 @@ def _in_percent(share: float | None, interval: Interval | None) -> str:
     return f"{digits.number(100 * share, places)}% ({digits.span(ends, places)})"
 
 
-def overall_comparisons(overall: Overall, alpha: float) -> Table:
+def overall_comparisons(overall: Overall, alpha: float) -> TextTable:
     pairs = overall.comparisons
     signs = [pair.tests.get("sign") for pair in pairs]
     columns = [
         *pair_columns(pairs),
-        Column("Won-lost-tied", [won_lost_tied(test) for test in signs]),
-        Column("Adjusted p", [digits.p_value(pair.p_adjusted, alpha) for pair in pairs]),
-        Column("Verdicts on single data sets", [_tally(pair) for pair in pairs], numeric=False),
+        TextColumn("Won-lost-tied", [won_lost_tied(test) for test in signs]),
+        TextColumn("Adjusted p", [digits.p_value(pair.p_adjusted, alpha) for pair in pairs]),
+        TextColumn("Verdicts on single data sets", [_tally(pair) for pair in pairs], numeric=False),
     ]
     note = (
         "Wins are the first learner's. Won-lost-tied counts data sets by mean score, however small the gap."

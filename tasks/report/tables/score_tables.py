@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.digits import ABSENT
 from bakeoff.tasks.model.report import Comparison, DatasetResult, Estimate, MetricResult, Report
-from bakeoff.tasks.report.tables.tables import Column, Table, filled_table
+from bakeoff.tasks.report.tables.tables import TextColumn, TextTable, filled_table
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.report.text.answers import choice_on
 from bakeoff.tasks.report.text.labels import short
@@ -15,7 +15,7 @@ MIN_FIGURES_IN_A_PAPER = 3
 MAX_NAME_IN_A_HEADING = 18
 
 
-def by_metric(result: DatasetResult, report: Report, narrow: bool = False) -> Table:
+def by_metric(result: DatasetResult, report: Report, narrow: bool = False) -> TextTable:
     """A row for each learner and a column for each metric.
 
     The ``narrow`` one is for the terminal. That has no table of verdicts, so each gap gets its interval here.
@@ -28,14 +28,14 @@ def by_metric(result: DatasetResult, report: Report, narrow: bool = False) -> Ta
     training = [digits.number(e.train_mean if e else None, own) for e, own in whole]
     uneven = len({e.splits for e, _ in whole if e}) > 1
     columns = [
-        Column(wording.subject_noun(result).capitalize(), names, numeric=False),
+        TextColumn(wording.subject_noun(result).capitalize(), names, numeric=False),
         deciding,
-        Column(wording.level(report.alpha), [] if narrow and others else intervals),
+        TextColumn(wording.level(report.alpha), [] if narrow and others else intervals),
         *_gaps(result, names, report, narrow),
         *others,
-        Column(f"Training {result.metric}", [] if narrow else training),
-        Column("Fit seconds", [digits.seconds(estimate.fit_seconds) for estimate in order]),
-        Column("Splits", [str(e.splits) if e and uneven else ABSENT for e, _ in whole]),
+        TextColumn(f"Training {result.metric}", [] if narrow else training),
+        TextColumn("Fit seconds", [digits.seconds(estimate.fit_seconds) for estimate in order]),
+        TextColumn("Splits", [str(e.splits) if e and uneven else ABSENT for e, _ in whole]),
     ]
     cells = [cell for column in scores for cell in column.cells]
     legend = {BEST: "best", COULD_BE_BEST: "could be the best"}
@@ -56,17 +56,17 @@ def score_cell(estimate: Estimate, places: int) -> str:
     return digits.number(estimate.mean, digits.own_places(estimate, places))
 
 
-def _marked_scores(result: MetricResult, names: Sequence[str]) -> Column:
+def _marked_scores(result: MetricResult, names: Sequence[str]) -> TextColumn:
     places, choice = digits.score_places(result.estimates), choice_on(result)
     cells = {estimate.learner: score_cell(estimate, places) for estimate in result.estimates}
     best = choice.could_be_best if choice else ()
     for name in best:
         cells[name] = f"{BEST if name == best[0] else COULD_BE_BEST} {cells[name]}"
     bold = frozenset(row for row, name in enumerate(names) if name in best)
-    return Column(result.metric, [cells.get(name, ABSENT) for name in names], bold=bold)
+    return TextColumn(result.metric, [cells.get(name, ABSENT) for name in names], bold=bold)
 
 
-def _gaps(result: DatasetResult, names: Sequence[str], report: Report, narrow: bool) -> Iterator[Column]:
+def _gaps(result: DatasetResult, names: Sequence[str], report: Report, narrow: bool) -> Iterator[TextColumn]:
     """Each learner's score minus that of the baseline, or else of the choice."""
     means, choice = {e.learner: e.mean for e in result.estimates}, choice_on(result)
     reference = report.baseline if report.baseline in means else choice.learner if choice else None
@@ -81,11 +81,11 @@ def _gaps(result: DatasetResult, names: Sequence[str], report: Report, narrow: b
         _gap_cells(pairs[name], name, means[reference]) if name in pairs else (ABSENT,) * 3 for name in names
     ]
     gaps, intervals, verdicts = zip(*cells, strict=True)
-    yield Column(f"Gap to {short(reference, MAX_NAME_IN_A_HEADING)}", gaps)
+    yield TextColumn(f"Gap to {short(reference, MAX_NAME_IN_A_HEADING)}", gaps)
     if narrow:
-        yield Column("Gap's interval", intervals)
+        yield TextColumn("Gap's interval", intervals)
     if reference == report.baseline:
-        yield Column("Verdict", verdicts, numeric=False)
+        yield TextColumn("Verdict", verdicts, numeric=False)
 
 
 def _gap_cells(pair: Comparison, learner: str, base: float | None) -> tuple[str, str, str]:
@@ -100,7 +100,7 @@ def _gap_cells(pair: Comparison, learner: str, base: float | None) -> tuple[str,
     )
 
 
-def by_dataset(report: Report, for_paper: bool = False) -> Table:
+def by_dataset(report: Report, for_paper: bool = False) -> TextTable:
     """A row for each data set and a column for each learner. A paper also gets spreads and mean ranks."""
     results = report.datasets
     names = [result.name for result in results]
@@ -119,10 +119,10 @@ def by_dataset(report: Report, for_paper: bool = False) -> Table:
         names.append("Mean rank")
         metrics.append(ABSENT)
         rows.append({name: digits.number(rank, 2) for name, rank in report.overall.mean_ranks.items()})
-    columns = [Column("Data set", names, numeric=False), Column("Metric", metrics, numeric=False)]
+    columns = [TextColumn("Data set", names, numeric=False), TextColumn("Metric", metrics, numeric=False)]
     for learner in dict.fromkeys(estimate.learner for result in results for estimate in result.estimates):
         bold = frozenset(row for row, own in enumerate(best) if learner in own)
-        columns.append(Column(learner, [row.get(learner, ABSENT) for row in rows], bold=bold))
+        columns.append(TextColumn(learner, [row.get(learner, ABSENT) for row in rows], bold=bold))
     return filled_table(
         f"{'Scores' if mixed else f'Mean {results[0].metric}'} by data set", columns, " ".join(notes)
     )

@@ -4,7 +4,7 @@ from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.phrases import counted, listed
 from bakeoff.tasks.model.report import Comparison, DatasetResult, Segment
 from bakeoff.tasks.report.tables.score_tables import score_cell
-from bakeoff.tasks.report.tables.tables import Column, Table, filled_table
+from bakeoff.tasks.report.tables.tables import TextColumn, TextTable, filled_table
 from bakeoff.tasks.report.text import wording
 
 MAX_LEARNERS_SHOWN = 4
@@ -36,16 +36,16 @@ def segment_finding(result: DatasetResult, baseline: str | None) -> str:
     )
 
 
-def segment_table(result: DatasetResult, alpha: float) -> Table:
+def segment_table(result: DatasetResult, alpha: float) -> TextTable:
     segments = result.segments
     columns = [
-        Column("Segment", [f"{each.column}: {each.value}" for each in segments], numeric=False),
-        Column("Rows", [f"{each.rows:,}" for each in segments]),
+        TextColumn("Segment", [f"{each.column}: {each.value}" for each in segments], numeric=False),
+        TextColumn("Rows", [f"{each.rows:,}" for each in segments]),
         *(
-            Column(learner, [_score(each, learner) for each in segments])
+            TextColumn(learner, [_score(each, learner) for each in segments])
             for learner in list(result.means)[:MAX_LEARNERS_SHOWN]
         ),
-        Column("Could be the best", [_could_be_best(each) for each in segments], numeric=False),
+        TextColumn("Could be the best", [_could_be_best(each) for each in segments], numeric=False),
     ]
     note = f"The verdicts allow for the number of segments, at alpha {alpha:g} for all together."
     title = f"By segment: {result.metric}, {wording.direction(result.higher_is_better)}"

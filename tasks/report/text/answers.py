@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.evidence import GIVE_AWAY
 from bakeoff.tasks.model.phrases import counted, listed
 from bakeoff.tasks.model.report import (
     Choice,
@@ -15,10 +14,10 @@ from bakeoff.tasks.model.report import (
     Overall,
     Report,
 )
-from bakeoff.tasks.model.schemes import SUMMARY
 from bakeoff.tasks.report.text import recommendation, remarks, wording
 from bakeoff.tasks.report.text.recommendation import AnyPair, Rivals
 from bakeoff.tasks.report.text.wording import Finding
+from bakeoff.tasks.split.schemes import scheme_of
 
 MAX_DATASETS_TOLD = 3
 MAX_DATASETS_LISTED = 8
@@ -43,17 +42,17 @@ class Answer:
 
 def answers(report: Report) -> list[Answer]:
     """Each data set's answer if there are few, and the answer across them."""
-    told = [dataset_answer(result, report) for result in told_datasets(report)]
+    told = [dataset_answer(result, report) for result in datasets_in_answer(report)]
     first, *others = [*told, _overall_answer(report.overall, report)] if report.overall else told
     return [replace(first, cautions=(*give_aways(report), *first.cautions)), *others]
 
 
 def give_aways(report: Report) -> list[str]:
     """The warnings about columns that leak the target. Any verdict may rest on such a column."""
-    return [warning for warning in report.warnings if GIVE_AWAY in warning]
+    return [warning for warning in report.warnings if report.warning_kinds.get(warning) == "give_away"]
 
 
-def told_datasets(report: Report) -> tuple[DatasetResult, ...]:
+def datasets_in_answer(report: Report) -> tuple[DatasetResult, ...]:
     if report.overall is None:
         return report.datasets
     return (
@@ -63,7 +62,7 @@ def told_datasets(report: Report) -> tuple[DatasetResult, ...]:
 
 def judged_datasets(report: Report) -> tuple[DatasetResult, ...]:
     """The data sets that have verdicts. With one score for each learner, one only counts in the ranks."""
-    return tuple(r for r in report.datasets if r.design.scheme != SUMMARY.name or report.overall is None)
+    return tuple(r for r in report.datasets if scheme_of(r.design).allows_tests or report.overall is None)
 
 
 def by_mean_rank(overall: Overall) -> list[str]:
@@ -87,7 +86,7 @@ def choice_on(result: MetricResult) -> Choice | None:
     return _unbeaten(finished, result.comparisons) if result.choice is None else result.choice
 
 
-def _unbeaten(order: Sequence[str], pairs: Sequence[wording.Pair]) -> Choice:
+def _unbeaten(order: Sequence[str], pairs: Sequence[wording.Compared]) -> Choice:
     """The choice that the verdicts imply. It serves across data sets, and in runs that stored none."""
     beaten = {p.b if p.verdict == "a_better" else p.a for p in pairs if wording.has_winner(p.verdict)}
     kept = [name for name in order if name not in beaten] or order
@@ -135,10 +134,10 @@ def _overall_answer(overall: Overall, report: Report) -> Answer:
         return Answer(finding, cautions=overall.notes)
     choice = _unbeaten([name for name in order if name in finished], overall.comparisons)
     rivals = Rivals(choice, order, overall.comparisons)
-    if told_datasets(report) and not rivals.having("a_better"):
+    if datasets_in_answer(report) and not rivals.having("a_better"):
         return Answer(Finding(f"No learner is shown to be the best {where}."), cautions=overall.notes)
     judged = judged_datasets(report)
-    each = judged if len(judged) <= MAX_DATASETS_LISTED and not told_datasets(report) else ()
+    each = judged if len(judged) <= MAX_DATASETS_LISTED and not datasets_in_answer(report) else ()
     return Answer(
         recommendation.across_datasets(rivals, overall, report.baseline),
         (" ".join(recommendation.how_sure_across(rivals, report.alpha)),),
@@ -152,7 +151,7 @@ def _without_choice(result: DatasetResult, alpha: float) -> Finding:
     if len(result.estimates) == 1:
         return _estimate_finding(result.estimates[0], result, alpha)
     finished = list(result.means)
-    if result.design.scheme == SUMMARY.name:
+    if not scheme_of(result.design).allows_tests:
         cause = "A test needs more than one score for each learner."
     elif not result.comparisons:
         cause = "The baseline has no scores on it."

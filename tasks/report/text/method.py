@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.phrases import counted, listed
 from bakeoff.tasks.model.report import Comparison, DatasetResult, Design, Report
-from bakeoff.tasks.model.schemes import ADAPTIVE, scheme_named
 from bakeoff.tasks.report.text import wording
+from bakeoff.tasks.split.schemes import scheme_of
 
 MAX_DESIGNS_TOLD = 3
 
@@ -85,12 +85,12 @@ def _stopped_early(result: DatasetResult) -> bool:
 
 
 def _design(design: Design, sizes: bool) -> str:
-    scheme = scheme_named(design.scheme)
+    scheme = scheme_of(design)
     text = scheme.description.format(splits=design.splits, folds=design.folds or design.splits)
-    if scheme is ADAPTIVE:
+    if scheme.runs_in_rounds:
         text = f"{counted(design.repeats or 1, 'round')} of {text}"
         if (design.max_splits or 0) > design.splits:
-            text += f", out of at most {(design.max_splits or 0) // ADAPTIVE.fixed['folds']}"
+            text += f", out of at most {(design.max_splits or 0) // scheme.fixed['folds']}"
     elif "repeats" in scheme.defaults and (design.repeats or 1) > 1:
         text = f"{design.repeats} repeats of {text}"
     if sizes and design.n_train and design.n_test:
@@ -129,7 +129,7 @@ def _pairs(report: Report) -> Iterator[str]:
 
 
 def _test(method: str, result: DatasetResult) -> str:
-    scheme = scheme_named(result.design.scheme)
+    scheme = scheme_of(result.design)
     if method == "t" and scheme.judges_predictors and result.design.groups:
         return "the paired t-test on the losses of whole groups"
     if method in ("t", "t_floor"):

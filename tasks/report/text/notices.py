@@ -7,7 +7,7 @@ from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.phrases import counted, listed
 from bakeoff.tasks.model.report import DatasetResult, Report
 from bakeoff.tasks.report.text import wording
-from bakeoff.tasks.report.text.answers import give_aways, told_datasets
+from bakeoff.tasks.report.text.answers import datasets_in_answer
 from bakeoff.tasks.report.text.wording import Finding
 
 _ENDINGS = {"error": "failed", "timeout": "timed out", "crash": "crashed", "skipped": "skipped"}
@@ -33,14 +33,13 @@ def _where(datasets: Sequence[str]) -> str:
 
 def other_warnings(report: Report) -> list[str]:
     """The warnings that do not stand beside a verdict."""
-    cautions = (*give_aways(report), *{caution for result in report.datasets for caution in result.cautions})
-    # Among the warnings, a caution may have the names of its data sets before it.
-    return [warning for warning in dict.fromkeys(report.warnings) if not warning.endswith(cautions)]
+    placed = {*report.warning_kinds, *(caution for result in report.datasets for caution in result.cautions)}
+    return [warning for warning in dict.fromkeys(report.warnings) if warning not in placed]
 
 
 def untold_cautions(report: Report) -> list[str]:
     """The cautions of data sets that are too many to get an answer each."""
-    return [] if told_datasets(report) else _gathered(report, lambda result: result.cautions)
+    return [] if datasets_in_answer(report) else _gathered(report, lambda result: result.cautions)
 
 
 def decisions(report: Report) -> list[str]:
@@ -52,7 +51,7 @@ def _gathered(report: Report, texts_of: Callable[[DatasetResult], Iterable[str]]
     datasets: defaultdict[str, list[str]] = defaultdict(list)
     for result in report.datasets:
         for text in texts_of(result):
-            datasets[text.removeprefix(f"{result.name}: ")].append(result.name)
+            datasets[text].append(result.name)
     if len(report.datasets) == 1:
         return list(datasets)
     return [

@@ -5,8 +5,8 @@ from collections import Counter
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.phrases import counted, listed
 from bakeoff.tasks.model.report import Advice, Comparison, DatasetResult, Estimate, Report
-from bakeoff.tasks.model.schemes import TIME
 from bakeoff.tasks.report.text import wording
+from bakeoff.tasks.split.schemes import scheme_of
 
 MAX_SETTINGS_TOLD = 3
 
@@ -20,7 +20,7 @@ def on_all_datasets(report: Report) -> tuple[str, ...]:
 
 
 def is_in_time_order(result: DatasetResult) -> bool:
-    return result.design.scheme == TIME.name or result.design.periods is not None
+    return scheme_of(result.design).has_blocks_in_time or result.design.periods is not None
 
 
 def data_needed(advice: Advice, result: DatasetResult) -> str:
@@ -62,7 +62,7 @@ def _scope(result: DatasetResult) -> str:
         trained = f"trained on {design.n_train:,} rows and " if design.n_train else ""
         rows = f"{design.n_test:,} held-out rows" if design.n_test else "held-out rows"
         return f"{who} was {trained}tested on {rows}."
-    if design.scheme == TIME.name:
+    if scheme_of(design).has_blocks_in_time:
         return f"Each model was trained on earlier rows, and tested on one of {design.splits} blocks in time."
     if design.n_train:
         size = f"{design.n_train:,} of the {result.rows:,}" if result.rows else f"{design.n_train:,}"

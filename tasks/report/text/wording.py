@@ -13,9 +13,9 @@ from bakeoff.tasks.model.report import (
     OverallComparison,
     Verdict,
 )
-from bakeoff.tasks.model.schemes import scheme_named
+from bakeoff.tasks.split.schemes import scheme_named, scheme_of
 
-Pair = Comparison | OverallComparison
+Compared = Comparison | OverallComparison
 
 TEST_NAMES = {
     "t": "paired t-test",
@@ -64,7 +64,7 @@ def level(alpha: float) -> str:
 
 def subject_noun(result: DatasetResult) -> str:
     """One split can only judge the predictors that were trained on it."""
-    return "predictor" if scheme_named(result.design.scheme).judges_predictors else "learner"
+    return "predictor" if scheme_of(result.design).judges_predictors else "learner"
 
 
 def direction(higher_is_better: bool) -> str:
@@ -86,11 +86,11 @@ def has_winner(verdict: Verdict) -> bool:
     return verdict in _MIRRORED
 
 
-def rival_of(pair: Pair, learner: str) -> str:
+def rival_of(pair: Compared, learner: str) -> str:
     return pair.b if pair.a == learner else pair.a
 
 
-def seen_from(pair: Pair, learner: str, verdict: Verdict | None = None) -> Verdict:
+def seen_from(pair: Compared, learner: str, verdict: Verdict | None = None) -> Verdict:
     """The pair's verdict, or another one on the same pair, as if ``learner`` were its ``a``."""
     verdict = verdict or pair.verdict
     return verdict if pair.a == learner else _MIRRORED.get(verdict, verdict)
@@ -102,18 +102,18 @@ def verdict_label(verdict: Verdict, a: str, b: str, negligible: bool = False) ->
     return f"{a if verdict == 'a_better' else b} is better{', negligibly' if negligible else ''}"
 
 
-def pair_label(pair: Pair) -> str:
+def pair_label(pair: Compared) -> str:
     return verdict_label(pair.verdict, pair.a, pair.b, isinstance(pair, Comparison) and pair.negligible)
 
 
-def adjusted_p(pair: Pair, alpha: float, scheme: str = "") -> str:
+def adjusted_p(pair: Compared, alpha: float, scheme: str = "") -> str:
     if pair.p_adjusted is None or pair.method not in pair.tests:
         return "no test applies"
     adjusted = "" if pair.p_adjusted == pair.p_value else "adjusted "
     return f"{name_of_test(pair.method, scheme)}, {adjusted}{digits.p_equals(pair.p_adjusted, alpha)}"
 
 
-def win_counts(pair: Pair, test: Figures, deed: str, unit: str, first: str | None = None) -> str:
+def win_counts(pair: Compared, test: Figures, deed: str, unit: str, first: str | None = None) -> str:
     """Counts that add up, as in "a scored better on 20 splits and b on 7, with 3 ties"."""
     wins = {pair.a: test.wins or 0, pair.b: test.losses or 0}
     first = first or max(wins, key=wins.__getitem__)
@@ -133,7 +133,7 @@ _STANDINGS = {
 }
 
 
-def standing(learner: str, pairs: Sequence[Pair], named: bool = False) -> str:
+def standing(learner: str, pairs: Sequence[Compared], named: bool = False) -> str:
     """How one learner fares in its pairs, as in "it is better than a and b; it is tied with c"."""
     rivals: dict[str, list[str]] = {key: [] for key in _STANDINGS}
     for pair in pairs:

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.model.dataset import Kind
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.tables.cells import dates, numbers, text
 from bakeoff.tasks.tables.frames import TEXT
 
@@ -135,9 +136,12 @@ def read_typed_cells(stored: pd.Series, cells: pd.Series, spelling: Spelling) ->
     if not is_stored_text or found.kind not in ("number", "date") or not found.values.count():
         return found
     if found.kind == "number" and _are_codes(cells):
-        remark = "is stored as text, and stays text. To read it as numbers, pass --number"
+        remark = f"is stored as text, and stays text. To read it as numbers, pass {option('number')}"
         return replace(_words(text.tidied(cells)), remark=remark)
-    remark = f"is stored as text, and was read as {found.kind}s. To keep the text, pass --category or --text"
+    remark = (
+        f"is stored as text, and was read as {found.kind}s. To keep the text, pass {option('category')} or "
+        f"{option('text')}"
+    )
     return replace(found, remark=remark)
 
 
@@ -241,8 +245,8 @@ def _dates(cells: pd.Series, readings: dict[str, pd.Series]) -> Cells | None:
     if others:
         example = filled[values.ne(others[0]) & filled.notna()].iloc[0]
         doubt = (
-            f"has dates such as {example}, and does not show which part is the day. "
-            f"Say which with {' or '.join(f'--date-format {pattern}' for pattern in readings)}"
+            f"has dates such as {example}, and does not show which part is the day. Say which with "
+            f"{' or '.join(f'--date-format {pattern}' for pattern in readings)}"
         )
         return replace(_words(cells), doubt=doubt)
     misfits = np.flatnonzero(values.isna() & filled.notna())
@@ -258,7 +262,7 @@ def _serial_dates(name: str, cells: Cells) -> Cells:
     is_running_total = ("to", "date") in pairwise(words[1:])  # As in "sales_to_date".
     if cells.kind != "number" or not is_named or is_running_total or not dates.are_day_numbers(cells.values):
         return cells
-    remark = "holds a spreadsheet's day numbers: read as dates. To keep the numbers, pass --number"
+    remark = f"holds a spreadsheet's day numbers: read as dates. To keep the numbers, pass {option('number')}"
     return replace(cells, values=dates.from_day_numbers(cells.values), kind="date", remark=remark)
 
 

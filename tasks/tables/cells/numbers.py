@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bakeoff.stats_core.arrays import FloatArray
+from bakeoff.tasks.model.notes import option
 
 EITHER = "either"
 DURATION = re.compile(r"\d{1,4}(?::[0-5]\d){1,2}(?:[.,]\d+)?", re.ASCII)
@@ -71,8 +72,8 @@ def doubt_about_mark(cells: Iterable[str]) -> str:
     """What to say, after a column's name, if its numbers fit both decimal marks."""
     example = next(cell for cell in cells if decimal_mark([cell]))
     return (
-        f"has numbers such as {example}, where the mark may separate decimals or thousands. "
-        "Name the decimal mark with --decimal . or --decimal ,"
+        f"has numbers such as {example}, where the mark may separate decimals or thousands. Name the decimal "
+        f"mark with {option('decimal', '.')} or {option('decimal', ',')}"
     )
 
 

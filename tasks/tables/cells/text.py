@@ -1,7 +1,6 @@
 """Tidy text cells, and tell which of them stand for a missing value."""
 
 import re
-import shlex
 import unicodedata
 from collections import defaultdict
 from typing import Any
@@ -91,12 +90,3 @@ def respellings(counts: "pd.Series[int]") -> dict[str, str]:
 
 def _has_mixed_case(level: str) -> bool:
     return level not in (level.lower(), level.upper(), level.title(), level.capitalize())
-
-
-def flag(name: str, *columns: str) -> str:
-    """An option that is safe to paste into a shell.
-
-    >>> print(flag("--drop", "a", "$b"))
-    --drop 'a,$b'
-    """
-    return f"{name} {shlex.quote(','.join(columns))}"

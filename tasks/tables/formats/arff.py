@@ -29,7 +29,7 @@ _JAVA_DATES = {
 }  # fmt: skip
 _TYPES = {"numeric": "number", "real": "number", "integer": "number", "string": "text", "date": "date"}
 
-Lines = Iterator[tuple[int, str]]
+NumberedLines = Iterator[tuple[int, str]]
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def _without_comment(line: str) -> str:
     return (_COMMENT.sub(r"\1", line) if "%" in line else line).strip()
 
 
-def _attributes(name: str, lines: Lines) -> Iterator[_Attribute]:
+def _attributes(name: str, lines: NumberedLines) -> Iterator[_Attribute]:
     for number, line in lines:
         if line.lower().startswith("@data"):
             return

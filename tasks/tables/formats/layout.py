@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_high
 
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import counted
 from bakeoff.tasks.tables.cells import text
 from bakeoff.tasks.tables.cells.dates import is_date
@@ -35,7 +36,9 @@ def find_layout(head: Sequence[Row], has_header: bool | None) -> Layout:
         while top and len(head[top - 1]) == len(head[top]) and not _is_title(head[top - 1], measured):
             top -= 1
         note = "There is no header row, so columns are numbered from 1."
-        remedy = "" if has_header is False else " If the first row holds names, pass --header."
+        remedy = (
+            "" if has_header is False else f" If the first row holds names, pass {option('header', True)}."
+        )
         return Layout(None, top, (note + remedy, *_skipped(top)))
     depth = 1
     while depth < min(MAX_HEADER_ROWS, len(rows) - 1) and _is_caption(rows[depth], measured):

@@ -8,6 +8,7 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.tables.cells.cells import as_text
 from bakeoff.tasks.tables.cells.text import tidy
@@ -33,7 +34,9 @@ def read_workbook(source: Source, hints: Hints) -> Grid:
             f"({error}). Save it again."
         ) from None
     if not filled:
-        raise InputError(f'{source.name}: sheet "{sheet.name}" is empty. Name another with --sheet.')
+        raise InputError(
+            f'{source.name}: sheet "{sheet.name}" is empty. Name another with {option("sheet")}.'
+        )
     head = [[tidy(as_text(cell)) for cell in row] for _, row in filled[:HEAD_ROWS]]
     layout = find_layout(head, hints.header)
     body = filled[layout.body :]
@@ -41,7 +44,9 @@ def read_workbook(source: Source, hints: Hints) -> Grid:
         pd.Series([None if row[position] == "" else row[position] for _, row in body], dtype=object)
         for position in range(len(head[0]))
     ]
-    notes = (f'Read sheet "{sheet.name}". Name another with --sheet.',) * (len(book.sheet_names) > 1)
+    notes = (f'Read sheet "{sheet.name}". Name another with {option("sheet")}.',) * (
+        len(book.sheet_names) > 1
+    )
     grid = Grid(
         numbered(len(columns)) if layout.header is None else head[layout.header],
         columns,
@@ -58,7 +63,8 @@ def _chosen(name: str, book: CalamineWorkbook, wanted: str | None) -> Any:
         by_name |= {own.strip().casefold(): own for own in book.sheet_names}
         if wanted.strip().casefold() not in by_name:
             raise InputError(
-                f'{name} has no sheet "{wanted}". {suggest(wanted, book.sheet_names)} Set it with --sheet.'
+                f'{name} has no sheet "{wanted}". {suggest(wanted, book.sheet_names)} Set it with '
+                f"{option('sheet')}."
             )
         return _sheet(book, by_name[wanted.strip().casefold()])
     sheets = [
@@ -69,7 +75,8 @@ def _chosen(name: str, book: CalamineWorkbook, wanted: str | None) -> Any:
     tables = [sheet for sheet in sheets if sheet.width > 1 and sheet.height > 1] or sheets[:1]
     if any(sheet.width * sheet.height > tables[0].width * tables[0].height for sheet in tables):
         raise InputError(
-            f"{name} has tables on sheets {quoted([s.name for s in tables])}. Name one with --sheet."
+            f"{name} has tables on sheets {quoted([s.name for s in tables])}. Name one with "
+            f"{option('sheet')}."
         )
     return tables[0]
 

@@ -2,72 +2,135 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from bakeoff.stats_core.rounds import Schedule, schedule_for
 from bakeoff.tasks.analyze.grid import grids
-from bakeoff.tasks.analyze.stopping import looks, unsettled
+from bakeoff.tasks.analyze.stopping import after_round
 from bakeoff.tasks.config.options import Analysis
-from tests.tasks.analyze.score_tables import from_scores
-from tests.tasks.split.samples import drawn, numbers
+from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from tests.tasks.analyze.score_tables import from_learners, from_scores, result_of
+
+ROWS = 90
+
+
+def run(seed, means, **options):
+    """Up to five rounds, for learners whose loss is a mean, a row's own effect and some noise.
+
+    A mean may be a column, with a value for each round.
+    """
+    random = np.random.default_rng(seed)
+
+    def learner(mean):
+        effects, noise = random.normal(size=ROWS), 0.2 * random.normal(size=(10, ROWS))
+        losses = 100 + mean + effects - effects.mean() + noise
+        return lambda split: Prediction(losses[split.repeat, split.test])
+
+    learners = {name: learner(mean) for name, mean in means.items()}
+    whole = from_learners(Sample(Target(np.zeros(ROWS))), learners, "mae")
+    scores, rounds = whole.scores.assign(n_splits=15, stop_early=True), dict.fromkeys(means, 1)
+    while True:
+        evidence = Evidence(scores[scores.repeat < scores.learner.map(rounds)], whole.rows)
+        after = after_round(grids(evidence)[0], Analysis(**options))
+        if not after.to_fit:
+            return rounds, after.states, result_of(evidence, **options)
+        rounds |= {name: done // 3 + 1 for name, done in after.to_fit.items()}
+
+
+@pytest.mark.parametrize(
+    ("gap", "margin", "done", "state", "verdict"),
+    [
+        (5, 0, 1, "settled", "a_better"),
+        (0, 5, 1, "settled", "equivalent"),
+        (0, 0, 2, "cannot_be_settled", "inconclusive"),
+    ],
+)
+def test_a_pair_stops_when_more_rounds_would_change_nothing(gap, margin, done, state, verdict):
+    rounds, states, result = run(0, {"a": 0, "b": gap}, margin=margin)
+    assert (rounds, states["a", "b"]) == ({"a": done, "b": done}, state)
+    assert result.comparisons[0].verdict == verdict
+
+
+def test_the_order_of_the_losers_is_left_open():
+    rounds, states, _ = run(1, {"a": 0, "b": 20, "c": 20.3}, margin=0)
+    assert (set(rounds.values()), states["b", "c"]) == ({1}, "neither_can_be_best")
+
+
+def test_a_loser_stops_while_close_learners_go_on_and_is_not_counted_as_failed():
+    rounds, _, result = run(2, {"a": 0, "b": 0.1, "c": 20}, margin=0)
+    assert rounds["c"] == 1 < rounds["a"] == rounds["b"]
+    assert [pair.verdict for pair in result.comparisons] == ["inconclusive", "a_better", "a_better"]
+    assert result.choice.could_be_best == ("a", "b")
+
+
+def test_small_tables_and_gates_get_every_round():
+    assert schedule_for(4_999) == schedule_for(10**6, gate=True) == Schedule(10, stops_early=False)
+
+
+def collapsing(mean):
+    """Far the best in the first round, and then far the worst."""
+    return np.r_[mean - 5, np.full(9, mean + 20)][:, None]
+
+
+def test_a_settled_pair_reopens_when_the_later_fits_of_its_winner_collapse():
+    rounds, _, result = run(3, {"linear": 0, "net_a": collapsing(0), "net_b": collapsing(0.1)}, margin=0)
+    assert rounds["linear"] > 1
+    assert result.choice.learner == "linear"
+    assert "b_better" not in [pair.verdict for pair in result.comparisons if pair.a == "linear"]
+
+
+def test_a_run_that_ends_before_the_loser_has_caught_up_names_no_winner_with_the_worse_mean():
+    losses = {"linear": np.full((10, 1), 10), "net": collapsing(10)}
+    noise = np.random.default_rng(4).random((2, 10, ROWS))
+    learners = {
+        name: lambda split, values=means + extra: Prediction(values[split.repeat, split.test])
+        for (name, means), extra in zip(losses.items(), noise, strict=True)
+    }
+    whole = from_learners(Sample(Target(np.zeros(ROWS))), learners, "mae")
+    scores = whole.scores.assign(stop_early=True)
+    result = result_of(
+        Evidence(scores[scores.repeat < scores.learner.map({"linear": 1, "net": 2})], whole.rows)
+    )
+    (pair,) = result.comparisons
+    assert (result.choice.learner, pair.verdict, pair.p_value) == ("linear", "inconclusive", 1)
+    assert (
+        pair.interval[0]
+        < result.means["linear"] - result.means["net"]
+        < 0
+        < pair.difference
+        < pair.interval[1]
+    )
+
 
 BASE = np.full(10, 0.3)
 NOISE = stats.zscore(np.random.default_rng(0).normal(size=10), ddof=1)
 
 
 def going_on(scores, **options):
+    """After ten of thirty random splits."""
     (grid,) = grids(from_scores(scores, stop_early=True, n_splits=30))
-    return set(unsettled(grid, Analysis(**options)))
+    return set(after_round(grid, Analysis(**options)).to_fit)
 
 
-@pytest.mark.parametrize(
-    ("recipe", "expected"),
-    [
-        ({"scheme": "subsample"}, (10, 15, 20, 25)),
-        ({"splits": 10}, ()),
-        ({"scheme": "kfold", "folds": 4, "repeats": 5}, (12, 16)),
-        ({"scheme": "kfold", "folds": 20}, ()),
-        ({"scheme": "5x2"}, ()),
-        ({"scheme": "disjoint", "splits": 20}, ()),
-    ],
-)
-def test_looks_come_after_whole_repeats_of_random_splits(recipe, expected):
-    assert looks(drawn(numbers(400), **recipe)) == expected
+def test_on_a_fixed_design_a_learner_stops_once_all_its_pairs_are_settled():
+    random = np.random.default_rng(5)
+    losses = {
+        name: mean + random.normal(size=(30, ROWS)) for name, mean in {"a": 9, "b": 9.1, "far": 20}.items()
+    }
+    learners = {
+        name: lambda split, values=values: Prediction(values[split.repeat, split.test])
+        for name, values in losses.items()
+    }
+    whole = from_learners(Sample(Target(np.zeros(ROWS))), learners, "mae", scheme="subsample")
+    (grid,) = grids(Evidence(whole.scores[whole.scores.split < 10].assign(stop_early=True), whole.rows))
+    assert after_round(grid, Analysis(margin=0)).to_fit == {"a": 10, "b": 10}
+    assert after_round(grid, Analysis(margin=0, baseline="far")).to_fit == {}
 
 
-@pytest.mark.parametrize(
-    ("gap", "spread", "stops"),
-    [(0.2, 0.02, True), (0.035, 0.02, False), (0, 0.02, True), (0, 0.006, False), (0, 0.001, True)],
-    ids=["clear win", "borderline win", "no gap", "equivalence within reach", "clearly equivalent"],
-)
-def test_a_pair_stops_unless_its_verdict_could_change(gap, spread, stops):
-    assert going_on({"a": BASE + gap + spread * NOISE, "b": BASE}) == (set() if stops else {"a", "b"})
-
-
-def test_a_learner_stops_once_all_its_pairs_are_settled():
-    scores = {"a": BASE + 0.045 + 0.02 * NOISE, "b": BASE, "far": BASE + 0.5 + 0.01 * NOISE}
-    assert going_on(scores) == {"a", "b"}
-    assert going_on(scores, baseline="far") == set()
-
-
-def test_a_tie_goes_on_because_one_split_could_end_it():
-    assert going_on({"a": BASE, "b": BASE}) == {"a", "b"}
-
-
-def test_a_pair_with_a_failed_fit_is_settled_as_incomplete():
+def test_a_pair_with_a_failed_fit_needs_no_more():
     assert going_on({"a": [None, *BASE[1:]], "b": BASE + 0.035 + 0.02 * NOISE}) == set()
 
 
-def test_a_gate_that_could_still_turn_keeps_a_settled_verdict_going():
-    scores = {"new": BASE - 0.008 + 0.02 * NOISE, "old": BASE}
-    options = {"baseline": "old", "margin": 0.015}
-    assert going_on(scores, **options) == set()
-    assert going_on(scores, **options, fail_unless_as_good=True) == {"new", "old"}
-
-
-def test_a_lone_learner_or_one_judged_against_an_earlier_run_never_stops():
-    assert going_on({"a": BASE}) == {"a"}
-    assert going_on({"a": BASE + 0.2 + 0.02 * NOISE, "b": BASE}, baseline_run="earlier") == {"a", "b"}
-
-
-def test_a_learner_that_stopped_starts_again_when_its_rival_collapses():
+def test_on_a_fixed_design_a_learner_starts_again_when_its_rival_collapses():
     net = np.r_[BASE - 0.2 + 0.01 * NOISE, np.full(5, 0.9)]
     assert going_on({"net": net, "linear": BASE}) == {"linear"}
     assert going_on({"net": np.r_[net[:10], net[:5]], "linear": BASE}) == set()

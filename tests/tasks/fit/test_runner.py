@@ -19,7 +19,7 @@ from bakeoff.tasks.fit.runner import FitRunner
 from bakeoff.tasks.learners.builtin import BUILTIN
 from bakeoff.tasks.learners.describe import describe
 from bakeoff.tasks.learners.factory import EstimatorFactory
-from bakeoff.tasks.learners.learner import Recipe
+from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.learners.own_code.user_code import UserCode
 from bakeoff.tasks.learners.wrappers import parts_of
 from bakeoff.tasks.load.prepare import dataset_from_memory
@@ -46,7 +46,7 @@ def data_of(X, y, **spec):
 
 
 def fit(use, data, seed=0, preprocess=True, train=TRAIN, test=TEST, **params):
-    recipe = Recipe(cloudpickle.dumps((use, params)), data.sample.target.task, preprocess, ())
+    recipe = Learner(cloudpickle.dumps((use, params)), data.sample.target.task, preprocess, ())
     order = FitRequest("d", "l", 0, train, test, np.arange(2), seed, frozenset({"values"}), None)
     outcome = FitRunner(RunData({"d": data}, {("d", "l"): describe(recipe)})).fit(order)
     assert outcome.status == "ok", outcome.error
@@ -147,7 +147,7 @@ def test_a_sparse_matrix_serves_learners_that_need_a_dense_one_too(name):
 def test_nested_estimators_get_seeds_of_their_own_and_a_lone_one_gets_the_fits_seed():
     def seeds(learner):
         factory = EstimatorFactory(
-            Recipe(cloudpickle.dumps((learner, {})), "classification", True, ()), UserCode((), {})
+            Learner(cloudpickle.dumps((learner, {})), "classification", True, ()), UserCode((), {})
         )
         return [part.random_state for part in parts_of(factory.make(7)) if hasattr(part, "random_state")]
 

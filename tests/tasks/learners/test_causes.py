@@ -1,16 +1,14 @@
 import warnings
 
-import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import OneHotEncoder
 
-from bakeoff.tasks.fit.messages import Data
-from bakeoff.tasks.learners.causes import cause_of, one_line, public_cause, public_warnings
+from bakeoff.tasks.learners.causes import cause_of, warnings_of
+from bakeoff.tasks.learners.learner import ModuleSource
+from bakeoff.tasks.model.errors import FitError, InputError
 
 TABLE = pd.DataFrame({"full name": ["O'Hara, Ms. Ann", "Smith"], "pay": [51234.5, 2.0]})
-DATA = Data(TABLE, ("text", "number"), TABLE, None)
 
 
 def with_values():
@@ -22,54 +20,54 @@ def with_a_written_key():
     raise RuntimeError("the service refused sk-live-abc and hunter2 today")
 
 
-def with_a_reply():
-    reply = "Smith is not a customer"
-    raise RuntimeError(reply)
+def from_a_library():
+    try:
+        float("Smith")
+    except ValueError as error:
+        raise InputError(f"t.csv cannot be read: {error}") from None
 
 
-def with_a_range():
-    raise ValueError("share must be in [0, 1]")
+def from_bakeoff():
+    raise InputError('t.csv, line 5: "Smith" is no number, and the least is -51234.5. Fix the cell.')
+
+
+def of_a_fit():
+    raise FitError("the learner predicted NaN or infinity")
 
 
 @pytest.mark.parametrize(
     ("act", "shown"),
     [
-        (with_values, "ValueError: no luck with *** for ***, who earns ***"),
-        (with_a_written_key, "RuntimeError: the service refused *** and *** today"),
-        (with_a_reply, "RuntimeError"),
-        (with_a_range, "ValueError: share must be in [0, 1]"),
+        (with_values, "ValueError"),
+        (with_a_written_key, "RuntimeError"),
         (lambda: {}["Smith"], "KeyError"),
-        (lambda: {}["full name"], "KeyError: 'full name'"),
-        (
-            lambda: LogisticRegression().fit(TABLE, [0, 1]),
-            "ValueError: could not convert string to float: ***",
-        ),
-        (lambda: LogisticRegression().fit([[np.nan], [1]], [0, 1]), "ValueError: Input X contains NaN."),
-        (
-            lambda: OneHotEncoder().fit(TABLE[:1]).transform(TABLE),
-            "ValueError: Found unknown categories *** in column *** during transform",
-        ),
+        (lambda: LogisticRegression().fit(TABLE, [0, 1]), "ValueError"),
+        (from_a_library, "InputError"),
+        (from_bakeoff, "InputError: t.csv, line ***: *** is no number, and the least is -*** Fix the cell."),
+        (of_a_fit, "the learner predicted NaN or infinity"),
     ],
 )
-def test_only_the_fixed_wording_of_an_error_is_public_and_all_of_it_is_printed(act, shown, capsys):
+def test_only_our_own_words_are_public_and_the_full_text_is_kept(act, shown):
     with pytest.raises((ValueError, RuntimeError, KeyError)) as raised:
         act()
-    assert public_cause(raised.value, {}, DATA) == shown
-    assert str(raised.value).splitlines()[0] in capsys.readouterr().out
+    assert cause_of(raised.value) == shown
+    assert str(raised.value) in cause_of(raised.value).full
 
 
-def test_one_line_is_masked_by_default_and_a_cause_for_the_terminal_is_not():
+def test_an_error_names_the_last_line_of_the_users_code():
     with pytest.raises(ValueError) as raised:
         with_values()
-    assert "Smith" not in one_line(raised.value)
-    assert "Smith" in cause_of(raised.value, {})
+    line = with_values.__code__.co_firstlineno + 2
+    assert (
+        cause_of(raised.value, {"m": ModuleSource(__file__, b"")})
+        == f"ValueError (test_causes.py, line {line})"
+    )
 
 
-def test_warnings_are_masked_in_the_same_way(capsys):
+def test_warnings_are_masked_in_the_same_way():
     with warnings.catch_warnings(record=True, action="always") as caught:
         warnings.warn(f"skipped the row of {TABLE.iat[1, 0]}", stacklevel=1)
         LogisticRegression(max_iter=1).fit(TABLE[["pay"]], [0, 1])
-    own, library = public_warnings(caught, DATA)
-    assert own == "UserWarning: skipped the row of ***"
-    assert library.startswith("ConvergenceWarning: lbfgs failed to converge")
-    assert "skipped the row of Smith" in capsys.readouterr().out
+    own, library = warnings_of(caught, {})
+    assert (own, own.full) == ("UserWarning", "UserWarning: skipped the row of Smith")
+    assert library == "ConvergenceWarning"

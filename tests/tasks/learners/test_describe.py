@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from bakeoff import InputError
 from bakeoff.tasks.learners.describe import describe
 from bakeoff.tasks.learners.fingerprint import Fingerprint
-from bakeoff.tasks.learners.learner import Recipe
+from bakeoff.tasks.learners.learner import Learner
 from tests.running import write
 
 CELL = """
@@ -36,7 +36,7 @@ class Model:
 
 def described(use, *search_path, **keys):
     folders = tuple(map(str, search_path))
-    return describe(Recipe(cloudpickle.dumps((use, {})), "regression", True, folders, **keys))
+    return describe(Learner(cloudpickle.dumps((use, {})), "regression", True, folders, **keys))
 
 
 def key_of_cell(text, file="cell"):

@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 
+import bakeoff
 from bakeoff.cli.parser import parse
 from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.python_options import python_errors, with_python_options
+from bakeoff.tasks.model.notes import option, python_options
 
 
 @pytest.mark.parametrize(
@@ -21,33 +23,29 @@ def test_an_unknown_flag_gets_no_far_suggestion(capsys):
 
 
 @pytest.mark.parametrize(
-    ("message", "in_python"),
+    ("name", "value", "flag", "in_python"),
     [
-        (
-            "Use --splits 2 or more, or --scheme kfold with it.",
-            'Use splits=2 or more, or scheme="kfold" with it.',
-        ),
-        ("Pass --group mouse. Or --no-header.", 'Pass group="mouse". Or header=False.'),
-        ("Pass --drop 'a b,c'.", 'Pass drop=["a b", "c"].'),
-        ("Leave --positive out.", "Leave `positive` out."),
-        (
-            "--test-size: too large. Use --time alone to judge.",
-            "`test_size`: too large. Use `time` alone to judge.",
-        ),
-        ("with --decimal . or --decimal ,", 'with decimal="." or decimal=","'),
-        ("--date-format %d/%m/%Y or not", 'date_format="%d/%m/%Y" or not'),
-        ('No column "a --b" in x--y.csv. Run `bakeoff deploy --cron`.', None),
+        ("splits", 2, "--splits 2", "splits=2"),
+        ("group", "mouse", "--group mouse", 'group="mouse"'),
+        ("group", "2", "--group 2", 'group="2"'),
+        ("header", False, "--no-header", "header=False"),
+        ("independent_rows", True, "--independent-rows", "independent_rows=True"),
+        ("drop", ["a b", "$c"], "--drop 'a b,$c'", 'drop=["a b", "$c"]'),
+        ("drop", "-x", "--drop=-x", 'drop="-x"'),
+        ("test_size", None, "--test-size", "`test_size`"),
+        ("date_format", "%d/%m/%Y", "--date-format %d/%m/%Y", 'date_format="%d/%m/%Y"'),
     ],
 )
-def test_flags_become_python_options(message, in_python):
-    assert with_python_options(message) == (in_python or message)
+def test_each_interface_spells_an_option_its_own_way(name, value, flag, in_python):
+    with python_options():
+        assert option(name, value) == in_python
+    assert option(name, value) == flag
 
 
-def test_a_decorated_function_raises_errors_with_python_options():
-    @python_errors()
-    def compare():
-        raise InputError("Pass --independent-rows.")
-
-    for _ in range(2):
-        with pytest.raises(InputError, match=r"^Pass independent_rows=True\.$"):
-            compare()
+def test_the_notes_and_errors_of_a_python_call_name_python_options(tmp_path):
+    truth, said = np.arange(40) % 2, {"a": np.arange(40) % 3 == 0}
+    report = bakeoff.compare_predictions(truth, said, metric="f1", store=tmp_path)
+    assert "`positive` changes that." in " ".join(report.to_dict()["datasets"][0]["notes"])
+    with pytest.raises(InputError, match=r'no column "a --b"\.') as raised:
+        bakeoff.compare(["linear", "tree"], "sklearn:iris", "a --b", store=tmp_path)
+    assert str(raised.value).endswith("Set it with `target`.")

@@ -59,7 +59,7 @@ def test_a_sweep_makes_one_learner_a_value():
         plan(**with_b({"use": "tree", "sweep": {"max_depth": [1, None]}})).datasets["iris"].learners
     )
     assert list(checked_learners) == ["a", "b[max_depth=1]", "b[max_depth=None]"]
-    assert len({checked_learner.learner.key for checked_learner in checked_learners.values()}) == 3
+    assert len({checked_learner.key for checked_learner in checked_learners.values()}) == 3
 
 
 def test_each_data_set_takes_the_metrics_of_its_task():

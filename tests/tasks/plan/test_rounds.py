@@ -1,9 +1,11 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from bakeoff.tasks.config.request import request_from_values
 from bakeoff.tasks.fit.messages import FitResult
 from bakeoff.tasks.plan.jobs import scored_fit
+from bakeoff.tasks.plan.round_sizes import round_ends
 from bakeoff.tasks.plan.rounds import next_round, with_skipped
 from tests.running import plan_of
 
@@ -27,3 +29,21 @@ def test_a_learner_is_given_up_if_its_first_five_splits_fail_alike_in_whatever_o
             assert statuses == dict.fromkeys(range(started), "error")
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"resampling": {"scheme": "subsample"}}, (10, 15, 20, 25, 30)),
+        ({"resampling": {"splits": 10}}, (10,)),
+        ({"resampling": {"scheme": "kfold", "folds": 4, "repeats": 5}}, (12, 16, 20)),
+        ({"resampling": {"scheme": "kfold", "folds": 20}}, (20,)),
+        ({"resampling": {"scheme": "5x2"}}, (10,)),
+        ({"resampling": {"scheme": "disjoint", "splits": 12}}, (12,)),
+        ({"resampling": {"scheme": "subsample"}, "baseline": "tree", "fail_if_worse": True}, (30,)),
+        ({"resampling": {"scheme": "subsample"}, "baseline_run": "previous"}, (30,)),
+    ],
+)
+def test_stop_early_looks_after_whole_repeats_and_never_under_a_gate(options, expected):
+    plan = plan_of(request_from_values(VALUES | options | {"stop_early": True}, {}))
+    assert round_ends(plan.datasets["iris"], plan.config) == expected

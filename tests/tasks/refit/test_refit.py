@@ -39,7 +39,7 @@ def test_a_refit_on_a_splits_training_rows_is_the_evaluated_model_and_holds_noth
     split = planned.split(0)
     known = data.features.iloc[split.train]
     model = refitted(
-        planned.learners[name].learner,
+        planned.learners[name],
         Data(known, data.kinds, known, data.sample.take(split.train)),
         known.reset_index(drop=True),
         split.seed,

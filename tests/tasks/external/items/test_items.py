@@ -112,7 +112,7 @@ REFUSED = {
     "two prompts": (
         pd.concat([LONG.assign(prompt="x"), LONG.assign(prompt="y")]),
         {},
-        '--learner-column "prompt"',
+        "--learner-column prompt",
     ),
     "no id": (LONG.drop(columns="id"), {}, "--id"),
     "two groups": (LONG.assign(topic=LONG.model), {"group": "topic"}, 'several values of "topic"'),

@@ -186,9 +186,12 @@ REFUSED = {
     "two outputs": (shuffled(id=IDS, model="m", y=Y, p=GOOD, q=POOR), '--predictors "p" or --predictors "q"'),
     "models under another name": (
         pd.DataFrame({"variant": np.repeat(list("abc"), 60), "y": np.tile(Y, 3), "p": np.tile(GOOD, 3)}),
-        '--learner-column "variant"',
+        "--learner-column variant",
     ),
-    "features": (shuffled(y=GOOD, rooms=Y + 2, predicted=POOR), '"rooms" may be features.*"predicted"'),
+    "features": (
+        shuffled(y=GOOD, rooms=Y + 2, predicted=POOR),
+        '"rooms" may be features.*--predictors predicted',
+    ),
     "training rows": (shuffled(set=np.repeat(["train", "test"], 30), y=Y, p=GOOD), "training rows"),
 }
 

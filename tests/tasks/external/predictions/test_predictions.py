@@ -87,7 +87,7 @@ def test_ids_and_bookkeeping_are_set_aside_and_named():
 
 def test_an_id_that_repeats_is_no_predictor_of_numbers_and_suggests_a_group_if_it_has_few_values():
     evidence = read({"patient_id": np.arange(40) // 8, "y": NUMBERS, "m": NUMBERS + 1})
-    assert list(means(evidence)) == ["m"] and '--group "patient_id"' in evidence.warnings[0]
+    assert list(means(evidence)) == ["m"] and "--group patient_id" in evidence.warnings[0]
 
 
 @pytest.mark.parametrize(

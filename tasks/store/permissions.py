@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class Readers:
+class FilePermissions:
     """Who may read the data, beside its owner."""
 
     everyone: bool = False
@@ -21,25 +21,25 @@ class Readers:
         return 0o666 if self.everyone else 0o660 if new_files_group == self.group else 0o600
 
 
-def readers_of(sources: Iterable[str]) -> Readers:
+def permissions_of(sources: Iterable[str]) -> FilePermissions:
     """Those who may read all of these tables. What came from memory or a URL is the owner's alone."""
-    limited = {readers for readers in map(_readers, sources) if not readers.everyone}
+    limited = {permissions for permissions in map(_permissions, sources) if not permissions.everyone}
     if not limited:
-        return Readers(everyone=True)
-    return limited.pop() if len(limited) == 1 else Readers()
+        return FilePermissions(everyone=True)
+    return limited.pop() if len(limited) == 1 else FilePermissions()
 
 
-def _readers(source: str) -> Readers:
+def _permissions(source: str) -> FilePermissions:
     if source.lower().startswith("sklearn:"):
-        return Readers(everyone=True)
+        return FilePermissions(everyone=True)
     try:
         path = Path(source).expanduser().resolve()
         needs = [(path.stat(), stat.S_IROTH), *((folder.stat(), stat.S_IXOTH) for folder in path.parents)]
     except OSError:
-        return Readers()
+        return FilePermissions()
     closed = [(found, bit) for found, bit in needs if not found.st_mode & bit]
     if not closed:
-        return Readers(everyone=True)
+        return FilePermissions(everyone=True)
     # The group's bit stands three places above that for everyone.
     groups = {found.st_gid if found.st_mode & bit << 3 else None for found, bit in closed}
-    return Readers(group=groups.pop() if len(groups) == 1 else None)
+    return FilePermissions(group=groups.pop() if len(groups) == 1 else None)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from bakeoff.tasks.model.report import Design
+
 SplitterName = Literal["random", "folds", "disjoint", "time_blocks", "holdout"]
 """A key of ``SPLITTERS`` in ``tasks/split``."""
 MethodName = Literal["overlapping", "five_by_two", "independent", "time_blocks", "held_out", "one_score"]
@@ -42,6 +44,14 @@ class Scheme:
     """The settings that the user may not change."""
     keeps_time_order: bool = False
     can_stop_early: bool = False
+    runs_in_rounds: bool = False
+    """Whether the size of the data, and not the user, sets how many repeats there may be."""
+    has_item_scores: bool = False
+    """Whether the stored predictions are the scores of single items."""
+
+    @property
+    def has_blocks_in_time(self) -> bool:
+        return self.method == "time_blocks"
 
     @property
     def judges_predictors(self) -> bool:
@@ -61,6 +71,7 @@ ADAPTIVE = Scheme(
     splitter="folds",
     fixed={"folds": 3, "repeats": 10},
     can_stop_early=True,
+    runs_in_rounds=True,
 )
 SUBSAMPLE = Scheme(
     name="subsample",
@@ -120,6 +131,7 @@ ITEMS = Scheme(
     description="one set of test items",
     method="held_out",
     t_test=Wording("paired t-test on items", "the paired t-test on the scores of single items"),
+    has_item_scores=True,
 )
 SUMMARY = Scheme(
     name="summary", description="one score for each learner", method="one_score", t_test=PAIRED_T
@@ -134,3 +146,24 @@ SCHEMES = {
 def scheme_named(name: str) -> Scheme:
     """For wording a stored report, which a later release with more schemes may have written."""
     return SCHEMES.get(name) or Scheme(name=name, description="{splits} splits", method="overlapping")
+
+
+def scheme_of(design: Design) -> Scheme:
+    return scheme_named(design.scheme)
+
+
+def scheme_of_results(
+    holds: Literal["scores", "predictions", "items"],
+    splits: int = 1,
+    folds: int = 1,
+    *,
+    share_rows: bool = True,
+) -> Scheme:
+    """The scheme behind results that were made elsewhere, from their splits and the folds of a repeat."""
+    if splits == 1:
+        return {"scores": SUMMARY, "predictions": HOLDOUT, "items": ITEMS}[holds]
+    if not share_rows:
+        return DISJOINT
+    if holds == "scores" and (folds, splits) == (2, 10):
+        return FIVE_BY_TWO
+    return KFOLD if folds > 1 else SUBSAMPLE
