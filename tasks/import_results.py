@@ -79,19 +79,6 @@ def import_results(
         return write_report(statistics(write_scores(record, folder)))
 
 
-def import_file(
-    command: str,
-    source: str,
-    reading: type[How],
-    read: Callable[[Table, How], Evidence],
-    options: Mapping[str, Any],
-    place: Place,
-) -> Report:
-    return import_files(
-        command, [source], reading, lambda tables, how: read(tables[source], how), options, place
-    )
-
-
 def import_files(
     command: str,
     sources: Sequence[str],
@@ -107,7 +94,7 @@ def import_files(
     spelling = checked(Reading, of_file, place)
 
     def read_all(how: How) -> Evidence:
-        return read({source: read_table(source, spelling) for source in sources}, how)
+        return read({source: read_table(source, spelling, keep_text=True) for source in sources}, how)
 
     return import_results(command, sources, reading, read_all, others, place, is_named="name" in options)
 

@@ -10,7 +10,8 @@ from bakeoff.api.options import IN_MEMORY, given_options
 from bakeoff.result import Report
 from bakeoff.tasks import import_results
 from bakeoff.tasks.config.checks import as_argument
-from bakeoff.tasks.external.scores.scores import ScoresOptions, read_scores
+from bakeoff.tasks.external.scores.scores import ScoresOptions, read_score_files, read_scores
+from bakeoff.tasks.external.tools.cv_results import tested_share
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.notes import python_options
 from bakeoff.tasks.tables.frames import as_pandas
@@ -33,15 +34,18 @@ def _is_cross_validation(result: Any) -> bool:
 
 @python_options()
 def compare_scores(table: Any, **options: Any) -> Report:
-    """Analyse scores made elsewhere: a path, a DataFrame, or a dict.
+    """Analyse scores made elsewhere: a path or one for each learner, a DataFrame, a fitted search or a dict.
 
     The dict holds columns, as ``cv_results_`` does, or each learner's result of ``cross_validate``.
     """
     options = given_options(options)
-    if isinstance(table, str | os.PathLike):
+    if hasattr(table, "cv_results_"):
+        table, options = table.cv_results_, given_options({"test_size": tested_share(table)}) | options
+    paths = table if isinstance(table, list | tuple) else [table]
+    if paths and all(isinstance(path, str | os.PathLike) for path in paths):
         return Report(
-            import_results.import_file(
-                "scores", os.fspath(table), ScoresOptions, read_scores, options, as_argument
+            import_results.import_files(
+                "scores", list(map(os.fspath, paths)), ScoresOptions, read_score_files, options, as_argument
             )
         )
     try:

@@ -45,7 +45,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from bakeoff.tasks.privacy.redact import redact_text
         from bakeoff.tasks.report.text.escape import printable
 
-        print(f"error: {printable(redact_text(str(error)))}", file=sys.stderr)
+        # A message lists its choices on indented lines. Any other line break is the user's text.
+        lines = map(printable, redact_text(str(error)).split("\n  "))
+        print("error:", "\n  ".join(lines), file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         kept = " Finished fits are kept: the same command goes on from there."

@@ -8,6 +8,7 @@ import pandas as pd
 
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.tables.cells.cells import as_text
+from bakeoff.tasks.tables.cells.numbers import are_whole
 from bakeoff.tasks.tables.frames import TEXT
 from bakeoff.tasks.tables.table import Table
 
@@ -19,6 +20,16 @@ def texts(table: Table, column: str, keep_na: bool = False) -> pd.Series:
         np.array([*(as_text(label).strip() for label in labels.tolist()), ""], dtype=object)[codes],
         dtype=object,
     )
+
+
+def keys_of(table: Table, column: str, keep_na: bool = False) -> pd.Series:
+    """Names and ids as they are written: 3.10 is not 3.1. But where that joins none, 7.0 and 07 are 7."""
+    labels = texts(table, column, keep_na)
+    if column not in table.written:
+        return labels
+    written = table.written[column].reset_index(drop=True).str.strip().astype(object).where(labels != "", "")
+    is_plain = are_whole(table.frame[column].to_numpy(np.float64)) and written.nunique() == labels.nunique()
+    return labels if is_plain else written
 
 
 def refuse_empty(table: Table, column: str, cells: pd.Series, what: str) -> None:

@@ -1,7 +1,6 @@
 """Per-row results in one or more files, divided into one part for each learner."""
 
-import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -9,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.external.cells import refuse_empty, stem, texts
-from bakeoff.tasks.external.scores.names import LEARNER_NAMES
+from bakeoff.tasks.config.config import table_name
+from bakeoff.tasks.external.cells import keys_of, refuse_empty, texts
+from bakeoff.tasks.external.roles import MatchedRoles, keys_in
 from bakeoff.tasks.metrics import known_metric
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.tables.cells.text import fold, words_of
 from bakeoff.tasks.tables.table import Table
@@ -44,7 +43,7 @@ class TablePart:
         return texts(self.table, column).iloc[self.rows]
 
     def filled(self, column: str, what: str) -> pd.Series:
-        cells = self.texts(column)
+        cells = keys_of(self.table, column).iloc[self.rows]
         refuse_empty(self.table, column, cells, what)
         return cells
 
@@ -61,12 +60,14 @@ class TableEvidence(Evidence):
 
 
 def whole_files(tables: Mapping[str, Table]) -> list[TablePart]:
-    """A part for each path, named by its file, or by its folder too where files have the same name."""
-    stems = [stem(table) for table in tables.values()]
-    folders = [PurePosixPath(path).parent.name for path in tables]
-    both = [f"{folder}/{name}".lstrip("/") for folder, name in zip(folders, stems, strict=True)]
-    names = next((each for each in (stems, folders, both) if len(set(each) - {""}) == len(tables)), None)
-    if names is None:
+    """A part for each path, named by its file or, where files have one name, by what differs in the paths."""
+    names = [table_name(table.name) for table in tables.values()]
+    if len(set(names)) < len(names):
+        paths = [(*PurePosixPath(path).parent.parts, name) for path, name in zip(tables, names, strict=True)]
+        names = [
+            "/".join(part for part in path if not all(part in other for other in paths)) for path in paths
+        ]
+    if len(set(names) - {""}) < len(names):
         raise InputError(f"The files {quoted(tables)} would give two learners one name. Rename one of them.")
     return [
         TablePart(name, table, np.arange(len(table)))
@@ -74,8 +75,10 @@ def whole_files(tables: Mapping[str, Table]) -> list[TablePart]:
     ]
 
 
-def by_learner(part: TablePart, column: str) -> list[TablePart]:
-    codes, names = pd.factorize(part.filled(column, "learner"))
+def by_learner(part: TablePart, roles: MatchedRoles) -> list[TablePart]:
+    labels = keys_in(part.table, roles, "learner").iloc[part.rows]
+    refuse_empty(part.table, roles.columns["learner"][0], labels, "learner")
+    codes, names = pd.factorize(labels)
     check_count(part.table, len(names))
     return [TablePart(name, part.table, part.rows[codes == code]) for code, name in enumerate(names)]
 
@@ -92,29 +95,6 @@ def find_column(table: Table, name: str | None) -> str | None:
     if name is None or name in table.kinds:
         return name
     return next((own for own in table.kinds if fold(own) == fold(name) != ""), None)
-
-
-def column_named(
-    table: Table, names: Collection[str], taken: Collection[str | None], flag: str
-) -> str | None:
-    """The one free column with one of these names, which may end in "name", "id" or "number"."""
-    found = [
-        own
-        for own in table.kinds
-        if own not in taken and re.sub(r"(?<=.)(name|id|number)$", "", fold(own)) in names
-    ]
-    return only_one(table, found, flag)
-
-
-def learner_column(table: Table, taken: Collection[str | None]) -> str | None:
-    return column_named(table, LEARNER_NAMES.split(), taken, option("learner_column"))
-
-
-def only_one(table: Table, candidates: Sequence[str], flag: str) -> str | None:
-    if len(candidates) > 1:
-        choices = " or ".join(f'{flag} "{name}"' for name in candidates)
-        raise InputError(f"{table.name} can be read in {len(candidates)} ways. Choose one with {choices}.")
-    return candidates[0] if candidates else None
 
 
 def is_named_as_id(name: str) -> bool:

@@ -46,7 +46,7 @@ def read_target(
         raise InputError(
             f"{about} holds dates. Turn them into numbers, or name another column with {option('target')}."
         )
-    task, reason = (spec.task, "as asked") if spec.task else _inferred(table, name, features)
+    task, reason = (spec.task, "as asked") if spec.task else inferred_task(table, name, features)
     if task == "regression":
         values = table.numbers(name)
         labels = pd.Series(np.where(np.isfinite(values), values, np.nan))
@@ -90,7 +90,7 @@ def _are_few_whole_numbers(values: pd.Series) -> bool:
     return len(distinct) <= min(MAX_NUMBERED_CLASSES, len(values) / 2) and not (distinct % 1).any()
 
 
-def _inferred(table: Table, name: str, features: Any) -> tuple[Task, str]:
+def inferred_task(table: Table, name: str, features: Any) -> tuple[Task, str]:
     cells = table.cells[name]
     if cells.kind != "number":
         return "classification", f'because "{name}" holds labels'

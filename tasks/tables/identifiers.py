@@ -10,7 +10,7 @@ from bakeoff.tasks.tables.cells.cells import sample_of
 from bakeoff.tasks.tables.cells.numbers import are_whole
 from bakeoff.tasks.tables.cells.text import words_of
 
-ID_WORDS = frozenset(["id", "uuid", "guid", "uid", "identifier", "key", "no", "nr", "number", "#"])
+ID_WORDS = frozenset(["id", "uuid", "guid", "uid", "identifier"])
 ROW_NAMES = frozenset(
     ["index", "idx", "row", "rows", "rownames", "rowname", "rownum", "rownumber", "unnamed"]
 )

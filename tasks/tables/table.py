@@ -47,6 +47,8 @@ class Table:
     """The column to predict, where the source says so."""
     examples: Mapping[str, pd.Series] = field(default_factory=dict)
     """Evenly spaced cells of each column, as the source has them. Their index is their position."""
+    written: Mapping[str, pd.Series] = field(default_factory=dict)
+    """The text of the columns that were read as numbers, if the caller asked to keep it."""
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -141,10 +143,12 @@ def _whole(values: pd.Series) -> pd.Series:
     return values
 
 
-def read_table(source: str | os.PathLike[str], reading: Reading | None = None) -> Table:
+def read_table(
+    source: str | os.PathLike[str], reading: Reading | None = None, keep_text: bool = False
+) -> Table:
     """Read a path, an fsspec URL or ``sklearn:NAME``."""
     hints = Hints.of(reading) if reading else Hints()
-    return table_from_grid(*read_grid(os.fspath(source), hints), hints)
+    return table_from_grid(*read_grid(os.fspath(source), hints), hints, keep_text)
 
 
 def table_from_frame(frame: pd.DataFrame, name: str, reading: Reading | None = None) -> Table:
@@ -160,7 +164,7 @@ def grid_of(frame: pd.DataFrame) -> Grid:
     return Grid([text.tidy(own) for own in names], columns, is_typed=True)
 
 
-def table_from_grid(name: str, grid: Grid, hints: Hints) -> Table:
+def table_from_grid(name: str, grid: Grid, hints: Hints, keep_text: bool = False) -> Table:
     if not grid.columns or not len(grid.columns[0]):
         raise InputError(
             f"{name} has no {'rows' if grid.columns else 'cells'}. Give a table with data in it."
@@ -189,7 +193,14 @@ def table_from_grid(name: str, grid: Grid, hints: Hints) -> Table:
     examples = {
         own: stored.iloc[rows].set_axis(rows) for own, stored in zip(names, grid.columns, strict=True)
     }
-    return Table(name, cells, grid.place, (*grid.notes, *notes), grid.has_nulls, grid.target, examples)
+    written = {
+        column: stored
+        for column, stored in zip(names, columns, strict=True)
+        if keep_text and is_text(stored) and cells[column].kind == "number"
+    }
+    return Table(
+        name, cells, grid.place, (*grid.notes, *notes), grid.has_nulls, grid.target, examples, written
+    )
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -7,14 +7,16 @@ from bakeoff.cli.output import show_report
 from bakeoff.tasks.config.checks import as_flag
 from bakeoff.tasks.external.items.items import ItemsOptions, read_items
 from bakeoff.tasks.external.predictions.predictions import PredictionsOptions, read_predictions
-from bakeoff.tasks.external.scores.scores import ScoresOptions, read_scores
+from bakeoff.tasks.external.scores.scores import ScoresOptions, read_score_files
 from bakeoff.tasks.external.tools.harness import with_logs_of_folders
-from bakeoff.tasks.import_results import import_file, import_files
+from bakeoff.tasks.import_results import import_files
 
 
 def scores(options: dict[str, Any]) -> int:
     source, as_json = options.pop("source"), options.pop("json", False)
-    return show_report(import_file("scores", source, ScoresOptions, read_scores, options, as_flag), as_json)
+    return show_report(
+        import_files("scores", source, ScoresOptions, read_score_files, options, as_flag), as_json
+    )
 
 
 def predictions(options: dict[str, Any]) -> int:

@@ -45,7 +45,7 @@ _ITEMS: Flags = {
 COMMANDS = {
     "scores": Command(
         "analyse scores that were made elsewhere",
-        "FILE",
+        "FILE...",
         {"scores": _SCORES, "verdict": VERDICT, "output": NAME_AND_STORE, "reading the file": READING},
         "results",
     ),

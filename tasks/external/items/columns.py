@@ -11,13 +11,11 @@ from bakeoff.tasks.config.options import Names, Options
 from bakeoff.tasks.external.cells import holds_numbers, texts
 from bakeoff.tasks.external.parts import (
     TablePart,
-    column_named,
     find_column,
     is_named_as_id,
-    learner_column,
-    only_one,
     why_no_learner,
 )
+from bakeoff.tasks.external.roles import match_roles, only_one
 from bakeoff.tasks.external.scores.cells import STATUSES
 from bakeoff.tasks.external.tools import harness
 from bakeoff.tasks.metrics import known_metric
@@ -28,12 +26,11 @@ from bakeoff.tasks.tables.cells.text import fold, words_of
 from bakeoff.tasks.tables.identifiers import id_reason
 from bakeoff.tasks.tables.table import Table
 
-_DATASET_NAMES = {"benchmark", "dataset", "task", "suite"}
 _ITEM_NAMES = {"item", "question", "problem", "example", "qid"}
 _SAMPLE_NAMES = {"sample", "repeat", "rep", "seed", "epoch", "trial", "run", "attempt"}
 _HIGHER = {"score", "correct", "pass", "passed", "success", "solved", "resolved", "match", "em", "acc"}
 _HIGHER |= {"reward", "rating", "grade", "win", "bleu", "rouge"}
-_LOWER = {"error", "loss", "wer", "cer", "wrong", "incorrect"}
+_LOWER = {"error", "loss", "wer", "cer", "wrong", "incorrect", "nll"}
 _NEUTRAL = {"is", "exact", "norm", "at", "k", "judge", "test", "final", "mean"}
 _AS_NUMBER = dict.fromkeys(["true", "yes", "pass", "passed", "correct"], 1.0)
 _AS_NUMBER |= dict.fromkeys(["false", "no", "fail", "failed", "incorrect", "wrong"], 0.0)
@@ -87,12 +84,12 @@ def read_item_file(part: TablePart, dataset: str, options: ItemsOptions, is_alon
     taken: set[str | None] = {*given.values(), *(find_column(table, name) for name in options.learners)}
     taken |= {find_column(table, name) for name in options.by}
     taken |= {name for name in table.kinds if is_log and harness.is_own_key(name)}
-    learner = given.get("learner_column") or learner_column(table, taken)
+    named = {role: (given[f"{role}_column"],) for role in ("learner", "dataset") if f"{role}_column" in given}
     # HumanEval and others call the item task_id.
-    ids = {name for name in table.kinds if fold(name) == "taskid"}
-    benchmark = given.get("dataset_column") or column_named(
-        table, _DATASET_NAMES, taken | ids, option("dataset_column")
+    roles = match_roles(
+        table, {"learner": "", "dataset": ""}, named, taken, lambda _, name: fold(name) != "taskid"
     )
+    learner, benchmark = roles.first("learner"), roles.first("dataset")
     taken |= {learner, benchmark}
     item = given.get("id") or ("doc_id" if is_log else _id_column(table, taken))
     if item is None and (learner or not is_alone):
@@ -113,7 +110,8 @@ def read_item_file(part: TablePart, dataset: str, options: ItemsOptions, is_alon
     keys = items[["dataset", "id"]]
     if score:
         keys = keys.assign(learner=part.filled(learner, "model").to_numpy() if learner else part.name)
-        used, scores = [score], keys.assign(score=_scores(part, score), metric=score)
+        metric, sign = harness.meaning_of(score) if is_log else (score, 1)
+        used, scores = [score], keys.assign(score=sign * _scores(part, score), metric=metric)
     else:
         used = _learner_columns(table, free, options.learners)
         scores = pd.concat(keys.assign(learner=name, score=_scores(part, name), metric="") for name in used)
@@ -128,9 +126,7 @@ def _id_column(table: Table, taken: set[str | None]) -> str | None:
     ids = [name for name in free if is_named_as_id(name)]
     # sample_id and run_id may number an item's samples, so any other id comes first.
     others = [name for name in ids if not _SAMPLE_NAMES.intersection(words_of(name))]
-    return only_one(
-        table, others or [name for name in free if fold(name) in _ITEM_NAMES] or ids, option("id")
-    )
+    return only_one(table, others or [name for name in free if fold(name) in _ITEM_NAMES] or ids, "id")
 
 
 def _holds_scores(table: Table, name: str) -> bool:
@@ -168,7 +164,7 @@ def _score_column(table: Table, free: Sequence[str], options: ItemsOptions, is_l
                 f"{option('score_column', named[0])}, and {option('learner_column')} if a column names the "
                 f"models. If {quoted(others)} are models, list them with {option('learners')}."
             )
-    found = only_one(table, named or numeric, option("score_column"))
+    found = only_one(table, named or numeric, "score_column")
     if found is None:
         raise InputError(
             f"{table.name} has no column with one number for each item. Name it with "

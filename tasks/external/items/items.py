@@ -30,13 +30,14 @@ def read_items(tables: Mapping[str, Table], options: ItemsOptions) -> TableEvide
     records = records[records["learner"].isin(learners)]
     scores: list[Score] = []
     metrics: dict[str, None] = {}
+    checks_hashes = all(map(harness.has_stable_hashes, tables.values()))
     rows, ids, notes = {}, {}, {}
     for label, own in records.groupby("dataset", sort=False):
         dataset = str(label)
         metric, higher = _metric(dataset, own, options)
         metrics[f"{metric} ({'higher' if higher else 'lower'} is better)"] = None
         ids[dataset], means, most_samples = _means(own, learners)
-        if all("doc_hash" in table.kinds for table in tables.values()):
+        if checks_hashes:
             _by_item(files, dataset, ids[dataset], "doc_hash", option("id"))
         groups = None
         if options.group is not None:

@@ -9,11 +9,12 @@ from bakeoff.tasks.external.cells import holds_numbers, texts
 from bakeoff.tasks.external.parts import TablePart, find_column, is_named_as_id, why_no_learner
 from bakeoff.tasks.external.predictions.labels import Classes
 from bakeoff.tasks.external.predictions.outputs import OutputColumns, gather, is_named_as_output
-from bakeoff.tasks.load.target import MAX_NUMBERED_CLASSES
+from bakeoff.tasks.load.target import MAX_NUMBERED_CLASSES, inferred_task
 from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Task
+from bakeoff.tasks.tables.cells.numbers import are_whole
 from bakeoff.tasks.tables.cells.text import NO_NUMBER, words_of
 from bakeoff.tasks.tables.identifiers import id_reason
 from bakeoff.tasks.tables.table import Table
@@ -153,24 +154,23 @@ def gap_in(part: TablePart, columns: OutputColumns, true_labels: Sequence[str]) 
 
 
 def task_of(part: TablePart, truth: str, outputs: Sequence[tuple[TablePart, OutputColumns]]) -> Task:
-    """Numbers are classes where there are two of them, or where the predictors name the same few."""
-    table, rows = part.table, part.rows
+    """The rule of ``compare``, unless the predictions are probabilities of classes, or cannot be labels."""
+    table = part.table
     if any(columns.by_class for _, columns in outputs) or not holds_numbers(table, truth):
         return "classification"
-    values = np.unique(table.numbers(truth)[rows]) if table.kinds[truth] == "number" else None
-    if values is None:
+    if table.kinds[truth] != "number":
         return "classification" if texts(table, truth).nunique() <= MAX_NUMBERED_CLASSES else "regression"
-    if len(values) <= 2 and (values == values.round()).all():
-        return "classification"
-    numbered_from_the_start = values[0] in (0, 1) and (np.diff(values) == 1).all()
-    if not numbered_from_the_start and len(values) > min(MAX_NUMBERED_CLASSES, len(rows) / 2):
+    said = [output.table.frame[columns.own] for output, columns in outputs if columns.own]
+    has_fractions = any(cells.dtype.kind == "f" and not are_whole(cells.to_numpy()) for cells in said)
+    if has_fractions and table.frame[truth].nunique() > 2:
         return "regression"
-    for own, columns in outputs:
-        if columns.own is None or own.table.kinds[columns.own] != "number":
-            continue
-        named = own.table.frame[columns.own].to_numpy(np.float64)[own.rows]
-        named = named[np.isfinite(named)]
-        known = np.isin(named, values)
-        if (named[~known] % 1 != 0).any() or known.sum() < 0.75 * len(named):
-            return "regression"
-    return "classification"
+    task = inferred_task(table, truth, pd.DataFrame(index=table.frame.index))[0]
+    values = table.frame[truth].dropna()
+    may_be_classes = MAX_NUMBERED_CLASSES < values.nunique() <= len(values) / 2 and not has_fractions
+    if may_be_classes and all(cells.dropna().isin(values).all() for cells in said):
+        raise InputError(
+            f'{table.name}: "{truth}" has {values.nunique():,} whole numbers, and every prediction is one of '
+            f"them. Say what they are with {option('task', 'classification')} or "
+            f"{option('task', 'regression')}."
+        )
+    return task

@@ -79,7 +79,7 @@ def refuse_copies_without_id(keys: pd.DataFrame, truth: TablePart, column: str) 
     copies = int(np.gcd.reduce(counts))
     if _repeats(keys).nunique() > 1:
         sign = "has several repeats"
-    elif "fold" in keys and copies > 1:
+    elif "fold" in keys and copies > 1 and not keys["fold"].is_unique:
         lengths = (len(codes) // times for times in range(2, copies + 1) if copies % times == 0)
         shortest = min((n for n in lengths if (codes[n:] == codes[:-n]).all()), default=0)
         is_cyclic = shortest > 2 * len(counts)

@@ -59,10 +59,6 @@ def join(sources: Sequence[PredictionFile]) -> Joined:
             )
         warnings.append(f"Ids that {first.part.table.name} does not have are left out: {quoted(extra)}.")
     has_truth = first.part.table.labels(truth).notna().to_numpy()[first.part.rows]
-    if not has_truth.any():
-        raise InputError(
-            f'{first.part.table.name}: column "{truth}" is empty. Name the truth with {option("truth")}.'
-        )
     if not has_truth.all():
         warnings.append(f'Rows with no "{truth}" are left out: {(~has_truth).sum():,} of {len(has_truth):,}.')
     kept = (at >= 0) & has_truth[at]
@@ -73,7 +69,11 @@ def join(sources: Sequence[PredictionFile]) -> Joined:
         at = _positions(own, cases)
         if source is not first and source.truth:
             _check_same_truth(
-                _taken(true_part, at >= 0), truth, _taken(source.part, at[at >= 0]), source.truth
+                _taken(true_part, at >= 0),
+                truth,
+                _taken(source.part, at[at >= 0]),
+                source.truth,
+                cases["id"][at >= 0],
             )
         if (at >= 0).all():
             outputs |= {name: (_taken(source.part, at), each) for name, each in source.predictors.items()}
@@ -156,7 +156,9 @@ def _truths(part: TablePart, column: str) -> list[str]:
     return list(cells.map({label: spelling_free(label) for label in cells.unique()}))
 
 
-def _check_same_truth(one: TablePart, column: str, other: TablePart, other_column: str) -> None:
+def _check_same_truth(
+    one: TablePart, column: str, other: TablePart, other_column: str, ids: pd.Series
+) -> None:
     differs = np.array(_truths(one, column)) != np.array(_truths(other, other_column))
     if differs.any() and one.table.kinds[column] == other.table.kinds[other_column] == "number":
         # One tool may have written the truth in single precision.
@@ -165,6 +167,7 @@ def _check_same_truth(one: TablePart, column: str, other: TablePart, other_colum
     if differs.any():
         at = int(differs.argmax())
         raise InputError(
-            f'{one.place(at)} and {other.place(at)} have the same id, but "{column}" differs. Check '
-            f"{option('id')}. If only one file has the true outcomes, name it with {option('truth_file')}."
+            f'The "{column}" of id {ids.iloc[at]} differs between {one.place(at)} and {other.place(at)}. '
+            f"Check {option('id')}. If only one file has the true outcomes, name it with "
+            f"{option('truth_file')}."
         )

@@ -13,16 +13,14 @@ from bakeoff.tasks.external.parts import (
     TablePart,
     by_learner,
     check_count,
-    column_named,
     find_column,
     is_named_as_id,
-    learner_column,
-    only_one,
     whole_files,
 )
-from bakeoff.tasks.external.predictions.columns import chosen_predictors, predictors_in
+from bakeoff.tasks.external.predictions.columns import AN_ID, chosen_predictors, predictors_in
 from bakeoff.tasks.external.predictions.labels import Classes
 from bakeoff.tasks.external.predictions.outputs import OutputColumns
+from bakeoff.tasks.external.roles import MatchedRoles, match_roles, only_one
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
@@ -51,8 +49,7 @@ class PredictionsOptions(Options):
 
 
 _TRUTH_FILE_WORDS = {"solution", "solutions", "truth", "answers", "gold"}
-_FOLD_NAMES = {"fold", "kfold", "cvfold", "resample"}
-_REPEAT_NAMES = {"repeat", "repetition", "rep"}
+_ROLE_NAMES = {"learner": "", "variant": "", "id": "", "repeat": "", "fold": "resample"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,20 +84,28 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Predi
     solution = _truth_file(dict(zip(tables, files, strict=True)), options)
     first = solution or files[0]
     true_cells = texts(first.table, first.table.column(options.truth, option("truth")))
+    if not true_cells.any():
+        raise InputError(
+            f'{first.table.name}: column "{options.truth}" is empty. Name the truth with {option("truth")}.'
+        )
     classes = Classes(sorted(set(true_cells) - {""}), [])
     sources: list[PredictionFile] = []
     aside: dict[str, str] = {}
     for file in [first, *(file for file in files if file is not first)]:
         table = file.table
         truth = table.column(options.truth, option("truth")) if solution in (None, file) else None
-        learner, keys = _roles(table, truth, classes, options, must_pair=len(files) > 1)
-        used = {
-            truth,
-            learner,
-            *keys.values(),
-            *(find_column(table, n) for n in (options.group, options.weight, *options.by)),
-        }
-        free = [name for name in table.kinds if name not in used]
+        roles = _roles(table, truth, classes, options, must_pair=len(files) > 1)
+        learner = roles.first("learner")
+        keys = {role: name for role in ("id", "repeat", "fold") if (name := roles.first(role))}
+        free = roles.free
+        if outputs := tuple(roles.tool.outputs.split()):
+            others = [name for name in free if not (name.startswith(outputs) or classes.is_true(name))]
+            others = [name for name in others if name not in options.predictors]
+            aside |= {
+                name: AN_ID if is_named_as_id(name) else f"no prediction of {roles.tool.name}"
+                for name in others
+            }
+            free = [name for name in free if name not in others]
         if file is solution:
             sources.append(PredictionFile(file, truth, keys, {}))
             aside |= dict.fromkeys(free, "in the truth's file")
@@ -110,7 +115,7 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Predi
         aside |= reasons
         if is_wide and len(found) == 1 and not options.predictors:
             _refuse_stacked_learners(file, str(truth), list(reasons), next(iter(found)))
-        for part in by_learner(file, learner) if learner else [file]:
+        for part in by_learner(file, roles) if learner else [file]:
             if len(found) > 1 and not is_wide:
                 _refuse_unclear_output(table, found, files)
             named = found if is_wide or len(found) > 1 else dict.fromkeys([part.name], *found.values())
@@ -151,47 +156,53 @@ def _truth_file(files: Mapping[str, TablePart], options: PredictionsOptions) -> 
 
 def _roles(
     table: Table, truth: str | None, classes: Classes, options: PredictionsOptions, must_pair: bool
-) -> tuple[str | None, dict[str, str]]:
-    """The column that names learners, and the key columns."""
-    given = (options.learner_column, options.id, options.repeat_column, options.fold_column)
-    learner, row_id, repeat, fold = (find_column(table, name) for name in given)
-    others = (options.group, options.weight, *options.by, *options.predictors)
-    taken = {truth, learner, row_id, repeat, fold, *(find_column(table, name) for name in others)}
-    if options.learner_column is None:
-        # A column "model" that holds numbers or classes is one model's predictions.
-        outputs = {
-            name
-            for name in table.kinds
-            if not is_named_as_id(name)
-            and (holds_numbers(table, name) or any(map(classes.is_true, texts(table, name).unique()[:100])))
-        }
-        learner = learner_column(table, taken | outputs)
-    if options.fold_column is None:
-        fold = column_named(table, _FOLD_NAMES, taken, option("fold_column")) or _labelled(
-            table, "Fold", taken
+) -> MatchedRoles:
+    def suits(role: str, name: str) -> bool:
+        """A column "model" that holds numbers or classes is one model's predictions."""
+        if role != "learner" or is_named_as_id(name):
+            return True
+        return not (
+            holds_numbers(table, name) or any(map(classes.is_true, texts(table, name).unique()[:100]))
         )
-    if options.repeat_column is None:
-        repeat = column_named(table, _REPEAT_NAMES, taken, option("repeat_column"))
-        repeat = repeat or _labelled(table, "Repeat", taken)
-    splits = [name for name in (learner, repeat, fold) if name]
-    if options.id is not None:
-        row_id = table.column(options.id, option("id"))
-    elif splits or must_pair:
-        named = [name for name in table.kinds if name not in {*taken, *splits} and is_named_as_id(name)]
+
+    asked = {"learner": options.learner_column, "repeat": options.repeat_column, "fold": options.fold_column}
+    given = {role: (column,) for role, name in asked.items() if (column := find_column(table, name))}
+    given |= {"id": (table.column(options.id, option("id")),)} if options.id else {}
+    others = {truth, *(find_column(table, name) for name in (options.group, options.weight, *options.by))}
+    predictors = [column for name in options.predictors if (column := find_column(table, name))]
+    matched = match_roles(table, _ROLE_NAMES, given, {*others, *predictors}, suits)
+    roles = dict(matched.columns)
+    if not options.fold_column:
+        roles |= _resamples(table, [*roles.get("fold", ()), *matched.free])
+    splits = [roles[role][0] for role in ("learner", "repeat", "fold") if role in roles]
+    if "id" not in roles and (splits or must_pair):
+        named = [name for name in matched.free if name not in splits and is_named_as_id(name)]
         ids = [name for name in named if _names_rows(table, name, splits, truth)]
-        if named and not ids and must_pair:
-            ids = named
-        row_id = (
-            ids[0] if ids and not (must_pair or learner or repeat) else only_one(table, ids, option("id"))
-        )
-    keys = {"id": row_id, "repeat": repeat, "fold": fold}
-    return learner, {role: name for role, name in keys.items() if name}
+        # Between learners, a truth that differs is a fault to report, and no reason to drop the id.
+        ids = ids or [
+            name
+            for name in named
+            if must_pair or ("learner" in roles and _names_rows(table, name, splits, None))
+        ]
+        may_differ = must_pair or "learner" in roles or "repeat" in roles
+        roles |= {"id": (str(only_one(table, ids if may_differ else ids[:1], "id")),)} if ids else {}
+    used = {name for columns in roles.values() for name in columns}
+    free = [name for name in table.kinds if name in (*matched.free, *predictors) and name not in used]
+    return MatchedRoles(matched.tool, roles, free)
 
 
-def _labelled(table: Table, word: str, taken: set[str | None]) -> str | None:
-    """tidymodels writes Fold01 and Repeat1 in columns that it calls id and id2."""
-    free = (name for name in ("id", "id2") if name in table.kinds and name not in taken)
-    return next((name for name in free if texts(table, name).str.fullmatch(rf"{word}\d+").all()), None)
+def _resamples(table: Table, names: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """rsample names its splits in the columns id and id2, as in Repeat1, Fold01 or Bootstrap01."""
+    roles: dict[str, tuple[str, ...]] = {}
+    for name in (name for name in names if name in ("id", "id2")):
+        labels = texts(table, name)
+        if (labels == "Apparent").any():
+            raise InputError(
+                f'{table.name}: the rows whose "{name}" is Apparent are training rows. Remove them.'
+            )
+        if labels.str.fullmatch(r"(Repeat|Fold|Bootstrap|Resample|Slice)\d+").all():
+            roles["repeat" if labels.iloc[0].startswith("Repeat") else "fold"] = (name,)
+    return roles
 
 
 def _names_rows(table: Table, name: str, splits: Sequence[str], truth: str | None) -> bool:
@@ -222,7 +233,7 @@ def _refuse_unclear_output(
     """Several outputs in a file are several learners only where no other file has the same names."""
     others = (file.table for file in files if file.table is not table)
     if len(files) == 1 or any(name in other.kinds for other in others for name in found):
-        only_one(table, list(found), option("predictors"))
+        only_one(table, list(found), "predictors")
 
 
 def _with_chosen_predictors(sources: Sequence[PredictionFile], wanted: Sequence[str]) -> list[PredictionFile]:

@@ -106,7 +106,7 @@ def _by_colon(table: Table, names: Sequence[str], classes: Classes) -> dict[str,
 def _by_prefix(table: Table, names: Sequence[str], classes: Classes) -> dict[str, dict[str, str]]:
     """Columns such as prob_cat and prob_dog, or cat and dog, by prefix and class.
 
-    pred_0 and pred_1 could be two models, so columns must be called probabilities or add up to 1.
+    pred_0 and pred_1 could be two models, so those must be called probabilities or add up to 1.
     """
     families: dict[str, dict[str, str]] = {}
     for name in names:
@@ -124,6 +124,8 @@ def _by_prefix(table: Table, names: Sequence[str], classes: Classes) -> dict[str
             if np.mean(np.isclose(totals, 1, atol=0.05) | np.isclose(totals, 100, atol=5)) > 0.5:
                 return True
         has_others = any(name.startswith(prefix) and name not in columns for name in names)
-        return bool(_PROBABILITY_WORDS.intersection(words_of(prefix))) and not has_others
+        names_words = not any(label.isdigit() for label in families[prefix])
+        words = _PROBABILITY_WORDS | (_PREDICTION_WORDS if names_words else set())
+        return bool(words.intersection(words_of(prefix))) and not has_others
 
     return {prefix: each for prefix, each in families.items() if are_probabilities(prefix, each.values())}

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pandas as pd
 
 from bakeoff.tasks.external.cells import texts
-from bakeoff.tasks.external.scores.names import is_no_score, role_named
+from bakeoff.tasks.external.roles import role_named
+from bakeoff.tasks.external.scores.names import ROLE_NAMES, is_no_score
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.tables.cells.cells import Cells, Spelling, read_cells
 from bakeoff.tasks.tables.cells.text import fold
@@ -25,17 +26,18 @@ STATUSES = {word: status for status, words in _WORDS_OF_STATUS.items() for word 
 _SUCCEEDED = {"1": "ok", "true": "ok", "yes": "ok", "0": "error", "false": "error", "no": "error"}
 _NUMBER = r"[-+−]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?\s?%?"
 _SPREAD = rf"(?:±|\+/?-|\$?\\pm\$?)\s*{_NUMBER}|\(\s*(?:±|\+/?-)?\s*{_NUMBER}\s*\)"
-_SCORE = re.compile(rf"[*_$]*({_NUMBER})[*_$]*\s*(?:{_SPREAD})?[*_$†]*")
+# MLflow writes '-0.1, so that a spreadsheet does not take the cell for a formula.
+_SCORE = re.compile(rf"'?[*_$]*({_NUMBER})[*_$]*\s*(?:{_SPREAD})?[*_$†]*")
 
 
 def with_header(table: Table) -> Table:
     """A first row such as ``fold,0.01,0.1`` looks like data, but its first cell shows it to be the header."""
-    if list(table.kinds) != numbered(len(table.kinds)) or not role_named(texts(table, "1")[0]):
+    if list(table.kinds) != numbered(len(table.kinds)) or not role_named(texts(table, "1")[0], ROLE_NAMES):
         return table
     columns = [texts(table, name) for name in table.kinds]
     names = distinct_names(column[0] for column in columns)
     cells = {name: _read_again(column[1:]) for name, column in zip(names, columns, strict=True)}
-    return replace(table, cells=cells, place=lambda row: table.place(row + 1), notes=())
+    return replace(table, cells=cells, place=lambda row: table.place(row + 1), notes=(), written={})
 
 
 def _read_again(written: pd.Series) -> Cells:
@@ -52,7 +54,9 @@ def with_plain_scores(table: Table) -> Table:
         distinct = set(written) - {""}
         scores = {cell: found[1] for cell in distinct if (found := _SCORE.fullmatch(cell))}
         failures = {cell: "" for cell in distinct if STATUSES.get(fold(cell), "ok") != "ok"}
-        always_failed = distinct == failures.keys() and not (role_named(name) or is_no_score(name))
+        always_failed = distinct == failures.keys() and not (
+            role_named(name, ROLE_NAMES) or is_no_score(name)
+        )
         if always_failed or len(scores) > len(distinct - failures.keys()) / 2:
             cleaned = written.map(scores | failures).fillna(written)
             if (cleaned != written).any():
@@ -65,7 +69,8 @@ def statuses(table: Table, column: str, role: str) -> pd.Series:
     written = texts(table, column)
     words = written.map(fold)
     if role == "errors":
-        return words.isin(["", "0", "false", "no", "none", "na", "nan", "ok"]).map(
+        # R writes an empty list of messages as character(0) or list().
+        return words.isin(["", "0", "false", "no", "none", "na", "nan", "ok", "character0", "list"]).map(
             {True: "ok", False: "error"}
         )
     found = words.map(STATUSES | {"": "ok"} | (_SUCCEEDED if role == "success" else {}))

@@ -1,31 +1,28 @@
 """Sort the columns of a table of scores by what the options and their names say about them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from bakeoff.tasks.external.cells import holds_numbers, texts
+from bakeoff.tasks.external.roles import ColumnsByRole, MatchedRoles, match_roles
 from bakeoff.tasks.external.scores import names
 from bakeoff.tasks.external.scores.cells import STATUSES
 from bakeoff.tasks.external.scores.names import UNNAMED_METRIC
 from bakeoff.tasks.external.scores.options import ScoresOptions
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.external.tools.exports import SCIKIT_LEARN, Tool
 from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.tables.cells.text import fold, words_of
 from bakeoff.tasks.tables.identifiers import id_reason
 from bakeoff.tasks.tables.table import Table
 
-ColumnsByRole = Mapping[str, tuple[str, ...]]
-"""By role, the columns that together have it."""
 SPLIT_ROLES = ("repeat", "fold", "split", "seed")
 
 
 @dataclass(frozen=True)
 class ColumnKinds:
-    tool: str
-    """The tool whose export this is, or empty."""
-    roles: ColumnsByRole
+    matched: MatchedRoles
     measures: dict[str, str]
     """The columns that are named for a metric, each with that metric."""
     learners: list[str]
@@ -35,29 +32,24 @@ class ColumnKinds:
     words: list[str]
     """The columns of text whose names say nothing."""
 
+    @property
+    def roles(self) -> ColumnsByRole:
+        return self.matched.columns
+
 
 def columns_of(table: Table, options: ScoresOptions) -> ColumnKinds:
     roles = _chosen_roles(table, options)
     wanted = {name.strip().casefold() for name in options.learners}
     learners = [name for name in table.kinds if name.casefold() in wanted and "learner" not in roles]
     learners = learners if len(learners) >= len(wanted) else []
-    free = [name for name in table.kinds if name not in learners and not _has_role(name, roles)]
-    spelled = {fold(name) for name in table.kinds}
-    tool = next((tool for tool in names.TOOLS if spelled >= set(tool.marks.split())), names.Tool("", ""))
-    for role, spellings in tool.roles.items():
-        if found := tuple(name for name in free if fold(name) in spellings.split()):
-            roles.setdefault(role, found)
-            free = [name for name in free if name not in found]
-    roles.pop("none", None)
-    named = {name: ranked for name in free if (ranked := _role_of(table, name, tool.name))}
-    for name in sorted(named, key=named.__getitem__):
-        roles.setdefault(named[name][0], (name,))
-    free = [name for name in free if name not in named and table.kinds[name] != "date"]
+    matched = match_roles(table, names.ROLE_NAMES, roles, learners, partial(_suits, table))
+    by_cells = {name: role for name in matched.free if (role := _role_by_cells(table, name, matched.tool))}
+    roles = {role: (name,) for name, role in reversed(by_cells.items())} | dict(matched.columns)
+    free = [name for name in matched.free if name not in by_cells and table.kinds[name] != "date"]
     numbers = [name for name in free if holds_numbers(table, name) and not _is_index(table, name)]
     words = [name for name in free if not holds_numbers(table, name) and texts(table, name).nunique() > 1]
     return ColumnKinds(
-        tool.name,
-        roles,
+        replace(matched, columns=roles),
         _measures(table, roles, numbers, options.metric),
         learners,
         [name for name in numbers if not names.metric_named(name) and _may_hold_scores(table, name)],
@@ -65,40 +57,38 @@ def columns_of(table: Table, options: ScoresOptions) -> ColumnKinds:
     )
 
 
-def _has_role(name: str, roles: ColumnsByRole) -> bool:
-    return any(name in columns for columns in roles.values())
-
-
 def _chosen_roles(table: Table, options: ScoresOptions) -> dict[str, tuple[str, ...]]:
-    roles: dict[str, tuple[str, ...]] = {}
-    for role in ("dataset", "learner", "split", "repeat", "fold", "score"):
-        given = getattr(options, f"{role}_column") or ()
-        for column in table.columns((given,) if isinstance(given, str) else given, option(f"{role}_column")):
-            if _has_role(column, roles):
-                raise InputError(f'Two options name the column "{column}" of {table.name}. Give it one role.')
-            roles[role] = (*roles.get(role, ()), column)
-    return roles
+    given = {
+        role: getattr(options, f"{role}_column")
+        for role in ("dataset", "learner", "split", "repeat", "fold", "score")
+    }
+    return {
+        role: tuple(table.columns((named,) if isinstance(named, str) else named, option(f"{role}_column")))
+        for role, named in given.items()
+        if named
+    }
 
 
-def _role_of(table: Table, name: str, tool: str) -> tuple[str, int] | None:
-    """The column's role and its rank among rivals for that role, if its cells suit the role."""
-    cells, found = table.frame[name], names.role_named(name)
-    if found and found[0] == "status" and fold(name) == "state":
-        return found if texts(table, name).map(fold).isin(STATUSES).any() else None
-    if found and found[0] in ("learner", "success", "errors") and has_fractions(table, name):
+def _suits(table: Table, role: str, name: str) -> bool:
+    if role == "status" and fold(name) == "state":
+        return bool(texts(table, name).map(fold).isin(STATUSES).any())
+    if role in ("learner", "success", "errors") and has_fractions(table, name):
         # In a wide table, "model" may be the name of a learner. "success" may be a rate.
-        return found if found[0] == "learner" and any(map(names.metric_named, table.kinds)) else None
-    if found:
-        return found
-    last = len(names.ROLE_NAMES) * 1000
+        return role == "learner" and any(map(names.metric_named, table.kinds))
+    return True
+
+
+def _role_by_cells(table: Table, name: str, tool: Tool) -> str | None:
     if not holds_numbers(table, name) and table.kinds[name] != "date":
         if fold(name) in ("error", "errors"):
-            return "errors", last
+            return "errors"
         labels = [label for label in texts(table, name).unique() if not names.is_summary(label)]
-        return ("split", last) if labels and all(map(names.is_numbered_split, labels)) else None
+        return "split" if labels and all(map(names.is_numbered_split, labels)) else None
     # Joined results of cross_validate keep their row numbers, which start again for each learner.
-    is_row_number = words_of(name)[:1] in (["unnamed"], ["level"], ["index"]) and not cells.is_unique
-    return ("split", last) if tool == names.SCIKIT_LEARN and is_row_number else None
+    is_row_number = (
+        words_of(name)[:1] in (["unnamed"], ["level"], ["index"]) and not table.frame[name].is_unique
+    )
+    return "split" if tool is SCIKIT_LEARN and is_row_number else None
 
 
 def has_fractions(table: Table, name: str) -> bool:
@@ -130,9 +120,11 @@ def _measures(table: Table, roles: ColumnsByRole, numbers: list[str], asked: str
     held_out = {
         name: metric for name, metric in found.items() if set(words_of(name)) & {*names.HELD_OUT_WORDS}
     }
-    if any(metric in held_out.values() for name, metric in found.items() if name not in held_out):
-        # Beside "val_accuracy", the columns "accuracy" and "loss" are training scores.
-        found = held_out
+    if held_out:
+        # Beside "val_mae", the columns "mae" and "loss" are training scores, unless the user asks for one.
+        found = held_out | {
+            name: found[name] for name in exact if found.get(name) not in (None, *held_out.values())
+        }
     unnamed = [name for name in found if found[name] == UNNAMED_METRIC]
     specific = {name: metric for name, metric in found.items() if name not in unnamed}
     if "metric" in roles and unnamed and not exact:

@@ -1,21 +1,22 @@
 """A table of scores in any shape, turned into one entry for each score, and a line that says so."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from bakeoff.tasks.external.cells import refuse_empty, texts
+from bakeoff.tasks.external.roles import ColumnsByRole, MatchedRoles, keys_in
 from bakeoff.tasks.external.scores.cells import statuses, with_header, with_plain_scores
-from bakeoff.tasks.external.scores.columns import SPLIT_ROLES, ColumnKinds, ColumnsByRole, columns_of
+from bakeoff.tasks.external.scores.columns import SPLIT_ROLES, ColumnKinds, columns_of
 from bakeoff.tasks.external.scores.names import (
     HELD_OUT_WORDS,
-    PYCARET,
     TRAINING_WORDS,
     UNNAMED_METRIC,
     is_summary,
 )
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.external.scores.shapes import shape_of
+from bakeoff.tasks.external.tools.exports import NO_TOOL, Tool
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import counted, listed, quoted
@@ -23,7 +24,7 @@ from bakeoff.tasks.tables.cells.text import fold
 from bakeoff.tasks.tables.table import Table
 
 MIN_ITEMS = 20
-_LABELS = ("dataset", "learner", "variant", *SPLIT_ROLES, "session", "metric")
+_LABELS = ("dataset", "learner", *SPLIT_ROLES, "session", "metric")
 _NUMBERS = ("n_train", "n_test", "fit_seconds")
 _STATUS_ROLES = ("status", "success", "errors")
 
@@ -35,15 +36,18 @@ class Entries:
     roles: ColumnsByRole
     set_aside: tuple[str, ...] = ()
     """The rows that were not read, each kind as a phrase."""
-    tool: str = ""
+    tool: Tool = NO_TOOL
 
 
 def entries_of(table: Table, options: ScoresOptions) -> Entries:
     table = with_plain_scores(with_header(table))
     columns = columns_of(table, options)
     _refuse_items(table, columns)
-    shape = shape_of(table, columns, options.metric)
-    keys, set_aside = _held_out_rows(table, _keys(table, shape.roles), shape.roles)
+    shape, tool = shape_of(table, columns, options), columns.matched.tool
+    keys = _keys(table, replace(columns.matched, columns=shape.roles))
+    is_parent = tool.parent_rows(table) if tool.parent_rows else pd.Series(False, keys.index)
+    keys, set_aside = _held_out_rows(table, keys[~is_parent], shape.roles)
+    set_aside += [counted(int(is_parent.sum()), "parent run")] if is_parent.any() else []
     parts = []
     for name, meaning in shape.meanings.items():
         said = {role: label for role, label in meaning.items() if label != UNNAMED_METRIC or role not in keys}
@@ -51,10 +55,9 @@ def entries_of(table: Table, options: ScoresOptions) -> Entries:
         own_status = [own for own in table.kinds if fold(own) == fold(f"{said.get('learner')} status")]
         parts.append(part.assign(status=statuses(table, own_status[0], "status")) if own_status else part)
     frame = _with_folds(pd.concat(parts).reset_index(names="row"))
-    if columns.tool == PYCARET:
-        # PyCaret writes 0 for every metric of a fit that failed.
+    if tool.zeros_mean_failure:
         frame["score"] = frame["score"].mask((frame["score"] == 0).groupby(frame["row"]).transform("all"))
-    return Entries(frame, shape.roles, tuple(set_aside), columns.tool)
+    return Entries(frame, shape.roles, tuple(set_aside), tool)
 
 
 def _refuse_items(table: Table, columns: ColumnKinds) -> None:
@@ -77,18 +80,12 @@ def items_error(table: Table, count: int, column: str) -> InputError:
     )
 
 
-def _keys(table: Table, roles: ColumnsByRole) -> pd.DataFrame:
+def _keys(table: Table, matched: MatchedRoles) -> pd.DataFrame:
     """What each row says about its scores."""
-    keys = pd.DataFrame(index=table.frame.index)
-    for role in (role for role in _LABELS if role in roles):
-        # A learner may be named after a setting such as None.
-        first, *rest = (texts(table, name, keep_na=role == "learner") for name in roles[role])
-        keys[role] = first.str.cat(pd.concat(rest, axis=1), sep=" ").str.strip() if rest else first
-    if "variant" in keys:
-        variant = keys.pop("variant")
-        if "learner" in keys:
-            varies = variant.groupby(keys["learner"]).transform("nunique") > 1
-            keys["learner"] = keys["learner"].mask(varies, (keys["learner"] + " " + variant).str.strip())
+    roles = matched.columns
+    keys = pd.DataFrame(
+        {role: keys_in(table, matched, role) for role in _LABELS if role in roles}, table.frame.index
+    )
     for role in (role for role in _NUMBERS if role in roles):
         keys[role] = table.numbers(roles[role][0])
     for role in (role for role in _STATUS_ROLES if role in roles):

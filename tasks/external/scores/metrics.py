@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.external.scores.entries import Entries
-from bakeoff.tasks.external.scores.names import SCIKIT_LEARN, UNNAMED_METRIC, metric_named
+from bakeoff.tasks.external.scores.names import UNNAMED_METRIC, metric_named
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.metrics import Metric, known_metric
 from bakeoff.tasks.model.errors import InputError
@@ -48,7 +48,7 @@ def measured(table: Table, entries: Entries, options: ScoresOptions) -> Measured
             warnings.append(f"For {name}, {side} is better. {outcome}.")
             metric, higher = (None, flag) if alone else (metric, higher)
         elif higher is None:
-            higher = True if flag is None and entries.tool == SCIKIT_LEARN else flag
+            higher = True if flag is None and entries.tool.negates_losses else flag
         if higher is None:
             if part["decides"].any():
                 raise InputError(_no_direction(table, str(name), part["dataset"].nunique()))
@@ -78,12 +78,19 @@ def _named(entries: Entries, asked: str | None) -> tuple[pd.DataFrame, str | Non
         unclear = (UNNAMED_METRIC, wanted.removeprefix("neg_"))
         names = {name: wanted if usual in unclear else usual for name, usual in names.items()}
     frame = frame.assign(metric=frame["metric"].map(names))
-    if entries.tool == SCIKIT_LEARN:
-        # scikit-learn negates a loss, even if the user's name for it does not start with neg_.
-        scores = frame.groupby("metric")["score"]
-        negative = scores.min().index[(scores.min() < 0) & (scores.max() <= 0)]
-        losses = [name for name in negative if (metric := known_metric(name)) and not metric.higher_is_better]
-        frame = frame.assign(metric=frame["metric"].replace({name: f"neg_{name}" for name in losses}))
+    if not entries.tool.negates_losses:
+        return frame, wanted
+    # scikit-learn negates a loss, even if the user's name for it does not start with neg_.
+    for name, scores in frame.groupby("metric")["score"]:
+        loss = known_metric(str(name).removeprefix("neg_"))
+        if loss and not loss.higher_is_better and (name != loss.name or scores.min() < 0 >= scores.max()):
+            is_negated, measures = (
+                frame["metric"] == name,
+                frame.columns.intersection(["score", "train_score"]),
+            )
+            frame.loc[is_negated, measures] = 0.0 - frame.loc[is_negated, measures]
+            frame.loc[is_negated, "metric"] = loss.name
+            wanted = loss.name if wanted in (name, f"neg_{loss.name}") else wanted
     return frame, wanted
 
 

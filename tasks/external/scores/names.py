@@ -1,64 +1,21 @@
 """What the name of a column of results says: its role, its metric, or that it holds no scores."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 
+from bakeoff.tasks.external.roles import PREFIX
 from bakeoff.tasks.metrics import known_metric
 from bakeoff.tasks.tables.cells.text import fold, words_of
 
 UNNAMED_METRIC = "score"
 
 
-@dataclass(frozen=True)
-class Tool:
-    """The columns of a tool's export that the general names below would miss or misread."""
-
-    name: str
-    marks: str
-    """A table is this tool's export if it has all of these columns."""
-    roles: Mapping[str, str] = field(default_factory=dict)
-    """By role, its columns. Those of the role ``none`` are set aside."""
-
-
-SCIKIT_LEARN, PYCARET = "scikit-learn", "PyCaret"
-# Column names are in lower case, without punctuation. A "variant" is a setting of a learner, a "session" is
-# one of several scores of a subject, and "errors" counts the errors of a fit.
-TOOLS = (
-    Tool(SCIKIT_LEARN, "fittime scoretime", {"none": "estimator"}),
-    Tool(
-        "tidymodels",
-        "metric estimator",
-        {"learner": "wflowid", "variant": "config", "split": "id id2", "none": "estimator preproc iter"},
-    ),
-    Tool("mlr3", "learnerid resamplingid", {"split": "iteration", "errors": "errors", "none": "nr uhash"}),
-    Tool(
-        "Weka",
-        "keyscheme",
-        {
-            "learner": "keyscheme",
-            "variant": "keyschemeoptions",
-            "repeat": "keyrun",
-            "n_train": "numberoftraininginstances",
-            "n_test": "numberoftestinginstances",
-            "fit_seconds": "elapsedtimetraining",
-        },
-    ),
-    Tool(PYCARET, "prec kappa mcc"),
-    Tool(PYCARET, "mae mse rmse r2 rmsle mape"),
-    Tool("MLflow", "runid status", {"none": "runid experimentid artifacturi sourcetype sourcename user"}),
-    Tool("Weights & Biases", "name state runtime", {"none": "id user tags created sweep"}),
-    Tool("MOABB", "subject session pipeline", {"split": "subject", "session": "session", "none": "channels"}),
-)
-
-LEARNER_NAMES = "learner model classifier algorithm method estimator system wflow"
-"""In any kind of table. Scores have more, which in a table of predictions could be a model's own name."""
-# Of two columns for one role, the one whose name comes first here has the role.
 ROLE_NAMES = {
-    "dataset": "dataset task data problem corpus benchmark",
-    "learner": f"{LEARNER_NAMES} framework regressor algo clf pipeline",
-    "repeat": "repeat repetition rep replicate replication",
-    "fold": "fold cvfold kfold",
+    "dataset": "data problem corpus",
+    "learner": "framework regressor algo clf pipeline",
+    "variant": "",
+    "session": "",
+    "repeat": "replicate replication",
+    "fold": "",
     "split": "split resample cvsplit",
     "seed": "seed randomseed randomstate run trial iteration iter round",
     "metric": "metric measure scoring scorer",
@@ -70,11 +27,7 @@ ROLE_NAMES = {
     "success": "success succeeded ok finished completed",
     "errors": "failed crashed exception traceback errormessage errormsg exitcode returncode",
 }
-_ENDINGS = ("name", "", "id", "number", "no", "num", "index", "idx")
-_ROLE_OF_SPELLING = {
-    name + ending: role for role, names in ROLE_NAMES.items() for name in names.split() for ending in _ENDINGS
-}
-_PREFIX = re.compile(r"^(params\.|tags\.|metrics\.|config[./]|summary[./]|key_|classif\.|regr\.)", re.I)
+"""The roles in a table of scores, with more names for them."""
 _METRIC_SPELLINGS = {
     "auc": "roc areaunderroc",
     "accuracy": "percentcorrect",
@@ -108,20 +61,13 @@ _NO_SCORES = re.compile(
 )
 
 
-def role_named(name: str) -> tuple[str, int] | None:
-    """The role that a column of this name has, and the name's rank among the names for roles."""
-    spelling = fold(_PREFIX.sub("", name))
-    role = _ROLE_OF_SPELLING.get(spelling)
-    return (role, list(_ROLE_OF_SPELLING).index(spelling)) if role else None
-
-
 def metric_named(name: str) -> str | None:
     """The metric of held-out scores that a name stands for, or ``score`` if it names no specific one.
 
     >>> [metric_named(name) for name in ("Test Accuracy (%)", "classif.ce", "result", "train_auc", "forest")]
     ['accuracy', 'error', 'score', None, None]
     """
-    words = [word for word in words_of(_PREFIX.sub("", name)) if word not in HELD_OUT_WORDS]
+    words = [word for word in words_of(PREFIX.sub("", name)) if word not in HELD_OUT_WORDS]
     specific = [word for word in words if word not in _AVERAGE_WORDS | _SCORE_WORDS]
     if not specific and _SCORE_WORDS & set(words):
         return UNNAMED_METRIC

@@ -1,12 +1,15 @@
 """Scores made elsewhere, read into the scores table."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.external.cells import fingerprint, stem
-from bakeoff.tasks.external.parts import check_count
+from bakeoff.tasks.external.parts import check_count, whole_files
+from bakeoff.tasks.external.roles import match_roles
+from bakeoff.tasks.external.scores.columns import SPLIT_ROLES
 from bakeoff.tasks.external.scores.entries import (
     MIN_ITEMS,
     Entries,
@@ -16,6 +19,7 @@ from bakeoff.tasks.external.scores.entries import (
     set_aside,
 )
 from bakeoff.tasks.external.scores.metrics import measured, usual_name, with_deciding_metric
+from bakeoff.tasks.external.scores.names import ROLE_NAMES
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.external.scores.splits import (
     ScoreSplits,
@@ -32,9 +36,9 @@ from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.tables.cells.text import fold
-from bakeoff.tasks.tables.table import Table
+from bakeoff.tasks.tables.table import Table, table_from_frame
 
-__all__ = ["ScoresOptions", "read_scores"]
+__all__ = ["ScoresOptions", "read_score_files", "read_scores"]
 
 MAX_SCORES = 5_000_000
 MAX_USUAL_DATASETS = 200
@@ -80,7 +84,7 @@ def read_scores(table: Table, options: ScoresOptions) -> Evidence:
         ),
         reading=reading_line(
             scores,
-            entries.tool,
+            entries.tool.name,
             [label for label in all_labels if label not in labels],
             set_aside(table, entries, found.frame),
         ),
@@ -173,4 +177,25 @@ def _every_fit(table: Table, frame: pd.DataFrame, splits: dict[str, ScoreSplits]
     cause = cause.mask(fits["zero_auc"].eq(True), "an auc of exactly 0 on every split, which means no score")
     return fits.assign(
         split=fits["number"], status=np.where(finished, "ok", status), error=cause.mask(finished)
+    )
+
+
+def read_score_files(tables: Mapping[str, Table], options: ScoresOptions) -> Evidence:
+    """``tables`` are by their paths. Of several, each has the scores of one learner."""
+    if len(tables) == 1:
+        return read_scores(next(iter(tables.values())), options)
+    files = whole_files(tables)
+    frames = {file.name: file.table.frame for file in files}
+    stacked = pd.concat(frames, names=["file", "position"]).reset_index()
+    by_name, origins = {file.name: file for file in files}, stacked[["file", "position"]].to_numpy()
+    # Where nothing else names the splits, their order in each file does.
+    has_splits = {"dataset", *SPLIT_ROLES} & set(match_roles(files[0].table, ROLE_NAMES, {}).columns)
+    stacked = (
+        stacked.drop(columns="position") if has_splits else stacked.rename(columns={"position": "split"})
+    )
+    table = replace(
+        table_from_frame(stacked, "scores"), place=lambda row: by_name[origins[row, 0]].place(origins[row, 1])
+    )
+    return read_scores(
+        table, options.model_copy(update={"learner_column": ("file", *options.learner_column)})
     )

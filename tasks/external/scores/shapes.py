@@ -6,13 +6,16 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from bakeoff.tasks.external.cells import texts
-from bakeoff.tasks.external.scores.columns import SPLIT_ROLES, ColumnKinds, ColumnsByRole, has_fractions
+from bakeoff.tasks.external.roles import ColumnsByRole
+from bakeoff.tasks.external.scores.columns import SPLIT_ROLES, ColumnKinds, has_fractions
 from bakeoff.tasks.external.scores.names import (
     UNNAMED_METRIC,
     is_numbered_split,
     metric_named,
     owner_and_metric,
 )
+from bakeoff.tasks.external.scores.options import ScoresOptions
+from bakeoff.tasks.metrics import known_metric
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
@@ -37,14 +40,19 @@ class Shape:
     """Whether the user must confirm it, even if no other shape fits."""
 
 
-def shape_of(table: Table, columns: ColumnKinds, metric: str | None) -> Shape:
-    shapes = list(_shapes(table, columns, metric))
+def shape_of(table: Table, columns: ColumnKinds, options: ScoresOptions) -> Shape:
+    shapes = list(_shapes(table, columns, options.metric))
     fitting = [shape for shape in shapes if _fits(table, shape)]
     if not fitting and ("learner" in columns.roles or len(shapes) == 1):
         # The later checks name the rows that do not fit.
         fitting = shapes
     if len(fitting) == 1 and not fitting[0].is_doubtful:
         return fitting[0]
+    if columns.matched.tool.name and columns.measures and not _unit_columns(columns.roles):
+        raise InputError(
+            f"{table.name} has one score for each run, and no column of folds, seeds or data sets, which "
+            f"allows no test. Log a score for each fold, or name such a column with {option('split_column')}."
+        )
     if not fitting:
         raise InputError(
             f"Could not tell which columns of {table.name} hold the learners and the scores. Its columns are "
@@ -58,8 +66,21 @@ def shape_of(table: Table, columns: ColumnKinds, metric: str | None) -> Shape:
     )
     raise InputError(
         f"The column names of {table.name} do not say how to read it. {no_header}{choose_from(choices)}"
-        + f"\n{USE_ITEMS}" * may_be_items
+        + "".join(f"\n  {text}" for text in [*_also_needed(columns, options), *[USE_ITEMS] * may_be_items])
     )
+
+
+def _also_needed(columns: ColumnKinds, options: ScoresOptions) -> Iterator[str]:
+    """What would be asked next, so that one more command is enough."""
+    metrics = [options.metric] if options.metric else list(columns.measures.values())
+    if options.higher_is_better is None and not any(known_metric(metric_named(m) or m) for m in metrics):
+        yield f"Also give {option('higher_is_better', True)} or {option('higher_is_better', False)}."
+    has_design = options.test_size or options.independent or options.same_rows
+    if not has_design and {"split", "seed", "repeat"} & set(columns.roles) and "fold" not in columns.roles:
+        yield (
+            f"Also say how the rows were split: {option('test_size', 'SHARE')}, "
+            f"{option('independent', True)} or {option('same_rows', True)}."
+        )
 
 
 def choose_from(choices: list[tuple[str, str]]) -> str:
@@ -83,7 +104,7 @@ def _shapes(table: Table, columns: ColumnKinds, metric: str | None) -> Iterator[
                     shape,
                     description=f'"{name}" names the learners, and {shape.description}',
                     flags=f"{option('learner_column', name)} {shape.flags}".strip(),
-                    is_doubtful=name not in columns.words,
+                    is_doubtful=name not in columns.words or not columns.matched.tool.name,
                 )
         if "score" not in columns.roles:
             for shape in _learners_in_columns(table, columns, metric):
@@ -171,7 +192,7 @@ def _counts_among(table: Table, names: list[str]) -> list[str]:
 
 def _with_named_rows(table: Table, columns: ColumnKinds, shape: Shape) -> Iterator[Shape]:
     """The shape as it is if its rows are named already, or else with each column that could name them."""
-    is_named = bool(_unit_columns(shape)) and _fits(table, shape)
+    is_named = bool(_unit_columns(shape.roles)) and _fits(table, shape)
     if is_named or "dataset" in shape.roles or not columns.words:
         yield shape
         return
@@ -184,14 +205,13 @@ def _with_named_rows(table: Table, columns: ColumnKinds, shape: Shape) -> Iterat
         )
 
 
-def _unit_columns(shape: Shape) -> list[str]:
-    roles = ("dataset", *SPLIT_ROLES, "session", "metric")
-    return [name for role in roles for name in shape.roles.get(role, ())]
+def _unit_columns(roles: ColumnsByRole) -> list[str]:
+    return [name for role in ("dataset", *SPLIT_ROLES, "session", "metric") for name in roles.get(role, ())]
 
 
 def _fits(table: Table, shape: Shape) -> bool:
     """Whether each fit has one row. Learners in rows must also have several scores, and share a split."""
-    units = _unit_columns(shape)
+    units = _unit_columns(shape.roles)
     learners = [*shape.roles.get("learner", ()), *shape.roles.get("variant", ())]
     keys = pd.DataFrame({name: texts(table, name, keep_na=True) for name in units + learners})
     if not units:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.external.cells import fingerprint, texts
-from bakeoff.tasks.external.scores.columns import ColumnsByRole
+from bakeoff.tasks.external.roles import ColumnsByRole
 from bakeoff.tasks.external.scores.names import is_no_score
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.external.scores.shapes import USE_ITEMS, choose_from
@@ -72,7 +72,7 @@ def refuse_repeats(table: Table, frame: pd.DataFrame, labels: list[str], roles: 
     if name := next((name for name in others if texts(table, name)[rows].nunique() > 1), None):
         remedy = f'They differ in "{name}". {_ways_to_tell_apart(name, roles)}'
         if not labels:
-            remedy += f"\n{USE_ITEMS}"
+            remedy += f"\n  {USE_ITEMS}"
     raise InputError(
         f"{table.name}: {table.place(rows[0])} and {table.place(rows[1])} both hold a score of "
         f'"{second["learner"]}" on {second["dataset"]}{where}. Scores are paired by their split, never by '

@@ -3,14 +3,15 @@
 import ast
 import re
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.external.cells import texts
 from bakeoff.tasks.external.scores.entries import Entries
-from bakeoff.tasks.external.scores.names import SCIKIT_LEARN
 from bakeoff.tasks.external.scores.options import ScoresOptions
+from bakeoff.tasks.external.tools.exports import SCIKIT_LEARN
 from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.privacy.parameters import public_label
 from bakeoff.tasks.tables.table import Table
@@ -87,3 +88,11 @@ def _candidates(table: Table, rows: list[int]) -> list[str]:
     names = [" ".join(name.replace(",", " ").split()) for name in names]
     counts = Counter(names)
     return [name if counts[name] == 1 else f"{name} #{row}" for name, row in zip(names, rows, strict=True)]
+
+
+def tested_share(search: Any) -> float | None:
+    """The share of the rows that each split of a fitted search tested, if it used plain folds."""
+    if search.cv is None or isinstance(search.cv, int) or "KFold" in type(search.cv).__name__:
+        return float(getattr(search.cv, "n_repeats", 1) / search.n_splits_)
+    share = getattr(search.cv, "test_size", None)
+    return share if isinstance(share, float) else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bakeoff.tasks.external.cells import stem
+from bakeoff.tasks.external.cells import stem, texts
 from bakeoff.tasks.external.parts import TablePart
 from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.notes import option
@@ -37,11 +37,25 @@ def model_and_task(path: str) -> tuple[str, str] | None:
     return (Path(path).absolute().parent.name, found[1]) if found else None
 
 
+def meaning_of(column: str) -> tuple[str, int]:
+    """A metric's name and the sign of its scores. "perplexity" holds each item's log-likelihood."""
+    return ("nll", -1) if column == "perplexity" else (column, 1)
+
+
+def has_stable_hashes(table: Table) -> bool:
+    """The hash of a document with an image covers its address in memory, which differs in each run."""
+    documents = (texts(table, name) for name in table.kinds if name.partition(".")[0] == "doc")
+    return "doc_hash" in table.kinds and not any(cells.str.contains(" at 0x").any() for cells in documents)
+
+
 def of_one_filter(part: TablePart, wanted: str | None) -> TablePart:
     """A log has each item once for each filter (a way to extract the answer). Those must not be averaged."""
-    if "filter" not in part.table.kinds:
-        return part
-    filters = part.texts("filter")
+    if "filter" in part.table.kinds:
+        filters = part.texts("filter")
+    else:
+        # Older releases write one filter after another, and do not name them.
+        ids = part.texts("doc_id")
+        filters = (ids.groupby(ids).cumcount() + 1).astype(str)
     if filters.nunique() == 1:
         return part
     if wanted not in set(filters):

@@ -210,6 +210,8 @@ def _written_numbers(cells: pd.Series, mark: str) -> Cells | None:
     filled = without_gaps(cells)
     values = numbers.plain_numbers(filled, mark)
     if values is None:
+        if doubt := numbers.doubt_about_units(filled, mark):
+            return replace(_words(cells), doubt=doubt)
         values = numbers.written_numbers(filled, mark)
     misfits = np.flatnonzero(np.isnan(values) & filled.notna())
     found = replace(_numbers(values, filled), with_na=cells if filled.count() < cells.count() else None)
@@ -246,7 +248,7 @@ def _dates(cells: pd.Series, readings: dict[str, pd.Series]) -> Cells | None:
         example = filled[values.ne(others[0]) & filled.notna()].iloc[0]
         doubt = (
             f"has dates such as {example}, and does not show which part is the day. Say which with "
-            f"{' or '.join(f'--date-format {pattern}' for pattern in readings)}"
+            f"{' or '.join(option('date_format', pattern) for pattern in readings)}"
         )
         return replace(_words(cells), doubt=doubt)
     misfits = np.flatnonzero(values.isna() & filled.notna())

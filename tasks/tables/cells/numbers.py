@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.model.phrases import quoted
 
 EITHER = "either"
 DURATION = re.compile(r"\d{1,4}(?::[0-5]\d){1,2}(?:[.,]\d+)?", re.ASCII)
@@ -101,6 +102,21 @@ def plain_numbers(cells: pd.Series, mark: str) -> FloatArray | None:
         return np.asarray(pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False))
     except pa.ArrowInvalid:
         return None
+
+
+def doubt_about_units(cells: pd.Series, mark: str) -> str | None:
+    """A column must have one unit throughout. A zero needs none, and a currency's sign may be left off."""
+    examples: dict[str, str] = {}
+    for cell in map(str, cells.dropna().unique()):
+        digits, unit = (cell, "") if _NUMBER[mark].fullmatch(cell) else digits_and_unit(cell)
+        if _NUMBER[mark].fullmatch(digits) and digits.strip("+-0.,"):
+            examples.setdefault(unit, cell)
+    if len(examples) < 2 or (len(examples) == 2 and examples.keys() <= {"", *"$€£¥₹"} and "" in examples):
+        return None
+    return (
+        f"has numbers in different units, such as {quoted(list(examples.values())[:2])}. Write them all in "
+        f"one unit, or pass {option('category')} to read them as labels."
+    )
 
 
 def written_numbers(cells: pd.Series, mark: str) -> FloatArray:

@@ -1,5 +1,6 @@
 """Read JSON Lines, or one JSON array of objects. Nested objects become columns named ``outer.inner``."""
 
+import contextlib
 import json
 import re
 from collections.abc import Iterator
@@ -24,6 +25,12 @@ def read_json_lines(source: Source, hints: Hints) -> Grid:
             json.loads(text) if is_array else list(jsonlines.Reader(_lines(text)).iter(skip_empty=True))
         )
     except (ValueError, RecursionError) as error:
+        with contextlib.suppress(json.JSONDecodeError, RecursionError):
+            json.loads(text)
+            raise InputError(
+                f"{source.name} is valid JSON, but not a table. Give an array of objects, or one object a "
+                "line."
+            ) from None
         raise InputError(
             f"{source.name}, line {getattr(error, 'lineno', 1)} is not valid JSON. "
             "Write one whole object on each line; if it is the last, the file may be cut off."

@@ -107,7 +107,7 @@ def test_the_direction_follows_a_known_name_or_the_flag():
 REFUSED = {
     "an unknown direction": (LONG.rename(columns={"correct": "toxicity_score"}), {}, "--lower-is-better"),
     "graded and wide": (WIDE.assign(a=A * 0.5), {}, "--lower-is-better"),
-    "two scores": (LONG.assign(f1=0.5), {}, '--score-column "correct" or --score-column "f1"'),
+    "two scores": (LONG.assign(f1=0.5), {}, "--score-column correct or --score-column f1"),
     "a feature": (WIDE.assign(difficulty=TOPIC % 5), {}, '"difficulty" do not.*--learners'),
     "two prompts": (
         pd.concat([LONG.assign(prompt="x"), LONG.assign(prompt="y")]),

@@ -183,7 +183,7 @@ REFUSED = {
         {"a.csv": shuffled(id=IDS, y=Y, p=GOOD), "b.csv": shuffled(id=IDS, y=1 - Y, p=POOR)},
         '"y" differs',
     ),
-    "two outputs": (shuffled(id=IDS, model="m", y=Y, p=GOOD, q=POOR), '--predictors "p" or --predictors "q"'),
+    "two outputs": (shuffled(id=IDS, model="m", y=Y, p=GOOD, q=POOR), "--predictors p or --predictors q"),
     "models under another name": (
         pd.DataFrame({"variant": np.repeat(list("abc"), 60), "y": np.tile(Y, 3), "p": np.tile(GOOD, 3)}),
         "--learner-column variant",

@@ -139,7 +139,7 @@ def test_a_colon_that_names_no_class_is_part_of_the_predictors_name():
         (np.arange(40) % 5 + 3, np.arange(40) % 5 + 3.25, {}, "mse"),
         (np.arange(40) ** 2, np.arange(40) ** 2 + 1, {}, "mse"),
         (np.arange(40) % 5, np.arange(40) % 4, {}, "error"),
-        (np.arange(200) % 100, np.arange(200) % 97, {}, "error"),
+        (np.arange(200) % 100, np.arange(200) % 97, {"task": "classification"}, "error"),
         (np.arange(40) % 5, np.arange(40) % 4, {"task": "regression"}, "mse"),
         (np.arange(40) % 5, np.arange(40) % 4, {"metric": "mae"}, "mae"),
         (np.arange(40) < 2, np.arange(40) < 3, {}, "balanced_accuracy"),
@@ -147,6 +147,20 @@ def test_a_colon_that_names_no_class_is_part_of_the_predictors_name():
 )
 def test_the_task_follows_the_truth_and_the_predictions(truth, predicted, options, metric):
     assert read({"y": truth, "m": predicted}, **options).scores["metric"].tolist() == [metric]
+
+
+def test_many_whole_numbers_that_are_predicted_as_such_could_be_classes_or_counts():
+    with pytest.raises(InputError, match="--task classification or --task regression"):
+        read({"y": np.arange(200) % 100, "m": np.arange(200) % 97})
+
+
+def test_counts_are_a_regression_so_the_closer_model_wins():
+    random = np.random.default_rng(0)
+    counts = random.poisson(4, 600)
+    close = counts + np.where(counts > 3, -1, 1)
+    wild = np.where(random.random(600) < 0.4, counts, random.integers(0, 11, 600))
+    (found,) = report_of(read({"y": counts, "close": close, "wild": wild})).datasets
+    assert (found.metric, found.choice.learner) == ("mse", "close")
 
 
 def test_a_predictor_that_skips_rows_is_incomplete_and_the_others_keep_every_row():

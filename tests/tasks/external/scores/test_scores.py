@@ -41,7 +41,6 @@ SHAPES = {
     "other names": LONG.set_axis(["Fold ID", "Classifier_Name", "Test Accuracy"], axis=1),
     "unspecific score": LONG.rename(columns={"accuracy": "result"}),
     "metric column": LONG.rename(columns={"accuracy": "value"}).assign(metric="acc"),
-    "unknown learner column": LONG.rename(columns={"model": "Verfahren"}),
     "unknown score column": LONG.rename(columns={"accuracy": "Treffer"}),
     "percent": LONG.assign(accuracy=(100 * LONG["accuracy"]).round(1)),
     "columns of folds": WIDE.set_index("fold")
@@ -72,6 +71,13 @@ def test_every_shape_gives_the_corrected_t_test_of_ten_folds(shape):
         "b",
     )
     assert (pair.difference, pair.p_value) == pytest.approx((0.016, corrected_p(1 / 9)))
+
+
+def test_a_learner_column_of_an_unknown_name_is_asked_about():
+    table = LONG.rename(columns={"model": "Verfahren"})
+    with pytest.raises(InputError, match="--learner-column Verfahren"):
+        read(table)
+    assert result(table, learner_column="Verfahren").comparisons[0].difference == pytest.approx(0.016)
 
 
 @settings(max_examples=8)

@@ -54,15 +54,17 @@ def test_candidates_are_named_by_what_varies_and_score_as_the_search_says(given)
 
 @pytest.mark.parametrize("metric", ["mse", "neg_mean_squared_error"])
 @pytest.mark.parametrize("several", [False, True])
-def test_a_negated_loss_stays_higher_is_better_under_either_name(metric, several):
+def test_a_negated_loss_is_read_as_the_plain_loss_under_either_name(metric, several):
     found = result(in_memory(searched(several)), metric=metric)
-    assert (found.metric, found.higher_is_better, leafy_wins(found)) == ("neg_mse", True, 5)
+    assert (found.metric, found.higher_is_better, leafy_wins(found)) == ("mse", False, 5)
+    negated = searched(several)["mean_test_mse" if several else "mean_test_score"]
+    assert [each.mean for each in found.estimates] == pytest.approx((-negated).tolist())
 
 
 def test_any_of_several_metrics_can_decide():
     found = result(as_a_file(searched(True)), metric="r2")
     assert [each.mean for each in found.estimates] == pytest.approx(searched(True)["mean_test_r2"].tolist())
-    assert [other.metric for other in found.other_metrics] == ["neg_mse"]
+    assert [other.metric for other in found.other_metrics] == ["mse"]
 
 
 def test_the_results_do_not_record_the_splitter_so_the_test_size_is_asked_for():
