@@ -1,5 +1,6 @@
 """The report: what ``report.json`` holds, and all that a renderer may read."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
@@ -142,6 +143,15 @@ class Choice(ReportPart):
     """How much better than ``learner`` the true best can be, at that confidence. Null where it is
     unknown, or would reach past a perfect score."""
 
+    @classmethod
+    def of_verdicts(cls, order: Sequence[str], pairs: "Sequence[Comparison | OverallComparison]") -> "Choice":
+        """The learners that no other beats. ``order`` has the best first."""
+        beaten = {
+            p.b if p.verdict == "a_better" else p.a for p in pairs if p.verdict in ("a_better", "b_better")
+        }
+        kept = [name for name in order if name not in beaten] or order
+        return cls(learner=kept[0], could_be_best=tuple(kept), most_lost=None)
+
 
 class MetricResult(ReportPart):
     """Estimates and comparisons on one metric."""
@@ -219,6 +229,17 @@ class Overall(ReportPart):
     gain_over: str | None = None
     """The reference of the gains: the baseline, or else the learner with the best mean rank."""
     notes: tuple[str, ...] = ()
+    choice: Choice | None = None
+    """Among the learners that finished on some data set, if two or more did."""
+
+    @property
+    def by_mean_rank(self) -> list[str]:
+        return sorted(self.mean_ranks, key=self.mean_ranks.__getitem__)
+
+    def with_choice(self, results: Sequence[MetricResult]) -> "Overall":
+        finished = [name for name in self.by_mean_rank if any(name in result.means for result in results)]
+        choice = Choice.of_verdicts(finished, self.comparisons) if len(finished) > 1 else None
+        return self.model_copy(update={"choice": choice})
 
 
 class Reference(ReportPart):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 from bakeoff.tasks.model.report import FORMAT, DatasetResult, Interval, Report, ReportPart, Verdict
-from bakeoff.tasks.report.text.answers import by_mean_rank, leading_pairs
+from bakeoff.tasks.report.text.answers import leading_pairs
 from bakeoff.tasks.report.text.recommendation import AnyPair
 from bakeoff.tasks.report.text.wording import Compared, pair_label, standing
 
@@ -81,7 +81,7 @@ def _run(report: Report, previous: Report | None) -> PastRun:
         alpha=report.alpha,
         datasets=tuple(_dataset(result, report.baseline) for result in report.datasets),
         overall=tuple(PastVerdict.model_validate(pair, from_attributes=True) for pair in overall),
-        overall_summary=_summary(by_mean_rank(report.overall), overall, report.baseline)
+        overall_summary=_summary(report.overall.by_mean_rank, overall, report.baseline)
         if report.overall
         else "",
         failed_fits=report.fits.failed,

@@ -164,7 +164,10 @@ def read_evidence(folder: Path) -> Evidence:
 
 def read_report(folder: Path) -> Report:
     """The report as it was written, with its files where they are now."""
-    return read_json(folder / REPORT, Report).model_copy(update={"files": files_in(folder)})
+    report = read_json(folder / REPORT, Report)
+    # Releases up to 0.2.0 stored no choice across data sets.
+    overall = report.overall and report.overall.with_choice(report.datasets)
+    return report.model_copy(update={"files": files_in(folder), "overall": overall})
 
 
 def files_in(folder: Path) -> dict[str, str]:

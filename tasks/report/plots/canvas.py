@@ -1,28 +1,29 @@
 """What all plots share: a sheet laid out in points, its style, and its SVG.
 
-Layout is by arithmetic and ticks are plain lines and text, since matplotlib's layout engines and tick
-objects cost more than the drawing. A sheet is about as wide as a phone, so its text can be read there.
+Margins are set by arithmetic, since matplotlib's layout engines cost more than the drawing. A sheet is about
+as wide as a phone, so its text can be read there.
 """
 
 import io
 import math
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
 import matplotlib.backends.backend_svg
-import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D, Bbox, offset_copy
 from rich.cells import cell_len
 
 from bakeoff.tasks.report.plots.svg import BLUE, GREEN, GREY, INK, LINE, ORANGE, WIDTH, Plot
-from bakeoff.tasks.report.plots.ticks import Axis
+from bakeoff.tasks.report.plots.ticks import RoundNumbers
 from bakeoff.tasks.report.text.escape import printable
 from bakeoff.tasks.report.text.labels import labels_for
 
@@ -31,7 +32,6 @@ Lines = Sequence[Sequence[tuple[float, float]]]
 EDGE, ROW, AXIS, KEY = 14, 20, 36, 20
 LETTER = 5.9
 SCORE_AXIS = 58
-TICK = 3.5
 PNG_DPI = 300
 LINE_STYLES: tuple[dict[str, Any], ...] = (
     {"color": BLUE, "marker": "o", "ms": 4},
@@ -49,6 +49,21 @@ _STYLE = {
     "font.sans-serif": ["DejaVu Sans", "Arial"],
     "pdf.fonttype": 42,
     "lines.markersize": 6,
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "axes.titley": 1,  # Else matplotlib measures every axis, to place a title.
+    "axes.facecolor": "none",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    "legend.labelcolor": GREY,
+    "legend.handlelength": 1,
+    "legend.handletextpad": 0.3,
+    "legend.columnspacing": 1,
+    "legend.borderaxespad": 0,
 }
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -82,9 +97,8 @@ class Sheet:
         self.figure = Figure(figsize=(WIDTH / 72, self.height / 72))
         place = (left / WIDTH, bottom / self.height, 1 - (left + right) / WIDTH, height / self.height)
         self.axes: Axes = self.figure.add_axes(place)
-        self.axes.set_axis_off()
-        self.x: Axis | None = Axis()
-        self.y: Axis | None = Axis()
+        self.axes.set(xticks=[], yticks=[])
+        self.axes.spines[:].set_visible(False)
         self._inner_height = height
         self._points = Affine2D().scale(1 / WIDTH, 1 / self.height) + self.figure.transFigure
 
@@ -94,18 +108,29 @@ class Sheet:
         labels = labels_for(names)
         sheet = cls(pitch * len(names), left=room_for(labels), **margins)
         sheet.axes.set_ylim(len(names) - 0.5, -0.5)
-        sheet.y = None
-        for row, label in enumerate(labels):
-            sheet.beside(row, label)
+        sheet.name_rows(dict(enumerate(labels)))
         return sheet
 
-    def beside(self, y: float, text: str) -> None:
-        place = offset_copy(self.axes.get_yaxis_transform(), self.figure, -6, units="points")
-        self.axes.text(0, y, text, ha="right", va="center", transform=place)
+    def name_rows(self, labels: Mapping[Any, str]) -> None:
+        self.axes.set_yticks(list(labels), list(labels.values()), color=INK)
+        self.axes.tick_params("y", length=0, pad=6)
+
+    def x_axis(self, label: str = "", ticks: Mapping[Any, str] | None = None, unit: str = "") -> None:
+        """``ticks`` has the text at each place. By default they are a few round numbers."""
+        self.axes.spines["bottom"].set_visible(True)
+        self.axes.set_xlabel(label)
+        self.axes.xaxis.set_label_coords(0.5, -22 / self._inner_height)
+        _set_ticks(self.axes.xaxis, ticks, 5, unit)
+
+    def y_axis(self, label: str) -> None:
+        self.axes.spines["left"].set_visible(True)
+        self.axes.set_ylabel(label)
+        _set_ticks(self.axes.yaxis, None, 6, "")
 
     def segments(self, lines: Lines, **style: Any) -> None:
         """Many lines as one artist, which is quick to draw and small as SVG."""
-        self.axes.plot(*_joined(lines), **style)
+        points = [point for line in lines for point in (*line, (math.nan, math.nan))]
+        self.axes.plot([x for x, _ in points], [y for _, y in points], **style)
 
     def note(self, x: float, y: float, text: str, **style: Any) -> None:
         """Text centred on a point of the axes."""
@@ -117,11 +142,12 @@ class Sheet:
 
     def key(self, entries: Sequence[tuple[str, dict[str, Any]]]) -> None:
         """What each marker means, in a line along the top."""
-        x, y = WIDTH - sum(LETTER * 0.9 * cell_len(label) + 20 for label, _ in entries), self.height - 8
-        for label, marker in entries:
-            self.figure.add_artist(Line2D([x + 4], [y], transform=self._points, ls="", **marker))
-            self.write(x + 11, y, label, size=8.5, color=GREY)
-            x += LETTER * 0.9 * cell_len(label) + 20
+        marks = [Line2D([], [], ls="", **marker) for _, marker in entries]
+        corner: dict[str, Any] = {"bbox_to_anchor": (1, 1), "bbox_transform": self.figure.transFigure}
+        legend = self.figure.legend(marks, [""] * len(marks), ncols=len(marks), **corner)
+        # matplotlib 3.9 would leave out a label that starts with an underscore.
+        for text, (label, _) in zip(legend.get_texts(), entries, strict=True):
+            text.set_text(label)
 
     def label_ends(
         self,
@@ -145,54 +171,27 @@ class Sheet:
             floor = y + step
 
     def plot(self, name: str, title: str, caption: str) -> Plot:
-        if self.y:
-            self._draw_y(self.y)
-        if self.x:
-            self._draw_x(self.x)
+        if self.axes.get_ylabel():
+            # Long numbers need a wider margin.
+            place, numbers = (
+                self.axes.get_position(),
+                [text.get_text() for text in self.axes.get_yticklabels()],
+            )
+            place.x0 = max(place.x0, (room_for(numbers) + 10) / WIDTH)
+            self.axes.set_position(place)
         svg = io.StringIO()
         self.figure.savefig(
             svg, format="svg", metadata={"Title": printable(title), "Date": None, "Creator": None}
         )
         return Plot(name, title, caption, svg.getvalue(), self.height, self.figure)
 
-    def _edges(self) -> list[float]:
-        """The left, bottom, right and top of the axes, in points."""
-        return list(np.array(self.axes.get_position().extents) * ([WIDTH, self.height] * 2))
 
-    def _draw_y(self, axis: Axis) -> None:
-        (low, high), (left, bottom, right, top) = self.axes.get_ylim(), self._edges()
-        ticks = axis.ticks_within(low, high, 6)
-        left = max(left, room_for([*ticks.values(), ""]) + 10)
-        self.axes.set_position(
-            Bbox([[left / WIDTH, bottom / self.height], [right / WIDTH, top / self.height]])
-        )
-        lines = [[(left, bottom), (left, top)]]
-        for value, text in ticks.items():
-            y = bottom + (top - bottom) * (value - low) / (high - low)
-            lines.append([(left - TICK, y), (left, y)])
-            self.write(left - 2 * TICK, y, text, ha="right", color=GREY)
-        self._rule(lines)
-        self.write(8, (bottom + top) / 2, axis.label, ha="center", rotation=90)
-
-    def _draw_x(self, axis: Axis) -> None:
-        (low, high), (left, bottom, right, _) = self.axes.get_xlim(), self._edges()
-        lines, depth = [[(left, bottom), (right, bottom)]], 0
-        for value, text in axis.ticks_within(low, high, 5).items():
-            x, depth = left + (right - left) * (value - low) / (high - low), text.count("\n")
-            lines.append([(x, bottom - TICK), (x, bottom)])
-            within_sheet = min(x, WIDTH - LETTER * max(map(cell_len, text.split("\n"))) / 2)
-            self.write(within_sheet, bottom - 12 - 5 * depth, text, ha="center", color=GREY)
-        self._rule(lines)
-        self.write((left + right) / 2, bottom - 27, axis.label, ha="center")
-
-    def _rule(self, lines: Lines) -> None:
-        self.figure.add_artist(Line2D(*_joined(lines), transform=self._points, color=GREY, lw=0.8))
-
-
-def _joined(lines: Lines) -> tuple[list[float], list[float]]:
-    """Many lines as one, with gaps between them."""
-    points = [point for line in lines for point in (*line, (math.nan, math.nan))]
-    return [x for x, _ in points], [y for _, y in points]
+def _set_ticks(axis: Axis, ticks: Mapping[Any, str] | None, most: int, unit: str) -> None:
+    if ticks is None:
+        axis.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(RoundNumbers(unit))
+    else:
+        axis.set_ticks(list(ticks), list(ticks.values()))
 
 
 def exported(plot: Plot, format: str) -> bytes:

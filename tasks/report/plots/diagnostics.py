@@ -17,7 +17,6 @@ from bakeoff.tasks.report.plots.canvas import (
     room_for,
 )
 from bakeoff.tasks.report.plots.svg import BLUE, GREY, ORANGE, WIDTH, Plot
-from bakeoff.tasks.report.plots.ticks import Axis
 from bakeoff.tasks.report.text.labels import labels_for, short
 
 MAX_CLASSES_SIDE_BY_SIDE = 3
@@ -37,9 +36,10 @@ def diagnostic_plots(prefix: str, found: Diagnostics) -> Iterator[Plot]:
         yield error_by_target(f"{prefix}-error-by-target", found)
 
 
-def _lines(curves: Sequence[Curve], order: Sequence[str], x: Axis, y: Axis, *, marked: bool) -> Sheet:
+def _lines(curves: Sequence[Curve], order: Sequence[str], x: str, y: str, *, marked: bool) -> Sheet:
     sheet = Sheet(150, left=SCORE_AXIS, top=26)
-    sheet.x, sheet.y = x, y
+    sheet.x_axis(x)
+    sheet.y_axis(y)
     styles = [LINE_STYLES[order.index(curve.learner)] for curve in curves]
     for curve, style in zip(curves, styles, strict=True):
         # A few marks are enough to tell the lines apart without colour.
@@ -60,16 +60,14 @@ def _rows(found: Diagnostics) -> str:
 
 
 def roc(name: str, found: Diagnostics) -> Plot:
-    sheet = _lines(
-        found.roc, found.leaders, Axis("false positive rate"), Axis("true positive rate"), marked=False
-    )
+    sheet = _lines(found.roc, found.leaders, "false positive rate", "true positive rate", marked=False)
     _unit_square(sheet, _DIAGONAL)
     caption = f"Nearer the top left is better. The dotted line is guessing. {_rows(found)}"
     return sheet.plot(name, f'ROC curve for "{short(found.positive or "")}"', caption)
 
 
 def precision_recall(name: str, found: Diagnostics) -> Plot:
-    sheet = _lines(found.precision_recall, found.leaders, Axis("recall"), Axis("precision"), marked=False)
+    sheet = _lines(found.precision_recall, found.leaders, "recall", "precision", marked=False)
     share = found.positive_share or 0
     _unit_square(sheet, [[(0, share), (1, share)]])
     caption = "Nearer the top right is better. The dotted line is guessing: the share of the class."
@@ -78,7 +76,7 @@ def precision_recall(name: str, found: Diagnostics) -> Plot:
 
 def calibration(name: str, found: Diagnostics) -> Plot:
     event = "the likeliest class" if found.positive is None else f'"{short(found.positive)}"'
-    x, y = Axis(f"predicted probability of {event}"), Axis("how often it was true")
+    x, y = f"predicted probability of {event}", "how often it was true"
     sheet = _lines(found.calibration, found.leaders, x, y, marked=True)
     _unit_square(sheet, _DIAGONAL)
     caption = (
@@ -89,8 +87,10 @@ def calibration(name: str, found: Diagnostics) -> Plot:
 
 
 def error_by_target(name: str, found: Diagnostics) -> Plot:
-    x = Axis("percentile of the target", {0: "smallest", 25: "25", 50: "50", 75: "75", 100: "largest"})
-    sheet = _lines(found.error_by_target, found.leaders, x, Axis("mean absolute error"), marked=True)
+    sheet = _lines(
+        found.error_by_target, found.leaders, "percentile of the target", "mean absolute error", marked=True
+    )
+    sheet.axes.set_xticks([0, 25, 50, 75, 100], ["smallest", "25", "50", "75", "largest"])
     highest = max(max(curve.y) for curve in found.error_by_target)
     sheet.axes.set(xlim=(0, 104), ylim=(0, 1.05 * highest or 1))
     caption = f"Lower is better. Each point is a bin of rows with similar targets. {_rows(found)}"
@@ -112,9 +112,9 @@ def confusion(name: str, found: Diagnostics) -> Plot:
         labels = [f"{label}  {head}" for label, head in zip(labels, heads, strict=True)]
         left += 3 * LETTER
     sheet = Sheet(pitch * height, left=left, top=34, bottom=20)
-    sheet.x = sheet.y = None
     sheet.axes.set(xlim=(0, width), ylim=(height, 0))
     learners = labels_for([matrix.learner for matrix in found.confusion], 18)
+    sheet.name_rows({at * down + row + 0.5: labels[row] for at in range(count) for row in range(rows)})
     boxes, colours = [], []
     for at, matrix in enumerate(found.confusion):
         x, y = at * across, at * down
@@ -122,16 +122,13 @@ def confusion(name: str, found: Diagnostics) -> Plot:
         for column, head in enumerate([*heads, "other"][:columns]):
             sheet.note(x + column + 0.5, y - 8 / pitch, head, size=8.5)
         for row, shares in enumerate(matrix.shares):
-            if not (beside and at):
-                sheet.beside(y + row + 0.5, labels[row])
             for column, share in enumerate(shares):
                 boxes.append(box(x + column, y + row, x + column + 1, y + row + 1))
                 colours.append((BLUE if row == column else ORANGE, 0.04 + 0.5 * share))
                 if share or beside:
                     sheet.note(x + column + 0.5, y + row + 0.5, _percent(share), size=9.5 if beside else 8)
     sheet.axes.add_collection(PolyCollection(boxes, facecolors=colours, edgecolors="white", linewidths=1.5))
-    sheet.write(8, 20 + pitch * height / 2, "true class", rotation=90, ha="center")
-    sheet.write((left + WIDTH - EDGE) / 2, 8, "predicted class", ha="center")
+    sheet.axes.set(xlabel="predicted class", ylabel="true class")
     caption = "How the rows of each true class were predicted. Blue is right, and orange is wrong."
     if columns > rows:
         caption += f" Only the {rows} commonest classes are drawn."

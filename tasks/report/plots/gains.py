@@ -6,14 +6,13 @@ from bakeoff.tasks.model.diagnostics import WinsAndGain
 from bakeoff.tasks.model.report import Interval
 from bakeoff.tasks.report.plots.canvas import ROW, Sheet
 from bakeoff.tasks.report.plots.svg import BLUE, INK, Plot
-from bakeoff.tasks.report.plots.ticks import Axis
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.report.text.labels import short
 
 
 def _in_percent(shares: Mapping[str, tuple[float, Interval | None]], label: str, neutral: float) -> Sheet:
     sheet = Sheet.of_rows(list(shares), max(ROW, 48 / len(shares)), top=8, right=20)
-    sheet.x = Axis(label, unit="%")
+    sheet.x_axis(label, unit="%")
     sheet.axes.axvline(neutral, color=INK, lw=0.8)
     lines = [[(100 * end, row) for end in ends] for row, (_, ends) in enumerate(shares.values()) if ends]
     sheet.segments(lines, color=BLUE, lw=1.6)

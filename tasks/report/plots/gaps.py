@@ -8,7 +8,6 @@ from bakeoff.tasks.model.report import Estimate, MetricResult
 from bakeoff.tasks.report.plots.canvas import LINE_STYLES, SCORE_AXIS, Sheet, box
 from bakeoff.tasks.report.plots.scores import plotted
 from bakeoff.tasks.report.plots.svg import BLUE, FAINT, INK, Plot
-from bakeoff.tasks.report.plots.ticks import Axis
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.report.text.labels import labels_for, short
 
@@ -18,8 +17,8 @@ MAX_TICKS = 10
 def _sheet(result: MetricResult, x_label: str, steps: Sequence[int]) -> Sheet:
     """Differences against zero and the margin, at whole steps."""
     sheet, margin = Sheet(150, left=SCORE_AXIS, top=26), result.margin or 0
-    sheet.x = Axis(x_label, {step: str(step) for step in steps[:: math.ceil(len(steps) / MAX_TICKS)]})
-    sheet.y = Axis(f"difference in {short(result.metric, 16)}")
+    sheet.x_axis(x_label, {step: str(step) for step in steps[:: math.ceil(len(steps) / MAX_TICKS)]})
+    sheet.y_axis(f"difference in {short(result.metric, 16)}")
     start, end = steps[0] - 0.5, steps[-1] + 0.5
     sheet.axes.fill(*zip(*box(start, -margin, end, margin), strict=True), color=FAINT, lw=0)
     sheet.segments([[(start, 0), (end, 0)]], color=INK, lw=0.8)

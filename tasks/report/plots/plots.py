@@ -12,7 +12,7 @@ from bakeoff.tasks.report.plots.diagnostics import diagnostic_plots
 from bakeoff.tasks.report.plots.svg import Plot
 from bakeoff.tasks.report.plots.verdicts import Gap
 from bakeoff.tasks.report.text import wording
-from bakeoff.tasks.report.text.answers import by_mean_rank, leading_pairs
+from bakeoff.tasks.report.text.answers import leading_pairs
 from bakeoff.tasks.split.schemes import scheme_of
 
 MAX_LEARNERS_DRAWN = 20
@@ -117,7 +117,7 @@ def _sweeps(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot
 def overall_plots(report: Report) -> Iterator[Plot]:
     if report.overall is None or not report.overall.comparisons:
         return
-    order = by_mean_rank(report.overall)
+    order = report.overall.by_mean_rank
     yield verdicts.critical_difference("overall-ranks", order[:MAX_LEARNERS_DRAWN], report.overall)
     yield from _wins_and_gains(report.overall, report.alpha)
     if len(order) > 2 and report.baseline is None:

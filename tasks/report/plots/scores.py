@@ -10,7 +10,6 @@ from bakeoff.tasks.model.report import Estimate, MetricResult
 from bakeoff.tasks.report.changes import PastDataset, PastEstimate, PastRun
 from bakeoff.tasks.report.plots.canvas import ROW, SCORE_AXIS, Sheet, room_for
 from bakeoff.tasks.report.plots.svg import BLUE, GREEN, GREY, INK, ORANGE, Plot
-from bakeoff.tasks.report.plots.ticks import Axis
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.report.text.labels import labels_for, short
 
@@ -36,7 +35,7 @@ def plotted(values: Sequence[float | None]) -> list[float]:
 
 def _rows(estimates: Sequence[Estimate], result: MetricResult, pitch: float) -> Sheet:
     sheet = Sheet.of_rows([estimate.learner for estimate in estimates], pitch)
-    sheet.x = Axis(score_label(result.metric, result.higher_is_better))
+    sheet.x_axis(score_label(result.metric, result.higher_is_better))
     return sheet
 
 
@@ -89,10 +88,8 @@ def sweep_curve(name: str, estimates: Sequence[Estimate], result: MetricResult, 
     )
     sheet.axes.plot(steps, plotted([e.mean for e in estimates]), **_TEST)
     ticks = steps[:: math.ceil(len(steps) / MAX_TICKS)]
-    sheet.x = Axis(
-        short(sweeps[0].parameter, 40), {x: short(sweeps[x].value, 44 // len(ticks)) for x in ticks}
-    )
-    sheet.y = Axis(score_label(result.metric, result.higher_is_better))
+    sheet.x_axis(short(sweeps[0].parameter, 40), {x: short(sweeps[x].value, 44 // len(ticks)) for x in ticks})
+    sheet.y_axis(score_label(result.metric, result.higher_is_better))
     sheet.key([("training", _TRAINING), ("test", _TEST)])
     caption = (
         f"Upright lines are {wording.level(alpha)}s. Where the training score improves and the test score "
@@ -104,18 +101,21 @@ def sweep_curve(name: str, estimates: Sequence[Estimate], result: MetricResult, 
 def against_time(name: str, estimates: Sequence[Estimate], result: MetricResult) -> Plot:
     labels = labels_for([estimate.learner for estimate in estimates])
     sheet = Sheet(max(120, 13 * len(labels)), left=SCORE_AXIS, right=room_for(labels), top=14)
-    # Powers of ten on a plain axis: a log axis makes dozens of minor ticks, which are slow to draw.
-    powers = [math.log10(estimate.fit_seconds or 1) for estimate in estimates]
+    seconds = [estimate.fit_seconds or 1 for estimate in estimates]
     means = plotted([estimate.mean for estimate in estimates])
-    lines = [[(x, end) for end in e.interval] for x, e in zip(powers, estimates, strict=True) if e.interval]
+    lines = [[(x, end) for end in e.interval] for x, e in zip(seconds, estimates, strict=True) if e.interval]
     sheet.segments(lines, color=BLUE, lw=1)
-    sheet.axes.plot(powers, means, ls="", **_TEST)
-    ticks = range(math.floor(min(powers)), math.floor(max(powers)) + 2)
-    sheet.axes.set_xlim(ticks[0] - 0.1, ticks[-1] + 0.1)
-    ticks = ticks[:: math.ceil(len(ticks) / 4)]
-    sheet.x = Axis("seconds a fit (log scale)", {power: digits.rough(10.0**power) for power in ticks})
-    sheet.y = Axis(score_label(result.metric, result.higher_is_better))
-    sheet.label_ends(labels, list(zip(powers, means, strict=True)))
+    sheet.axes.plot(seconds, means, ls="", **_TEST)
+    ticks = [
+        10.0**n for n in range(math.floor(math.log10(min(seconds))), math.floor(math.log10(max(seconds))) + 2)
+    ]
+    sheet.axes.set(xscale="log", xlim=(0.8 * ticks[0], 1.25 * ticks[-1]))
+    sheet.axes.minorticks_off()
+    sheet.x_axis(
+        "seconds a fit (log scale)", {x: digits.rough(x) for x in ticks[:: math.ceil(len(ticks) / 4)]}
+    )
+    sheet.y_axis(score_label(result.metric, result.higher_is_better))
+    sheet.label_ends(labels, list(zip(seconds, means, strict=True)))
     caption = (
         f"The {'top' if result.higher_is_better else 'bottom'} left is best: a good score at a low cost."
     )
@@ -145,8 +145,8 @@ def over_time(name: str, series: Sequence[tuple[int, PastRun, PastDataset]]) -> 
     sheet.segments(changed, color=GREY, lw=0.7, ls="--", transform=sheet.axes.get_xaxis_transform())
     sheet.axes.set_xlim(numbers[0] - 0.4, numbers[-1] + 0.4)
     ticks = series[:: -math.ceil(len(series) / 4)]
-    sheet.x = Axis(ticks={n: f"run {n}\n{run.started[5:10]}" for n, run, _ in ticks})
-    sheet.y = Axis(score_label(latest.metric, latest.higher_is_better))
+    sheet.x_axis(ticks={n: f"run {n}\n{run.started[5:10]}" for n, run, _ in ticks})
+    sheet.y_axis(score_label(latest.metric, latest.higher_is_better))
     ends = [(max(scores), scores[max(scores)].mean or 0) for scores in drawn]
     sheet.label_ends(labels, ends, marks)
     caption = "A dashed line marks a change between runs; a gap, a run with no complete score."

@@ -9,9 +9,8 @@ from typing import Any
 from matplotlib.collections import PolyCollection
 
 from bakeoff.tasks.model.report import Comparison, Interval, MetricResult, Overall
-from bakeoff.tasks.report.plots.canvas import AXIS, EDGE, ROW, TICK, Sheet, box, room_for
+from bakeoff.tasks.report.plots.canvas import AXIS, EDGE, ROW, Sheet, box, room_for
 from bakeoff.tasks.report.plots.svg import BLUE, FAINT, GREEN, GREY, INK, ORANGE, WIDTH, Plot
-from bakeoff.tasks.report.plots.ticks import Axis
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.report.text.labels import labels_for, short
 
@@ -93,7 +92,7 @@ def differences(
     ahead = f"{one} is better" if first else f"better than {other}"
     behind = f"{other} is better" if first else f"worse than {other}"
     left, right = (behind, ahead) if result.higher_is_better else (ahead, behind)
-    sheet.x = Axis(f"difference in {short(result.metric, 18)}", unit=unit)
+    sheet.x_axis(f"difference in {short(result.metric, 18)}", unit=unit)
     sheet.write(4, 8, f"← {left}", color=GREY, size=9)
     sheet.write(WIDTH - 4, 8, f"{right} →", color=GREY, size=9, ha="right")
     sheet.key([(kind, _MARKERS[kind]) for kind in kinds])
@@ -112,7 +111,6 @@ def matrix(name: str, order: Sequence[str], pairs: Sequence[wording.Compared]) -
     spare = WIDTH - left - pitch * count
     sheet = Sheet(max(pitch, 12) * count, left=left + spare / 3, right=spare * 2 / 3, bottom=4)
     sheet.axes.set(xlim=(-0.5, count - 0.5), ylim=(count - 0.5, -0.5))
-    sheet.x = sheet.y = None
     cells = {
         (place[wording.rival_of(pair, learner)], place[learner]): _CELLS[wording.seen_from(pair, learner)]
         for pair in pairs
@@ -124,9 +122,11 @@ def matrix(name: str, order: Sequence[str], pairs: Sequence[wording.Compared]) -
     sheet.axes.add_collection(PolyCollection(boxes, facecolors=colours, edgecolors="white", linewidths=1.5))
     for (x, y), (sign, _, _) in cells.items():
         sheet.note(x, y, sign, size=11)
-    for row, label in enumerate(labels):
-        sheet.beside(row, label)
-        sheet.axes.text(row, -0.6, str(row + 1), ha="center", va="bottom", size=9.5 if count < 13 else 7)
+    sheet.name_rows(dict(enumerate(labels)))
+    sheet.axes.set_xticks(range(count), [str(row + 1) for row in range(count)], color=INK)
+    sheet.axes.tick_params(
+        "x", length=0, labeltop=True, labelbottom=False, labelsize=9.5 if count < 13 else 7
+    )
     key = ", ".join(f"{cell[0]}\u00a0{cell[1]}" for cell in _CELLS.values() if cell in cells.values())
     return sheet.plot(name, "Verdicts, pair by pair", f"The row's learner against the column's: {key}.")
 
@@ -164,17 +164,13 @@ def critical_difference(name: str, order: Sequence[str], overall: Overall) -> Pl
     sheet = Sheet(height, left=room_for(labels), top=AXIS + 10, bottom=4)
     axes, start = sheet.axes, 1 - 0.04 * (len(ranks) - 1)
     axes.set(xlim=(start, len(ranks)), ylim=(height, 0))
-    sheet.x = sheet.y = None
     ticks = range(1, len(ranks) + 1, math.ceil(len(ranks) / 10))
-    marks = [[(tick, 0.0), (tick, -TICK)] for tick in ticks]
-    sheet.segments([[(1, 0), (len(ranks), 0)], *marks], color=GREY, lw=0.8, clip_on=False)
-    for tick in ticks:
-        sheet.note(tick, -11, str(tick), color=GREY)
-    elbows = []
-    for row, (learner, label) in enumerate(zip(order, labels, strict=True)):
-        y = bars + 16 * row
-        elbows.append([(ranks[learner], 0), (ranks[learner], y), (start, y)])
-        sheet.beside(y, label)
+    axes.spines["top"].set(visible=True, bounds=(1, len(ranks)))
+    axes.xaxis.tick_top()
+    axes.set_xticks(ticks)
+    heights = [bars + 16 * row for row in range(len(order))]
+    sheet.name_rows(dict(zip(heights, labels, strict=True)))
+    elbows = [[(ranks[n], 0), (ranks[n], y), (start, y)] for n, y in zip(order, heights, strict=True)]
     sheet.segments(elbows, color=GREY, lw=0.8)
     for row, group in enumerate(groups):
         y = 11 + 9 * row

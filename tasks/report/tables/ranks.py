@@ -12,7 +12,6 @@ from bakeoff.tasks.report.tables.tables import (
     won_lost_tied,
 )
 from bakeoff.tasks.report.text import wording
-from bakeoff.tasks.report.text.answers import by_mean_rank
 
 _TALLIED: dict[Verdict, str] = {
     "a_better": "won",
@@ -25,7 +24,7 @@ _TALLIED: dict[Verdict, str] = {
 
 
 def ranks(overall: Overall) -> TextTable:
-    order = by_mean_rank(overall)
+    order = overall.by_mean_rank
 
     def rivals(learner: str, verdict: Verdict) -> str:
         own = [pair for pair in overall.comparisons if learner in (pair.a, pair.b)]

@@ -65,10 +65,6 @@ def judged_datasets(report: Report) -> tuple[DatasetResult, ...]:
     return tuple(r for r in report.datasets if scheme_of(r.design).allows_tests or report.overall is None)
 
 
-def by_mean_rank(overall: Overall) -> list[str]:
-    return sorted(overall.mean_ranks, key=overall.mean_ranks.__getitem__)
-
-
 def leading_pairs(
     order: Sequence[str], pairs: Sequence[AnyPair], baseline: str | None
 ) -> tuple[str, list[AnyPair]]:
@@ -79,18 +75,11 @@ def leading_pairs(
 
 
 def choice_on(result: MetricResult) -> Choice | None:
-    """The choice, where at least two learners finished and were compared."""
+    """The choice, where at least two learners finished and were compared. 0.1.0 stored none."""
     finished = list(result.means)
     if len(finished) < 2 or not result.comparisons:
         return None
-    return _unbeaten(finished, result.comparisons) if result.choice is None else result.choice
-
-
-def _unbeaten(order: Sequence[str], pairs: Sequence[wording.Compared]) -> Choice:
-    """The choice that the verdicts imply. It serves across data sets, and in runs that stored none."""
-    beaten = {p.b if p.verdict == "a_better" else p.a for p in pairs if wording.has_winner(p.verdict)}
-    kept = [name for name in order if name not in beaten] or order
-    return Choice(learner=kept[0], could_be_best=tuple(kept), most_lost=None)
+    return result.choice or Choice.of_verdicts(finished, result.comparisons)
 
 
 def pairs_worth_settling(result: DatasetResult, baseline: str | None) -> list[Comparison]:
@@ -127,13 +116,11 @@ def dataset_answer(result: DatasetResult, report: Report) -> Answer:
 
 
 def _overall_answer(overall: Overall, report: Report) -> Answer:
-    order, where = by_mean_rank(overall), f"across the {overall.datasets} data sets"
-    finished = {e.learner for result in report.datasets for e in result.estimates if e.mean is not None}
-    if len(finished) < 2:
+    where = f"across the {overall.datasets} data sets"
+    if overall.choice is None:
         finding = Finding(f"There is no verdict {where}.", "Too many fits failed.")
         return Answer(finding, cautions=overall.notes)
-    choice = _unbeaten([name for name in order if name in finished], overall.comparisons)
-    rivals = Rivals(choice, order, overall.comparisons)
+    rivals = Rivals(overall.choice, overall.by_mean_rank, overall.comparisons)
     if datasets_in_answer(report) and not rivals.having("a_better"):
         return Answer(Finding(f"No learner is shown to be the best {where}."), cautions=overall.notes)
     judged = judged_datasets(report)
