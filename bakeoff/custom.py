@@ -22,10 +22,10 @@ def take_metrics(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, 
         return dict(options), {}
     listed = others["metric"] if isinstance(others["metric"], list | tuple) else [others["metric"]]
     metrics = [_as_metric(item, direction) for item in listed]
-    own = {item.name: item for item in metrics if isinstance(item, Metric)}
-    if len(own) < sum(isinstance(item, Metric) for item in metrics):
+    own_metrics = {item.name: item for item in metrics if isinstance(item, Metric)}
+    if len(own_metrics) < sum(isinstance(item, Metric) for item in metrics):
         raise InputError("metric: two have the same name. Name each with bakeoff.metric(..., name=...).")
-    return others | {"metric": [getattr(item, "name", item) for item in metrics]}, own
+    return others | {"metric": [getattr(item, "name", item) for item in metrics]}, own_metrics
 
 
 def _as_metric(item: Any, higher_is_better: bool | None) -> Any:

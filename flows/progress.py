@@ -29,7 +29,7 @@ def round_summary(number: int, dataset: str, states: Mapping[Pair, PairState]) -
     """
     parts = [f"Round {number} on {dataset}."]
     for state, words in _STATES.items():
-        if pairs := [f"{a} vs {b}" for (a, b), own in states.items() if own == state]:
+        if pairs := [f"{a} vs {b}" for (a, b), pair_state in states.items() if pair_state == state]:
             named = ", ".join(pairs) if len(pairs) <= MAX_PAIRS_NAMED else f"{len(pairs):,} pairs"
             parts.append(f"{words.capitalize()}: {named}.")
     return " ".join(parts)

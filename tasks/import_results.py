@@ -107,9 +107,9 @@ def _with_segments(evidence: Evidence, by: Sequence[str]) -> Evidence:
             f"{option('by')} needs a result for each row. Use `bakeoff predictions` or `bakeoff items`."
         )
     rows = {}
-    for dataset, own in evidence.rows.items():
+    for dataset, of_dataset in evidence.rows.items():
         columns = (evidence.column(dataset, name, option("by")).rename(name) for name in by)
-        rows[dataset] = replace(own, segments=segments_of(columns, own.sample.groups))
+        rows[dataset] = replace(of_dataset, segments=segments_of(columns, of_dataset.sample.groups))
     return replace(evidence, rows=rows)
 
 

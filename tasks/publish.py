@@ -165,8 +165,8 @@ def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> R
     folder = folder_of_run(folder)
     manifest, evidence = read_manifest(folder), read_evidence(folder)
     rules = {"fail_if_worse": False, "fail_unless_as_good": False}
-    own = manifest.analysis.model_dump() | (rules if rules.keys() & overrides.keys() else {})
-    options = checked(Analysis, own | dict(overrides), place)
+    stored = manifest.analysis.model_dump() | (rules if rules.keys() & overrides.keys() else {})
+    options = checked(Analysis, stored | dict(overrides), place)
     if options == manifest.analysis and (manifest.own_metrics or manifest.earlier_run or _has_gate(options)):
         # The gate's result is final, and the earlier runs or a metric's code may no longer be there.
         return read_report(folder)

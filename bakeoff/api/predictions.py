@@ -61,7 +61,7 @@ def _segment_columns(by: Any, y_true: Any) -> dict[str, Any]:
         if isinstance(by, Mapping | pd.DataFrame)
         else {getattr(by, "name", None) or "by": by}
     )
-    _, *columns = aligned([("y_true", y_true), *((f"by ({name})", own) for name, own in named.items())])
+    _, *columns = aligned([("y_true", y_true), *((f"by ({name})", values) for name, values in named.items())])
     return dict(zip(map(str, named), columns, strict=True))
 
 

@@ -89,10 +89,10 @@ def reporting_to(server: Server | None) -> Iterator[None]:
         _check_configured_server()
     else:
         server.wait_until_ready()
-    own: dict[Any, str] = (
+    overrides: dict[Any, str] = (
         {} if server is None else {"api.url": f"{server.address}/api", "api.auth_string": server.auth}
     )
-    with temporary_settings(own, set_defaults={"client.max_retries": MAX_RETRIES}):
+    with temporary_settings(overrides, set_defaults={"client.max_retries": MAX_RETRIES}):
         try:
             yield
         except httpx.HTTPError as error:

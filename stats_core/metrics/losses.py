@@ -20,8 +20,8 @@ def is_in_top(target: Target, prediction: Prediction, k: int) -> FloatArray:
     """Whether the true class has one of the k highest scores. The later class wins a tie."""
     scores, truth = prediction.class_scores, target.values[:, None]
     assert scores is not None
-    own = np.take_along_axis(scores, truth, axis=1)
-    ahead = (scores > own) | ((scores == own) & (np.arange(scores.shape[1]) > truth))
+    of_truth = np.take_along_axis(scores, truth, axis=1)
+    ahead = (scores > of_truth) | ((scores == of_truth) & (np.arange(scores.shape[1]) > truth))
     return np.asarray(ahead.sum(axis=1) < k, dtype=np.float64)
 
 

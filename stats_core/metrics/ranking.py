@@ -27,19 +27,21 @@ class Ranking:
 
     def totals(self, weights: FloatArray) -> tuple[FloatArray, FloatArray]:
         """The weight at each level: of the class's rows, and of the other rows."""
-        own = weights * self.members
-        return np.asarray(np.bincount(self.level, own)), np.asarray(np.bincount(self.level, weights - own))
+        of_members = weights * self.members
+        return np.asarray(np.bincount(self.level, of_members)), np.asarray(
+            np.bincount(self.level, weights - of_members)
+        )
 
 
 class OneAgainstRest(Formula):
     """The score of the positive class. With more than two classes, the mean over those that have a score."""
 
     @abstractmethod
-    def of_class(self, own: FloatArray, others: FloatArray) -> float:
+    def of_class(self, members: FloatArray, others: FloatArray) -> float:
         """One class's score from ``Ranking.totals``, or NaN."""
 
     @abstractmethod
-    def slopes_of_class(self, own: FloatArray, others: FloatArray) -> tuple[FloatArray, FloatArray]:
+    def slopes_of_class(self, members: FloatArray, others: FloatArray) -> tuple[FloatArray, FloatArray]:
         """The derivatives of ``of_class`` with respect to its arguments."""
 
     def of_weights(self, target: Target, prediction: Prediction) -> Weighted:
@@ -54,8 +56,8 @@ class OneAgainstRest(Formula):
     def slopes(self, target: Target, prediction: Prediction, weights: FloatArray) -> FloatArray:
         rankings, total = self._rankings(target, prediction), np.zeros(len(target))
         for ranking in rankings:
-            own, others = self.slopes_of_class(*ranking.totals(weights))
-            total += np.where(ranking.members, own[ranking.level], others[ranking.level])
+            members, others = self.slopes_of_class(*ranking.totals(weights))
+            total += np.where(ranking.members, members[ranking.level], others[ranking.level])
         return total / len(rankings)
 
     def _rankings(self, target: Target, prediction: Prediction) -> list[Ranking]:
@@ -66,32 +68,34 @@ class OneAgainstRest(Formula):
 class Auc(OneAgainstRest):
     """The chance that a row of the class ranks above another row. A tie counts half."""
 
-    def of_class(self, own: FloatArray, others: FloatArray) -> float:
-        pairs = own.sum() * others.sum()
-        return min(1.0, float(others @ (own.cumsum() - own / 2) / pairs)) if pairs else math.nan
+    def of_class(self, members: FloatArray, others: FloatArray) -> float:
+        pairs = members.sum() * others.sum()
+        return min(1.0, float(others @ (members.cumsum() - members / 2) / pairs)) if pairs else math.nan
 
-    def slopes_of_class(self, own: FloatArray, others: FloatArray) -> tuple[FloatArray, FloatArray]:
-        auc = self.of_class(own, others)
+    def slopes_of_class(self, members: FloatArray, others: FloatArray) -> tuple[FloatArray, FloatArray]:
+        auc = self.of_class(members, others)
         others_below = 1 - (others.cumsum() - others / 2) / others.sum()
-        own_above = (own.cumsum() - own / 2) / own.sum()
-        return (others_below - auc) / own.sum(), (own_above - auc) / others.sum()
+        own_above = (members.cumsum() - members / 2) / members.sum()
+        return (others_below - auc) / members.sum(), (own_above - auc) / others.sum()
 
 
 class AveragePrecision(OneAgainstRest):
     """The mean, over the rows of the class, of the precision among the rows that rank at least as high."""
 
-    def of_class(self, own: FloatArray, others: FloatArray) -> float:
-        if not own.any():
+    def of_class(self, members: FloatArray, others: FloatArray) -> float:
+        if not members.any():
             return math.nan
-        return min(1.0, float(own @ ratio(own.cumsum(), (own + others).cumsum(), 0) / own.sum()))
+        return min(
+            1.0, float(members @ ratio(members.cumsum(), (members + others).cumsum(), 0) / members.sum())
+        )
 
-    def slopes_of_class(self, own: FloatArray, others: FloatArray) -> tuple[FloatArray, FloatArray]:
-        reached = (own + others).cumsum()
-        precision = own.cumsum() / reached
+    def slopes_of_class(self, members: FloatArray, others: FloatArray) -> tuple[FloatArray, FloatArray]:
+        reached = (members + others).cumsum()
+        precision = members.cumsum() / reached
         # A row changes the precision at its own level and at every lower one.
-        gain = (own * (1 - precision) / reached)[::-1].cumsum()[::-1]
-        loss = (own * precision / reached)[::-1].cumsum()[::-1]
-        return (precision - self.of_class(own, others) + gain) / own.sum(), -loss / own.sum()
+        gain = (members * (1 - precision) / reached)[::-1].cumsum()[::-1]
+        loss = (members * precision / reached)[::-1].cumsum()[::-1]
+        return (precision - self.of_class(members, others) + gain) / members.sum(), -loss / members.sum()
 
 
 @dataclass(frozen=True)

@@ -26,16 +26,16 @@ class Skill(Formula):
         def score(weights: FloatArray) -> float:
             if np.ptp(target.values[weights > 0]) == 0:
                 return np.nan
-            own, of_constant = self._losses(target, prediction, weights)
-            return float(1 - (weights @ own) / (weights @ of_constant))
+            of_learner, of_constant = self._losses(target, prediction, weights)
+            return float(1 - (weights @ of_learner) / (weights @ of_constant))
 
         return lambda weights: np.array([score(line) for line in weights])
 
     def slopes(self, target: Target, prediction: Prediction, weights: FloatArray) -> FloatArray:
         # The constant minimises its loss, so its own change has no effect to first order.
-        own, of_constant = self._losses(target, prediction, weights)
+        of_learner, of_constant = self._losses(target, prediction, weights)
         total = weights @ of_constant
-        return np.asarray((of_constant * (weights @ own) / total - own) / total)
+        return np.asarray((of_constant * (weights @ of_learner) / total - of_learner) / total)
 
     def _losses(
         self, target: Target, prediction: Prediction, weights: FloatArray

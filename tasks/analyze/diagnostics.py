@@ -81,12 +81,12 @@ def _pooled(
         for learner in learners:
             parts[learner].append(rows.predicted(learner, split).take(new))
     return target.take(np.concatenate(taken)), {
-        learner: Prediction.joined(own) for learner, own in parts.items()
+        learner: Prediction.joined(of_learner) for learner, of_learner in parts.items()
     }
 
 
 def _of_numbers(truth: Target, predictions: Mapping[str, Prediction]) -> dict[str, Any]:
-    errors = [curves.error_by_target(name, truth, own) for name, own in predictions.items()]
+    errors = [curves.error_by_target(name, truth, predicted) for name, predicted in predictions.items()]
     return {"error_by_target": [curve for curve in errors if len(curve.x) > 1]}
 
 
@@ -101,17 +101,17 @@ def _of_classes(truth: Target, predictions: Mapping[str, Prediction]) -> dict[st
             for name in list(predictions)[:MAX_MATRICES]
         ],
         "calibration": [
-            curves.calibration(name, truth, own.probabilities)
-            for name, own in predictions.items()
-            if own.probabilities is not None
+            curves.calibration(name, truth, predicted.probabilities)
+            for name, predicted in predictions.items()
+            if predicted.probabilities is not None
         ],
     }
     if truth.positive is None:
         return fields
     ranked = [
-        curves.ranking_curves(name, truth, own.class_scores[:, truth.positive])
-        for name, own in predictions.items()
-        if own.class_scores is not None
+        curves.ranking_curves(name, truth, predicted.class_scores[:, truth.positive])
+        for name, predicted in predictions.items()
+        if predicted.class_scores is not None
     ]
     return fields | {
         "positive": str(truth.classes[truth.positive]),

@@ -213,14 +213,16 @@ def _design(by_split: ScoreColumns, rows: Rows | None) -> Design:
 
 def _failures(
     part: ScoreColumns,
-    own: NDArray[np.bool_],
+    of_learner: NDArray[np.bool_],
     finished: NDArray[np.bool_],
     split_at: IntArray,
     design: Design,
 ) -> tuple[Failure, ...]:
     counts: dict[tuple[str, str], int] = {}
     first_wording: dict[str, str] = {}
-    for status, error in zip(part["status"][own & ~finished], part["error"][own & ~finished], strict=True):
+    for status, error in zip(
+        part["status"][of_learner & ~finished], part["error"][of_learner & ~finished], strict=True
+    ):
         cause = _text(error) or "no score"
         kind = (
             "error" if status == "ok" else status,
@@ -228,9 +230,9 @@ def _failures(
         )
         counts[kind] = counts.get(kind, 0) + 1
     # A learner that stopped early owes no splits after its last.
-    owed = int(split_at[own].max()) + 1 if design.stop_early else design.splits
-    if owed > own.sum():
-        counts["missing", "no row in the scores"] = owed - int(own.sum())
+    owed = int(split_at[of_learner].max()) + 1 if design.stop_early else design.splits
+    if owed > of_learner.sum():
+        counts["missing", "no row in the scores"] = owed - int(of_learner.sum())
     commonest_first = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
     return tuple(Failure(status=kind[0], cause=kind[1], count=count) for kind, count in commonest_first)
 

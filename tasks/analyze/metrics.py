@@ -9,8 +9,8 @@ from bakeoff.tasks.metrics import Metric, known_metric
 from bakeoff.tasks.model.sample import Prediction, Target
 
 
-def metric_named(name: str, higher_is_better: bool, own: Mapping[str, Metric]) -> Metric:
-    metric = own.get(name) or known_metric(name)
+def metric_named(name: str, higher_is_better: bool, own_metrics: Mapping[str, Metric]) -> Metric:
+    metric = own_metrics.get(name) or known_metric(name)
     # A known name with the other direction is another quantity, such as a negated loss.
     if metric is not None and metric.higher_is_better == higher_is_better:
         return metric

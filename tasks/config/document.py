@@ -100,7 +100,7 @@ class _Reader:
 
     def _mapping(self, node: yaml.MappingNode, keys: Keys) -> dict[Any, Any]:
         merged: dict[Any, Any] = {}
-        own: dict[Any, Any] = {}
+        written: dict[Any, Any] = {}
         for key_node, value_node in node.value:
             if key_node.tag == _YAML_TAG + "merge":
                 bases = self.read(value_node, keys)
@@ -112,12 +112,12 @@ class _Reader:
             if not isinstance(key_node, yaml.ScalarNode):
                 raise self._refusal(key_node, "a key must be a plain name. Put quotes around it.")
             key = self.read(key_node, keys) if _is_parameter(keys) else _spelled(key_node.value, keys)
-            if key in own:
+            if key in written:
                 first = self.lines[*keys, str(key)]
                 raise self._refusal(key_node, f'"{key}" is also on line {first}. Remove or rename one.')
             self.lines[*keys, str(key)] = key_node.start_mark.line + 1
-            own[key] = self.read(value_node, (*keys, str(key)))
-        return merged | own
+            written[key] = self.read(value_node, (*keys, str(key)))
+        return merged | written
 
     def _refusal(self, node: yaml.Node, problem: str) -> InputError:
         return InputError(f"{self.name}, line {node.start_mark.line + 1}: {problem}")

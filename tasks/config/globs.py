@@ -21,10 +21,10 @@ def with_globs_expanded(config: Config, folder: Path, place: Place) -> Config:
         files, at = _matching(spec.path, folder), place(("datasets", name))
         if not files:
             raise refusal(at, f'no file matches "{spec.path}" in {folder.absolute()}. Check the pattern.')
-        for own, file in zip(_names(files), files, strict=True):
+        for dataset, file in zip(_names(files), files, strict=True):
             # Two entries may read the same files in different ways, such as with different targets.
             is_named = name != table_name(spec.path) and not name.startswith(f"{table_name(spec.path)} (")
-            called = f"{name}/{own}" if is_named and len(config.datasets) > 1 else own
+            called = f"{name}/{dataset}" if is_named and len(config.datasets) > 1 else dataset
             if called in datasets or called in config.datasets.keys() - patterns.keys():
                 raise refusal(
                     at, f'two data sets would be named "{called}". Name each entry, as in `old: {spec.path}`.'

@@ -87,10 +87,12 @@ class LearnerSpec(Options):
             raise ValueError("give a parameter and its values, as in {max_depth: [1, 2, 4]}")
         takes_ranges = info.field_name == "tune"
         space = {
-            name: _range(name, own) if takes_ranges and isinstance(own, Mapping) else _values(name, own)
-            for name, own in given.items()
+            name: _range(name, choices)
+            if takes_ranges and isinstance(choices, Mapping)
+            else _values(name, choices)
+            for name, choices in given.items()
         }
-        is_grid = all(isinstance(own, list) for own in space.values())
+        is_grid = all(isinstance(choices, list) for choices in space.values())
         if is_grid and (count := math.prod(map(len, space.values()))) > MAX_COMBINATIONS:
             raise ValueError(f"{count:,} combinations are past the limit of {MAX_COMBINATIONS:,}. List fewer")
         return space

@@ -41,8 +41,10 @@ def request_from_file(path: Path, overrides: Mapping[str, Any], place: Place) ->
 
 def take_execution(options: Mapping[str, Any], place: Place) -> tuple[Execution, dict[str, Any]]:
     """Where and how to run, and the other options."""
-    own = {key: value for key, value in options.items() if key in Execution.model_fields}
-    return checked(Execution, own, place), {key: value for key, value in options.items() if key not in own}
+    execution = {key: value for key, value in options.items() if key in Execution.model_fields}
+    return checked(Execution, execution, place), {
+        key: value for key, value in options.items() if key not in execution
+    }
 
 
 def execution_and_request(

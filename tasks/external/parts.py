@@ -94,7 +94,7 @@ def find_column(table: Table, name: str | None) -> str | None:
     """The column of this name, for tables that need not all have it."""
     if name is None or name in table.kinds:
         return name
-    return next((own for own in table.kinds if fold(own) == fold(name) != ""), None)
+    return next((column for column in table.kinds if fold(column) == fold(name) != ""), None)
 
 
 def is_named_as_id(name: str) -> bool:

@@ -96,5 +96,5 @@ def _has_text_or_dates(given: Any) -> bool:
     """No booster takes such columns as they are."""
     dtypes = given.dtypes if isinstance(given, pd.DataFrame) else [given.dtype]
     return not all(
-        pd.api.types.is_numeric_dtype(own) or isinstance(own, pd.CategoricalDtype) for own in dtypes
+        pd.api.types.is_numeric_dtype(dtype) or isinstance(dtype, pd.CategoricalDtype) for dtype in dtypes
     )

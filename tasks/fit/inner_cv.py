@@ -122,10 +122,10 @@ class InnerSplitter:
 
     def _recorded(self, layout: RowOrder, train: IntArray) -> IntArray:
         """The training rows, less a few if another fold has as many rows but other groups or times."""
-        own = layout.take(train)
-        while not self.layouts.setdefault(len(train), own).equals(own):
+        of_training = layout.take(train)
+        while not self.layouts.setdefault(len(train), of_training).equals(of_training):
             train = train[1:]
-            own = layout.take(train)
+            of_training = layout.take(train)
         return train
 
 

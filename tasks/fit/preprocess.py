@@ -60,20 +60,22 @@ def fitted_encoder(data: Data, train: IntArray, may_have_gaps: bool = True) -> t
         encoder = make_pipeline(calling(methodcaller("to_numpy", np.float64)), _for_numbers(has_gaps))
         return encoder, encoder.fit_transform(rows)
     wide = {
-        position: own
+        position: column_encoder
         for position, kind in enumerate(data.kinds)
-        if (own := _if_wide(rows.iloc[:, position], kind)) is not None
+        if (column_encoder := _if_wide(rows.iloc[:, position], kind)) is not None
     }
     encoder = _for_columns(data, rows, set(wide))
     on_train = encoder.fit_transform(rows)
     if not wide:
         return encoder, on_train
-    matrices = [own.transform(rows.iloc[:, position]) for position, own in wide.items()]
+    matrices = [column_encoder.transform(rows.iloc[:, position]) for position, column_encoder in wide.items()]
     train_effects, coefficients = effects(matrices, on_train, data.sample.take(train))
     scaler = StandardScaler().fit(train_effects)
     each_effect = [
-        make_pipeline(calling(itemgetter(rows.columns[position])), own, calling(methodcaller("dot", weights)))
-        for (position, own), weights in zip(wide.items(), coefficients, strict=True)
+        make_pipeline(
+            calling(itemgetter(rows.columns[position])), column_encoder, calling(methodcaller("dot", weights))
+        )
+        for (position, column_encoder), weights in zip(wide.items(), coefficients, strict=True)
     ]
     whole = make_union(encoder, make_pipeline(make_union(*each_effect), scaler))
     return whole, _beside(on_train, scaler.transform(train_effects))
@@ -98,12 +100,26 @@ def booster_encoder(train: pd.DataFrame, kinds: Sequence[Kind], categories: Sequ
     # Missing and unseen levels share the code -1, since CatBoost takes no missing category.
     ordinal = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-1)
     codes = make_pipeline(calling(methodcaller("astype", "category")), ordinal)  # None becomes NaN.
-    runs = [(own, list(run)) for own, run in groupby(is_category, key=is_category.__getitem__)]
+    runs = [
+        (are_categories, list(run))
+        for are_categories, run in groupby(is_category, key=is_category.__getitem__)
+    ]
     columns = ColumnTransformer(
         [
-            *((f"from {run[0]}", codes if own else "passthrough", run) for own, run in runs),
-            *((f"date {at}", _date_parts(), at) for at, own in enumerate(kinds) if own == "date"),
-            *((f"text {at}", _words(train.iloc[:, at]), at) for at, own in enumerate(kinds) if own == "text"),
+            *(
+                (f"from {run[0]}", codes if are_categories else "passthrough", run)
+                for are_categories, run in runs
+            ),
+            *(
+                (f"date {at}", _date_parts(), at)
+                for at, column_kind in enumerate(kinds)
+                if column_kind == "date"
+            ),
+            *(
+                (f"text {at}", _words(train.iloc[:, at]), at)
+                for at, column_kind in enumerate(kinds)
+                if column_kind == "text"
+            ),
         ],
         sparse_threshold=0,
     )
@@ -162,7 +178,7 @@ def _for_numbers(has_gaps: bool = True) -> Any:
 
 def _for_columns(data: Data, train: pd.DataFrame, wide: set[int]) -> Any:
     numbers, categories, dates, texts = (
-        [position for position, own in enumerate(data.kinds) if own == kind]
+        [position for position, column_kind in enumerate(data.kinds) if column_kind == kind]
         for kind in ("number", "category", "date", "text")
     )
     one_hot = OneHotEncoder(handle_unknown="ignore", max_categories=MAX_CATEGORIES)
@@ -229,7 +245,7 @@ def effects(wide: Sequence[Any], others: Any, sample: Sample) -> tuple[FloatArra
     layout = RowOrder.of(sample)
     for known, rows in layout.group_folds(FOLDS) if layout.times is None else layout.forward_folds(FOLDS):
         pairs = zip(wide, coefficients(known), strict=True)
-        on_train[rows] = np.hstack([matrix[rows] @ own for matrix, own in pairs])
+        on_train[rows] = np.hstack([matrix[rows] @ slopes for matrix, slopes in pairs])
     return on_train, coefficients(np.arange(len(outcomes)))
 
 

@@ -128,7 +128,7 @@ def train(estimator: Any, features: Any, sample: Sample) -> TrainedModel:
     trained_classes = np.flatnonzero(target.class_counts())
     labels = _labels(estimator, target, trained_classes)
     rows = np.concatenate(
-        [np.flatnonzero(target.values == own)[:MAX_EXAMPLES_PER_CLASS] for own in trained_classes]
+        [np.flatnonzero(target.values == label)[:MAX_EXAMPLES_PER_CLASS] for label in trained_classes]
     )
     examples = _safe_indexing(features, rows) if len(trained_classes) > 2 else None
     _fit(estimator, features, labels[np.searchsorted(trained_classes, target.values)], sample)
@@ -150,11 +150,11 @@ def _fit(estimator: Any, features: Any, y: NDArray[Any], sample: Sample) -> None
 
 def _labels(estimator: Any, target: Target, trained_classes: IntArray) -> NDArray[Any]:
     """The user's own labels, which ``class_weight`` and scorers refer to, wherever the learner takes them."""
-    own = np.asarray(target.classes)[trained_classes]
-    are_fractions = own.dtype.kind == "f" and bool((own % 1).any())
+    trained_labels = np.asarray(target.classes)[trained_classes]
+    are_fractions = trained_labels.dtype.kind == "f" and bool((trained_labels % 1).any())
     if are_fractions or any(library_of(part) == "xgboost" for part in parts_of(estimator)):
         return np.arange(len(trained_classes))
-    return own
+    return trained_labels
 
 
 def _is_sklearn(estimator: Any, names: set[str]) -> bool:

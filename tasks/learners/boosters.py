@@ -86,7 +86,7 @@ def declare_categories(estimator: Any, features: Any) -> None:
         estimator.set_params(enable_categorical=True)
     elif positions and library == "catboost":
         names = list(features.columns)
-        named = (names.index(own) if own in names else own for own in named_categories(estimator))
+        named = (names.index(column) if column in names else column for column in named_categories(estimator))
         estimator.set_params(cat_features=tuple({*positions, *(at for at in named if isinstance(at, int))}))
 
 

@@ -30,12 +30,12 @@ class Search:
 
     def candidates(self) -> list[Candidate]:
         """The same for every split, so that the report can count how often each was chosen."""
-        ranges = {name: Range(**own) for name, own in self.space.items() if isinstance(own, dict)}
+        ranges = {name: Range(**bounds) for name, bounds in self.space.items() if isinstance(bounds, dict)}
         if not ranges:
             return list(ParameterGrid(dict(self.space)))
-        space = {**self.space, **{name: _distribution(own) for name, own in ranges.items()}}
+        space = {**self.space, **{name: _distribution(bounds) for name, bounds in ranges.items()}}
         drawn = [
-            candidate | {name: _rounded(candidate[name], own) for name, own in ranges.items()}
+            candidate | {name: _rounded(candidate[name], bounds) for name, bounds in ranges.items()}
             for candidate in ParameterSampler(space, RANDOM_CANDIDATES, random_state=0)
         ]
         return list({self.label(candidate): candidate for candidate in drawn}.values())
@@ -44,11 +44,13 @@ class Search:
         """The candidate as JSON that a report may show."""
 
         def position(name: str) -> int:
-            return next((at for at, own in enumerate(self.space[name], 1) if own is candidate[name]), 0)
+            return next((at for at, option in enumerate(self.space[name], 1) if option is candidate[name]), 0)
 
         shown = {name: public_label(name, candidate[name], position(name)) for name in self.space}
         # Numbers drawn from a range are no secrets, whatever the parameter is called.
-        drawn = {name: str(candidate[name]) for name, own in self.space.items() if isinstance(own, dict)}
+        drawn = {
+            name: str(candidate[name]) for name, option in self.space.items() if isinstance(option, dict)
+        }
         return json.dumps(shown | drawn)
 
 

@@ -38,7 +38,7 @@ class PassedArrays:
         names, columns = distinct_names(grid.names), list(grid.columns)
         if self._is_documents:
             spec = spec.model_copy(update={"keep": (*spec.keep, *names)})
-        self._position = {own: position for position, own in enumerate(names)}
+        self._position = {column: position for position, column in enumerate(names)}
         for role, vector in zip(ARGUMENTS, (y, groups, times), strict=True):
             if vector is None:
                 continue
@@ -82,7 +82,7 @@ class PassedArrays:
             return self._X[rows]
         if self._is_documents:
             return np.asarray(self._X)[rows, 0]
-        columns = [self._position[own] for own in features]
+        columns = [self._position[column] for column in features]
         if isinstance(self._X, pd.DataFrame):
             frame = self._X.iloc[:, columns]
             return frame if len(rows) == len(frame) else frame.iloc[rows]
@@ -94,7 +94,7 @@ class PassedArrays:
 
     def labels(self, features: list[str]) -> list[Any]:
         """The caller's labels of these columns. Those of an array are their positions."""
-        positions = [self._position[own] for own in features]
+        positions = [self._position[column] for column in features]
         return list(self._X.columns[positions]) if isinstance(self._X, pd.DataFrame) else positions
 
     def with_own_labels(self, outcome: TargetColumn) -> Target:
@@ -103,9 +103,11 @@ class PassedArrays:
         if not target.classes:
             return target
         first_rows = outcome.rows[np.unique(target.values, return_index=True)[1]]
-        own = self._columns[outcome.name].iloc[first_rows].tolist()
+        labels = self._columns[outcome.name].iloc[first_rows].tolist()
         return (
-            replace(target, classes=tuple(map(str, own))) if all(isinstance(o, str) for o in own) else target
+            replace(target, classes=tuple(map(str, labels)))
+            if all(isinstance(o, str) for o in labels)
+            else target
         )
 
     def traits(self, given: Any) -> tuple[Any, ...]:
@@ -117,7 +119,7 @@ class PassedArrays:
         traits: list[Any] = [
             is_frame,
             given.ndim,
-            [repr(own) for own in frame.columns],
+            [repr(column) for column in frame.columns],
             [as_in_pandas_3(cells)[0] for _, cells in frame.items()],
         ]
         if not frame.index.equals(pd.RangeIndex(len(frame))):

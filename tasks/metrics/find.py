@@ -24,12 +24,15 @@ def find_metric(text: str, folder: Path = Path()) -> Metric:
 
 
 def find_metrics(
-    texts: Sequence[str], own: Mapping[str, Metric], folder: Path = Path(), positive_is_named: bool = False
+    texts: Sequence[str],
+    own_metrics: Mapping[str, Metric],
+    folder: Path = Path(),
+    positive_is_named: bool = False,
 ) -> list[Metric]:
-    """Each metric once, in the order given. ``own`` holds those that were passed as Python objects."""
+    """Each metric once, in the order given. ``own_metrics`` are those passed as Python objects."""
     found: dict[str, Metric] = {}
     for text in dict.fromkeys(texts):
-        metric = own.get(text) or find_metric(text, folder)
+        metric = own_metrics.get(text) or find_metric(text, folder)
         if metric.is_own and metric.name in found:
             raise InputError(f'Two metrics have the name "{metric.name}". Rename one of the functions.')
         found.setdefault(metric.name, metric)
@@ -50,9 +53,9 @@ def metric_from_file(text: str, folder: Path) -> Metric:
         )
     function, options = defined[name], {"probabilities": False}
     refuse_scorer(function)
-    if isinstance(function, Metric) and isinstance(own := function.score, OwnScore):
-        options = {"higher_is_better": function.higher_is_better, "probabilities": own.probabilities}
-        limits, function = {"low": own.low, "high": own.high}, own.function
+    if isinstance(function, Metric) and isinstance(score := function.score, OwnScore):
+        options = {"higher_is_better": function.higher_is_better, "probabilities": score.probabilities}
+        limits, function = {"low": score.low, "high": score.high}, score.function
     elif callable(function):
         limits = {}
     else:

@@ -127,8 +127,8 @@ class OwnScore:
 def with_positive(metrics: Mapping[str, Metric], is_named: bool) -> dict[str, Metric]:
     """The user's metrics, told whether the user named the positive class or bakeoff chose it."""
     return {
-        name: replace(own, score=replace(own.score, positive_is_named=is_named))
-        if isinstance(own.score, OwnScore)
-        else own
-        for name, own in metrics.items()
+        name: replace(metric, score=replace(metric.score, positive_is_named=is_named))
+        if isinstance(metric.score, OwnScore)
+        else metric
+        for name, metric in metrics.items()
     }

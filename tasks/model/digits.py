@@ -43,8 +43,8 @@ def score_places(estimates: Sequence[Estimate], min_figures: int = 0) -> int:
 
 def own_places(estimate: Estimate, shared: int, min_figures: int = 0) -> int:
     """The places that its column shares, unless this score is of another order of precision."""
-    own = score_places([estimate], min_figures)
-    return own if not -1 <= shared - own <= 2 and (estimate.interval or estimate.mean) else shared
+    needed = score_places([estimate], min_figures)
+    return needed if not -1 <= shared - needed <= 2 and (estimate.interval or estimate.mean) else shared
 
 
 def gap_places(comparison: Comparison) -> int:

@@ -24,7 +24,7 @@ class Sample:
 
     def take(self, rows: IntArray) -> "Sample":
         groups, repeats, times = (
-            None if own is None else own[rows] for own in (self.groups, self.repeats, self.times)
+            None if codes is None else codes[rows] for codes in (self.groups, self.repeats, self.times)
         )
         return Sample(self.target.take(rows), groups, repeats, times, self.gap)
 

@@ -41,7 +41,7 @@ class _NamedSpec:
     @property
     def secrets(self) -> tuple[str, ...]:
         use = self.spec.use
-        own = use.get_params() if hasattr(use, "get_params") and not isinstance(use, type) else {}
+        params = use.get_params() if hasattr(use, "get_params") and not isinstance(use, type) else {}
         tuned = (
             secret
             for name, values in (self.spec.tune or {}).items()
@@ -49,7 +49,7 @@ class _NamedSpec:
             for value in values
             for secret in secrets_in({name: value})
         )
-        return (*secrets_in(self.spec.params), *secrets_in(own), *tuned)
+        return (*secrets_in(self.spec.params), *secrets_in(params), *tuned)
 
 
 def _entries(request: Request) -> list[_NamedSpec]:
@@ -179,5 +179,7 @@ def _unchecked(
 
 
 def _search_path(folder: Path) -> tuple[str, ...]:
-    own = (entry for entry in sys.path if not is_installed(entry) and not entry.startswith("__editable__"))
-    return tuple(dict.fromkeys(str(Path(entry).absolute()) for entry in (str(folder), *own)))
+    folders = (
+        entry for entry in sys.path if not is_installed(entry) and not entry.startswith("__editable__")
+    )
+    return tuple(dict.fromkeys(str(Path(entry).absolute()) for entry in (str(folder), *folders)))

@@ -161,14 +161,14 @@ def plan_datasets(
             if dataset.could_be_classes and _needs_classes(asked, learners_for):
                 dataset = with_classes(dataset)
             metrics = metrics_for(dataset.sample, asked, name)
-            own = Resampling(seed=resampling.seed) if dataset.folds and is_for_others else resampling
-            splits = choose_splits(dataset, own, metrics[0], pairs)
+            for_dataset = Resampling(seed=resampling.seed) if dataset.folds and is_for_others else resampling
+            splits = choose_splits(dataset, for_dataset, metrics[0], pairs)
             refuse_tests_of_one_class(dataset.sample.target, splits, metrics)
         tunes = any(spec.tune for spec in request.config.learners.values())
         learners = learners_for(dataset.sample.target.task, metrics[0] if tunes else None)
         for learner in learners.values():
             check_suits(learner, dataset)
-        plans[name] = DatasetPlan(with_gap(dataset, own), splits, metrics, learners, resampling.seed)
+        plans[name] = DatasetPlan(with_gap(dataset, for_dataset), splits, metrics, learners, resampling.seed)
         _check_dataset(request, plans[name])
     _check_all(request, plans.values(), asked)
     return plans

@@ -32,7 +32,7 @@ def provenance(plan: Plan) -> Provenance:
         seed=plan.config.resampling.seed,
         config=resolved_config(plan, folder=None),
         data={name: planned.dataset.fingerprint for name, planned in plan.datasets.items()},
-        learners={name: learner_fingerprint(own) for name, own in keys.items()},
+        learners={name: learner_fingerprint(key) for name, key in keys.items()},
         versions=plan.versions,
     )
 

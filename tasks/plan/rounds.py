@@ -44,11 +44,14 @@ def wanted_round(plan: Plan, fits: Sequence[Fit]) -> Round:
     number = max((fit.job.round + 1 for fit in fits), default=0)
     fits, jobs, states = with_skipped(plan, fits), [], {}
     for name, planned in sorted(plan.datasets.items(), key=lambda item: -item[1].dataset.features.size):
-        ends, own = round_ends(planned, plan.config), [fit for fit in fits if fit.job.dataset == name]
+        ends, dataset_fits = (
+            round_ends(planned, plan.config),
+            [fit for fit in fits if fit.job.dataset == name],
+        )
         going_on = dict.fromkeys(planned.learners, 0)
         if number > 0:
-            is_active = len(ends) > 1 and any(fit.job.round == number - 1 for fit in own)
-            going_on, states[name] = _going_on(plan, name, own, number) if is_active else ({}, {})
+            is_active = len(ends) > 1 and any(fit.job.round == number - 1 for fit in dataset_fits)
+            going_on, states[name] = _going_on(plan, name, dataset_fits, number) if is_active else ({}, {})
         of_dataset = [
             Job(name, learner, split, number)
             for learner in planned.learners

@@ -68,7 +68,7 @@ def converter(
         raw, loaded = examples.iloc[:, at], features.iloc[:, at]
         candidates = list(_candidates(kind, raw, loaded))
         expected = loaded.iloc[raw.index]
-        found = next((own for own in candidates if _gives(own, raw, expected)), None)
+        found = next((candidate for candidate in candidates if _gives(candidate, raw, expected)), None)
         if found is None:
             unread.append(str(loaded.name))
         elif is_file and pd.api.types.infer_dtype(raw) == "string":
@@ -106,7 +106,7 @@ def _through_read_csv(cells: pd.Series) -> pd.Series:
 def _candidates(kind: Kind, raw: pd.Series, loaded: pd.Series) -> Iterator[Conversion]:
     """The strictest come first, so that a new cell in another spelling raises an error where it can."""
     if kind == "number":
-        yield from ((*own, *_FINITE) for own in (*_NUMBERS, *_DURATIONS))
+        yield from ((*steps, *_FINITE) for steps in (*_NUMBERS, *_DURATIONS))
     elif kind == "date":
         naive = attrgetter("dt"), methodcaller("tz_convert", None)
         for options in _date_options(raw):
@@ -121,7 +121,7 @@ def _date_options(raw: pd.Series) -> Iterator[dict[str, Any]]:
     with warnings.catch_warnings(action="ignore"):
         guessed = [guess_datetime_format(first, dayfirst=dayfirst) for dayfirst in (False, True)]
     for errors in ("raise", "coerce"):
-        yield from ({"format": own, "errors": errors} for own in ("ISO8601", *filter(None, guessed)))
+        yield from ({"format": pattern, "errors": errors} for pattern in ("ISO8601", *filter(None, guessed)))
         for order in ({}, {"dayfirst": True}, {"yearfirst": True}):
             yield {"format": "mixed", "errors": errors, **order}
         yield {"unit": "D", "origin": DAY_ZERO, "errors": errors}
@@ -161,7 +161,11 @@ def _gives(conversion: Conversion, raw: pd.Series, expected: pd.Series) -> bool:
     known = expected.notna().to_numpy()
     if not np.array_equal(pd.notna(found), known):
         return False
-    own, wanted = found[known], expected.to_numpy()[known]
+    converted, wanted = found[known], expected.to_numpy()[known]
     if expected.dtype.kind == "M":
-        return bool((abs(own - wanted) <= np.timedelta64(1, "s")).all())
-    return bool(np.allclose(own, wanted, 1e-12, 0) if expected.dtype.kind in "if" else (own == wanted).all())
+        return bool((abs(converted - wanted) <= np.timedelta64(1, "s")).all())
+    return bool(
+        np.allclose(converted, wanted, 1e-12, 0)
+        if expected.dtype.kind in "if"
+        else (converted == wanted).all()
+    )

@@ -100,8 +100,8 @@ def with_segments(evidence: Evidence, by: Sequence[str], folder: Path, provenanc
             f"Segments need per-row predictions, which this run does not have. Leave {option('by')} out."
         )
     asked, rows = {fold(name) for name in by}, {}
-    for name, own in evidence.rows.items():
-        segments = {column: each for column, each in own.segments.items() if fold(column) in asked}
+    for name, of_dataset in evidence.rows.items():
+        segments = {column: each for column, each in of_dataset.segments.items() if fold(column) in asked}
         if len(segments) < len(asked):
             if provenance.command != "run":
                 raise InputError(
@@ -110,5 +110,5 @@ def with_segments(evidence: Evidence, by: Sequence[str], folder: Path, provenanc
                 )
             request = stored_request(folder, {"dummy": "dummy"})
             segments = dict(dataset_again(request, InMemory(), name, provenance.data[name], by).segments)
-        rows[name] = replace(own, segments=segments)
+        rows[name] = replace(of_dataset, segments=segments)
     return replace(evidence, rows=rows)

@@ -51,6 +51,6 @@ def _use(inspection: Inspection, column: Column) -> str:
 def _of_target(inspection: Inspection) -> list[str]:
     if inspection.target is None:
         return ["Name the column to predict with --target to see the task and the checks on it."]
-    commonest = sorted(inspection.classes, key=lambda own: -own.rows)
-    shown = listed((f"{own.label} ({own.rows:,})" for own in commonest), MAX_CLASSES_SHOWN)
+    commonest = sorted(inspection.classes, key=lambda count: -count.rows)
+    shown = listed((f"{count.label} ({count.rows:,})" for count in commonest), MAX_CLASSES_SHOWN)
     return [f"Classes: {shown}."] if shown else []

@@ -137,7 +137,9 @@ def _chosen_settings(scheme: Scheme, resampling: Resampling, sample: Sample) -> 
         )
     for key in sorted(given.keys() - defaults.keys()):
         users = " or ".join(
-            own.name for own in SCHEMES.values() if key in own.defaults and _suits(own, sample)
+            candidate.name
+            for candidate in SCHEMES.values()
+            if key in candidate.defaults and _suits(candidate, sample)
         )
         remedy = f"Leave it out, or use {option('scheme', users)}." if users else "Leave it out."
         raise InputError(f"The scheme {scheme.name} does not use {key}. {remedy}")

@@ -21,12 +21,18 @@ SEGMENTS = "segments.parquet"
 
 def write_segments(folder: Path, rows: Mapping[str, Rows]) -> None:
     """A row group for each data set and column. Its labels are in the file's metadata."""
-    every = [(name, column, own) for name, each in rows.items() for column, own in each.segments.items()]
-    named = [{"dataset": name, "column": column, "labels": own.labels} for name, column, own in every]
+    every = [
+        (name, column, segments) for name, each in rows.items() for column, segments in each.segments.items()
+    ]
+    named = [
+        {"dataset": name, "column": column, "labels": segments.labels} for name, column, segments in every
+    ]
     schema = pa.schema({"segment": pa.int8()}, stamp({"segments": named}))
     with pq.ParquetWriter(folder / SEGMENTS, schema, write_page_checksum=True) as writer:
-        for *_, own in every:
-            writer.write_table(pa.table([own.of_row.astype(np.int8)], schema=schema), len(own.of_row))
+        for *_, segments in every:
+            writer.write_table(
+                pa.table([segments.of_row.astype(np.int8)], schema=schema), len(segments.of_row)
+            )
 
 
 def with_stored_segments(folder: Path, rows: Mapping[str, Rows]) -> dict[str, Rows]:

@@ -109,27 +109,27 @@ def _read_path(path: Path) -> bytes | Folder:
 
 def _read_folder(name: str, system: Any, path: str) -> Folder:
     root = path.rstrip("/") + "/"
-    found = {own.removeprefix(root): about for own, about in system.find(path, detail=True).items()}
-    if any("_delta_log/" in own or ".hoodie/" in own or own.endswith(".metadata.json") for own in found):
+    found = {part.removeprefix(root): about for part, about in system.find(path, detail=True).items()}
+    if any("_delta_log/" in part or ".hoodie/" in part or part.endswith(".metadata.json") for part in found):
         raise InputError(
             f"{name} is a Delta, Hudi or Iceberg table, whose files may hold deleted rows. "
             "Export its current rows as Parquet."
         )
     # Writers add files such as _SUCCESS and .crc, which hold no rows. A partition may be named _day=1.
-    visible = [own for own in found if not re.search(r"(^|/)(\.|_[^=/]*(/|$))", own)]
+    visible = [part for part in found if not re.search(r"(^|/)(\.|_[^=/]*(/|$))", part)]
     # Hive and Athena write files with no suffix.
     parts = [
-        own
-        for own in visible
-        if own.lower().endswith(PARQUET_SUFFIXES) or system.cat_file(root + own, 0, 4) == b"PAR1"
+        part
+        for part in visible
+        if part.lower().endswith(PARQUET_SUFFIXES) or system.cat_file(root + part, 0, 4) == b"PAR1"
     ]
     if not parts:
         raise InputError(f"{name} is a folder with no Parquet files. Name the table's file.")
-    check_bytes(name, sum(found[own]["size"] for own in parts))
+    check_bytes(name, sum(found[part]["size"] for part in parts))
     # Dask numbers its files without leading zeros, and part.2 comes before part.10.
-    parts.sort(key=lambda own: re.sub(r"\d+", lambda digits: digits[0].zfill(20), own))
+    parts.sort(key=lambda part: re.sub(r"\d+", lambda digits: digits[0].zfill(20), part))
     skipped = tuple(sorted(set(visible) - set(parts)))
-    return Folder(name, {own: system.cat_file(root + own) for own in parts}, skipped)
+    return Folder(name, {part: system.cat_file(root + part) for part in parts}, skipped)
 
 
 def _read_stream(stream: Any, check: Callable[[int], None]) -> bytes:
@@ -177,7 +177,7 @@ def file_system(url: str) -> Iterator[tuple[Any, str]]:
         )
     try:
         # In a chain such as zip://a.csv::https://host/b.zip, each protocol takes its options by name.
-        chained = {own: _web_options() for own in WEB if f"::{own}://" in url}
+        chained = {protocol: _web_options() for protocol in WEB if f"::{protocol}://" in url}
         yield fsspec.url_to_fs(url, **(_web_options() if protocols[0] in WEB else chained))
     except InputError:
         raise

@@ -131,8 +131,8 @@ class Table:
         )
         if self.has_nulls or (are_codes and (words == "NA").all()):
             return True
-        in_numbers = (own.with_na for own in self.cells.values() if own.kind == "number")
-        marks_gaps = any(own is not None and own.isin(words.unique()).any() for own in in_numbers)
+        in_numbers = (other.with_na for other in self.cells.values() if other.kind == "number")
+        marks_gaps = any(other is not None and other.isin(words.unique()).any() for other in in_numbers)
         return len(words) >= MIN_NA_CLASS_SHARE * len(with_na) and not marks_gaps
 
 
@@ -158,10 +158,11 @@ def table_from_frame(frame: pd.DataFrame, name: str, reading: Reading | None = N
 
 def grid_of(frame: pd.DataFrame) -> Grid:
     names = [
-        ".".join(filter(None, map(str, own))) if isinstance(own, tuple) else str(own) for own in frame.columns
+        ".".join(filter(None, map(str, label))) if isinstance(label, tuple) else str(label)
+        for label in frame.columns
     ]
     columns = [cells for _, cells in frame.reset_index(drop=True).items()]
-    return Grid([text.tidy(own) for own in names], columns, is_typed=True)
+    return Grid([text.tidy(label) for label in names], columns, is_typed=True)
 
 
 def table_from_grid(name: str, grid: Grid, hints: Hints, keep_text: bool = False) -> Table:
@@ -179,19 +180,19 @@ def table_from_grid(name: str, grid: Grid, hints: Hints, keep_text: bool = False
     names = distinct_names(grid.names)
     kinds = given_kinds(name, names, hints)
     cells = {}
-    for own, stored, column in zip(names, grid.columns, columns, strict=True):
-        if own in kinds:
-            cells[own] = read_as(kinds[own], f'{name}: column "{own}"', column, spelling)
+    for header, stored, column in zip(names, grid.columns, columns, strict=True):
+        if header in kinds:
+            cells[header] = read_as(kinds[header], f'{name}: column "{header}"', column, spelling)
         elif grid.is_typed:
-            cells[own] = read_typed_cells(stored, column, spelling)
+            cells[header] = read_typed_cells(stored, column, spelling)
         else:
-            cells[own] = read_cells(own, column, spelling)
-    notes = [f'Column "{own}" {column.remark}.' for own, column in cells.items() if column.remark]
+            cells[header] = read_cells(header, column, spelling)
+    notes = [f'Column "{header}" {column.remark}.' for header, column in cells.items() if column.remark]
     if renamed := [new for old, new in zip(grid.names, names, strict=True) if old and old != new]:
         notes.append(f"Columns that repeat a name were renamed {quoted(renamed)}.")
     rows = np.arange(0, len(columns[0]), 1 + len(columns[0]) // EXAMPLE_ROWS)
     examples = {
-        own: stored.iloc[rows].set_axis(rows) for own, stored in zip(names, grid.columns, strict=True)
+        header: stored.iloc[rows].set_axis(rows) for header, stored in zip(names, grid.columns, strict=True)
     }
     written = {
         column: stored
@@ -209,14 +210,14 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     >>> distinct_names(["", "a", "a", "a.1"])
     ['Unnamed: 0', 'a', 'a.2', 'a.1']
     """
-    filled = [own or f"Unnamed: {position}" for position, own in enumerate(names)]
+    filled = [given or f"Unnamed: {position}" for position, given in enumerate(names)]
     taken, copies, distinct = set(filled), dict[str, int](), []
-    for own in filled:
-        new = own
-        while own in copies and new in taken:
-            copies[own] += 1
-            new = f"{own}.{copies[own]}"
-        copies.setdefault(own, 0)
+    for given in filled:
+        new = given
+        while given in copies and new in taken:
+            copies[given] += 1
+            new = f"{given}.{copies[given]}"
+        copies.setdefault(given, 0)
         taken.add(new)
         distinct.append(new)
     return distinct

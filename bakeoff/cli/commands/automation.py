@@ -90,9 +90,13 @@ def _prepare(
     options: dict[str, Any], stack: contextlib.ExitStack
 ) -> tuple[_ScheduleOptions, "DeploymentSpec"]:
     """Check now all that a run will check, since nobody may be watching then."""
-    own = {field.alias or name for name, field in _ScheduleOptions.model_fields.items()}
-    chosen = checked(_ScheduleOptions, {key: value for key, value in options.items() if key in own}, as_flag)
-    for_runs = with_absolute_metrics({key: value for key, value in options.items() if key not in own})
+    schedule_keys = {field.alias or name for name, field in _ScheduleOptions.model_fields.items()}
+    chosen = checked(
+        _ScheduleOptions, {key: value for key, value in options.items() if key in schedule_keys}, as_flag
+    )
+    for_runs = with_absolute_metrics(
+        {key: value for key, value in options.items() if key not in schedule_keys}
+    )
     _check_no_secrets(for_runs)
     execution, request = execution_and_request(chosen.source, for_runs, as_flag)
     if chosen.worker_config is None:

@@ -47,7 +47,7 @@ class TimeBlocks(SplitMethod):
         positions = np.concatenate(tested)
         test = time_test(
             gaps,
-            np.repeat(np.arange(len(splits)), [len(own) for own in tested]),
+            np.repeat(np.arange(len(splits)), [len(block) for block in tested]),
             positions if rows.sample.times is None else rows.sample.times[positions],
             bounded=is_bounded(grid),
             step=self.change_by_one_row(len(gaps)),

@@ -32,11 +32,11 @@ def read_items(tables: Mapping[str, Table], options: ItemsOptions) -> TableEvide
     metrics: dict[str, None] = {}
     checks_hashes = all(map(harness.has_stable_hashes, tables.values()))
     rows, ids, notes = {}, {}, {}
-    for label, own in records.groupby("dataset", sort=False):
+    for label, of_dataset in records.groupby("dataset", sort=False):
         dataset = str(label)
-        metric, higher = _metric(dataset, own, options)
+        metric, higher = _metric(dataset, of_dataset, options)
         metrics[f"{metric} ({'higher' if higher else 'lower'} is better)"] = None
-        ids[dataset], means, most_samples = _means(own, learners)
+        ids[dataset], means, most_samples = _means(of_dataset, learners)
         if checks_hashes:
             _by_item(files, dataset, ids[dataset], "doc_hash", option("id"))
         groups = None

@@ -228,7 +228,9 @@ class ClassReader:
         given = [self._position(label) for label in columns]
         if len(set(given)) < len(given):
             raise InputError(f'{part.table.name}: "{name}" has two columns for one class. Keep one of them.')
-        chances[:, given] = np.column_stack([part.table.numbers(own)[part.rows] for own in columns.values()])
+        chances[:, given] = np.column_stack(
+            [part.table.numbers(column)[part.rows] for column in columns.values()]
+        )
         true_classes = self.classes.names[: self.classes.true_count]
         if len(true_classes) == 2 and given in ([0], [1]):
             chances[:, 1 - given[0]] = 1 - chances[:, given[0]]

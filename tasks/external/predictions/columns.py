@@ -37,7 +37,7 @@ def predictors_in(
 
     Unless ``only_named``, ``wanted`` may also have names that are not in this table.
     """
-    named = [own for name in wanted if (own := find_column(table, name)) and own in free]
+    named = [column for name in wanted if (column := find_column(table, name)) and column in free]
     found = gather(table, free, classes, named)
     if wanted and (only_named or named):
         chosen = chosen_predictors(table, found, wanted if only_named else named)
@@ -80,15 +80,15 @@ def chosen_predictors(
     table: Table, found: Mapping[str, OutputColumns], wanted: Sequence[str]
 ) -> dict[str, OutputColumns]:
     by_folded = {name.casefold(): name for name in found}
-    by_folded = {own.casefold(): name for name, each in found.items() for own in each.all()} | by_folded
+    by_folded = {output.casefold(): name for name, each in found.items() for output in each.all()} | by_folded
     chosen = {}
     for name in wanted:
-        own = name if name in found else by_folded.get(name.strip().casefold())
-        if own is None:
+        output = name if name in found else by_folded.get(name.strip().casefold())
+        if output is None:
             raise InputError(
                 f'{table.name} has no predictor "{name}" for {option("predictors")}. {suggest(name, found)}'
             )
-        chosen[own] = found[own]
+        chosen[output] = found[output]
     return chosen
 
 
@@ -113,22 +113,24 @@ def _why_no_predictor(table: Table, truth: str | None, classes: Classes, name: s
 def repeated_ids(part: TablePart, aside: Mapping[str, str]) -> list[str]:
     ids = (name for name in aside if is_named_as_id(name) or name.casefold() == "group")
     cells = {name: part.texts(name) for name in ids if name in part.table.kinds}
-    return [name for name, own in cells.items() if own[own != ""].duplicated().any()]
+    return [name for name, labels in cells.items() if labels[labels != ""].duplicated().any()]
 
 
 def group_among(part: TablePart, truth: str, ids: Sequence[str]) -> str | None:
     """The repeated id with the fewest values, of those that look like subjects and not folds or classes."""
     table, cells, true_cells = part.table, {name: part.texts(name) for name in ids}, part.texts(truth)
 
-    def names_subjects(own: pd.Series) -> bool:
-        numbers_the_classes = np.array_equal(own.factorize()[0], true_cells.factorize()[0])
+    def names_subjects(labels: pd.Series) -> bool:
+        numbers_the_classes = np.array_equal(labels.factorize()[0], true_cells.factorize()[0])
         is_class_code = numbers_the_classes and (
             table.kinds[truth] != "number" or true_cells.str.isdigit().all()
         )
-        return own.nunique() >= MIN_GROUPS and bool((own != "").all()) and not is_class_code
+        return labels.nunique() >= MIN_GROUPS and bool((labels != "").all()) and not is_class_code
 
     usable = [
-        name for name, own in cells.items() if names_subjects(own) and not _SPLIT_WORDS & {*words_of(name)}
+        name
+        for name, labels in cells.items()
+        if names_subjects(labels) and not _SPLIT_WORDS & {*words_of(name)}
     ]
     return min(usable, key=lambda name: cells[name].nunique(), default=None)
 

@@ -46,7 +46,7 @@ def join(sources: Sequence[PredictionFile]) -> Joined:
     keys = [_keys(source) for source in sources]
     if not all("id" in source.keys for source in sources):
         _check_same_order(sources)
-        keys = [own.assign(id=np.arange(len(own)).astype(str)) for own in keys]
+        keys = [source_keys.assign(id=np.arange(len(source_keys)).astype(str)) for source_keys in keys]
     cases = _cases(sources, keys)
     warnings = []
     at = _positions(keys[0], cases)
@@ -65,8 +65,8 @@ def join(sources: Sequence[PredictionFile]) -> Joined:
     cases, true_part = cases[kept].reset_index(drop=True), _taken(first.part, at[kept])
     outputs: dict[str, tuple[TablePart, OutputColumns]] = {}
     missing: dict[str, str] = {}
-    for source, own in zip(sources, keys, strict=True):
-        at = _positions(own, cases)
+    for source, source_keys in zip(sources, keys, strict=True):
+        at = _positions(source_keys, cases)
         if source is not first and source.truth:
             _check_same_truth(
                 _taken(true_part, at >= 0),
@@ -103,19 +103,23 @@ def _keys(source: PredictionFile) -> pd.DataFrame:
 
 def _cases(sources: Sequence[PredictionFile], keys: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """Every case that some source has, in the order in which they first come."""
-    fullest = max(keys, key=lambda own: len(own.columns))
+    fullest = max(keys, key=lambda source_keys: len(source_keys.columns))
     full = [
-        (source, own) for source, own in zip(sources, keys, strict=True) if own.shape[1] == fullest.shape[1]
+        (source, source_keys)
+        for source, source_keys in zip(sources, keys, strict=True)
+        if source_keys.shape[1] == fullest.shape[1]
     ]
-    for source, own in full[1:]:
-        shared = own[own["id"].isin(fullest["id"])]
-        moved = _positions(fullest, shared) < 0 if set(own) == set(fullest) else np.ones(1, dtype=bool)
-        if moved.any() and (set(own) != set(fullest) or len(shared) <= len(fullest)):
+    for source, source_keys in full[1:]:
+        shared = source_keys[source_keys["id"].isin(fullest["id"])]
+        moved = (
+            _positions(fullest, shared) < 0 if set(source_keys) == set(fullest) else np.ones(1, dtype=bool)
+        )
+        if moved.any() and (set(source_keys) != set(fullest) or len(shared) <= len(fullest)):
             raise InputError(
                 f'{source.part.table.name}: "{source.part.name}" and "{full[0][0].part.name}" do not have '
                 "the same folds. Make the predictions of all learners on the same folds."
             )
-    cases = pd.concat([own for _, own in full]).drop_duplicates()
+    cases = pd.concat([source_keys for _, source_keys in full]).drop_duplicates()
     if (untested := keys[0]["id"][~keys[0]["id"].isin(cases["id"])]).size:
         raise InputError(
             f"{sources[0].part.table.name} has ids that are in no fold: {quoted(untested)}. "

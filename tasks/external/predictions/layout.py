@@ -207,7 +207,7 @@ def _resamples(table: Table, names: Sequence[str]) -> dict[str, tuple[str, ...]]
 
 def _names_rows(table: Table, name: str, splits: Sequence[str], truth: str | None) -> bool:
     """Whether each value comes once for a learner and split, and always has the same truth."""
-    cells = pd.DataFrame({own: texts(table, own) for own in (name, *splits, *filter(None, [truth]))})
+    cells = pd.DataFrame({column: texts(table, column) for column in (name, *splits, *filter(None, [truth]))})
     if cells.duplicated([name, *splits]).any():
         return False
     return truth is None or not cells.drop_duplicates([name, truth]).duplicated(name).any()

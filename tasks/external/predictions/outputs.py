@@ -58,13 +58,15 @@ def gather(
     for prefix, by_class in _by_prefix(table, numeric, classes).items():
         for name in by_class.values():
             del found[name]
-        own = label_column(prefix)
+        labels = label_column(prefix)
         alone = next(iter(by_class.values())) if len(by_class) == 1 else prefix or "probabilities"
-        found[own or (f"{alone} (probabilities)" if alone in found else alone)] = OutputColumns(own, by_class)
+        found[labels or (f"{alone} (probabilities)" if alone in found else alone)] = OutputColumns(
+            labels, by_class
+        )
     for name in numeric:
         is_score = name in found and _SCORE_WORDS.intersection(words_of(name)[-1:])
-        if is_score and (own := label_column(name)) and own != name:
-            found[own] = replace(found[own], score=name)
+        if is_score and (labels := label_column(name)) and labels != name:
+            found[labels] = replace(found[labels], score=name)
             del found[name]
     return found
 
@@ -97,7 +99,7 @@ def _by_colon(table: Table, names: Sequence[str], classes: Classes) -> dict[str,
     return {
         owner: OutputColumns(
             owner if owner in names and owner not in parts else None,
-            {label: name for name, (own, label) in parts.items() if own == owner},
+            {label: name for name, (prefix, label) in parts.items() if prefix == owner},
         )
         for owner in dict.fromkeys(parts[name][0] if name in parts else name for name in names)
     }

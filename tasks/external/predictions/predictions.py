@@ -280,9 +280,9 @@ def _scored(
             f"{metric.name} is a metric for {metric.task}, and this is {target.task}. Change "
             f"{option('metric')} or {option('task')}."
         )
-    own = replace(blank, learner=name, metric=metric.name, higher_is_better=metric.higher_is_better)
+    of_learner = replace(blank, learner=name, metric=metric.name, higher_is_better=metric.higher_is_better)
     if prediction is None:
-        return replace(own, status="error", error=gap)
+        return replace(of_learner, status="error", error=gap)
     if not metric.can_score(prediction):
         raise InputError(
             f'{table.name}: {metric.name} needs probabilities, and "{name}" gives none. Give columns '
@@ -290,15 +290,15 @@ def _scored(
             "as error."
         )
     if is_pooled:
-        return own  # It gets its score from the rows of its repeat.
+        return of_learner  # It gets its score from the rows of its repeat.
     with np.errstate(over="ignore", invalid="ignore"):
         score = metric.score(target, prediction)
     if math.isfinite(score):
-        return replace(own, score=score)
+        return replace(of_learner, score=score)
     if len(np.unique(target.values)) == 1:
         where = "" if scheme_named(blank.scheme).judges_predictors else " of a fold"
         raise InputError(
             f"{table.name}: {metric.name} is undefined where every row{where} has the same truth. Pick "
             f"another {option('metric')}."
         )
-    return replace(own, status="error", error=f"{metric.name} {metric.why_undefined}")
+    return replace(of_learner, status="error", error=f"{metric.name} {metric.why_undefined}")

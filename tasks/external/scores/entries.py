@@ -52,7 +52,9 @@ def entries_of(table: Table, options: ScoresOptions) -> Entries:
     for name, meaning in shape.meanings.items():
         said = {role: label for role, label in meaning.items() if label != UNNAMED_METRIC or role not in keys}
         part = keys.assign(column=name, score=table.numbers(name)[keys.index], **said)
-        own_status = [own for own in table.kinds if fold(own) == fold(f"{said.get('learner')} status")]
+        own_status = [
+            column for column in table.kinds if fold(column) == fold(f"{said.get('learner')} status")
+        ]
         parts.append(part.assign(status=statuses(table, own_status[0], "status")) if own_status else part)
     frame = _with_folds(pd.concat(parts).reset_index(names="row"))
     if tool.zeros_mean_failure:

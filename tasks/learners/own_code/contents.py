@@ -113,15 +113,15 @@ def _is_trained(value: Any) -> bool:
 
 def _differs_from_new(value: Any, names: set[str]) -> bool:
     """Whether these attributes differ from a new object's. Random starting weights do not count."""
-    kind, own = type(value), _attributes(value)
+    kind, attributes = type(value), _attributes(value)
     if names - _assigned_by(kind, ("__init__", "__post_init__")) - set(dir(kind)):
         return True
     try:
-        arguments = {name: own[name] for name in _parameters(kind) if name in own}
+        arguments = {name: attributes[name] for name in _parameters(kind) if name in attributes}
         one, other = kind(**arguments), kind(**arguments)
         for name in names:
             given, first, second = (Fingerprint().of(getattr(made, name)) for made in (value, one, other))
-            if first == second != given and not _is_setting(own[name], getattr(one, name)):
+            if first == second != given and not _is_setting(attributes[name], getattr(one, name)):
                 return True
     except Exception:
         return False  # It cannot be built again from its attributes, so there is nothing to compare with.

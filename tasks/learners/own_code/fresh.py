@@ -84,8 +84,8 @@ class LibraryState:
             return now != self._before[name]
         # The fit imported it, so its first state is not known.
         has_used_cache = any(kind == "cache" and state for kind, state in now.values())
-        own = [value for key, value in vars(module).items() if not key.startswith("__")]
-        return has_used_cache or first_trained(contents(own)) is not None
+        held = [value for key, value in vars(module).items() if not key.startswith("__")]
+        return has_used_cache or first_trained(contents(held)) is not None
 
     def _modules(self) -> Iterator[tuple[str, ModuleType]]:
         for name, module in list(sys.modules.items()) if self._packages else ():

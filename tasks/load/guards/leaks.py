@@ -25,7 +25,9 @@ def leak_warnings(features: pd.DataFrame, target: Target, name: str) -> list[str
     rows = _sampled(target)
     features, truth = features.iloc[rows], target.values[rows]
     remedy = "not known when a prediction is due, pass"
-    found = {str(own): how for own, cells in features.items() if (how := _gives_away(cells, truth, target))}
+    found = {
+        str(column): how for column, cells in features.items() if (how := _gives_away(cells, truth, target))
+    }
     terms = [] if target.classes else _terms(features, truth)
     warnings = []
     if len(terms) > 1:
@@ -33,10 +35,11 @@ def leak_warnings(features: pd.DataFrame, target: Target, name: str) -> list[str
             f'The columns {quoted(terms)} give the target away: "{name}" is a weighted sum of them. '
             f"If they are {remedy} {option('drop', list(terms))}."
         )
-        found = {own: how for own, how in found.items() if own not in terms}
+        found = {column: how for column, how in found.items() if column not in terms}
     warnings += [
-        f'Column "{own}" may give the target away: {how} "{name}". If it is {remedy} {option("drop", own)}.'
-        for own, how in list(found.items())[:5]
+        f'Column "{column}" may give the target away: {how} "{name}". If it is {remedy} '
+        f"{option('drop', column)}."
+        for column, how in list(found.items())[:5]
     ]
     if len(found) > 5:
         warnings.append(f"{quoted(list(found)[5:], 20)} may give the target away too.")
@@ -157,4 +160,4 @@ def _terms(features: pd.DataFrame, truth: FloatArray) -> list[str]:
     weights = np.linalg.lstsq(cells[:, :-1], cells[:, -1])[0]
     if (cells[:, :-1] @ weights - cells[:, -1]).std() > 1e-3:
         return []
-    return [str(own) for own in numbers.columns[np.abs(weights) > 1e-3]]
+    return [str(column) for column in numbers.columns[np.abs(weights) > 1e-3]]

@@ -103,7 +103,9 @@ def _differing_columns(columns: list[pd.Series], fixed: list[int]) -> list[tuple
         # At least two features must agree beside the target.
         is_near = (count > 0) & (count <= min(MAX_BOOKKEEPING_COLUMNS, len(columns) - 3))
         found.update(tuple(np.flatnonzero(row)) for row in differs[is_near & ~differs[:, fixed].any(axis=1)])
-    commonest = [own for own, pairs in found.most_common(2) if pairs >= max(MIN_COPIES, found.total() / 5)]
+    commonest = [
+        differing for differing, pairs in found.most_common(2) if pairs >= max(MIN_COPIES, found.total() / 5)
+    ]
     return sorted(commonest, key=len, reverse=True)
 
 

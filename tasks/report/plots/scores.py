@@ -44,7 +44,7 @@ def by_split(name: str, estimates: Sequence[Estimate], result: MetricResult) -> 
     splits = max(len(estimate.scores) for estimate in estimates)
     drawn = min(splits, MAX_SPLITS_DRAWN)
     scores = [plotted([*e.scores, *[None] * drawn][:drawn]) for e in estimates]
-    paths = [[(own[split], row) for row, own in enumerate(scores)] for split in range(drawn)]
+    paths = [[(of_learner[split], row) for row, of_learner in enumerate(scores)] for split in range(drawn)]
     sheet.segments(paths, color="#b4bbc4", lw=0.5)
     sheet.axes.plot(*zip(*(point for path in paths for point in path), strict=True), ls="", **_SPLIT)
     sheet.axes.plot(plotted([e.mean for e in estimates]), range(len(estimates)), ls="", **_MEAN)

@@ -27,9 +27,11 @@ def ranks(overall: Overall) -> TextTable:
     order = overall.by_mean_rank
 
     def rivals(learner: str, verdict: Verdict) -> str:
-        own = [pair for pair in overall.comparisons if learner in (pair.a, pair.b)]
+        its_pairs = [pair for pair in overall.comparisons if learner in (pair.a, pair.b)]
         return (
-            f"{sum(wording.seen_from(p, learner) == verdict for p in own)} of {len(own)}" if own else ABSENT
+            f"{sum(wording.seen_from(p, learner) == verdict for p in its_pairs)} of {len(its_pairs)}"
+            if its_pairs
+            else ABSENT
         )
 
     columns = [

@@ -24,8 +24,8 @@ def by_metric(result: DatasetResult, report: Report, narrow: bool = False) -> Te
     names, metrics = [estimate.learner for estimate in order], (result, *result.other_metrics)
     deciding, *others = scores = [_marked_scores(metric, names) for metric in metrics]
     whole = [(e if e.mean is not None else None, digits.own_places(e, places)) for e in order]
-    intervals = [digits.span(e.interval if e else None, own) for e, own in whole]
-    training = [digits.number(e.train_mean if e else None, own) for e, own in whole]
+    intervals = [digits.span(e.interval if e else None, decimals) for e, decimals in whole]
+    training = [digits.number(e.train_mean if e else None, decimals) for e, decimals in whole]
     uneven = len({e.splits for e, _ in whole if e}) > 1
     columns = [
         TextColumn(wording.subject_noun(result).capitalize(), names, numeric=False),
@@ -113,7 +113,7 @@ def by_dataset(report: Report, for_paper: bool = False) -> TextTable:
         notes.append(f"Each score is a mean ± half the width of its {wording.level(report.alpha)}.")
     if any(map(choice_on, results)):
         notes.append(f"Those in bold could be the best, at {digits.percent(1 - report.alpha)} confidence.")
-    if any(own and not choice_on(result) for own, result in zip(best, results, strict=True)):
+    if any(leaders and not choice_on(result) for leaders, result in zip(best, results, strict=True)):
         notes.append("Where no test was possible, the best score is in bold.")
     if for_paper and report.overall:
         names.append("Mean rank")
@@ -121,7 +121,7 @@ def by_dataset(report: Report, for_paper: bool = False) -> TextTable:
         rows.append({name: digits.number(rank, 2) for name, rank in report.overall.mean_ranks.items()})
     columns = [TextColumn("Data set", names, numeric=False), TextColumn("Metric", metrics, numeric=False)]
     for learner in dict.fromkeys(estimate.learner for result in results for estimate in result.estimates):
-        bold = frozenset(row for row, own in enumerate(best) if learner in own)
+        bold = frozenset(row for row, leaders in enumerate(best) if learner in leaders)
         columns.append(TextColumn(learner, [row.get(learner, ABSENT) for row in rows], bold=bold))
     return filled_table(
         f"{'Scores' if mixed else f'Mean {results[0].metric}'} by data set", columns, " ".join(notes)

@@ -70,8 +70,8 @@ def leading_pairs(
 ) -> tuple[str, list[AnyPair]]:
     """The baseline or else the best learner, and its pairs from the strongest rival down."""
     focus = baseline if baseline is not None and baseline in order else order[0]
-    own = [pair for pair in pairs if focus in (pair.a, pair.b)]
-    return focus, sorted(own, key=lambda pair: order.index(wording.rival_of(pair, focus)))
+    its_pairs = [pair for pair in pairs if focus in (pair.a, pair.b)]
+    return focus, sorted(its_pairs, key=lambda pair: order.index(wording.rival_of(pair, focus)))
 
 
 def choice_on(result: MetricResult) -> Choice | None:
@@ -96,7 +96,7 @@ def dataset_answer(result: DatasetResult, report: Report) -> Answer:
         answer = Answer(finding, brief=str(finding))
     else:
         rivals = Rivals(choice, [estimate.learner for estimate in result.ranked], result.comparisons)
-        choices = {other.metric: own for other in result.other_metrics if (own := choice_on(other))}
+        choices = {other.metric: by_other for other in result.other_metrics if (by_other := choice_on(other))}
         how_sure = (
             " ".join(recommendation.how_sure(rivals, result, report.alpha)),
             " ".join(recommendation.other_metrics(rivals, result, choices)),

@@ -31,8 +31,8 @@ class Rivals(Generic[AnyPair]):
 
     def __init__(self, choice: Choice, order: Sequence[str], pairs: Sequence[AnyPair]) -> None:
         self.choice = choice
-        own = {wording.rival_of(p, choice.learner): p for p in pairs if choice.learner in (p.a, p.b)}
-        self.pairs: dict[str, AnyPair] = {name: own[name] for name in order if name in own}
+        by_rival = {wording.rival_of(p, choice.learner): p for p in pairs if choice.learner in (p.a, p.b)}
+        self.pairs: dict[str, AnyPair] = {name: by_rival[name] for name in order if name in by_rival}
         """By the rival's name. With a baseline, some rivals have no pair with the chosen learner."""
         settled = {choice.learner, *self.having("a_better", "equivalent", "tied")}
         self.open = [name for name in choice.could_be_best if name not in settled]
@@ -150,18 +150,18 @@ def _lead_over(rival: str, rivals: Rivals[Comparison], result: DatasetResult) ->
 def _cheaper(rivals: Rivals[Comparison], result: DatasetResult) -> Iterator[str]:
     """The fastest learner that scored within the margin. One that is shown to be within it comes first."""
     seconds = {e.learner: e.fit_seconds for e in result.estimates if e.fit_seconds and e.mean is not None}
-    own = seconds.get(rivals.choice.learner, 0)
+    of_chosen = seconds.get(rivals.choice.learner, 0)
     close = {
         name: pair.negligible or pair.verdict in ("equivalent", "tied")
         for name, pair in rivals.pairs.items()
         if name in seconds
-        and seconds[name] * MIN_SPEEDUP <= own
+        and seconds[name] * MIN_SPEEDUP <= of_chosen
         and abs(pair.difference or 0) <= (result.margin or 0)
     }
     if not close:
         return
     name = min(close, key=lambda name: (not close[name], seconds[name]))
-    faster = f"fits {digits.rough(own / seconds[name])} times faster"
+    faster = f"fits {digits.rough(of_chosen / seconds[name])} times faster"
     if close[name]:
         yield f"If time matters, use {name}: it {faster}, and is within the margin."
     else:

@@ -89,8 +89,8 @@ def readings(cells: pd.Series, pattern: str | None) -> dict[str, pd.Series]:
     clock = pd.to_datetime("2000-01-01 " + pd.Series(times), format="mixed", errors="coerce", utc=True)
     since_midnight = spread(naive(clock) - pd.Timestamp("2000-01-01"), time_codes)
     return {
-        own: naive(spread(dates, day_codes) + since_midnight)
-        for own, dates in _days(pd.Series(days), pattern).items()
+        day_pattern: naive(spread(dates, day_codes) + since_midnight)
+        for day_pattern, dates in _days(pd.Series(days), pattern).items()
     }
 
 
@@ -101,7 +101,9 @@ def _days(days: pd.Series, pattern: str | None) -> dict[str, pd.Series]:
     spaced = spaced.str.replace(r"[-/., ]+", " ", regex=True).str.strip()
     year = "%Y" if spaced.str.contains(r"\d{4}").any() else "%y"
     mark = next((mark for mark in "/-" if days.str.contains(mark).any()), ".")
-    day_first, month_first = (_first_fit(spaced, (*own, *_PLAIN)) for own in (_DAY_FIRST, _MONTH_FIRST))
+    day_first, month_first = (
+        _first_fit(spaced, (*reading, *_PLAIN)) for reading in (_DAY_FIRST, _MONTH_FIRST)
+    )
     only_day_first = (day_first.notna() & month_first.isna()).any()
     only_month_first = (month_first.notna() & day_first.isna()).any()
     found = {f"%d %m {year}": day_first, f"%m %d {year}": month_first}
@@ -112,9 +114,12 @@ def _days(days: pd.Series, pattern: str | None) -> dict[str, pd.Series]:
         del found[f"%m %d {year}"]
     # Nearly any 31-01-24 also reads with the year first, but the wrong reading scatters over decades.
     year_first = dates_in_format(spaced, "%y %m %d")
-    if all(year_first.count() >= own.count() and year_first.std() < own.std() for own in found.values()):
+    if all(
+        year_first.count() >= reading.count() and year_first.std() < reading.std()
+        for reading in found.values()
+    ):
         found["%y %m %d"] = year_first
-    return {own.replace(" ", mark): dates for own, dates in found.items()}
+    return {reading.replace(" ", mark): dates for reading, dates in found.items()}
 
 
 def _first_fit(days: pd.Series, patterns: tuple[str, ...]) -> pd.Series:

@@ -87,9 +87,16 @@ def _parquet_file(data: bytes) -> Any:
 
 def _check_size(name: str, files: list[Any]) -> None:
     about = [file.metadata for file in files]
-    check_shape(name, sum(own.num_rows for own in about), max(own.num_columns for own in about))
+    check_shape(
+        name, sum(metadata.num_rows for metadata in about), max(metadata.num_columns for metadata in about)
+    )
     check_bytes(
-        name, sum(own.row_group(g).total_byte_size for own in about for g in range(own.num_row_groups))
+        name,
+        sum(
+            metadata.row_group(g).total_byte_size
+            for metadata in about
+            for g in range(metadata.num_row_groups)
+        ),
     )
 
 

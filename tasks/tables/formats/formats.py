@@ -53,10 +53,10 @@ def read_grid(location: str, hints: Hints) -> tuple[str, Grid]:
 
 
 def _bundled(name: str) -> Grid:
-    own = name.strip().lower().replace("-", "_")
-    if own not in BUNDLED:
+    spelling = name.strip().lower().replace("-", "_")
+    if spelling not in BUNDLED:
         raise InputError(f'scikit-learn bundles no data set "{name}". {suggest(name, BUNDLED)}')
     from sklearn import datasets
 
-    frame = getattr(datasets, f"load_{own}")(as_frame=True).frame
+    frame = getattr(datasets, f"load_{spelling}")(as_frame=True).frame
     return Grid(list(frame.columns), [cells for _, cells in frame.items()], target="target", is_typed=True)

@@ -53,8 +53,8 @@ def _as_text(cells: pd.Series) -> pd.Series:
 def _rows_of(columns: Sequence[pd.Series], wanted: Sequence[set[str]]) -> IntArray:
     """The rows in which every column has one of its wanted cells."""
     rows = np.arange(len(columns[0]))
-    for cells, own in zip(columns, wanted, strict=True):
-        rows = rows[_as_text(cells if len(rows) == len(cells) else cells.iloc[rows]).isin(own)]
+    for cells, wanted_cell in zip(columns, wanted, strict=True):
+        rows = rows[_as_text(cells if len(rows) == len(cells) else cells.iloc[rows]).isin(wanted_cell)]
         if not len(rows):
             break
     return rows

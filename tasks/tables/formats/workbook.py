@@ -60,7 +60,7 @@ def read_workbook(source: Source, hints: Hints) -> Grid:
 def _chosen(name: str, book: CalamineWorkbook, wanted: str | None) -> Any:
     if wanted is not None:
         by_name = dict(zip(numbered(len(book.sheet_names)), book.sheet_names, strict=True))
-        by_name |= {own.strip().casefold(): own for own in book.sheet_names}
+        by_name |= {title.strip().casefold(): title for title in book.sheet_names}
         if wanted.strip().casefold() not in by_name:
             raise InputError(
                 f'{name} has no sheet "{wanted}". {suggest(wanted, book.sheet_names)} Set it with '
