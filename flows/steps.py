@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from dataclasses import replace
 from typing import Any
 
 import httpx
@@ -51,7 +52,9 @@ def split(loaded: Inputs) -> Plan:
     retry_delay_seconds=0,
     retry_condition_fn=lambda _task, _run, state: isinstance(state.data, WorkerLostError),
 )
-def fit(job: Job, plan: Plan, cache: FitCache, executor: Executor) -> State[Any]:
+def fit(
+    job: Job, submitted: float, workers: int, plan: Plan, cache: FitCache, executor: Executor
+) -> State[Any]:
     def execute(request: FitRequest) -> FitResult:
         started = time.monotonic()
         try:
@@ -68,6 +71,8 @@ def fit(job: Job, plan: Plan, cache: FitCache, executor: Executor) -> State[Any]
         done = scored_fit(job, plan, *cache.result(job, execute))
     except InterruptedError:
         return Cancelled(message="The run was stopped.")
+    trained = (done.scores[0].fit_seconds or 0.0) + (done.scores[0].predict_seconds or 0.0)
+    done = replace(done, seconds=max(time.monotonic() - submitted, trained), workers=workers)
     if done.failure:
         log().error("%s failed on %s, split %d: %s", job.learner, job.dataset, job.split, done.failure)
         return Failed(message=done.failure, data=done)

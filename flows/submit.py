@@ -7,7 +7,6 @@ import contextlib
 import queue
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from prefect.concurrency.asyncio import ConcurrencySlotAcquisitionError
@@ -47,7 +46,7 @@ def workers_for(plan: Plan, pool: WorkerPool, cache: FitCache) -> Iterator["Subm
 
 class Submitter:
     def __init__(self, executor: Executor, progress: Progress, arguments: tuple[object, ...]) -> None:
-        """Each task gets its job and these ``arguments``."""
+        """Each task gets its job, the time and the workers at its start, and these ``arguments``."""
         self._executor, self._progress, self._arguments = executor, progress, arguments
         self._limits, self._cancel, self._rounds = ServerLimits(self._say), CancelWatch(), 0
         self._seconds: dict[tuple[str, str], float] = {}
@@ -65,14 +64,15 @@ class Submitter:
         waiting: Waiting = {}
         for job in jobs:
             waiting.setdefault((job.dataset, job.split), []).append(job)
-        running: dict[Job, float] = {}  # With the time at which each was submitted.
+        running: set[Job] = set()
         ended: queue.SimpleQueue[tuple[Job, PrefectFuture[Any]]] = queue.SimpleQueue()
         fits: list[Fit] = []
         task, arguments = step.task, [opaque(value) for value in self._arguments]
 
         def submit(job: Job) -> None:
-            running[job] = time.monotonic()
-            task.submit(opaque(job), *arguments).add_done_callback(lambda future: ended.put((job, future)))
+            running.add(job)
+            future = task.submit(opaque(job), time.monotonic(), self._executor.capacity(), *arguments)
+            future.add_done_callback(lambda done: ended.put((job, done)))
 
         while waiting or running:
             self._cancel.check()
@@ -89,7 +89,10 @@ class Submitter:
                     task = task.with_options(tags=[])
                     submit(job)
                     continue
-                fits.append(self._timed(fit, time.monotonic() - running.pop(job)))
+                fits.append(fit)
+                running.remove(job)
+                self._seconds[job.dataset, job.learner] = fit.seconds
+                self._progress.advance(was_fitted=not fit.reused)
                 if fit.failure and job.split < FIRST_SPLITS and (job.dataset, job.learner) in given_up(fits):
                     log().error("%s on %s is %s.", job.learner, job.dataset, GIVE_UP_REASON)
                     waiting = _without(waiting, job)
@@ -111,12 +114,6 @@ class Submitter:
         if not waiting[split]:
             del waiting[split]
         return job
-
-    def _timed(self, fit: Fit, seconds: float) -> Fit:
-        seconds = max(seconds, (fit.scores[0].fit_seconds or 0.0) + (fit.scores[0].predict_seconds or 0.0))
-        self._seconds[fit.job.dataset, fit.job.learner] = seconds
-        self._progress.advance(was_fitted=not fit.reused)
-        return replace(fit, seconds=seconds, workers=self._executor.capacity())
 
 
 def _without(waiting: Waiting, hopeless: Job) -> Waiting:

@@ -114,7 +114,7 @@ def test_prefect_shows_each_fit_the_failed_ones_as_failed_and_the_summary(prefec
     assert {name for name, task in tasks.items() if not task.state.is_completed()} == {
         "fit flaky · churn · split 1"
     }
-    assert "ValueError: no luck" in tasks["fit flaky · churn · split 1"].state.message
+    assert "ValueError (unruly.py, line" in tasks["fit flaky · churn · split 1"].state.message
     assert {"fit loud {x} · churn · split 0", "statistics", "report"} < tasks.keys()
     (artifact,) = [artifact for artifact in prefect.read_artifacts() if artifact.flow_run_id == run.id]
     assert (artifact.type, artifact.data) == ("markdown", Path(command.json["files"]["md"]).read_text())

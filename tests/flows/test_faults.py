@@ -55,7 +55,9 @@ def test_three_failures_are_named_once_and_the_rest_is_not_passed_off_as_the_mea
 
 
 def test_warnings_are_shown_once_and_output_goes_to_the_log(mayhem):
-    assert sum("chatters warned in 6 fits: UserWarning: not converged" in w for w in mayhem["warnings"]) == 1
+    assert (
+        sum("chatters warned in 6 fits: UserWarning (unruly.py, line" in w for w in mayhem["warnings"]) == 1
+    )
     log = Path(mayhem["files"]["folder"], "output.log").read_text()
     assert "chatter from Python\nchatter from C" in log
     assert "Traceback" in log
@@ -63,7 +65,7 @@ def test_warnings_are_shown_once_and_output_goes_to_the_log(mayhem):
 
 def test_a_secret_parameter_is_in_no_stored_file(mayhem):
     folder = Path(mayhem["files"]["folder"])
-    assert "no luck with ***" in (folder / "report.json").read_text()
+    assert "no luck with ***" in (folder / "full_texts.json").read_text()
     assert not [file for file in folder.rglob("*.*") if b"hunter2" in file.read_bytes()]
     assert not pd.read_parquet(mayhem["files"]["scores"]).error.str.contains("hunter2").any()
 

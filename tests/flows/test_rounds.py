@@ -81,7 +81,7 @@ def test_a_run_that_the_budget_cut_short_is_neither_gated_nor_a_baseline(prefect
     cut, whole = within_budget(learners), within_budget(["dummy", "tree"], "1h", name="b")
     for manifest in tmp_path.glob("bakeoff-results/runs/*/*/run.json") if release == "0.2.0" else ():
         values = json.loads(manifest.read_text())
-        values.pop("cut_short", None)
+        del values["cut_short"], values["warning_kinds"]
         manifest.write_text(json.dumps(values))
     gate = {"fail_if_worse": True}
     for use in (

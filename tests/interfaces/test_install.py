@@ -60,7 +60,7 @@ def test_it_runs_beside_the_users_own_tasks_and_flows(prefect, tmp_path, clone, 
     source = wheel if origin == "wheel" else f"git+file://{clone}"
     flags = "--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"
     run(home / "bin/python", "-m", "pip", "install", *flags, source)
-    assert (packages / "bakeoff/tasks/report/templates/report.html").exists()
+    assert (packages / "bakeoff/tasks/report/render/templates/report.html").exists()
 
     for name in ("tasks.py", "flows/__init__.py"):
         write(tmp_path / name, "raise SystemExit('the wrong module')")

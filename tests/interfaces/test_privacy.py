@@ -48,13 +48,14 @@ def test_secrets_and_cells_reach_only_the_terminal_and_the_log(prefect, tmp_path
         "prefect": f"{run.model_dump()} {task_runs(prefect, run, 9)} {prefect.read_artifacts()}",
     }
     for file in Path(report.folder).rglob("*.*"):
-        if file.name != "output.log":
+        if file.name not in ("output.log", "full_texts.json"):
             shared[file.name] = file.read_text(errors="replace")
     assert not [
         name for name, text in shared.items() if any(s in text for s in ("zebra", "80417263", "Okapi"))
     ]
     assert "max_depth: 3" in shared["html"]
-    assert "RuntimeError: refused *** for *** (remote.py, line" in shared["json"]
+    assert "RuntimeError (remote.py, line" in shared["json"]
+    assert Path(report.folder, "full_texts.json").stat().st_mode & 0o077 == 0
 
     capsys.readouterr()
     show_report(read_report(report.folder), as_json=False)
