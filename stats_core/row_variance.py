@@ -27,6 +27,8 @@ OUTLIER_EFFECT = 0.35
 """Added to c where the rows' effects have heavy tails."""
 LIGHT_KURTOSIS, OUTLIER_KURTOSIS = 10, 30
 """Differences of squared normal errors have a kurtosis of about 9."""
+MAX_PAIR_SHARE = 0.4
+"""Of the rows' noise in one split. For least squares, pairs of rows add half the training share of it."""
 FEW_UNITS = 2.0
 """With G units, the variance from the rows is multiplied by 1 + FEW_UNITS / G."""
 DF_PER_EFFECT = 2.0
@@ -48,6 +50,8 @@ class _SplitSpread:
     fit_df: float
     fit_noise: float
     """The noise of whole fits, as far as the rows do not show it."""
+    of_pairs: float = 0.0
+    """The variance from pairs of rows, one trained on and one tested. No single row shows it."""
 
 
 def row_test(summary: RowSummary, *, bounded: bool = False, step: float = 0.0) -> TwoPartTest:
@@ -60,7 +64,8 @@ def row_test(summary: RowSummary, *, bounded: bool = False, step: float = 0.0) -
 
     where G is the effective number of blocks, and F the variance from the noise of fits. For c it takes an
     upper bound, which is close to c where the learners are steady. Where rows are tested only once, c is
-    assumed, N is 0, and only the part of F beyond V is added.
+    assumed, N is 0, and only the part of F beyond V is added. SE^2 is at least the variance from pairs of
+    rows. That is all there is where a column's fitted weight happens to be near 0, so that V is too.
 
     ``bounded`` says that the metric is on [0, 1]; otherwise c is raised to allow for outliers.
     ``step`` is how far one row can move a score that counts labels, 1 / rows for the error. It is a floor:
@@ -88,7 +93,9 @@ def row_test(summary: RowSummary, *, bounded: bool = False, step: float = 0.0) -
     units = 1 / float(shares @ shares)
     steady = (1 + FEW_UNITS / units) * (of_rows - spread.row_noise)
     noise = spread.row_noise + spread.fit_noise
-    variance, least_variance = ((1 + c) ** 2 * steady + noise for c in (effect, least_effect))
+    variance, least_variance = (
+        max((1 + c) ** 2 * steady + noise, spread.of_pairs) for c in (effect, least_effect)
+    )
     test = TwoPartTest(
         mean=float(summary.scores.mean()),
         standard_error=scale * math.sqrt(variance),
@@ -133,4 +140,5 @@ def _split_spread(summary: RowSummary, scale: float, of_rows: float, factor: flo
     noise = hidden * float(np.square(summary.residuals / scale).sum()) / splits
     fits = (left + (hidden - 1) * max(left - noise, 0.0)) / splits
     row_noise, least_effect = min(noise / splits, of_rows), max(trust * measured - deviation, 0.0)
-    return _SplitSpread(effect, least_effect, row_noise, fits, splits - 2, max(fits - row_noise, 0.0))
+    fit_noise, of_pairs = max(fits - row_noise, 0.0), min(max(left - noise, 0.0), MAX_PAIR_SHARE * noise)
+    return _SplitSpread(effect, least_effect, row_noise, fits, splits - 2, fit_noise, of_pairs)

@@ -62,6 +62,13 @@ def on_noise(world: str, rows: int, algorithm: str, metrics: str, **rest: Any) -
     return of_pairs(world, rows, metrics, pairs, label=label, all_equal=True, has_peers=False, **rest)
 
 
+def nested(world: str, rows: int, metrics: str, **rest: Any) -> Cell:
+    """A linear model with and without a column that neither helps nor harms it."""
+    pairs = ((Learner("linear"), Learner("linear", "all but one")),)
+    label = "linear, with and without it"
+    return of_pairs(world, rows, metrics, pairs, label=label, all_equal=True, has_peers=False, **rest)
+
+
 def family(
     world: str, rows: int, algorithm: str, metric: str, strengths: Sequence[float], **rest: Any
 ) -> Cell:
@@ -131,6 +138,10 @@ TABLES = {
         copies("uneven groups of 10", 300, "1-NN", "error"),
         copies("regression, groups of 30", 300, "linear", "mse", trials=1000),
         copies("regression, uneven groups of 10", 300, "linear", "mse", trials=1000),
+        nested("regression, a weak column", 300, "mse, mae"),
+        nested("regression, a weak column", 3000, "mse, mae"),
+        nested("a weak column", 300, "brier, error"),
+        nested("a weak column", 3000, "brier, log_loss"),
     ],
     "Wide tables": [
         on_noise("300 noise columns", 90, "best column", "error, auc"),

@@ -129,6 +129,29 @@ class Wide:
         return Sample(target, groups), blocks
 
 
+@dataclass(frozen=True)
+class WeakColumn:
+    """The last of two columns helps least squares just as much as estimating its weight harms it.
+
+    So with two thirds of the rows to train on, the fits with and without it are equally good.
+    """
+
+    has_classes: bool
+
+    def draw(
+        self, rng: np.random.Generator, rows: int, views: Sequence[View]
+    ) -> tuple[Sample, list[FloatArray]]:
+        features = rng.uniform(-(3**0.5), 3**0.5, size=(rows, 2))
+        signal = features @ [0.25, (2 * rows / 3) ** -0.5]
+        if self.has_classes:
+            # The noise of a class has a variance of about 1 - 0.25^2, on the scale of -1 to 1.
+            chances = (1 + signal * (1 - 0.25**2) ** 0.5) / 2
+            target = Target((rng.random(rows) < chances).astype(np.int64), (0, 1), 1)
+        else:
+            target = Target(signal + rng.normal(size=rows))
+        return Sample(target), [features if view == "all" else features[:, :-1] for view in views]
+
+
 SYNTHETIC: dict[str, World] = {
     "two classes": Classes(),
     "three classes": Classes((0.5, 0.3, 0.2), shift=1.0),
@@ -144,6 +167,8 @@ SYNTHETIC: dict[str, World] = {
     "autocorrelated": Classes(ties=Ties(memory=0.7)),
     "regression, drifting": Numbers(ties=Ties(memory=0.7), drift=0.5),
     "regression, long memory": Numbers(ties=Ties(memory=0.95)),
+    "a weak column": WeakColumn(has_classes=True),
+    "regression, a weak column": WeakColumn(has_classes=False),
     "20 noise columns": Wide(20),
     "300 noise columns": Wide(300),
     "1 of 50 columns": Wide(50, 1, 0.2),

@@ -157,3 +157,19 @@ def test_a_pair_goes_on_while_only_the_allowance_for_few_rounds_keeps_it_open():
     assert last.p_value < 0.05 < early.p_value
     state = pair_state(early, 2, schedule_for(6000), has_verdict=False, matters=True, level=0.95, margin=0)
     assert state == "open"
+
+
+def test_dropping_a_column_that_neither_helps_nor_harms_seldom_wins():
+    """With a weight of 1 / sqrt(training rows), least squares gains as much from a column as it loses."""
+    rng, rows, trials = np.random.default_rng(11), 1500, 1500
+    tests = folds(rng, rows)
+    layout = split_layout(tests, rows)
+
+    def has_winner():
+        x, noise = rng.normal(size=(2, rows))
+        y = x / np.sqrt(2 * rows / 3) + noise
+        slopes = [(x @ y - x[test] @ y[test]) / (x @ x - x[test] @ x[test]) for test in tests]
+        gaps = ((y[t] - slope * x[t]) ** 2 - y[t] ** 2 for t, slope in zip(tests, slopes, strict=True))
+        return row_test(summarise(layout, gaps), bounded=True).p_value < 0.05
+
+    assert sum(has_winner() for _ in range(trials)) <= 0.05 * trials
