@@ -131,7 +131,9 @@ def _most_lost(rivals: Rivals[Comparison], result: DatasetResult, alpha: float) 
     choice, could = rivals.choice, f"{listed(rivals.open)} could be as good"
     if choice.most_lost is None:
         return f"{could}, and this run cannot limit the gap."
-    size = digits.with_percent(*digits.rounded_up(choice.most_lost), result.means[choice.learner])
+    (most, places), score = digits.rounded_up(choice.most_lost), result.means[choice.learner]
+    # Rounding up must not take the bound past the whole score.
+    size = digits.with_percent(min(most, score) if choice.most_lost <= score else most, places, score)
     bound = f"it is no more than {size}" if len(rivals.open) == 1 else f"none is more than {size}"
     slight = f". {_too_little(result)}" if is_safe(choice, result) else ""
     return f"{could}, but at {digits.percent(1 - alpha)} confidence {bound} better{slight}."

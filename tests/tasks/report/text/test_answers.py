@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bakeoff.tasks.model.report import Figures, Fits
+from bakeoff.tasks.model.report import Choice, Figures, Fits
 from bakeoff.tasks.report.render.terminal import summary_text
 from bakeoff.tasks.report.tables import tables
 from bakeoff.tasks.report.text import wording
-from bakeoff.tasks.report.text.answers import answers
+from bakeoff.tasks.report.text.answers import answers, dataset_answer
 from bakeoff.tasks.report.text.method import method_paragraph, notes_on_tests
 from bakeoff.tasks.report.text.notices import fits_line
 from tests.tasks.report.reports import KINDS, example, many, report_of, scores
@@ -270,3 +270,14 @@ def test_the_method_gives_the_limit_on_rounds_and_says_stopped_only_if_it_did(de
     text = method_paragraph(report_of(scores({"a": 0.1, "b": 0.3}, splits=splits, stop_early=True, **design)))
     assert said in text
     assert ("stopped early" in text) == stopped
+
+
+def test_rounding_a_bound_up_does_not_take_it_past_a_perfect_score():
+    report = report_of(scores({"a": 0.4855, "b": 0.4856}, metric="mae"))
+    (result,) = report.datasets
+    best = result.ranked[0].model_copy(update={"mean": 0.4855})
+    rival = result.ranked[1].model_copy(update={"mean": 0.6})
+    choice = Choice(learner=best.learner, could_be_best=(best.learner, rival.learner), most_lost=0.4802)
+    pair = result.comparisons[0].model_copy(update={"verdict": "inconclusive"})
+    result = result.model_copy(update={"estimates": (best, rival), "choice": choice, "comparisons": (pair,)})
+    assert "no more than 0.49 (100%) better" in dataset_answer(result, report).how_sure[0]
