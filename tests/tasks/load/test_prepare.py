@@ -34,7 +34,7 @@ SHUFFLED = np.random.default_rng(0).permutation(ROWS)
         ("n", SHUFFLED + 1),
         ("line", np.arange(ROWS) * 3 // 2 + 1001),
         ("CUSTOMERID", SHUFFLED * 977),
-        ("Account Number", SHUFFLED * 977),
+        ("Account ID", SHUFFLED * 977),
         ("ref", [f"C-{n:04}" for n in SHUFFLED]),
     ],
 )
@@ -50,6 +50,7 @@ def test_an_id_beside_a_table_sorted_by_class_is_dropped_unless_kept(name, cells
     ("name", "cells"),
     [
         ("paid", SHUFFLED * 977),
+        ("reynolds_number", SHUFFLED * 977),
         ("income", np.sort(SHUFFLED * 977)),
         ("year", np.arange(ROWS) + 1800),
         ("store_id", SHUFFLED % 4),

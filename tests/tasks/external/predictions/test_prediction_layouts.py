@@ -181,7 +181,7 @@ REFUSED = {
     "another order": ({"a.csv": shuffled(y=Y, p=GOOD), "b.csv": pd.DataFrame({"y": Y, "p": POOR})}, "--id"),
     "another truth": (
         {"a.csv": shuffled(id=IDS, y=Y, p=GOOD), "b.csv": shuffled(id=IDS, y=1 - Y, p=POOR)},
-        '"y" differs',
+        r'"y" of id r\d+ differs',
     ),
     "two outputs": (shuffled(id=IDS, model="m", y=Y, p=GOOD, q=POOR), "--predictors p or --predictors q"),
     "models under another name": (
