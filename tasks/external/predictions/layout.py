@@ -25,7 +25,7 @@ from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.notes import option
 from bakeoff.tasks.model.phrases import quoted
 from bakeoff.tasks.model.sample import Task
-from bakeoff.tasks.tables.cells.text import words_of
+from bakeoff.tasks.tables.cells.text import fold, words_of
 from bakeoff.tasks.tables.table import Table
 
 
@@ -99,7 +99,7 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Predi
         keys = {role: name for role in ("id", "repeat", "fold") if (name := roles.first(role))}
         free = roles.free
         if outputs := tuple(roles.tool.outputs.split()):
-            others = [name for name in free if not (name.startswith(outputs) or classes.is_true(name))]
+            others = [name for name in free if not (fold(name).startswith(outputs) or classes.is_true(name))]
             others = [name for name in others if name not in options.predictors]
             aside |= {
                 name: AN_ID if is_named_as_id(name) else f"no prediction of {roles.tool.name}"

@@ -43,14 +43,14 @@ _TIDYMODELS_ROWS = _TIDYMODELS | {"id": "row", "fold": "id id2"}
 TOOLS = (
     SCIKIT_LEARN,
     Tool("tidymodels", "metric estimator", _TIDYMODELS | {"split": "id id2"}),
-    *(Tool("tidymodels", f"row {mark}", _TIDYMODELS_ROWS, outputs=".pred") for mark in ("config", "wflowid")),
+    *(Tool("tidymodels", f"row {mark}", _TIDYMODELS_ROWS, outputs="pred") for mark in ("config", "wflowid")),
     Tool("caret", "pred obs rowindex", {"id": "rowindex", "fold": "resample"}, outputs="pred"),
     Tool(
         "mlr3",
         "learnerid resamplingid",
         {"split": "iteration", "errors": "errors", "none": "nr uhash warnings"},
     ),
-    Tool("mlr3", "rowids truth response", {"id": "rowids", "fold": "iteration"}, outputs="response prob."),
+    Tool("mlr3", "rowids truth response", {"id": "rowids", "fold": "iteration"}, outputs="response prob"),
     Tool(
         "Weka",
         "keyscheme",

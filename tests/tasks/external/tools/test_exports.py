@@ -72,6 +72,17 @@ def test_the_held_out_loss_decides(run, command, metric, best):
     assert (found["metric"], found["choice"]["learner"]) == (metric, best)
 
 
+def test_a_tools_header_may_be_in_capitals():
+    frame = pd.read_csv(shared_file("failing/workflow_set.csv"))
+    scores = [
+        read_predictions(csv_of(table), PredictionsOptions(truth="late", metric="auc"))
+        .scores["score"]
+        .tolist()
+        for table in (frame, frame.rename(columns=str.upper))
+    ]
+    assert scores[0] == scores[1]
+
+
 def test_leave_one_out_is_one_pass_over_the_rows(run):
     (found,) = json.loads(run("predictions leave_one_out.csv --truth truth")[1].out)["datasets"]
     assert (found["rows"], found["design"]["repeats"]) == (30, 1)
