@@ -46,7 +46,7 @@ def choose(
         max_lead[a, b], max_lead[b, a] = (high, -low) if higher_is_better else (-low, high)
     ranked = sorted(means, key=lambda name: -means[name] if higher_is_better else means[name])
     beaten = {name for (name, _), lead in max_lead.items() if lead < 0}
-    # Pairs that were judged on different splits can beat one another in a circle.
+    # If pairs were judged on different splits, a can beat b, b beat c, and c beat a.
     kept = [name for name in ranked if name not in beaten] or ranked
     leads = [max_lead.get((name, kept[0]), math.inf) for name in kept[1:]]
     return BestLearners(kept[0], tuple(kept), max([0.0, *leads]))

@@ -28,7 +28,7 @@ def script() -> int:
     try:
         return main()
     finally:
-        # All that is left is to end, which a signal may hasten: children end with this process anyway.
+        # The work is done, so a signal may now end the process at once. Its children end with it.
         _on_signals(signal.SIG_DFL)
         gc.freeze()
 

@@ -161,6 +161,6 @@ class Worker:
             process, self._process = self._process, None
         if process is not None:
             process.supervised.stop()
-            # A thread that waits for an answer now gets none, and lets go of the connection.
+            # A thread that waits for an answer now stops waiting, and releases the connection.
             with self._in_use:
                 process.close()

@@ -41,7 +41,7 @@ class SupervisedProcess:
     def stop(self, grace_seconds: float = 0) -> None:
         """End it and all that it started: at once, or with time to shut down."""
         assert self._watchdog.stdin is not None
-        # A word rather than a close, because a fork of this process may hold the pipe open too.
+        # Send a message: closing the pipe is not enough if a fork also holds it.
         with contextlib.suppress(OSError, ValueError), self._watchdog.stdin as pipe:
             pipe.write(str(grace_seconds).encode())
         self._watchdog.wait()

@@ -33,7 +33,7 @@ def create(home: Path) -> None:
     with FileLock(f"{path}.lock"), tempfile.TemporaryDirectory(dir=home, prefix=".new-") as folder:
         if not path.exists():
             draft, whole = Path(folder, "draft.db"), Path(folder, "whole.db")
-            # Prefect keeps to the first database that a process opens, and a fork would crash on macOS.
+            # Use a new process: Prefect cannot switch databases within one, and a fork would crash on macOS.
             subprocess.run([sys.executable, "-P", "-m", __name__, str(draft)], check=True)
             sqlite3.connect(draft).execute("VACUUM INTO ?", [str(whole)]).connection.close()
             whole.rename(path)

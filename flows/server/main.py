@@ -32,7 +32,7 @@ def serve(is_temporary: bool, home: Path, listener: socket.socket) -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    # It may have been started before it was known to be needed, so it builds no database until a request.
+    # The server starts early and may not be needed, so it builds no database until the first request.
     if not (home / database.FILE).exists():
         select.select([listener], [], [])
     home.mkdir(mode=0o700, parents=True, exist_ok=True)

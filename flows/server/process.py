@@ -59,6 +59,6 @@ class Server:
         )
 
     def stop(self) -> None:
-        # Time to write down the last task runs, if there can be any.
+        # Give the server time to store the last task runs, if there were any.
         self._process.stop(SHUTDOWN_SECONDS if self.is_ready else 0)
         self._log.close()

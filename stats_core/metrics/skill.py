@@ -32,7 +32,7 @@ class Skill(Formula):
         return lambda weights: np.array([score(line) for line in weights])
 
     def slopes(self, target: Target, prediction: Prediction, weights: FloatArray) -> FloatArray:
-        # The constant minimises its loss, so its own change has no effect to first order.
+        # The constant predictor is at its minimum loss, so a small change in it has no first-order effect.
         of_learner, of_constant = self._losses(target, prediction, weights)
         total = weights @ of_constant
         return np.asarray((of_constant * (weights @ of_learner) / total - of_learner) / total)

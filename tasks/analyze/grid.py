@@ -229,7 +229,7 @@ def _failures(
             first_wording.setdefault(without_numbers(cause), cause),
         )
         counts[kind] = counts.get(kind, 0) + 1
-    # A learner that stopped early owes no splits after its last.
+    # If a learner stopped early, the splits after its last one do not count as missing.
     owed = int(split_at[of_learner].max()) + 1 if design.stop_early else design.splits
     if owed > of_learner.sum():
         counts["missing", "no row in the scores"] = owed - int(of_learner.sum())

@@ -25,7 +25,7 @@ FITTING_CODE = (
     "tasks/learners/**/*.py",
     "tasks/split/inner.py",
     "tasks/tables/frames.py",
-    # Tuning scores its candidates.
+    # Tuning runs the metrics' code, so that code can change a fit.
     "tasks/metrics/*.py",
     "stats_core/metrics/*.py",
     "stats_core/outcomes.py",

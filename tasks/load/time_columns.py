@@ -69,7 +69,7 @@ def _holds_times(name: str, cells: pd.Series) -> bool:
     if _is_in_order(cells):
         # A table may also be sorted by a duration or a rate, such as "time" or "visits_per_day".
         return has_even_steps or words <= (TIME_WORDS | ID_WORDS) - {"time"}
-    # A series has as many rows at one step as at the next. So has a cycle, which comes round again.
+    # A time series has about as many rows at each step. So does a cycle, such as the month.
     is_cycle = np.median(sizes) > 1 and values[-1] <= LONGEST_CYCLE
     return has_even_steps and _are_mostly_equal(sizes) and not is_cycle
 

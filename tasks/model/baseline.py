@@ -52,7 +52,7 @@ def standard_after(start: Report, later: Iterable[Report]) -> tuple[str, GateRef
     results: defaultdict[Reference, set[float | None]] = defaultdict(set)
     for report in later:
         checks = [check for check in report.gate.checks if check.references] if report.gate else []
-        # It means nothing to pass against a run that did not pass.
+        # A run that failed its own gate cannot be a baseline.
         if not has_passed(report) or any(earlier.run in not_passed for earlier in report.against_run):
             not_passed.add(report.run)
             regressions |= {

@@ -43,8 +43,8 @@ def merged(notes: Iterable[str]) -> dict[str, Note]:
     for note in map(as_note, notes):
         full_texts.setdefault(note, {}).setdefault(without_numbers(note.full), note.full)
     return {
-        text: Note(text, full="\n".join(list(by_likeness.values())[:MAX_FULL_TEXTS]))
-        for text, by_likeness in full_texts.items()
+        text: Note(text, full="\n".join(list(by_wording.values())[:MAX_FULL_TEXTS]))
+        for text, by_wording in full_texts.items()
     }
 
 

@@ -22,6 +22,11 @@ class Sample:
     gap: int = 0
     """The timestamps that a learner's own validation leaves out before the rows that it tests."""
 
+    @property
+    def ties(self) -> IntArray | None:
+        """A number that dependent rows share: their group, or else their set of copies."""
+        return self.repeats if self.groups is None else self.groups
+
     def take(self, rows: IntArray) -> "Sample":
         groups, repeats, times = (
             None if codes is None else codes[rows] for codes in (self.groups, self.repeats, self.times)

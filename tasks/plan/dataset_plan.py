@@ -56,7 +56,7 @@ class DatasetPlan:
     def groups(self) -> int | None:
         """The number of groups, or of distinct rows if there are few. It limits the degrees of freedom."""
         sample = self.dataset.sample
-        if sample.groups is None and sample.repeats is None:
+        if sample.ties is None:
             return None
         units = unit_of_rows(sample)
         if sample.times is not None:

@@ -25,7 +25,7 @@ class RowOrder:
 
     @staticmethod
     def of(sample: Sample) -> "RowOrder":
-        groups = sample.repeats if sample.groups is None else sample.groups
+        groups = sample.ties
         rows = np.arange(len(sample.target))
         return RowOrder(rows if groups is None else groups, sample.times, sample.gap).take(rows)
 

@@ -13,7 +13,7 @@ def unit_of_rows(sample: Sample) -> IntArray:
     """Each row's unit, numbered from 0. Groups that are copies of each other are one unit."""
     if sample.groups is not None and sample.repeats is not None:
         return _joined(sample.groups, sample.repeats)
-    ties = sample.repeats if sample.groups is None else sample.groups
+    ties = sample.ties
     return np.arange(len(sample.target)) if ties is None else np.unique(ties, return_inverse=True)[1]
 
 

@@ -40,6 +40,6 @@ def _permissions(source: str) -> FilePermissions:
     closed = [(found, bit) for found, bit in needs if not found.st_mode & bit]
     if not closed:
         return FilePermissions(everyone=True)
-    # The group's bit stands three places above that for everyone.
+    # The group's permission bits are three bits to the left of those for other users.
     groups = {found.st_gid if found.st_mode & bit << 3 else None for found, bit in closed}
     return FilePermissions(group=groups.pop() if len(groups) == 1 else None)

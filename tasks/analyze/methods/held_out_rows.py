@@ -106,7 +106,7 @@ def held_out_rows(grid: ScoreGrid) -> HeldOutRows | None:
     predictions = {learner: grid.rows.predicted(learner, split) for learner in finished}
     by_score = sorted(finished, key=lambda learner: (round(grid.of(learner)[0], 9), learner))
     order = _order_by_content(sample.target.take(tested), [predictions[learner] for learner in by_score])
-    rows, ties = tested[order], sample.repeats if sample.groups is None else sample.groups
+    rows, ties = tested[order], sample.ties
     return HeldOutRows(
         grid.metric,
         sample.target.take(rows),

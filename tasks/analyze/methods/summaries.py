@@ -56,7 +56,7 @@ class Summaries:
     @functools.cached_property
     def _units(self) -> IntArray | None:
         sample = self._rows.sample
-        return None if sample.groups is None and sample.repeats is None else unit_of_rows(sample)
+        return None if sample.ties is None else unit_of_rows(sample)
 
 
 class _TestRows(Sequence[Any]):

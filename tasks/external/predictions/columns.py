@@ -98,7 +98,7 @@ def _why_no_predictor(table: Table, truth: str | None, classes: Classes, name: s
     if why := why_no_learner(name) or (AN_ID if is_named_as_id(name) else None):
         return why
     if holds_numbers(table, name):
-        # Where the truth counts 1, 2, 3, a perfect predictor does too.
+        # If the truth is 1, 2, 3 and so on, a perfect predictor looks like a row counter.
         return None if truth and cells.equals(table.frame[truth]) else id_reason(name, cells, kind)
     labels = set(texts(table, name)) - {""}
     if any(map(classes.is_true, labels)):

@@ -82,7 +82,7 @@ class LibraryState:
         now = dict(_states(module, name, ()))
         if name in self._before:
             return now != self._before[name]
-        # The fit imported it, so its first state is not known.
+        # The module was imported during the fit, so its state before the fit is not known.
         has_used_cache = any(kind == "cache" and state for kind, state in now.values())
         held = [value for key, value in vars(module).items() if not key.startswith("__")]
         return has_used_cache or first_trained(contents(held)) is not None

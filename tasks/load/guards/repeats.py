@@ -142,7 +142,8 @@ def _identical(columns: list[pd.Series]) -> IntArray:
 def _repeats_by_chance(columns: list[pd.Series], distinct: int) -> int:
     """How many rows repeat once the right part of the table is shuffled against the left.
 
-    Shuffling parts copies, and leaves chance as it was. Columns move together, and those that add nothing
+    Shuffling some columns breaks up true copies, but keeps the number of chance matches.
+    Columns move together, and those that add nothing
     are left out, because columns that depend on each other repeat more often than independent ones.
     """
     rows = len(columns[0])
@@ -155,7 +156,7 @@ def _repeats_by_chance(columns: list[pd.Series], distinct: int) -> int:
             left = both
         elif _distinct(both) > before:
             right = _refined(right, cells)
-        # A part that tells the rows apart by itself repeats because they do, however it is shuffled.
+        # If these columns alone identify the rows, shuffling them would keep every repeat.
         if max(_distinct(left), _distinct(right)) > 0.75 * distinct:
             return 0
     return rows - _distinct(_refined(left, pd.Series(np.random.default_rng(0).permutation(right))))

@@ -42,7 +42,7 @@ def encoded(features: Any, rows: IntArray) -> FloatArray:
 
 def _encoded_column(cells: pd.Series) -> FloatArray:
     if cells.dtype.kind in "ifM":
-        # Ranks, so that an outlier does not set the scale.
+        # Use ranks, so that an outlier does not set the scale.
         ranks = cells.rank()
         block = ranks.fillna((cells.count() + 1) / 2).to_numpy(np.float64)[:, None]
     else:

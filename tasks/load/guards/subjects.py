@@ -52,7 +52,7 @@ def find_subjects(
     """A reason to stop if one of ``columns`` marks subjects, or else warnings about those that might."""
     rows = sampled_rows(len(features), MAX_ROWS)
     if sample.repeats is not None:
-        # Copies stay on one side anyway.
+        # Identical rows are already kept on one side of each split.
         rows = rows[~pd.Series(sample.repeats[rows]).duplicated().to_numpy()]
     signals = target_signals(sample.target.take(rows))
     suspects = []

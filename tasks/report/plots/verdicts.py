@@ -183,7 +183,7 @@ def critical_difference(name: str, order: Sequence[str], overall: Overall) -> Pl
             [ranks[learner] for learner in group], [y] * len(group), "o", color=BLUE, ms=5, clip_on=False
         )
     caption = (
-        "No pair has a winner among the learners that have a dot on one bar. That does not make them equal."
+        "A bar joins the learners, marked by dots, that cannot be told apart. That does not make them equal."
         if groups
         else "No bar joins two learners, since every pair that was tested has a winner."
     )

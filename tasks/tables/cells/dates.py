@@ -109,7 +109,7 @@ def _days(days: pd.Series, pattern: str | None) -> dict[str, pd.Series]:
     found = {f"%d %m {year}": day_first, f"%m %d {year}": month_first}
     if only_month_first and not only_day_first:
         del found[f"%d %m {year}"]
-    # No country writes the month first with points.
+    # Dates with dots never have the month first.
     elif (only_day_first and not only_month_first) or day_first.equals(month_first) or mark == ".":
         del found[f"%m %d {year}"]
     # Nearly any 31-01-24 also reads with the year first, but the wrong reading scatters over decades.

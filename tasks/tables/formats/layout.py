@@ -106,7 +106,7 @@ def _is_header(rows: Sequence[Row], measured: list[int]) -> bool:
         return any(map(is_word, first))
     over_measures = [first[position] for position in measured if position < len(first)]
     numbers = [cell for cell in over_measures if _is_measure(cell)]
-    # A level of a category comes up again further down, and the category's name does not.
+    # A category's value is repeated further down its column, but the column's name is not.
     recurs = [
         name in cells
         for position, name in enumerate(first)
@@ -119,7 +119,7 @@ def _is_header(rows: Sequence[Row], measured: list[int]) -> bool:
         return not has_levels
     if _count_up(over_measures):
         return not any(_count_up([row[p] for p in measured if p < len(row)]) for row in below)
-    # Names such as "species, 2019, 2020" stand over numbers of another shape.
+    # In a header such as "species, 2019, 2020", the numbers are written unlike those below them.
     are_names = len(set(first)) == len(first) and all(cell.isdigit() for cell in over_measures)
     over_fractions = not any(cell.isdigit() for p in measured for cell in _column(below[:5], p))
     return are_names and over_fractions and bool(recurs) and not any(recurs)
