@@ -142,9 +142,9 @@ def _identical(columns: list[pd.Series]) -> IntArray:
 def _repeats_by_chance(columns: list[pd.Series], distinct: int) -> int:
     """How many rows repeat once the right part of the table is shuffled against the left.
 
-    Shuffling some columns breaks up true copies, but keeps the number of chance matches.
-    Columns move together, and those that add nothing
-    are left out, because columns that depend on each other repeat more often than independent ones.
+    Shuffling some columns breaks up true copies, but keeps the number of chance matches. Columns move
+    together, and those that add nothing are left out, because columns that depend on each other repeat more
+    often than independent ones.
     """
     rows = len(columns[0])
     if distinct <= FEW_VALUES and distinct <= rows / 2:
