@@ -61,7 +61,7 @@ def earlier_evidence(
 
 def _is_gated_first_run(options: Analysis, earlier: Evidence | None) -> bool:
     """Such a run passes unchecked. With a date in its file's name, every run would be one."""
-    return earlier is None and options.baseline_run is not None and _has_gate(options)
+    return earlier is None and options.baseline_run is not None and options.has_gate
 
 
 def _no_run_of(name: str, other: str) -> str:
@@ -77,17 +77,13 @@ def _named_by(options: Analysis, benchmark: Path, folder: Path, before: str | No
         return None
     if options.baseline_run.lower() != PREVIOUS:
         run = find_run(benchmark, options.baseline_run, folder)
-        if _has_gate(options):
+        if options.has_gate:
             refuse_if_cut_short(run)
         return read_evidence(run)
-    if _has_gate(options):
+    if options.has_gate:
         return choose_baseline(benchmark, before)
     runs = [run for run in runs_in(benchmark) if before is None or run.name < before]
     return read_evidence(runs[-1]) if runs else None
-
-
-def _has_gate(options: Analysis) -> bool:
-    return options.fail_if_worse or options.fail_unless_as_good
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,17 +163,15 @@ def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> R
     rules = {"fail_if_worse": False, "fail_unless_as_good": False}
     stored = manifest.analysis.model_dump() | (rules if rules.keys() & overrides.keys() else {})
     options = checked(Analysis, stored | dict(overrides), place)
-    if options == manifest.analysis and (manifest.own_metrics or manifest.earlier_run or _has_gate(options)):
+    if options == manifest.analysis and (manifest.own_metrics or manifest.earlier_run or options.has_gate):
         # The gate's result is final, and the earlier runs or a metric's code may no longer be there.
         return read_report(folder)
-    if _has_gate(options):
+    if options.has_gate:
         refuse_if_cut_short(folder)
     if options.by != manifest.analysis.by:
         evidence = with_segments(evidence, options.by, folder, manifest.provenance)
     is_previous = str(options.baseline_run).lower() == PREVIOUS
-    if "baseline_run" in overrides or (
-        is_previous and _has_gate(options) and not _has_gate(manifest.analysis)
-    ):
+    if "baseline_run" in overrides or (is_previous and options.has_gate and not manifest.analysis.has_gate):
         compared_with = _named_by(options, folder.parent, Path(), before=manifest.run)
         is_first = _is_gated_first_run(options, compared_with)
         if is_first and (other := namesake(folder.parent, manifest.name, before=manifest.run)):
@@ -185,7 +179,7 @@ def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> R
                 f"{_no_run_of(manifest.name, other)} Give one's folder with {option('baseline_run')}."
             )
     else:
-        compared_with = _compared_with(folder, manifest, _has_gate(options))
+        compared_with = _compared_with(folder, manifest, options.has_gate)
     return _report(folder, manifest, evidence, options, compared_with)
 
 

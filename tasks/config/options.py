@@ -40,6 +40,10 @@ class Analysis(Options):
     sigma: float | None = Field(None, gt=0)
     """The known standard deviation of a row's loss, for the z interval on held-out rows."""
 
+    @property
+    def has_gate(self) -> bool:
+        return self.fail_if_worse or self.fail_unless_as_good
+
 
 _UNITS = {
     "seconds": ("s", "sec", "secs", "second"),

@@ -105,7 +105,7 @@ def _acceptances(benchmark: Path) -> tuple[Acceptance, ...]:
 
 def _is_gated(run: Path) -> bool:
     options = read_manifest(run).analysis
-    return options.baseline_run is not None and (options.fail_if_worse or options.fail_unless_as_good)
+    return options.baseline_run is not None and options.has_gate
 
 
 def _first_baseline(runs: Sequence[Path]) -> Path:

@@ -34,7 +34,7 @@ def gate(
     earlier: Evidence | None,
 ) -> Gate | None:
     """The gate that the options ask for, if they ask for one."""
-    if not (options.fail_if_worse or options.fail_unless_as_good):
+    if not options.has_gate:
         return None
     if options.baseline is None and options.baseline_run is None and earlier is None:
         flag = (

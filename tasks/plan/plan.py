@@ -193,8 +193,7 @@ def _check_learners(request: Request) -> None:
     if config.baseline is not None and config.baseline not in names:
         problem = f'"{config.baseline}" is not among the learners. {suggest(config.baseline, names)}'
         raise refusal(request.place(("baseline",)), problem)
-    has_gate = config.fail_if_worse or config.fail_unless_as_good
-    if has_gate and config.baseline is None and config.baseline_run is None:
+    if config.has_gate and config.baseline is None and config.baseline_run is None:
         rule = "fail_if_worse" if config.fail_if_worse else "fail_unless_as_good"
         problem = (
             f"there is nothing to compare with. Add {option('baseline', 'NAME')} or "

@@ -52,7 +52,7 @@ def check_budget(plan: Plan) -> None:
     config, place = plan.config, plan.request.place(("budget",))
     if config.budget is None:
         return
-    if config.fail_if_worse or config.fail_unless_as_good:
+    if config.has_gate:
         raise refusal(place, "a gate that was cut short could pass a worse learner. Leave the budget out.")
     if all(len(round_ends(planned, config)) == 1 for planned in plan.datasets.values()):
         problem = "these splits are fitted in one round, so a budget cannot shorten the run. Leave it out."
@@ -66,7 +66,7 @@ def _steps(splits: Splits) -> range:
 
 
 def _is_gated(config: Config) -> bool:
-    return config.fail_if_worse or config.fail_unless_as_good or config.baseline_run is not None
+    return config.has_gate or config.baseline_run is not None
 
 
 def _schedule(planned: DatasetPlan, config: Config) -> Schedule:
