@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from bakeoff.api.stored import load
     from bakeoff.custom import metric
     from bakeoff.result import Report
-    from bakeoff.tasks.model.errors import InputError
+    from bakeoff.tasks.model.messages import InputError
 
 __all__ = [
     "InputError",
@@ -26,7 +26,7 @@ __all__ = [
 
 # Imported on first use, so that workers and `bakeoff --help` pay for none of it.
 _HOMES = {
-    "InputError": "tasks.model.errors",
+    "InputError": "tasks.model.messages",
     "Report": "result",
     "compare": "api.benchmark",
     "compare_items": "api.predictions",
@@ -44,7 +44,7 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'bakeoff' has no attribute {name!r}")
     if name != "InputError":
-        importlib.import_module("bakeoff.tasks.model.errors").check_platform()
+        importlib.import_module("bakeoff.tasks.model.messages").check_platform()
     return getattr(importlib.import_module(f"bakeoff.{_HOMES[name]}"), name)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 
 def aligned(arguments: Sequence[tuple[str, Any]]) -> list[Any]:

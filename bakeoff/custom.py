@@ -9,7 +9,7 @@ from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.metrics.own import metric, refuse_scorer, with_positive
 from bakeoff.tasks.metrics.text import parse_metric, split_file
 from bakeoff.tasks.model.dataset import Dataset
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 __all__ = ["metric", "splits_from", "take_metrics", "with_positive"]
 
@@ -45,13 +45,13 @@ def splits_from(cv: Any, rows_given: int | None) -> Callable[[Dataset], list[tup
 
     @functools.cache  # An iterator or a random splitter would give other splits the second time.
     def pairs(dataset: Dataset) -> list[tuple[IntArray, IntArray]]:
-        sample = dataset.sample
+        rows = dataset.rows
         if hasattr(cv, "split") and not isinstance(cv, str):
             from bakeoff.tasks.fit.inner_cv import takes_groups
 
-            groups = sample.groups if takes_groups(cv) else None
+            groups = rows.groups if takes_groups(cv) else None
             try:
-                return list(cv.split(dataset.given, sample.target.values, groups))
+                return list(cv.split(dataset.given, rows.target.values, groups))
             except ValueError as error:
                 raise InputError(f"cv cannot split these rows: {error}") from None
         if isinstance(cv, str) or not isinstance(cv, Iterable):

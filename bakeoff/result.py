@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from bakeoff.tasks.model import report as model
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import python_options
+from bakeoff.tasks.model.messages import InputError, python_options
+from bakeoff.tasks.model.report import Choice, ReportData
 from bakeoff.tasks.privacy.full_text import with_full_text
 from bakeoff.tasks.publish import exit_code
 from bakeoff.tasks.report import formats
@@ -45,7 +44,7 @@ _OF_COMPARISONS = [
 class Report:
     """A finished run. It prints as the summary, and shows as the page in a notebook."""
 
-    def __init__(self, content: model.Report, source: "PythonCall | None" = None) -> None:
+    def __init__(self, content: ReportData, source: "PythonCall | None" = None) -> None:
         self._content, self._source = content, source
         self.folder = Path(content.files["folder"])
         """The run's folder in the store."""
@@ -63,12 +62,12 @@ class Report:
         return self._table("comparisons", _OF_COMPARISONS)
 
     @property
-    def choices(self) -> dict[str, model.Choice | None]:
+    def choices(self) -> dict[str, Choice | None]:
         """The choice on each data set, by its name. None where fewer than two learners could be compared."""
         return {result.name: choice_on(result) for result in self._content.datasets}
 
     @property
-    def choice(self) -> model.Choice | None:
+    def choice(self) -> Choice | None:
         """The ``learner`` to use, those that ``could_be_best``, and the ``most_lost`` by that choice."""
         if len(self._content.datasets) > 1:
             raise InputError("This run has several data sets, each with its own choice. Use report.choices.")

@@ -21,8 +21,7 @@ import pandas as pd
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.prepare import dataset_from_memory
 from bakeoff.tasks.model.dataset import Dataset
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import as_note
+from bakeoff.tasks.model.messages import InputError, as_note
 
 
 def datasets(seed: int) -> Iterator[Dataset]:

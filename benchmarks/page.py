@@ -15,7 +15,7 @@ import numpy as np
 
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.evidence import Evidence, Score, scores_table
-from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.statistics import analyze
 
 ROUNDS = 5
@@ -49,7 +49,7 @@ print(time.process_time() - start)
 """
 
 
-def report_of(learners: int, datasets: int, splits: int) -> Report:
+def report_of(learners: int, datasets: int, splits: int) -> ReportData:
     errors = np.random.default_rng(0).normal(0.2, 0.01, (datasets, learners, splits))
     scores = (
         Score(

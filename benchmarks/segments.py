@@ -40,9 +40,10 @@ def false_alarms(cell: Cell, count: int, number: int) -> tuple[bool, bool]:
     """Whether the gate failed, and whether any segment has a winner. Segments are drawn at random."""
     trial = Trial.draw(cell, 0, number)
     (grid,) = trial.run().values()
-    assert grid.rows is not None
-    column = pd.Series(trial.rng.integers(count, size=len(trial.sample.target))).astype(str)
-    grid = replace(grid, rows=replace(grid.rows, segments={"by": cut(column, trial.sample.groups)}))
+    assert grid.outputs is not None
+    column = pd.Series(trial.rng.integers(count, size=len(trial.rows))).astype(str)
+    rows = replace(trial.rows, segments={"by": cut(column, trial.rows.groups)})
+    grid = replace(grid, outputs=replace(grid.outputs, rows=rows))
     options = Analysis(baseline=grid.learners[0], fail_if_worse=True, margin=0)
     method, segments = method_for(grid), segment_methods(grid)
     result = dataset_result([method], options, ())

@@ -19,7 +19,7 @@ from bakeoff.flows.server.states import final_state
 from bakeoff.flows.steps import fit, load, report, split, statistics, write_scores
 from bakeoff.flows.submit import MAX_RUNNING_FITS, workers_for
 from bakeoff.tasks.config.request import execution_and_request
-from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.plan.fit_cache import FitCache
 from bakeoff.tasks.plan.jobs import Fit
 from bakeoff.tasks.plan.plan import InMemory
@@ -27,7 +27,7 @@ from bakeoff.tasks.plan.rounds import next_round
 from bakeoff.tasks.store.runs import drafting
 
 
-def pipeline(inputs: Inputs) -> Report:
+def pipeline(inputs: Inputs) -> ReportData:
     plan = split(load(inputs))
     fits: list[Fit] = []
     with closing(FitCache(plan)) as cache:
@@ -56,7 +56,7 @@ def benchmark(config: dict[str, Any], inputs: Inputs) -> State[Any]:
 def deployed(config: str, options: dict[str, Any]) -> State[Any]:
     """Compare learners. Each run reads the config and the data anew."""
 
-    def run() -> Report:
+    def run() -> ReportData:
         execution, request = execution_and_request(Path(config), options)
         with closing(WorkerPool()) as workers:
             return pipeline(Inputs(request, execution, InMemory(), workers))

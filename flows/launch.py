@@ -9,17 +9,17 @@ from bakeoff.flows.executors.pool import WorkerPool
 from bakeoff.flows.server.session import ServerLostError, prefect_session, start_server_early
 from bakeoff.tasks.config.config import Execution
 from bakeoff.tasks.config.request import Request
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 if TYPE_CHECKING:
     from bakeoff.flows.inputs import Inputs
-    from bakeoff.tasks.model.report import Report
+    from bakeoff.tasks.model.report import ReportData
     from bakeoff.tasks.plan.plan import InMemory, Plan
 
 
 def launch(
     request: Request, execution: Execution, in_memory: Callable[[], "InMemory"] | None = None
-) -> "Report":
+) -> "ReportData":
     """``in_memory`` is given by Python callers, who may well call again."""
     with closing(WorkerPool()) as workers:
         # A worker and the server do their slow imports while this process does its own, and loads the data.
@@ -55,7 +55,7 @@ def _checked(
     return inputs, inputs.plan()
 
 
-def _run_flow(inputs: "Inputs", plan: "Plan") -> "Report":
+def _run_flow(inputs: "Inputs", plan: "Plan") -> "ReportData":
     from bakeoff.flows.executors.local import workers_at_start
     from bakeoff.tasks.plan.provenance import resolved_config
     from bakeoff.tasks.store.record import read_report

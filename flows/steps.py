@@ -17,8 +17,8 @@ from bakeoff.flows.server.states import attempt, exclude_from_duration, log
 from bakeoff.flows.step import step
 from bakeoff.tasks import publish
 from bakeoff.tasks.fit.messages import FitRequest, FitResult
-from bakeoff.tasks.model.phrases import counted
-from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.model.messages import counted
+from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.plan.fit_cache import FitCache
 from bakeoff.tasks.plan.jobs import Fit, Job, scored_fit
 from bakeoff.tasks.plan.plan import Plan
@@ -87,14 +87,14 @@ def write_scores(plan: Plan, fits: list[Fit]) -> publish.StoredScores:
 
 
 @step()
-def statistics(scores: publish.StoredScores) -> Report:
+def statistics(scores: publish.StoredScores) -> ReportData:
     result = publish.statistics(scores)
     log().info("Compared %s.", counted(sum(len(each.comparisons) for each in result.datasets), "pair"))
     return result
 
 
 @step()
-def report(result: Report) -> Report:
+def report(result: ReportData) -> ReportData:
     written = publish.write_report(result)
     log().info("The report is %s", written.files.get("html", written.files["json"]))
     if "md" in written.files:

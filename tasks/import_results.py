@@ -13,13 +13,10 @@ from bakeoff.tasks.config.checks import Place, checked
 from bakeoff.tasks.config.config import DEFAULT_STORE, Store, table_name
 from bakeoff.tasks.config.dataset import Reading
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.external.parts import TableEvidence
 from bakeoff.tasks.learners.libraries import installed_versions
-from bakeoff.tasks.load.segments import segments_of
-from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.report import Provenance, Report
+from bakeoff.tasks.model.messages import InputError, option
+from bakeoff.tasks.model.report import Provenance, ReportData
 from bakeoff.tasks.privacy.redact import redact
 from bakeoff.tasks.publish import earlier_evidence, now, statistics, write_report, write_scores
 from bakeoff.tasks.store.permissions import permissions_of
@@ -43,7 +40,7 @@ def import_results(
     options: Mapping[str, Any],
     place: Place,
     is_named: bool = True,
-) -> Report:
+) -> ReportData:
     """``options`` holds the name, those of the analysis, and those of ``reading``, all on one level."""
     started = now()
     together = type("Options", (reading, StoreOptions), {"__module__": __name__})
@@ -54,7 +51,11 @@ def import_results(
     )
     analysis = Analysis(**storage.model_dump(exclude={"name", "store"}))
     earlier = earlier_evidence(storage.store, storage.name, analysis, is_named=is_named)
-    evidence = _with_segments(replace(read(how), run=run_id(started)), analysis.by)
+    evidence = replace(read(how), run=run_id(started))
+    if analysis.by and not evidence.outputs:
+        raise InputError(
+            f"{option('by')} needs a result for each row. Use `bakeoff predictions` or `bakeoff items`."
+        )
     settings = how.model_dump(exclude_defaults=True) | analysis.model_dump(exclude_defaults=True)
     sources = [source] if isinstance(source, str) else list(source)
     origin = {"name": storage.name, command: sources[0] if len(sources) == 1 else sources}
@@ -64,7 +65,7 @@ def import_results(
         command=command,
         config=config,
         data={
-            str(name): _fingerprint(scores) for name, scores in evidence.scores.groupby("dataset", sort=False)
+            str(name): _fingerprint(scores) for name, scores in evidence.fits.groupby("dataset", sort=False)
         },
         versions=installed_versions(["bakeoff", "numpy", "scipy", "pandas"]),
     )
@@ -86,7 +87,7 @@ def import_files(
     read: Callable[[Mapping[str, Table], How], Evidence],
     options: Mapping[str, Any],
     place: Place,
-) -> Report:
+) -> ReportData:
     """``read`` gets the tables by their paths. Several files are stored under the command's name."""
     of_file = {key: value for key, value in options.items() if key in Reading.model_fields}
     others = {"name": table_name(sources[0]) if len(sources) == 1 else command}
@@ -97,20 +98,6 @@ def import_files(
         return read({source: read_table(source, spelling, keep_text=True) for source in sources}, how)
 
     return import_results(command, sources, reading, read_all, others, place, is_named="name" in options)
-
-
-def _with_segments(evidence: Evidence, by: Sequence[str]) -> Evidence:
-    if not by:
-        return evidence
-    if not isinstance(evidence, TableEvidence):
-        raise InputError(
-            f"{option('by')} needs a result for each row. Use `bakeoff predictions` or `bakeoff items`."
-        )
-    rows = {}
-    for dataset, of_dataset in evidence.rows.items():
-        columns = (evidence.column(dataset, name, option("by")).rename(name) for name in by)
-        rows[dataset] = replace(of_dataset, segments=segments_of(columns, of_dataset.sample.groups))
-    return replace(evidence, rows=rows)
 
 
 def _fingerprint(scores: pd.DataFrame) -> str:

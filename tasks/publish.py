@@ -8,17 +8,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from bakeoff.tasks.analyze.pooling import with_pooled_scores
 from bakeoff.tasks.config.checks import Place, checked
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.gate.baseline import choose_baseline, namesake, read_baseline, refuse_if_cut_short
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.baseline import PREVIOUS
-from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.report import Report
-from bakeoff.tasks.refit.stored_inputs import with_segments
+from bakeoff.tasks.model.messages import InputError, option
+from bakeoff.tasks.model.report import ReportData
+from bakeoff.tasks.refit.stored_inputs import with_other_segments
 from bakeoff.tasks.report.formats import RUN_FILES, render
 from bakeoff.tasks.statistics import analyze
 from bakeoff.tasks.store.files import writing_to
@@ -99,11 +97,11 @@ class StoredScores:
 def write_scores(record: Record, folder: Path) -> StoredScores:
     """This and the next two steps run inside ``drafting(folder)``."""
     with writing_to(folder.parents[2]):
-        write_record(draft_of(folder), replace(record, evidence=with_pooled_scores(record.evidence)))
+        write_record(draft_of(folder), record)
     return StoredScores(folder, record.evidence.own_metrics, record.earlier)
 
 
-def statistics(scores: StoredScores) -> Report:
+def statistics(scores: StoredScores) -> ReportData:
     """The report on the Parquet files."""
     draft = draft_of(scores.folder)
     manifest, evidence = read_manifest(draft), replace(read_evidence(draft), own_metrics=scores.own_metrics)
@@ -116,11 +114,11 @@ def statistics(scores: StoredScores) -> Report:
         error.add_note(f"The run's scores are kept in {kept}")
         raise
     with writing_to(scores.folder.parents[2]):
-        write_own_values(draft, evidence.rows)
+        write_own_values(draft, evidence.outputs)
     return report
 
 
-def write_report(report: Report) -> Report:
+def write_report(report: ReportData) -> ReportData:
     """Add the report's files to the run. A format that fails to render costs only its own file."""
     folder = Path(report.files["folder"])
     files: dict[str, str] = {}
@@ -143,7 +141,7 @@ def write_report(report: Report) -> Report:
 
 def _report(
     folder: Path, manifest: Manifest, evidence: Evidence, options: Analysis, earlier: Evidence | None
-) -> Report:
+) -> ReportData:
     report = analyze(evidence, options, name=manifest.name, earlier=earlier)
     is_first = options.baseline_run is not None and earlier is None and report.gate is None
     return report.model_copy(
@@ -156,7 +154,7 @@ def _report(
     )
 
 
-def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> Report:
+def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> ReportData:
     """A stored run's report under its own options, or others."""
     folder = folder_of_run(folder)
     manifest, evidence = read_manifest(folder), read_evidence(folder)
@@ -169,7 +167,7 @@ def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> R
     if options.has_gate:
         refuse_if_cut_short(folder)
     if options.by != manifest.analysis.by:
-        evidence = with_segments(evidence, options.by, folder, manifest.provenance)
+        evidence = with_other_segments(evidence, options.by, folder, manifest.provenance)
     is_previous = str(options.baseline_run).lower() == PREVIOUS
     if "baseline_run" in overrides or (is_previous and options.has_gate and not manifest.analysis.has_gate):
         compared_with = _named_by(options, folder.parent, Path(), before=manifest.run)
@@ -199,7 +197,7 @@ def _compared_with(folder: Path, manifest: Manifest, is_gated: bool) -> Evidence
     return read_baseline(earlier, manifest.standard) if manifest.standard else read_evidence(earlier)
 
 
-def exit_code(report: Report) -> int:
+def exit_code(report: ReportData) -> int:
     """4 where the gate failed, or else 3 where fits failed or something could not be compared."""
     if report.gate is not None and report.gate.failures:
         return 4

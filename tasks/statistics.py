@@ -12,16 +12,16 @@ from bakeoff.tasks.analyze.segments import segment_methods, segment_results
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.gate.earlier import against_run
 from bakeoff.tasks.gate.gate import gate
-from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.notes import Note, kinds_of
-from bakeoff.tasks.model.phrases import listed
-from bakeoff.tasks.model.report import DatasetResult, Fits, Report
+from bakeoff.tasks.model.messages import InputError, Note, kinds_of, listed, suggest
+from bakeoff.tasks.model.report import DatasetResult, FitTotals, ReportData
 
 MAX_DATASETS_NAMED = 3
 
 
-def analyze(evidence: Evidence, options: Analysis, *, name: str, earlier: Evidence | None = None) -> Report:
+def analyze(
+    evidence: Evidence, options: Analysis, *, name: str, earlier: Evidence | None = None
+) -> ReportData:
     """Estimates and verdicts on each data set and across them, and the gate where one was asked for."""
     every_grid = grids(evidence)
     _check(every_grid, options.baseline)
@@ -34,7 +34,7 @@ def analyze(evidence: Evidence, options: Analysis, *, name: str, earlier: Eviden
         for dataset, by_metric in itertools.groupby(methods, key=lambda method: method.grid.dataset)
     )
     warnings = tuple(dict.fromkeys([*evidence.warnings, *_warnings(results)]))
-    return Report(
+    return ReportData(
         name=name,
         run=evidence.run,
         reading=evidence.reading,
@@ -60,10 +60,10 @@ def _check(every_grid: Sequence[ScoreGrid], baseline: str | None) -> None:
         )
 
 
-def _fits(results: Sequence[DatasetResult]) -> Fits:
+def _fits(results: Sequence[DatasetResult]) -> FitTotals:
     estimates = [estimate for result in results for estimate in result.estimates]
     failures = [failure for estimate in estimates for failure in estimate.failures]
-    return Fits(
+    return FitTotals(
         total=sum(estimate.splits + estimate.failed for estimate in estimates),
         failed=sum(estimate.failed for estimate in estimates),
         skipped=sum(failure.count for failure in failures if failure.status == "skipped"),

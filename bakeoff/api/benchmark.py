@@ -21,9 +21,9 @@ from bakeoff.tasks.config.request import (
     take_execution,
 )
 from bakeoff.tasks.load.prepare import dataset_from_memory
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import python_options
+from bakeoff.tasks.model.messages import InputError, python_options
 from bakeoff.tasks.plan.plan import InMemory
+from bakeoff.tasks.split.schemes import cross_validation
 from bakeoff.tasks.tables.frames import as_pandas
 
 _COLUMN_OR_ARRAY = ("group", "time", "weight", "fold_column")
@@ -122,6 +122,6 @@ def _take_cv(options: dict[str, Any]) -> Any:
     if cv is not None and (others := sorted(options.keys() & Resampling.model_fields.keys() - {"seed"})):
         raise InputError(f"cv and {others[0]} both say how to split. Leave one out.")
     if isinstance(cv, int):
-        options |= {"scheme": "kfold", "folds": cv}
+        options |= cross_validation(cv)
         return None
     return cv

@@ -16,9 +16,8 @@ from bakeoff.tasks.external.predictions.arrays import PER_ROW_OPTIONS, predictio
 from bakeoff.tasks.external.predictions.predictions import PredictionsOptions
 from bakeoff.tasks.external.tools.harness import with_logs_of_folders
 from bakeoff.tasks.import_results import import_files, import_results
-from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.notes import python_options
+from bakeoff.tasks.model.messages import InputError, python_options
 from bakeoff.tasks.tables.frames import as_pandas
 from bakeoff.tasks.tables.table import table_from_frame
 

@@ -12,8 +12,7 @@ from bakeoff.tasks import import_results
 from bakeoff.tasks.config.checks import as_argument
 from bakeoff.tasks.external.scores.scores import ScoresOptions, read_score_files, read_scores
 from bakeoff.tasks.external.tools.cv_results import tested_share
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import python_options
+from bakeoff.tasks.model.messages import InputError, python_options
 from bakeoff.tasks.tables.frames import as_pandas
 from bakeoff.tasks.tables.table import table_from_frame
 

@@ -7,8 +7,7 @@ import pandas as pd
 
 from bakeoff.alignment import aligned
 from bakeoff.tasks.load.memory import as_column
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import InputError, quoted
 from bakeoff.tasks.tables.frames import as_pandas
 
 

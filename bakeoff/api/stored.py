@@ -7,7 +7,7 @@ from typing import Any
 from bakeoff.api.options import given_options
 from bakeoff.result import Report
 from bakeoff.tasks.config.checks import as_argument
-from bakeoff.tasks.model.notes import python_options
+from bakeoff.tasks.model.messages import python_options
 from bakeoff.tasks.publish import analyze_again
 from bakeoff.tasks.store.record import folder_of_run, read_report
 

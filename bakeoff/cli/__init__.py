@@ -10,7 +10,7 @@ from types import FrameType
 from bakeoff.cli.parser import COMMANDS, parse
 from bakeoff.cli.streams import ignore_closed_streams
 from bakeoff.flows.process.signals import SIGNALS, unmasked
-from bakeoff.tasks.model.errors import InputError, check_platform
+from bakeoff.tasks.model.messages import InputError, check_platform
 
 BAD_INPUT = 2
 INTERRUPTED = 130

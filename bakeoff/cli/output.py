@@ -10,7 +10,7 @@ from rich.console import Console, RenderableType
 from bakeoff.tasks.store.files import save_bytes
 
 if TYPE_CHECKING:
-    from bakeoff.tasks.model.report import Report
+    from bakeoff.tasks.model.report import ReportData
 
 WIDTH_OF_A_PIPE = 120
 
@@ -27,7 +27,7 @@ def show_json(values: Any) -> None:
     print(json.dumps(values, indent=2, allow_nan=False))
 
 
-def show_report(report: "Report", as_json: bool) -> int:
+def show_report(report: "ReportData", as_json: bool) -> int:
     """Returns the exit code."""
     from bakeoff.tasks.privacy.full_text import with_full_text
     from bakeoff.tasks.publish import exit_code

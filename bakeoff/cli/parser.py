@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from bakeoff.cli.flags import benchmark, results, stored, table
 from bakeoff.cli.flags.command import Flags
-from bakeoff.tasks.model.errors import suggest
+from bakeoff.tasks.model.messages import suggest
 
 COMMANDS = benchmark.COMMANDS | table.COMMANDS | results.COMMANDS | stored.COMMANDS
 

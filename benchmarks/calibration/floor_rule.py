@@ -10,7 +10,6 @@ from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.ttest import TTest, corrected_t
 from bakeoff.tasks.analyze.methods.overlapping import OverlappingSplits
 from bakeoff.tasks.analyze.methods.splits import SplitMethod
-from bakeoff.tasks.split.units import unit_of_rows
 
 
 class FloorRule:
@@ -31,17 +30,17 @@ class FloorRule:
             corrected_t(grid.differences(a, b), self._overlap, step).standard_error,
         ]
         df = test.df
-        if isinstance(self._method, OverlappingSplits) and grid.rows and grid.metric.by_row:
+        if isinstance(self._method, OverlappingSplits) and grid.outputs and grid.metric.by_row:
             floor, max_df = self._floor(a, b)
             errors, df = [*errors, floor], min(df, max_df)
         return TTest(test.mean, max(errors), df)
 
     def _floor(self, a: str, b: str) -> tuple[float, float]:
         """sqrt(gain var(h) / n + s^2 / k), and the degrees of freedom that the kurtosis of h allows."""
-        grid, rows = self._grid, self._grid.rows
-        assert rows is not None
+        grid, outputs = self._grid, self._grid.outputs
+        assert outputs is not None
         h, differences = self._row_means(a) - self._row_means(b), grid.differences(a, b)
-        expected = np.array([h[rows.tested(split)].mean() for split in grid.splits])
+        expected = np.array([h[outputs.tested(split)].mean() for split in grid.splits])
         centred = expected - expected.mean()
         spread = float(centred @ centred)
         effect = -float(centred @ (differences - expected)) / spread / self._overlap if spread else 0.0
@@ -49,7 +48,7 @@ class FloorRule:
         gain = max(1 + 2 * effect, 0.0) if is_bounded else (1 + effect) ** 2
 
         tested = np.isfinite(h)
-        effects, units = h[tested] - h[tested].mean(), unit_of_rows(rows.sample)[tested]
+        effects, units = h[tested] - h[tested].mean(), outputs.rows.units[tested]
         shares, totals = np.bincount(units) / len(units), np.bincount(units, effects) / len(units)
         of_rows = float((totals**2 / (1 - shares)).sum())
         floor = math.sqrt(gain * of_rows + float(differences.var(ddof=1)) / len(differences))
@@ -59,11 +58,11 @@ class FloorRule:
 
     def _mean_over_splits(self, learner: str) -> FloatArray:
         """h: each row's loss, averaged over the splits that tested it. NaN where none did."""
-        rows, by_row = self._grid.rows, self._grid.metric.by_row
-        assert rows is not None and by_row is not None
-        sums, counts = np.zeros((2, len(rows.sample.target)))
+        outputs, by_row = self._grid.outputs, self._grid.metric.by_row
+        assert outputs is not None and by_row is not None
+        sums, counts = np.zeros((2, len(outputs.rows)))
         for split in self._grid.splits:
-            test = rows.tested(split)
-            sums[test] += by_row(rows.sample.target.take(test), rows.predicted(learner, split))
+            test = outputs.tested(split)
+            sums[test] += by_row(outputs.rows.target.take(test), outputs.predicted(learner, split))
             counts[test] += 1
         return np.asarray(sums / np.where(counts, counts, np.nan))

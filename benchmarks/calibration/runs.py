@@ -10,12 +10,12 @@ import numpy as np
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.rounds import FOLDS, schedule_for
 from bakeoff.tasks.analyze.grid import ScoreGrid
-from bakeoff.tasks.analyze.pooling import pooled_scores
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.metrics import Metric
-from bakeoff.tasks.model.evidence import Rows
+from bakeoff.tasks.metrics.scoring import scores_by_split
+from bakeoff.tasks.model.evidence import Outputs
 from bakeoff.tasks.model.report import Design
-from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.rows import Prediction, Rows, Target
 from bakeoff.tasks.split.draw import draw_splits
 from bakeoff.tasks.split.splits import Split
 from benchmarks.calibration import scikit_learn
@@ -33,30 +33,30 @@ class Trial:
 
     cell: Cell
     rng: np.random.Generator
-    sample: Sample
+    rows: Rows
     features: Sequence[FloatArray]
     """For each of the cell's learners."""
 
     @classmethod
     def draw(cls, cell: Cell, seed: int, number: int) -> "Trial":
         rng = np.random.default_rng([seed, number, zlib.crc32(cell.name.encode())])
-        sample, features = WORLDS[cell.world].draw(rng, cell.rows, [each.view for each in cell.learners])
+        rows, features = WORLDS[cell.world].draw(rng, cell.rows, [each.view for each in cell.learners])
         if cell.has_weights:
-            weights = rng.lognormal(size=len(sample.target))
-            sample = replace(sample, target=replace(sample.target, weights=weights))
+            weights = rng.lognormal(size=len(rows))
+            rows = replace(rows, target=replace(rows.target, weights=weights))
         if cell.scheme == "time":
-            sample = replace(sample, times=np.arange(len(sample.target)))
-        return cls(cell, rng, sample, features)
+            rows = replace(rows, times=np.arange(len(rows)))
+        return cls(cell, rng, rows, features)
 
     def run(self, scheme: str | None = None) -> dict[str, ScoreGrid]:
         """For each metric, the grid of all planned fits, under the cell's scheme or another."""
-        cell, sample = self.cell, self.sample
+        cell, rows = self.cell, self.rows
         metrics = [ALL_METRICS[name] for name in cell.metrics]
         seed = int(self.rng.integers(2**32))
         resampling = Resampling(scheme=scheme or cell.scheme, seed=seed, **dict(cell.settings))
-        drawn, stops = draw_splits(sample, resampling, metrics[0]), cell.stop_early
+        drawn, stops = draw_splits(rows, resampling, metrics[0]), cell.stop_early
         if drawn.scheme == "adaptive":
-            schedule = schedule_for(len(sample.target))
+            schedule = schedule_for(len(rows))
             drawn, stops = replace(drawn, count=FOLDS * schedule.max_rounds), schedule.stops_early
         splits = list(drawn)
         n_train, n_test = np.mean([(len(split.train), len(split.test)) for split in splits], axis=0).tolist()
@@ -66,7 +66,7 @@ class Trial:
             n_train=round(n_train),
             n_test=round(n_test),
             test_share=n_test / (n_train + n_test),
-            groups=None if sample.groups is None else int(sample.groups.max()) + 1,
+            groups=None if rows.groups is None else int(rows.groups.max()) + 1,
             stop_early=stops,
             max_splits=len(splits),
         )
@@ -77,12 +77,12 @@ class Trial:
         }
 
     def _fit(self, splits: Sequence[Split]) -> dict[str, FloatArray]:
-        trained, known = np.zeros((len(splits), len(self.sample.target)), dtype=bool), algorithms(self.rng)
+        trained, known = np.zeros((len(splits), len(self.rows)), dtype=bool), algorithms(self.rng)
         known |= scikit_learn.ALGORITHMS
         for mask, split in zip(trained, splits, strict=True):
             mask[split.train] = True
         return {
-            learner.name: _outputs(known[learner.algorithm], features, self.sample.target, trained)
+            learner.name: _outputs(known[learner.algorithm], features, self.rows.target, trained)
             for learner, features in zip(self.cell.learners, self.features, strict=True)
         }
 
@@ -91,7 +91,7 @@ class Trial:
         cell, known = self.cell, algorithms(self.rng)
         views = tuple(learner.view for learner in cell.learners)
         past, past_features = _training_rows(cell.world, cell.rows, views)
-        target = replace(past.target, values=np.concatenate([past.target.values, self.sample.target.values]))
+        target = replace(past.target, values=np.concatenate([past.target.values, self.rows.target.values]))
         trained = np.arange(len(target))[None] < len(past.target)
         return {
             learner.name: _outputs(
@@ -106,10 +106,10 @@ class Trial:
     def _grid(
         self, metric: Metric, design: Design, splits: Sequence[Split], outputs: Mapping[str, FloatArray]
     ) -> ScoreGrid:
-        target = self.sample.target
+        target = self.rows.target
         truths = [target.take(split.test) for split in splits]
         made = {name: _predictions(own, target, splits, metric) for name, own in outputs.items()}
-        rows = Rows(self.sample, lambda split: splits[split].test, lambda name, split: made[name][split])
+        rows = Outputs(self.rows, lambda split: splits[split].test, lambda name, split: made[name][split])
         grid = ScoreGrid(
             dataset="trial",
             metric=metric,
@@ -118,18 +118,20 @@ class Trial:
             scores=np.array([list(map(metric.score, truths, own)) for own in made.values()]),
             design=design,
             repeats={index: split.repeat for index, split in enumerate(splits)},
-            rows=rows if self.cell.has_rows else None,
+            outputs=rows if self.cell.has_rows else None,
             planned=len(splits),
             n_rows=len(target),
             n_rarest=int(target.class_counts().min()) if target.classes else None,
         )
         if pooled := list(grid.pools):
-            grid.scores[:, pooled] = [pooled_scores(metric, rows, name, pooled, grid.pools) for name in made]
+            grid.scores[:, pooled] = [
+                scores_by_split(metric, rows, name, pooled, grid.pools) for name in made
+            ]
         return grid
 
 
 @functools.cache
-def _training_rows(world: str, rows: int, views: tuple[View, ...]) -> tuple[Sample, list[FloatArray]]:
+def _training_rows(world: str, rows: int, views: tuple[View, ...]) -> tuple[Rows, list[FloatArray]]:
     return WORLDS[world].draw(np.random.default_rng(0), rows, views)
 
 

@@ -20,8 +20,8 @@ OPTIONS = Analysis(alpha=ALPHA)
 def stopped(full: ScoreGrid, learners: Sequence[str]) -> ScoreGrid:
     """The grid that a run of only these learners leaves."""
     ends = [*range(FOLDS, len(full.splits), FOLDS), len(full.splits)]
-    if full.design.scheme != "adaptive" and full.rows is not None:
-        splits = draw_splits(full.rows.sample, Resampling(scheme=full.design.scheme), full.metric)
+    if full.design.scheme != "adaptive" and full.outputs is not None:
+        splits = draw_splits(full.outputs.rows, Resampling(scheme=full.design.scheme), full.metric)
         ends = [*looks(splits), len(splits)]
     done = dict.fromkeys(learners, ends[0])
     while to_fit := after_round(first_splits(full, done), OPTIONS).to_fit:

@@ -13,7 +13,7 @@ from scipy.signal import lfilter
 from scipy.special import ndtri
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.model.sample import Sample, Target
+from bakeoff.tasks.model.rows import Rows, Target
 
 WIDTH = 4
 
@@ -58,7 +58,7 @@ class Ties:
 class World(Protocol):
     def draw(
         self, rng: np.random.Generator, rows: int, views: Sequence[View]
-    ) -> tuple[Sample, list[FloatArray]]: ...
+    ) -> tuple[Rows, list[FloatArray]]: ...
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Classes:
 
     def draw(
         self, rng: np.random.Generator, rows: int, views: Sequence[View]
-    ) -> tuple[Sample, list[FloatArray]]:
+    ) -> tuple[Rows, list[FloatArray]]:
         groups, noise = self.ties.draw(rng, rows)
         cuts = ndtri(np.cumsum(self.shares)[:-1])
         labels = np.searchsorted(cuts, noise())
@@ -79,7 +79,7 @@ class Classes:
             labels = np.searchsorted(cuts, noise())
         means = self.shift * (labels[:, None] == 1 + np.arange(WIDTH) % (len(self.shares) - 1))
         target = Target(labels, tuple(range(len(self.shares))), 1 if len(self.shares) == 2 else None)
-        return Sample(target, groups), [noise(WIDTH) + float(view) * means for view in views]
+        return Rows(target, groups), [noise(WIDTH) + float(view) * means for view in views]
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Numbers:
 
     def draw(
         self, rng: np.random.Generator, rows: int, views: Sequence[View]
-    ) -> tuple[Sample, list[FloatArray]]:
+    ) -> tuple[Rows, list[FloatArray]]:
         groups, noise = self.ties.draw(rng, rows)
         blocks = [noise(WIDTH) for _ in views]
         weights = 1 + self.drift * np.linspace(-1, 1, rows)[:, None] * (-1) ** np.arange(WIDTH)
@@ -101,7 +101,7 @@ class Numbers:
             float(view) * (block * weights).mean(axis=1) for view, block in zip(views, blocks, strict=True)
         ]
         errors = noise() if self.tail is None else rng.standard_t(self.tail, rows)
-        return Sample(Target(2 * sum(signals) + errors / 2), groups), blocks
+        return Rows(Target(2 * sum(signals) + errors / 2), groups), blocks
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Wide:
 
     def draw(
         self, rng: np.random.Generator, rows: int, views: Sequence[View]
-    ) -> tuple[Sample, list[FloatArray]]:
+    ) -> tuple[Rows, list[FloatArray]]:
         groups, noise = self.ties.draw(rng, rows)
         blocks = [noise(self.columns) for _ in views]
         signals = [
@@ -126,7 +126,7 @@ class Wide:
         ]
         values = self.strength * sum(signals) + noise()
         target = Target((values > 0).astype(np.int64), (0, 1), 1) if self.has_classes else Target(values)
-        return Sample(target, groups), blocks
+        return Rows(target, groups), blocks
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ class WeakColumn:
 
     def draw(
         self, rng: np.random.Generator, rows: int, views: Sequence[View]
-    ) -> tuple[Sample, list[FloatArray]]:
+    ) -> tuple[Rows, list[FloatArray]]:
         features = rng.uniform(-(3**0.5), 3**0.5, size=(rows, 2))
         signal = features @ [0.25, (2 * rows / 3) ** -0.5]
         if self.has_classes:
@@ -149,7 +149,7 @@ class WeakColumn:
             target = Target((rng.random(rows) < chances).astype(np.int64), (0, 1), 1)
         else:
             target = Target(signal + rng.normal(size=rows))
-        return Sample(target), [features if view == "all" else features[:, :-1] for view in views]
+        return Rows(target), [features if view == "all" else features[:, :-1] for view in views]
 
 
 SYNTHETIC: dict[str, World] = {

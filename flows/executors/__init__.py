@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 if TYPE_CHECKING:
     from bakeoff.flows.executors.executor import Executor

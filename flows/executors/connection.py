@@ -8,7 +8,7 @@ from distributed import Client, LocalCluster
 
 from bakeoff.flows.executors.local import usable_cores
 from bakeoff.flows.server.quiet import muted
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 CONNECT_SECONDS = 10
 HOST = "127.0.0.1"

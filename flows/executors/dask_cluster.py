@@ -20,8 +20,7 @@ from bakeoff.flows.executors.connection import connect
 from bakeoff.flows.executors.executor import WorkerLostError
 from bakeoff.tasks.fit.messages import FitRequest, FitResult
 from bakeoff.tasks.learners.causes import cause_of
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.model.messages import InputError, option
 from bakeoff.tasks.plan.plan import Plan
 
 POLL_SECONDS = 0.5

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from bakeoff.flows.executors.pool import WorkerPool
 from bakeoff.tasks.fit.messages import FitRequest, FitResult
 from bakeoff.tasks.learners.libraries import installed_versions
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 SECONDS_TO_NOTICE_A_LOSS = 1
 

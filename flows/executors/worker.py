@@ -14,7 +14,7 @@ from multiprocessing.reduction import send_handle
 from typing import IO, TYPE_CHECKING, Any
 
 from bakeoff.flows.process.supervised import SupervisedProcess
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 if TYPE_CHECKING:
     from bakeoff.tasks.fit.messages import FitRequest, FitResult

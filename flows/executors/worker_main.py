@@ -15,7 +15,7 @@ def serve(connection: Connection) -> None:
     from bakeoff.tasks.fit.runner import FitRunner
     from bakeoff.tasks.learners.describe import describe
     from bakeoff.tasks.learners.learner import Learner
-    from bakeoff.tasks.model.errors import InputError
+    from bakeoff.tasks.model.messages import InputError
 
     gc.freeze()
     gc.enable()

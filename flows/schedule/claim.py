@@ -18,7 +18,7 @@ from prefect.client.schemas.actions import VariableCreate
 from prefect.client.schemas.objects import Variable
 from prefect.exceptions import ObjectAlreadyExists
 
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 MAX_SILENCE = timedelta(seconds=90)
 """A claim that was not renewed for this long belongs to a process that was killed."""

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from bakeoff.flows.benchmark import deployed
 from bakeoff.flows.schedule.claim import check_unclaimed
 from bakeoff.flows.schedule.timetable import Timetable
-from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.messages import InputError, suggest
 from bakeoff.tasks.store.files import folder_name
 
 ENVIRONMENT = {"DO_NOT_TRACK": "1", "PYTHONSAFEPATH": "1"}

@@ -26,7 +26,7 @@ from bakeoff.flows.schedule.claim import Claim, claimed
 from bakeoff.flows.schedule.deployment import ENVIRONMENT, DeploymentSpec, existing, register
 from bakeoff.flows.server.process import Server
 from bakeoff.flows.server.session import configured_server, reporting_to
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.privacy.redact import redact_text
 from bakeoff.tasks.store.files import folder_name, writing_to
 from bakeoff.tasks.store.runs import create_store

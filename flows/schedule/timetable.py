@@ -8,7 +8,7 @@ import tzlocal
 from prefect.client.schemas.schedules import CronSchedule, IntervalSchedule
 
 from bakeoff.tasks.config.options import period
-from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.messages import InputError, suggest
 
 Timetable = CronSchedule | IntervalSchedule
 

@@ -11,8 +11,7 @@ from prefect.client.schemas.responses import GlobalConcurrencyLimitResponse
 from prefect.exceptions import ObjectNotFound
 from prefect.settings import get_current_settings
 
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.phrases import counted
+from bakeoff.tasks.model.messages import InputError, counted
 
 FIT_TAG = "bakeoff-fit"
 LIMIT_NAME = f"tag:{FIT_TAG}"

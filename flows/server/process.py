@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from bakeoff.flows.process.supervised import SupervisedProcess
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 HOST = "127.0.0.1"
 LOGIN_VARIABLE = "BAKEOFF_SERVER_LOGIN"

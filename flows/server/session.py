@@ -14,7 +14,7 @@ from typing import Any
 from bakeoff.flows.process.signals import held_back
 from bakeoff.flows.server.process import Server
 from bakeoff.flows.server.quiet import import_prefect, muted, private_environment
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.privacy.redact import redact_text
 
 MAX_RETRIES = 2

@@ -19,8 +19,8 @@ from prefect.utilities import annotations
 
 from bakeoff.flows.process.signals import unmasked
 from bakeoff.tasks.learners.causes import cause_of
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.model.messages import InputError
+from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.publish import exit_code
 
 SECONDS_BETWEEN_CHECKS = 2
@@ -85,7 +85,7 @@ def exclude_from_duration(seconds: float) -> None:
         context.task_run.total_run_time -= timedelta(seconds=seconds)
 
 
-def final_state(run: Callable[[], Report], print_errors: bool = False) -> State[Any]:
+def final_state(run: Callable[[], ReportData], print_errors: bool = False) -> State[Any]:
     """Run a flow's body. The state holds the report, or the error with its whole text."""
     try:
         # A signal that comes while Prefect creates a task run comes out of it as "Task run is not set".
@@ -110,7 +110,7 @@ def final_state(run: Callable[[], Report], print_errors: bool = False) -> State[
     return Failed(message=f"{report.fits.failed} of {report.fits.total} fits failed.", data=report)
 
 
-def report_of(state: State[Any]) -> Report:
+def report_of(state: State[Any]) -> ReportData:
     """The report in a flow's final state. Raises what ended the flow without one."""
     if state.is_cancelled():
         raise RunCancelled
@@ -119,7 +119,7 @@ def report_of(state: State[Any]) -> Report:
         result = thread.submit(state.result, raise_on_failure=False).result()
     if isinstance(result, BaseException):
         raise result
-    assert isinstance(result, Report)
+    assert isinstance(result, ReportData)
     return result
 
 

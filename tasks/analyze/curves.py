@@ -4,7 +4,7 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.model.diagnostics import Confusion, Curve
-from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.model.rows import Prediction, Target
 
 MIN_ROWS_IN_BIN = 10
 MIN_ROWS_FOR_MEAN = 25

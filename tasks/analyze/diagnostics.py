@@ -15,9 +15,9 @@ from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.pairs import compare_pair
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.diagnostics import MAX_DATASETS_IN_FULL, Diagnostics, Narrowing, RoundGap
-from bakeoff.tasks.model.evidence import Rows
+from bakeoff.tasks.model.evidence import Outputs
 from bakeoff.tasks.model.report import Comparison, DatasetResult
-from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.model.rows import Prediction, Target
 from bakeoff.tasks.split.schemes import scheme_of
 
 MAX_LEADERS, MAX_MATRICES = 3, 2
@@ -39,13 +39,13 @@ def with_diagnostics(
 
 def _diagnostics(grid: ScoreGrid, result: DatasetResult, options: Analysis) -> Diagnostics | None:
     leaders = _leaders(result, options.baseline)
-    if grid.rows is None or scheme_of(grid.design).has_item_scores or not leaders:
+    if grid.outputs is None or grid.outputs.are_scores or not leaders:
         return None
     splits = grid.splits[grid.finished(*leaders)].tolist()
-    one_round = math.ceil(len(grid.rows.sample.target) / ((grid.design.n_test or 1) + 0.5))
+    one_round = math.ceil(len(grid.outputs.rows) / ((grid.design.n_test or 1) + 0.5))
     if not splits:
         return None
-    truth, predictions = _pooled(grid.rows, splits[:one_round], leaders)
+    truth, predictions = _pooled(grid.outputs, splits[:one_round], leaders)
     fields: dict[str, Any] = {}
     if len(truth) >= 2 * curves.MIN_ROWS_IN_BIN:
         fields = _of_classes(truth, predictions) if truth.classes else _of_numbers(truth, predictions)
@@ -66,20 +66,20 @@ def _leaders(result: DatasetResult, baseline: str | None) -> list[str]:
 
 
 def _pooled(
-    rows: Rows, splits: Sequence[int], learners: Sequence[str]
+    outputs: Outputs, splits: Sequence[int], learners: Sequence[str]
 ) -> tuple[Target, dict[str, Prediction]]:
     """Each row once, as it was predicted in the first of these splits that tested it."""
-    target = rows.sample.target
+    target = outputs.rows.target
     is_wanted = np.random.default_rng(0).random(len(target), np.float32) < MAX_ROWS / len(target)
     taken = []
     parts: dict[str, list[Prediction]] = {learner: [] for learner in learners}
     for split in splits:
-        tested = rows.tested(split)
+        tested = outputs.tested(split)
         new = np.flatnonzero(is_wanted[tested])
         is_wanted[tested[new]] = False
         taken.append(tested[new])
         for learner in learners:
-            parts[learner].append(rows.predicted(learner, split).take(new))
+            parts[learner].append(outputs.predicted(learner, split).take(new))
     return target.take(np.concatenate(taken)), {
         learner: Prediction.joined(of_learner) for learner, of_learner in parts.items()
     }

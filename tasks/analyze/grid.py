@@ -4,7 +4,7 @@ import functools
 import json
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,15 +13,18 @@ from numpy.typing import NDArray
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.stats_core.sign import paired_differences
-from bakeoff.tasks.analyze.metrics import item_metric, metric_named
-from bakeoff.tasks.analyze.pooling import with_pooled_scores
 from bakeoff.tasks.metrics import Metric
-from bakeoff.tasks.metrics.pools import Pools, pools_of
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.evidence import Evidence, Rows
-from bakeoff.tasks.model.notes import without_numbers
+from bakeoff.tasks.metrics.scoring import (
+    Pools,
+    lacks_a_second_class,
+    pools_of,
+    scores_by_split,
+)
+from bakeoff.tasks.metrics.stored import item_metric, metric_named
+from bakeoff.tasks.model.evidence import Evidence, Outputs
+from bakeoff.tasks.model.messages import InputError, suggest, without_numbers
 from bakeoff.tasks.model.report import Chosen, Design, Failure, Sweep
-from bakeoff.tasks.split.schemes import scheme_named, scheme_of
+from bakeoff.tasks.split.schemes import SCHEMES, scheme_named, scheme_of
 
 ScoreColumns = Mapping[str, NDArray[Any]]
 
@@ -34,13 +37,13 @@ class ScoreGrid:
     metric: Metric
     learners: tuple[str, ...]
     splits: IntArray
-    """The number of each column's split, ascending: what ``rows`` is asked for."""
+    """The number of each column's split, ascending: what ``outputs`` is asked for."""
     scores: FloatArray
     design: Design
     repeats: Mapping[int, int] = field(default_factory=dict)
     """By the number of the split."""
     decides: bool = True
-    rows: Rows | None = None
+    outputs: Outputs | None = None
     planned: int | None = None
     """How many splits the run would have made had it not stopped early."""
     n_rows: int | None = None
@@ -59,10 +62,68 @@ class ScoreGrid:
     @functools.cached_property
     def pools(self) -> Pools:
         """The splits that are too small for the metric, and are scored together."""
-        if self.rows is None:
+        if self.outputs is None:
             return {}
         repeats = {split: self.repeats.get(split, 0) for split in self.splits.tolist()}
-        return pools_of(self.metric, self.rows.sample.target, repeats, self.rows.tested)
+        return pools_of(self.metric, self.outputs.rows.target, repeats, self.outputs.tested)
+
+    @property
+    def has_one_test_set(self) -> bool:
+        return (self.design.max_splits or self.design.splits) == 1
+
+    @property
+    def is_in_time_order(self) -> bool:
+        """Without a time column, only the fits' scheme records it."""
+        has_times = self.outputs is not None and self.outputs.rows.times is not None
+        return has_times or scheme_of(self.design).has_blocks_in_time
+
+    @property
+    def splits_share_rows(self) -> bool:
+        return scheme_of(self.design).shares_rows
+
+    @property
+    def allows_tests(self) -> bool:
+        return scheme_of(self.design).allows_tests
+
+    def scored_on(self, outputs: Outputs) -> "ScoreGrid | None":
+        """The grid with some of each split's test rows, on the splits where those give the metric a value."""
+        rows, sizes = outputs.rows, np.array([len(outputs.tested(split)) for split in self.splits.tolist()])
+        pools = replace(self, splits=self.splits[sizes > 0], outputs=outputs).pools
+        scores = np.full(self.scores.shape, np.nan)
+        for learner, of_learner in zip(self.learners, scores, strict=True):
+            used = self.finished(learner) & (sizes > 0)
+            of_learner[used] = scores_by_split(
+                self.metric, outputs, learner, self.splits[used].tolist(), pools
+            )
+        used = (np.isfinite(scores) == np.isfinite(self.scores)).all(axis=0) & (sizes > 0)
+        if not used.any():
+            return None
+        groups = self.design.groups and int(rows.units.max()) + 1
+        design = {"splits": int(used.sum()), "n_test": round(sizes[used].mean()), "groups": groups}
+        part = ScoreGrid(
+            dataset=self.dataset,
+            metric=self.metric,
+            learners=self.learners,
+            splits=self.splits[used],
+            scores=scores[:, used],
+            design=self.design.model_copy(update=design),
+            repeats=self.repeats,
+            outputs=outputs,
+            planned=self.planned and self.planned - int((~used).sum()),
+            n_rows=len(rows),
+            n_rarest=rows.rarest,
+            failures=self.failures,
+            sweeps=self.sweeps,
+        )
+        return None if lacks_a_second_class(self.metric, rows.target.take(part.tested_rows())) else part
+
+    def tested_rows(self) -> IntArray:
+        """The rows that some split tests."""
+        assert self.outputs is not None
+        is_tested = np.zeros(len(self.outputs.rows), dtype=bool)
+        for split in self.splits.tolist():
+            is_tested[self.outputs.tested(split)] = True
+        return np.flatnonzero(is_tested)
 
     def of(self, learner: str) -> FloatArray:
         """A learner's scores by split."""
@@ -95,7 +156,7 @@ class ScoreGrid:
 
 def grids(evidence: Evidence) -> list[ScoreGrid]:
     """A grid for each data set and metric, in the table's order; a data set's deciding metric is first."""
-    table = with_pooled_scores(evidence).scores
+    table = evidence.fits
     columns = {str(name): _as_array(table[name]) for name in table.columns}
     columns["timing"] = pd.factorize(table["timing"])[0]
     found: list[ScoreGrid] = []
@@ -135,15 +196,18 @@ def _grid(part: ScoreColumns, evidence: Evidence, decides: bool) -> ScoreGrid:
 
     first_of_split = np.unique(split_at, return_index=True)[1]
     design = _design(
-        {name: values[first_of_split] for name, values in part.items()}, evidence.rows.get(dataset)
+        {name: values[first_of_split] for name, values in part.items()}, evidence.outputs.get(dataset)
     )
     failures = {
         learner: _failures(part, learner_at == at, finished, split_at, design)
         for at, learner in enumerate(learners)
     }
     name, higher_is_better = str(part["metric"][0]), bool(part["higher_is_better"][0])
-    if scheme_of(design).has_item_scores and (rows := evidence.rows.get(dataset)):
-        scored = (rows.predicted(learner, 0) for learner in part["learner"][finished])
+    if (outputs := evidence.outputs.get(dataset)) and outputs.are_scores:
+        scored = (
+            outputs.predicted(learners[at], int(splits[column]))
+            for at, column in zip(learner_at[finished], split_at[finished], strict=True)
+        )
         metric = item_metric(name, higher_is_better, scored)
     else:
         metric = metric_named(name, higher_is_better, evidence.own_metrics)
@@ -156,7 +220,7 @@ def _grid(part: ScoreColumns, evidence: Evidence, decides: bool) -> ScoreGrid:
         design=design,
         repeats=dict(zip(splits.tolist(), part["repeat"][first_of_split].astype(int).tolist(), strict=True)),
         decides=decides,
-        rows=evidence.rows.get(dataset),
+        outputs=evidence.outputs.get(dataset),
         planned=_count(part["n_splits"]),
         n_rows=_count(part["n_rows"]),
         n_rarest=_count(part["n_rarest"]),
@@ -189,13 +253,17 @@ def _refuse_repeated_rows(part: ScoreColumns, cells: IntArray) -> None:
         )
 
 
-def _design(by_split: ScoreColumns, rows: Rows | None) -> Design:
-    scheme = str(by_split["scheme"][0])
+def _design(by_split: ScoreColumns, outputs: Outputs | None) -> Design:
+    if (scheme := str(by_split["scheme"][0])) not in SCHEMES:
+        raise InputError(
+            f'The scores of {by_split["dataset"][0]} have the scheme "{scheme}", for which no test is valid. '
+            + suggest(scheme, SCHEMES)
+        )
     n_train, n_test = finite_mean(by_split["n_train"]), finite_mean(by_split["n_test"])
     share = n_test / (n_train + n_test) if n_train and n_test else finite_mean(by_split["test_share"])
     folds, repeats = len(np.unique(by_split["fold"])), len(np.unique(by_split["repeat"]))
     has_folds = scheme_named(scheme).splitter == "folds" and folds > 1
-    times = rows.sample.times if rows else None
+    times = outputs.rows.times if outputs else None
     return Design(
         scheme=scheme,
         splits=len(by_split["split"]),

@@ -12,7 +12,6 @@ from bakeoff.tasks.analyze.methods.method import Intervals, Method
 from bakeoff.tasks.analyze.pairs import compare_all
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.report import DatasetResult, Estimate, MetricResult
-from bakeoff.tasks.split.schemes import SCHEMES
 
 
 def dataset_result(
@@ -36,7 +35,7 @@ def metric_result(method: Method, options: Analysis) -> MetricResult:
     grid, margin = method.grid, margin_of(method.grid, options)
     comparisons, choice = (
         compare_all(method, alpha=options.alpha, baseline=options.baseline, margin=margin or 0.0)
-        if SCHEMES[grid.design.scheme].allows_tests
+        if grid.allows_tests
         else ((), None)
     )
     return MetricResult(

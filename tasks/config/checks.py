@@ -6,7 +6,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.messages import InputError, suggest
 from bakeoff.tasks.privacy.redact import redact
 
 Keys = tuple[str, ...]

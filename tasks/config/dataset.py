@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from bakeoff.tasks.config.options import AnyCase, Names, Options
-from bakeoff.tasks.model.sample import Task
+from bakeoff.tasks.model.rows import Task
 
 
 class Reading(Options):

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from bakeoff.tasks.config.checks import Keys
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 MAX_BYTES = 2_000_000
 MAX_VALUES = 200_000

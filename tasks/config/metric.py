@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
 from bakeoff.tasks.metrics.text import metric_text, split_file
-from bakeoff.tasks.model.errors import suggest
+from bakeoff.tasks.model.messages import suggest
 
 _KEYS = ("use", "params", "higher_is_better", "probabilities")
 

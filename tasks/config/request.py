@@ -11,7 +11,7 @@ from bakeoff.tasks.config.dataset import DatasetSpec, Resampling
 from bakeoff.tasks.config.document import read_document
 from bakeoff.tasks.config.globs import with_globs_expanded
 from bakeoff.tasks.config.metric import with_absolute_metrics
-from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.messages import InputError, suggest
 
 _DATASET_OPTIONS = frozenset(DatasetSpec.model_fields) - {"path"}
 

@@ -1,12 +1,13 @@
 """Names and cells of a table that someone else wrote."""
 
 import hashlib
+import math
 import re
 
 import numpy as np
 import pandas as pd
 
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError, listed
 from bakeoff.tasks.tables.cells.cells import as_text
 from bakeoff.tasks.tables.cells.numbers import are_whole
 from bakeoff.tasks.tables.frames import TEXT
@@ -57,3 +58,16 @@ def fingerprint(*parts: object) -> str:
 def stem(table: Table) -> str:
     """What to call the data set where the table does not."""
     return re.sub(r"(\.[A-Za-z][A-Za-z0-9]{1,7}){1,2}$", "", table.name) or table.name
+
+
+def numbers_first(label: str) -> tuple[float, str]:
+    try:
+        number = float(label)
+    except ValueError:
+        return math.inf, label
+    return (number if math.isfinite(number) else math.inf), label
+
+
+def metrics_with_directions(fits: pd.DataFrame) -> str:
+    directions = fits[["metric", "higher_is_better"]].drop_duplicates().to_numpy()
+    return listed(f"{name} ({'higher' if higher else 'lower'} is better)" for name, higher in directions)

@@ -1,6 +1,6 @@
 """Per-row results in one or more files, divided into one part for each learner."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -12,22 +12,17 @@ from bakeoff.tasks.config.config import table_name
 from bakeoff.tasks.external.cells import keys_of, refuse_empty, texts
 from bakeoff.tasks.external.roles import MatchedRoles, keys_in
 from bakeoff.tasks.metrics import known_metric
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import InputError, quoted
 from bakeoff.tasks.tables.cells.text import fold, words_of
 from bakeoff.tasks.tables.table import Table
 
 MAX_LEARNERS = 200
 ID_WORDS = {"id", "ids", "uid", "uuid", "index", "idx"}
-_BOOKKEEPING = {"fold", "split", "repeat", "row", "group", "notes", "remarks", "seed", "epoch", "iteration"}
-_LAST_WORDS = {
-    "a residual": {"residual", "residuals", "resid", "error", "err", "diff", "difference", "delta"},
-    "a weight": {"weight", "weights", "wt"},
-    "a status": {"status", "correct", "failed"},
-    "a metric": {"loss", "latency", "seconds", "tokens"},
-    "a measure of uncertainty": {"std", "sd", "stderr", "lower", "upper", "confidence", "conf"},
-}
+_OTHER_THAN_OUTPUTS = (
+    "fold split repeat row group seed epoch iteration residual residuals resid error err diff difference "
+    "delta weight weights wt status correct failed loss latency seconds tokens std sd stderr lower upper "
+    "confidence conf"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +44,6 @@ class TablePart:
 
     def place(self, position: int) -> str:
         return f"{self.table.name}, {self.table.place(int(self.rows[position]))}"
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class TableEvidence(Evidence):
-    """Evidence that still has the tables that it was read from."""
-
-    column: Callable[[str, str, str], pd.Series]
-    """From a data set, a column's name and the flag that named it, to a value for each row of the sample."""
 
 
 def whole_files(tables: Mapping[str, Table]) -> list[TablePart]:
@@ -102,15 +89,12 @@ def is_named_as_id(name: str) -> bool:
     return bool(ID_WORDS & {*words[:1], *words[-1:]}) or words in (["row"], ["rownames"])
 
 
-def why_no_learner(name: str) -> str | None:
-    """What a column holds, if its name shows that it is not a learner's output."""
+def may_be_no_learner(name: str) -> bool:
+    """Whether a column could hold something else, such as a residual. The user is then asked."""
     words = words_of(name)
-    if " ".join(words) in _BOOKKEEPING:
-        return "not a prediction"
-    if known_metric(name) is not None:
-        return "a metric"
-    ending = words[:1] if words[:1] in (["residual"], ["residuals"], ["resid"]) else words[-1:]
-    return next((what for what, known in _LAST_WORDS.items() if known.intersection(ending)), None)
+    return known_metric(name) is not None or not {*words[:1], *words[-1:]}.isdisjoint(
+        _OTHER_THAN_OUTPUTS.split()
+    )
 
 
 def set_aside(reasons: Mapping[str, str]) -> str:

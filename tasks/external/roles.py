@@ -11,8 +11,7 @@ import pandas as pd
 
 from bakeoff.tasks.external.cells import keys_of, texts
 from bakeoff.tasks.external.tools.exports import Tool, tool_of
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.model.messages import InputError, option
 from bakeoff.tasks.tables.cells.text import fold
 from bakeoff.tasks.tables.table import Table
 
@@ -77,29 +76,20 @@ def match_roles(
     for name in sorted(named, key=named.__getitem__):
         rivals.setdefault(named[name][0], []).append(name)
     rivals = {role: names for role, names in rivals.items() if role not in roles}
-    ask_about(
-        table, {f"{role}_column": names for role, names in rivals.items() if _is_open(table, role, names)}
-    )
+    open_roles = (role for role, names in rivals.items() if _is_open(table, role, names))
+    ask_once(table, [question for role in open_roles for question in _which(f"{role}_column", rivals[role])])
     roles |= {role: (names[0],) for role, names in rivals.items()}
     roles.pop("none", None)
     return MatchedRoles(tool, roles, [name for name in free if name not in named])
 
 
-def ask_about(table: Table, candidates: Mapping[str, Sequence[str]]) -> None:
-    """One question for all the options that more than one column could be given to."""
-    open_options = {name: columns for name, columns in candidates.items() if len(columns) > 1}
-    if not open_options:
-        return
-    choices = "; ".join(
-        " or ".join(option(name, c) for c in columns) for name, columns in open_options.items()
-    )
-    example = " ".join(option(name, columns[0]) for name, columns in open_options.items())
-    together = f" Give them all at once, as in: {example}" if len(open_options) > 1 else ""
-    raise InputError(f"{table.name} can be read in several ways. Choose one with {choices}.{together}")
+def _which(name_of_option: str, columns: Sequence[str]) -> list[tuple[str, str]]:
+    choices = [option(name_of_option, column) for column in columns]
+    return [(f"Choose one with {' or '.join(choices)}.", choices[0])] if len(choices) > 1 else []
 
 
 def only_one(table: Table, candidates: Sequence[str], name_of_option: str) -> str | None:
-    ask_about(table, {name_of_option: candidates})
+    ask_once(table, _which(name_of_option, candidates))
     return candidates[0] if candidates else None
 
 
@@ -121,3 +111,13 @@ def _is_open(table: Table, role: str, names: Sequence[str]) -> bool:
     if role not in _WITH_AN_OPTION or len(names) < 2:
         return False
     return len({texts(table, name).factorize()[0].tobytes() for name in names}) > 1
+
+
+def ask_once(table: Table, questions: Sequence[tuple[str, str]]) -> None:
+    """Each question is a sentence, with the options of its likeliest answer."""
+    if questions:
+        sentences, answers = zip(*questions, strict=True)
+        lines = "".join(f"\n  {sentence}" for sentence in sentences)
+        raise InputError(
+            f"{table.name} can be read in several ways.{lines}\nFor example, add: {' '.join(answers)}"
+        )

@@ -15,8 +15,8 @@ from sklearn.utils.validation import has_fit_parameter
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.fit.inner_cv import rows_are_dependent, set_inner_splitters
 from bakeoff.tasks.learners import boosters
-from bakeoff.tasks.model.errors import FitWarning
-from bakeoff.tasks.model.sample import Sample
+from bakeoff.tasks.model.messages import FitWarning
+from bakeoff.tasks.model.rows import Rows
 from bakeoff.tasks.split.inner import RowOrder, random_splitter
 
 MAX_ROWS_WITHOUT_STOPPING = 10_000
@@ -25,17 +25,17 @@ FIRST_BATCH_ROUNDS = 32
 VALIDATION_SHARE = 0.1
 
 
-def set_boosting_rounds(estimator: Any, features: Any, y: Any, sample: Sample) -> None:
+def set_boosting_rounds(estimator: Any, features: Any, y: Any, rows: Rows) -> None:
     """Find the number of rounds on held-out rows, so that the real fit can use all the rows.
 
     Histogram boosting draws its own validation rows at random, which is right only for independent rows.
     """
     booster = estimator[-1] if isinstance(estimator, Pipeline) else estimator
-    is_histogram = _stops_early(booster, len(y)) and rows_are_dependent(sample)
+    is_histogram = _stops_early(booster, len(y)) and rows_are_dependent(rows)
     if not is_histogram and not boosters.stops_early(booster):
         return
     share = booster.validation_fraction if is_histogram else booster.get_params().get("eval_fraction")
-    fold = _validation_fold(sample, share or VALIDATION_SHARE)
+    fold = _validation_fold(rows, share or VALIDATION_SHARE)
     if fold is None:
         if not is_histogram:
             warnings.warn(
@@ -46,8 +46,11 @@ def set_boosting_rounds(estimator: Any, features: Any, y: Any, sample: Sample) -
             boosters.turn_off_early_stopping(booster)
         return
     train, held_out = fold
-    on_train, on_held_out = (_safe_indexing(features, rows) for rows in fold)
-    y_train, (weights, held_out_weights) = y[train], (sample.target.take(rows).weights for rows in fold)
+    on_train, on_held_out = (_safe_indexing(features, positions) for positions in fold)
+    y_train, (weights, held_out_weights) = (
+        y[train],
+        (rows.target.take(positions).weights for positions in fold),
+    )
     for step in [step for _, step in estimator.steps[:-1]] if booster is not estimator else []:
         if step is None or step == "passthrough":
             continue
@@ -55,8 +58,8 @@ def set_boosting_rounds(estimator: Any, features: Any, y: Any, sample: Sample) -
         if hasattr(step, "fit_resample"):
             on_train, y_train = step.fit_resample(on_train, y_train)
             continue
-        if rows_are_dependent(sample):
-            set_inner_splitters(step, sample.take(train))
+        if rows_are_dependent(rows):
+            set_inner_splitters(step, rows.take(train))
         fitted = make_pipeline(step)  # It also takes a step that has no fit_transform.
         on_train, on_held_out = fitted.fit_transform(on_train, y_train), step.transform(on_held_out)
     training, validation = (on_train, y_train, weights), (on_held_out, y[held_out], held_out_weights)
@@ -68,16 +71,16 @@ def set_boosting_rounds(estimator: Any, features: Any, y: Any, sample: Sample) -
         boosters.turn_off_early_stopping(booster)
 
 
-def _validation_fold(sample: Sample, share: float) -> tuple[IntArray, IntArray] | None:
+def _validation_fold(rows: Rows, share: float) -> tuple[IntArray, IntArray] | None:
     """Training and validation rows. None if no training rows with every class can be found."""
-    target = sample.target
+    target = rows.target
     count = max(2, round(1 / share if share < 1 else len(target) / share))
-    if not rows_are_dependent(sample):
+    if not rows_are_dependent(rows):
         folds = list(random_splitter(target, count, seed=0).split(target.values, target.values))
-    elif sample.times is None:
-        folds = RowOrder.of(sample).group_folds(count)
+    elif rows.times is None:
+        folds = RowOrder.of(rows).group_folds(count)
     else:
-        folds = RowOrder.of(sample).forward_folds(count - 1)[-1:]
+        folds = RowOrder.of(rows).forward_folds(count - 1)[-1:]
     for train, held_out in reversed(folds):
         if not target.classes or len(np.unique(target.values[train])) == len(np.unique(target.values)):
             return train, held_out

@@ -87,9 +87,7 @@ def selected(data: Data, columns: tuple[str, ...] | None) -> Data:
     given = (
         data.given.iloc[:, positions] if isinstance(data.given, pd.DataFrame) else data.given[:, positions]
     )
-    return Data(
-        data.features.iloc[:, positions], tuple(data.kinds[at] for at in positions), given, data.sample
-    )
+    return Data(data.features.iloc[:, positions], tuple(data.kinds[at] for at in positions), given, data.rows)
 
 
 def _has_text_or_dates(given: Any) -> bool:

@@ -14,8 +14,8 @@ from sklearn.preprocessing import TargetEncoder
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.learners.wrappers import parts_of
-from bakeoff.tasks.model.errors import FitWarning
-from bakeoff.tasks.model.sample import Sample
+from bakeoff.tasks.model.messages import FitWarning
+from bakeoff.tasks.model.rows import Rows
 from bakeoff.tasks.split.inner import InnerFolds, RowOrder
 
 DEFAULT_FOLDS = 5
@@ -29,23 +29,23 @@ _REPEATED = (model_selection.RepeatedKFold, model_selection.RepeatedStratifiedKF
 _SHUFFLED = (model_selection.ShuffleSplit, model_selection.StratifiedShuffleSplit)
 
 
-def rows_are_dependent(sample: Sample) -> bool:
-    if sample.groups is not None or sample.times is not None:
+def rows_are_dependent(rows: Rows) -> bool:
+    if rows.groups is not None or rows.times is not None:
         return True
-    repeats = sample.repeats
+    repeats = rows.repeats
     return repeats is not None and len(np.unique(repeats)) <= (1 - MIN_SHARE_OF_COPIES) * len(repeats)
 
 
-def set_inner_splitters(estimator: Any, sample: Sample) -> None:
+def set_inner_splitters(estimator: Any, rows: Rows) -> None:
     """Replace the ``cv`` of the estimator, and of all that is nested in it, with an ``InnerSplitter``."""
-    layouts = {len(sample.target): RowOrder.of(sample)}
+    layouts = {len(rows): RowOrder.of(rows)}
     # One object may be nested in several places.
     parts = {id(part): part for part in parts_of(estimator) if _cross_validates(part)}
     for part in parts.values():
         part.cv = InnerSplitter(
             given=part.cv,
             layouts=layouts,
-            has_classes=bool(sample.target.classes),
+            has_classes=bool(rows.target.classes),
             tests_every_row=isinstance(part, _PREDICT_EVERY_ROW),
             has_nested=sum(map(_cross_validates, parts_of(part))) > 1,
         )

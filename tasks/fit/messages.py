@@ -9,7 +9,7 @@ from bakeoff.tasks.learners.learner import Learner, Reads
 from bakeoff.tasks.metrics import Needs
 from bakeoff.tasks.model.dataset import Kind
 from bakeoff.tasks.model.evidence import Status
-from bakeoff.tasks.model.sample import Prediction, Sample
+from bakeoff.tasks.model.rows import Prediction, Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class Data:
     features: Any
     kinds: tuple[Kind, ...]
     given: Any
-    sample: Sample
+    rows: Rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,7 +30,7 @@ from sklearn.preprocessing import (
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.fit.messages import Data
 from bakeoff.tasks.model.dataset import Kind
-from bakeoff.tasks.model.sample import Sample, Target
+from bakeoff.tasks.model.rows import Rows, Target
 from bakeoff.tasks.split.inner import RowOrder
 
 MAX_CATEGORIES = 100
@@ -69,7 +69,7 @@ def fitted_encoder(data: Data, train: IntArray, may_have_gaps: bool = True) -> t
     if not wide:
         return encoder, on_train
     matrices = [column_encoder.transform(rows.iloc[:, position]) for position, column_encoder in wide.items()]
-    train_effects, coefficients = effects(matrices, on_train, data.sample.take(train))
+    train_effects, coefficients = effects(matrices, on_train, data.rows.take(train))
     scaler = StandardScaler().fit(train_effects)
     each_effect = [
         make_pipeline(
@@ -227,25 +227,27 @@ FOLDS = 10
 MAX_CLASSES = 20
 
 
-def effects(wide: Sequence[Any], others: Any, sample: Sample) -> tuple[FloatArray, list[FloatArray]]:
+def effects(wide: Sequence[Any], others: Any, rows: Rows) -> tuple[FloatArray, list[FloatArray]]:
     """What each wide column adds to a ridge regression's prediction, for each row; and its coefficients.
 
     ``wide`` holds each column's sparse matrix, and ``others`` the other features of the same
     training rows. A training row's effect is estimated without that row, its group, or rows as late as it.
     """
-    outcomes = _outcomes(sample.target)
+    outcomes = _outcomes(rows.target)
     features = sparse.hstack([*wide, sparse.csr_array(others)], format="csr")
     edges = np.cumsum([matrix.shape[1] for matrix in wide])
 
-    def coefficients(rows: IntArray) -> list[FloatArray]:
-        ridge = Ridge(solver="sparse_cg").fit(features[rows], outcomes[rows])
+    def coefficients(positions: IntArray) -> list[FloatArray]:
+        ridge = Ridge(solver="sparse_cg").fit(features[positions], outcomes[positions])
         return np.split(np.atleast_2d(ridge.coef_).T, edges)[:-1]
 
     on_train = np.zeros((len(outcomes), len(wide) * outcomes.shape[1]))
-    layout = RowOrder.of(sample)
-    for known, rows in layout.group_folds(FOLDS) if layout.times is None else layout.forward_folds(FOLDS):
+    layout = RowOrder.of(rows)
+    for known, positions in (
+        layout.group_folds(FOLDS) if layout.times is None else layout.forward_folds(FOLDS)
+    ):
         pairs = zip(wide, coefficients(known), strict=True)
-        on_train[rows] = np.hstack([matrix[rows] @ slopes for matrix, slopes in pairs])
+        on_train[positions] = np.hstack([matrix[positions] @ slopes for matrix, slopes in pairs])
     return on_train, coefficients(np.arange(len(outcomes)))
 
 

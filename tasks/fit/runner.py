@@ -24,7 +24,7 @@ from bakeoff.tasks.learners.own_code.fresh import DEFAULT_SKLEARN_CONFIG
 from bakeoff.tasks.learners.own_code.isolation import Isolation
 from bakeoff.tasks.learners.own_code.reads import are_unchanged
 from bakeoff.tasks.learners.search import search_of
-from bakeoff.tasks.model.sample import Prediction
+from bakeoff.tasks.model.rows import Prediction
 
 MAX_KEPT_VIEWS = 2
 
@@ -84,16 +84,18 @@ class FitRunner:
         if view.form == "given":
             on_train, on_test = view.rows(data, request.train, request.test)
         else:
-            on_train, on_test = (_own_copy(rows, estimator) for rows in self._shared_rows(request, view))
+            on_train, on_test = (
+                _own_copy(positions, estimator) for positions in self._shared_rows(request, view)
+            )
             start_clock()
         sampled = take(on_train, request.train_sample).copy()
-        sample = data.sample.take(request.train)
+        rows = data.rows.take(request.train)
 
         started, chosen = time.perf_counter(), None
         if search:
-            best = best_candidate(search, make, on_train, sample, request.seed)
+            best = best_candidate(search, make, on_train, rows, request.seed)
             estimator, chosen = make(best), search.label(best)
-        model = train(estimator, on_train, sample)
+        model = train(estimator, on_train, rows)
         trained = time.perf_counter()
         tested = model.predict(on_test, request.needs)
         predicted = time.perf_counter()

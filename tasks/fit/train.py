@@ -16,8 +16,8 @@ from bakeoff.tasks.fit.inner_cv import rows_are_dependent, set_inner_splitters
 from bakeoff.tasks.learners.boosters import declare_categories, library_of, predict_options
 from bakeoff.tasks.learners.wrappers import parts_of, weights_argument
 from bakeoff.tasks.metrics import Needs
-from bakeoff.tasks.model.errors import FitError
-from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.messages import FitError
+from bakeoff.tasks.model.rows import Prediction, Rows, Target
 
 # These predict their likeliest class, so one pass over the rows gives the labels too.
 _PREDICT_THEIR_LIKELIEST = {
@@ -120,32 +120,32 @@ class TrainedModel:
         return self.trained_classes[found]
 
 
-def train(estimator: Any, features: Any, sample: Sample) -> TrainedModel:
-    target = sample.target
+def train(estimator: Any, features: Any, rows: Rows) -> TrainedModel:
+    target = rows.target
     if not target.classes:
-        _fit(estimator, features, target.values, sample)
+        _fit(estimator, features, target.values, rows)
         return TrainedModel(estimator, 0, np.arange(0), np.arange(0))
     trained_classes = np.flatnonzero(target.class_counts())
     labels = _labels(estimator, target, trained_classes)
-    rows = np.concatenate(
+    positions = np.concatenate(
         [np.flatnonzero(target.values == label)[:MAX_EXAMPLES_PER_CLASS] for label in trained_classes]
     )
-    examples = _safe_indexing(features, rows) if len(trained_classes) > 2 else None
-    _fit(estimator, features, labels[np.searchsorted(trained_classes, target.values)], sample)
+    examples = _safe_indexing(features, positions) if len(trained_classes) > 2 else None
+    _fit(estimator, features, labels[np.searchsorted(trained_classes, target.values)], rows)
     return TrainedModel(estimator, len(target.classes), trained_classes, labels, examples)
 
 
-def _fit(estimator: Any, features: Any, y: NDArray[Any], sample: Sample) -> None:
+def _fit(estimator: Any, features: Any, y: NDArray[Any], rows: Rows) -> None:
     declare_categories(estimator, features)
-    set_boosting_rounds(estimator, features, y, sample)
-    if rows_are_dependent(sample):
-        set_inner_splitters(estimator, sample)
-    if sample.target.weights is None:
+    set_boosting_rounds(estimator, features, y, rows)
+    if rows_are_dependent(rows):
+        set_inner_splitters(estimator, rows)
+    if rows.target.weights is None:
         estimator.fit(features, y)
     else:
         argument = weights_argument(estimator)
         assert argument is not None  # The plan refuses other learners.
-        estimator.fit(features, y, **{argument: sample.target.weights})
+        estimator.fit(features, y, **{argument: rows.target.weights})
 
 
 def _labels(estimator: Any, target: Target, trained_classes: IntArray) -> NDArray[Any]:

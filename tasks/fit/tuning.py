@@ -12,13 +12,13 @@ from bakeoff.tasks.fit.inner_cv import DEFAULT_FOLDS, InnerSplitter, rows_are_de
 from bakeoff.tasks.fit.train import train
 from bakeoff.tasks.learners.search import Candidate, Search
 from bakeoff.tasks.metrics import Metric
-from bakeoff.tasks.model.errors import FitError, FitWarning
-from bakeoff.tasks.model.sample import Sample
+from bakeoff.tasks.model.messages import FitError, FitWarning
+from bakeoff.tasks.model.rows import Rows
 from bakeoff.tasks.split.inner import InnerFolds, RowOrder, random_splitter
 
 
 def best_candidate(
-    search: Search, make: Callable[[Candidate], Any], features: Any, sample: Sample, seed: int
+    search: Search, make: Callable[[Candidate], Any], features: Any, rows: Rows, seed: int
 ) -> Candidate:
     """The candidate with the best mean score over the folds. The first one wins a tie.
 
@@ -26,11 +26,11 @@ def best_candidate(
     cannot do that: it gives a candidate neither its groups nor validation rows.
     """
     assert search.metric is not None
-    folds, candidates = _folds(features, sample, seed), search.candidates()
+    folds, candidates = _folds(features, rows, seed), search.candidates()
     scores: dict[int, FloatArray] = {}
     for at, candidate in enumerate(candidates):
         try:
-            scores[at] = _scores(search.metric, make, candidate, features, sample, folds)
+            scores[at] = _scores(search.metric, make, candidate, features, rows, folds)
         except Exception as error:
             if not scores and candidate is candidates[-1]:
                 raise
@@ -52,22 +52,22 @@ def _scores(
     make: Callable[[Candidate], Any],
     candidate: Candidate,
     features: Any,
-    sample: Sample,
+    rows: Rows,
     folds: InnerFolds,
 ) -> FloatArray:
     scores = []
     for known, held_out in folds:
-        model = train(make(candidate), _safe_indexing(features, known), sample.take(known))
+        model = train(make(candidate), _safe_indexing(features, known), rows.take(known))
         prediction = model.predict(_safe_indexing(features, held_out), frozenset({metric.needs}))
         with np.errstate(all="ignore"):
-            scores.append(metric.score(sample.target.take(held_out), prediction))
+            scores.append(metric.score(rows.target.take(held_out), prediction))
     return np.array(scores, dtype=np.float64)
 
 
-def _folds(features: Any, sample: Sample, seed: int) -> InnerFolds:
-    splitter = random_splitter(sample.target, DEFAULT_FOLDS, seed)
-    if rows_are_dependent(sample):
-        layouts = {len(sample.target): RowOrder.of(sample)}
-        has_classes = bool(sample.target.classes)
+def _folds(features: Any, rows: Rows, seed: int) -> InnerFolds:
+    splitter = random_splitter(rows.target, DEFAULT_FOLDS, seed)
+    if rows_are_dependent(rows):
+        layouts = {len(rows): RowOrder.of(rows)}
+        has_classes = bool(rows.target.classes)
         splitter = InnerSplitter(splitter, layouts, has_classes, tests_every_row=False, has_nested=False)
-    return list(splitter.split(features, sample.target.values))
+    return list(splitter.split(features, rows.target.values))

@@ -8,9 +8,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from bakeoff.tasks.model.baseline import Baseline, GateReferences, has_passed, standard_after
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.model.messages import InputError, option
+from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.store.files import FORMAT, write_whole, writing_to
 from bakeoff.tasks.store.record import folder_of_run, read_evidence, read_json, read_manifest, read_report
 from bakeoff.tasks.store.runs import runs_in
@@ -31,7 +30,7 @@ class Acceptances(BaseModel, frozen=True):
     accepted: tuple[Acceptance, ...] = ()
 
 
-def accept(path: Path) -> Report:
+def accept(path: Path) -> ReportData:
     """Make a stored run the baseline of its benchmark's later runs. Returns its report."""
     folder = folder_of_run(path)
     report, benchmark = read_report(folder), folder.parent

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from bakeoff.tasks.analyze.grid import ScoreGrid
-from bakeoff.tasks.model.sample import Sample
-from bakeoff.tasks.split.schemes import scheme_of
+from bakeoff.tasks.model.rows import Rows
 
 
 def match_names(now: Sequence[str], then: Sequence[str]) -> dict[str, str]:
@@ -23,7 +22,7 @@ def match_datasets(now: Sequence[ScoreGrid], then: Sequence[ScoreGrid]) -> dict[
     earlier = {grid.dataset for grid in then}
     names = {grid.dataset: grid.dataset for grid in now if grid.dataset in earlier}
     for grid in now:
-        if grid.dataset not in names and grid.data_key and scheme_of(grid.design).allows_tests:
+        if grid.dataset not in names and grid.data_key and grid.allows_tests:
             unused = (each for each in then if each.dataset not in names.values())
             if same := next((each for each in unused if each.data_key == grid.data_key), None):
                 names[grid.dataset] = same.dataset
@@ -43,14 +42,14 @@ def comparable_grid(now: ScoreGrid, earlier: Sequence[ScoreGrid]) -> ScoreGrid |
     )
     if then is None:
         return f"The earlier run has no scores on {now.metric.name}."
-    if scheme_of(now.design).allows_tests != scheme_of(then.design).allows_tests:
+    if now.allows_tests != then.allows_tests:
         return "Only one of the runs has a score for each split."
-    if scheme_of(now.design).has_blocks_in_time != scheme_of(then.design).has_blocks_in_time:
+    if now.is_in_time_order != then.is_in_time_order:
         return "Only one of the runs was split by time."
     if (now.design.groups is None) != (then.design.groups is None):
         return "Only one of the runs kept groups of rows together."
-    if now.rows and then.rows:
-        ours, theirs = now.rows.sample, then.rows.sample
+    if now.outputs and then.outputs:
+        ours, theirs = now.outputs.rows, then.outputs.rows
         if ours.target.task != theirs.target.task:
             return f"The earlier run was a {theirs.target.task}."
         if now.metric.uses_positive and _positive_class(ours) != _positive_class(theirs):
@@ -60,11 +59,11 @@ def comparable_grid(now: ScoreGrid, earlier: Sequence[ScoreGrid]) -> ScoreGrid |
 
 def _classes(grid: ScoreGrid) -> set[str]:
     """Those that occur in the truth."""
-    if grid.rows is None or not (target := grid.rows.sample.target).classes:
+    if grid.outputs is None or not (target := grid.outputs.rows.target).classes:
         return set()
     return {str(label) for label, count in zip(target.classes, target.class_counts(), strict=True) if count}
 
 
-def _positive_class(sample: Sample) -> str | None:
-    target = sample.target
+def _positive_class(rows: Rows) -> str | None:
+    target = rows.target
     return None if target.positive is None else str(target.classes[target.positive])

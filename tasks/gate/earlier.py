@@ -15,10 +15,9 @@ from bakeoff.tasks.analyze.pairs import compare_pair
 from bakeoff.tasks.analyze.results import estimate, margin_of
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.gate.counterparts import comparable_grid, match_datasets, match_names
-from bakeoff.tasks.model.evidence import Evidence, Rows
+from bakeoff.tasks.model.evidence import Evidence, Outputs
 from bakeoff.tasks.model.report import AgainstRun, Comparison, Estimate, Figures, Reference
-from bakeoff.tasks.model.sample import Prediction
-from bakeoff.tasks.split.schemes import scheme_of
+from bakeoff.tasks.model.rows import Prediction
 
 NOW, THEN = "now", "then"
 UNPAIRED = "unpaired"
@@ -142,24 +141,24 @@ def _can_pair(now: ScoreGrid, then: ScoreGrid) -> bool:
     """Whether the runs tested the same rows, on at least half the splits of the shorter run."""
     if now.design.scheme != then.design.scheme:
         return False
-    if not scheme_of(now.design).allows_tests:
+    if not now.allows_tests:
         return True
     shared, available = len(_common_splits(now, then)[0]), min(len(now.splits), len(then.splits))
     is_enough = shared >= max(min(2, available), available / 2)
-    return is_enough and (now.data_key == then.data_key or _have_same_targets(now.rows, then.rows))
+    return is_enough and (now.data_key == then.data_key or _have_same_targets(now.outputs, then.outputs))
 
 
-def _have_same_targets(now: Rows | None, then: Rows | None) -> bool:
+def _have_same_targets(now: Outputs | None, then: Outputs | None) -> bool:
     """As they have where only the features changed."""
     if now is None or then is None:
         return False
-    ours, theirs = now.sample.target, then.sample.target
+    ours, theirs = now.rows.target, then.rows.target
     return ours.classes == theirs.classes and np.array_equal(ours.values, theirs.values)
 
 
 def _common_splits(now: ScoreGrid, then: ScoreGrid) -> tuple[IntArray, IntArray]:
     """The columns of each grid that hold the same splits."""
-    if not scheme_of(now.design).allows_tests:
+    if not now.allows_tests:
         return np.array([0]), np.array([0])
     ours, theirs = _columns_by_key(now), _columns_by_key(then)
     shared = np.array([(ours[key], theirs[key]) for key in ours if key in theirs], dtype=np.int64).reshape(
@@ -192,22 +191,26 @@ def _side_by_side(match: Match) -> ScoreGrid:
         scores=np.array([now.of(learner)[ours], then.of(before)[theirs]]),
         design=now.design.model_copy(update={"splits": len(ours), "stop_early": False}),
         repeats=now.repeats,
-        rows=now.rows and then.rows and _both_rows(now.rows, then.rows, learner, before, earlier_split),
+        outputs=now.outputs
+        and then.outputs
+        and _both_rows(now.outputs, then.outputs, learner, before, earlier_split),
         n_rows=now.n_rows,
         n_rarest=now.n_rarest,
         failures={side: grid.failures[name] for side, (grid, name) in sides.items() if grid.failed(name)},
     )
 
 
-def _both_rows(now: Rows, then: Rows, learner: str, before: str, earlier_split: dict[int, int]) -> Rows:
+def _both_rows(
+    now: Outputs, then: Outputs, learner: str, before: str, earlier_split: dict[int, int]
+) -> Outputs:
     # Predictions made elsewhere may name labels that the truth lacks, which come last among the classes.
-    sample = max(now.sample, then.sample, key=lambda each: len(each.target.classes))
+    rows = max(now.rows, then.rows, key=lambda each: len(each.target.classes))
 
     def predicted(side: str, split: int) -> Prediction:
         found = now.predicted(learner, split) if side == NOW else then.predicted(before, earlier_split[split])
         if found.probabilities is None:
             return found
-        lacking = len(sample.target.classes) - found.probabilities.shape[1]
+        lacking = len(rows.target.classes) - found.probabilities.shape[1]
         return replace(found, probabilities=np.pad(found.probabilities, ((0, 0), (0, lacking))))
 
-    return Rows(sample, now.tested, predicted, now.segments)
+    return Outputs(replace(rows, segments=now.rows.segments), now.tested, predicted, now.are_scores)

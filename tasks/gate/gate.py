@@ -13,9 +13,8 @@ from bakeoff.tasks.gate.earlier import UNPAIRED
 from bakeoff.tasks.gate.questions import Question, against_learner, against_runs, within_segments
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.baseline import PREVIOUS
-from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.model.messages import InputError, option
 from bakeoff.tasks.model.report import Comparison, DatasetResult, Gate, GateCheck
 
 CheckOutcome = Literal["passed", "failed", "incomplete", "unpaired"]
@@ -162,12 +161,15 @@ def _reason(checks: Sequence[GateCheck], options: Analysis, first_run: bool) -> 
         parts.append(first_of(having("incomplete"), "are incomplete"))
     elif (passed := having("passed")) and not having("unpaired"):
         claim = (
-            "Every learner compared is as good as"
+            "Every learner compared is shown not to be"
             if options.fail_unless_as_good
-            else "No learner is shown to be worse than"
+            else "No learner is shown to be"
         )
         counted = "1 check" if len(passed) == 1 else f"{len(passed)} checks together"
-        parts.append(f"{claim} its baseline, margin allowed ({counted}, at alpha {options.alpha:g}).")
+        parts.append(
+            f"{claim} worse than its baseline by more than the margin ({counted}, at alpha "
+            f"{options.alpha:g})."
+        )
     if having("unpaired"):
         parts.append(first_of(having("unpaired"), "compared nothing"))
     is_previous = str(options.baseline_run).lower() == PREVIOUS

@@ -140,7 +140,7 @@ def _against_run(
         for learner, why in found.unmatched.items():
             yield Question(found.dataset, learner, name, untestable=why)
         for match in found.matches:
-            if not scheme_of(match.now.design).allows_tests:
+            if not match.now.allows_tests:
                 summaries.setdefault(match.learner, []).append(match)
                 continue
             yield Question(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from bakeoff.tasks.model.sample import Task
+from bakeoff.tasks.model.rows import Task
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from bakeoff.tasks.learners.learner import ModuleSource
-from bakeoff.tasks.model.errors import FitError, FitWarning, InputError
-from bakeoff.tasks.model.notes import Note, merged
+from bakeoff.tasks.model.messages import FitError, FitWarning, InputError, Note, merged
 from bakeoff.tasks.privacy.redact import HIDDEN, public_text
 
 MAX_FULL_LENGTH = 2000

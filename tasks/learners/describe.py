@@ -36,9 +36,7 @@ from bakeoff.tasks.learners.search import Candidate, Search, search_of
 from bakeoff.tasks.learners.wrappers import parts_of, weights_argument
 from bakeoff.tasks.metrics import Needs
 from bakeoff.tasks.metrics.own import OwnScore
-from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import InputError, option, quoted, suggest
 
 _TASKS = {"classifier": "classification", "regressor": "regression"}
 _IMPORT_BY_NAME = {"import_module", "__import__", "resolve_name"}

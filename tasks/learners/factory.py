@@ -19,7 +19,7 @@ from bakeoff.tasks.learners.builtin import BUILTIN, builtin_name
 from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.learners.own_code.user_code import UserCode
 from bakeoff.tasks.learners.wrappers import parts_of
-from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.messages import InputError, suggest
 
 
 class EstimatorFactory:

@@ -6,7 +6,7 @@ from typing import Any
 
 from bakeoff.tasks.metrics import Needs
 from bakeoff.tasks.model.report import Sweep
-from bakeoff.tasks.model.sample import Task
+from bakeoff.tasks.model.rows import Task
 
 Address = tuple[tuple[bool, Any], ...]
 """The steps from a module to one of its values. Each is (True, a key) or (False, an attribute)."""

@@ -14,10 +14,8 @@ from bakeoff.tasks.load.roles import Roles
 from bakeoff.tasks.load.target import TargetColumn
 from bakeoff.tasks.load.time_columns import date_columns
 from bakeoff.tasks.model.dataset import Stop
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
-from bakeoff.tasks.model.sample import Sample
+from bakeoff.tasks.model.messages import InputError, option, quoted
+from bakeoff.tasks.model.rows import Rows
 from bakeoff.tasks.tables.table import Table
 
 
@@ -34,11 +32,16 @@ class Dependence:
 
 
 def find_dependence(
-    table: Table, roles: Roles, outcome: TargetColumn | None, features: Any, rows: IntArray, independent: bool
+    table: Table,
+    roles: Roles,
+    outcome: TargetColumn | None,
+    features: Any,
+    positions: IntArray,
+    independent: bool,
 ) -> Dependence:
     found = Dependence(
-        groups=None if roles.group is None else read_groups(table, roles.group, rows),
-        times=None if roles.time is None else read_times(table, roles.time, rows),
+        groups=None if roles.group is None else read_groups(table, roles.group, positions),
+        times=None if roles.time is None else read_times(table, roles.time, positions),
     )
     if independent:
         return replace(found, notes=("Rows were not checked for copies, groups or time order, as asked.",))
@@ -47,7 +50,7 @@ def find_dependence(
     with_role = (roles.target, roles.group, roles.weight, roles.fold)
     names = [name for name in table.cells if name not in with_role] if is_frame else []
     time: tuple[str, ...] | None = None if roles.time is None else (roles.time,)
-    if time is None and (dates := date_columns(table, names, rows)):
+    if time is None and (dates := date_columns(table, names, positions)):
         if outcome and (time := ordering_date(dates, features, outcome.target, found.groups)):
             found = _by_time(found, table, time, dates[time], outcome)
         else:
@@ -60,10 +63,11 @@ def find_dependence(
     if outcome is None or not is_frame or roles.group or roles.time or found.stop:
         return found
     columns = {
-        name: features[name] if name in features else table.cells[name].values.iloc[rows] for name in names
+        name: features[name] if name in features else table.cells[name].values.iloc[positions]
+        for name in names
     }
-    sample = Sample(outcome.target, None, found.repeats, found.times)
-    stop, warnings = find_subjects(columns, features, sample, found.found_time)
+    rows = Rows(outcome.target, None, found.repeats, found.times)
+    stop, warnings = find_subjects(columns, features, rows, found.found_time)
     return replace(found, stop=stop, warnings=(*found.warnings, *warnings))
 
 

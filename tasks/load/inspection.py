@@ -6,7 +6,7 @@ from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.selection import select
 from bakeoff.tasks.load.train_and_test import read_tables
 from bakeoff.tasks.model.dataset import Column
-from bakeoff.tasks.model.sample import Task
+from bakeoff.tasks.model.rows import Task
 
 
 class ClassCount(BaseModel):

@@ -10,8 +10,8 @@ import pandas as pd
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.target import TargetColumn
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.sample import Target
+from bakeoff.tasks.model.messages import InputError
+from bakeoff.tasks.model.rows import Target
 from bakeoff.tasks.tables.formats.grid import Grid, Hints
 from bakeoff.tasks.tables.formats.layout import numbered
 from bakeoff.tasks.tables.frames import TEXT, as_in_pandas_3, as_pandas

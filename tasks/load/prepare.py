@@ -11,15 +11,13 @@ import pandas as pd
 
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.memory import PassedArrays, as_column
-from bakeoff.tasks.load.segments import segments_of
+from bakeoff.tasks.load.segments import with_segments
 from bakeoff.tasks.load.selection import Selection, select
 from bakeoff.tasks.load.target import TargetColumn
 from bakeoff.tasks.load.train_and_test import read_tables
 from bakeoff.tasks.model.dataset import Dataset
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import as_note, option
-from bakeoff.tasks.model.phrases import quoted
-from bakeoff.tasks.model.sample import Sample, Target
+from bakeoff.tasks.model.messages import InputError, as_note, option, quoted
+from bakeoff.tasks.model.rows import Rows, Target
 from bakeoff.tasks.tables.table import Table, distinct_names, table_from_frame
 
 
@@ -76,7 +74,7 @@ def _with_examples(dataset: Dataset, table: Table, labels: Sequence[Any]) -> Dat
 def _with_segments(dataset: Dataset, table: Table, by: Sequence[str]) -> Dataset:
     names = (table.column(asked, option("by")) for asked in by)
     columns = (table.settled(name).values.iloc[dataset.source_rows].rename(name) for name in names)
-    return replace(dataset, segments=segments_of(columns, dataset.sample.groups))
+    return replace(dataset, rows=with_segments(dataset.rows, columns))
 
 
 def _with_column(table: Table, spec: DatasetSpec, role: str, values: Any) -> tuple[Table, DatasetSpec]:
@@ -91,12 +89,12 @@ def _with_column(table: Table, spec: DatasetSpec, role: str, values: Any) -> tup
 
 def with_classes(dataset: Dataset) -> Dataset:
     """The data set with its counts or ratings as classes, for metrics or learners that need classes."""
-    classes, codes = np.unique(dataset.sample.target.values.astype(np.int64), return_inverse=True)
-    target = Target(codes, tuple(classes.tolist()), weights=dataset.sample.target.weights)
+    classes, codes = np.unique(dataset.rows.target.values.astype(np.int64), return_inverse=True)
+    target = Target(codes, tuple(classes.tolist()), weights=dataset.rows.target.weights)
     note = "The task is classification, because the metrics or the learners are for classes."
     return replace(
         dataset,
-        sample=replace(dataset.sample, target=target),
+        rows=replace(dataset.rows, target=target),
         fingerprint=hashlib.sha256(f"classes of {dataset.fingerprint}".encode()).hexdigest(),
         notes=tuple(note if as_note(text).kind == "task" else text for text in dataset.notes),
         could_be_classes=False,
@@ -118,7 +116,7 @@ def _dataset(
         features=selection.features,
         kinds=selection.kinds,
         given=given,
-        sample=Sample(outcome.target, ties.groups, ties.repeats, ties.times),
+        rows=Rows(outcome.target, ties.groups, ties.repeats, ties.times),
         source_rows=outcome.rows,
         target_name=outcome.name,
         columns=selection.columns,

@@ -5,9 +5,7 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.model.dataset import NEVER_TESTED, GivenFolds
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import counted, quoted
+from bakeoff.tasks.model.messages import InputError, counted, option, quoted
 from bakeoff.tasks.tables.frames import TEXT
 from bakeoff.tasks.tables.table import Table
 

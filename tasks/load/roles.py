@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 
 from bakeoff.tasks.config.dataset import DatasetSpec
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import InputError, option, quoted
 from bakeoff.tasks.tables.identifiers import id_reason
 from bakeoff.tasks.tables.table import Table
 

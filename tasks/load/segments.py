@@ -1,14 +1,14 @@
 """Cut a column into the segments that ``--by`` compares learners within."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.sample import Segments
+from bakeoff.tasks.model.messages import InputError, option
+from bakeoff.tasks.model.rows import Rows, Segments
 
 MIN_ROWS, MIN_GROUPS = 30, 5
 MAX_SEGMENTS = 20
@@ -18,17 +18,17 @@ MAX_VALUES_UNCUT = 12
 OTHER, MISSING = "(other)", "(missing)"
 
 
-def segments_of(columns: Iterable[pd.Series], groups: IntArray | None) -> dict[str, Segments]:
-    """By the columns' names. Each has a value for each row of the sample."""
-    found = {str(values.name): cut(values, groups) for values in columns}
+def with_segments(rows: Rows, columns: Iterable[pd.Series]) -> Rows:
+    """Each column has a name, and a value for each row."""
+    found = {str(values.name): cut(values, rows.groups) for values in columns}
     for name, segments in found.items():
         if len(segments.labels) < 2:
-            need = f"{MIN_ROWS} rows" + ("" if groups is None else f" from {MIN_GROUPS} groups")
+            need = f"{MIN_ROWS} rows" + ("" if rows.groups is None else f" from {MIN_GROUPS} groups")
             raise InputError(
                 f'"{name}" does not give two segments of {need} or more. Give {option("by")} a column '
                 "whose values are shared by more rows."
             )
-    return found
+    return replace(rows, segments=found)
 
 
 def cut(values: pd.Series, groups: IntArray | None = None) -> Segments:

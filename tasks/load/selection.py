@@ -14,9 +14,7 @@ from bakeoff.tasks.load.role_columns import read_folds
 from bakeoff.tasks.load.roles import Roles, assign_roles
 from bakeoff.tasks.load.target import TargetColumn, read_target
 from bakeoff.tasks.model.dataset import Column, GivenFolds, Kind
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import counted, quoted
+from bakeoff.tasks.model.messages import InputError, counted, option, quoted
 from bakeoff.tasks.tables.cells.cells import is_text
 from bakeoff.tasks.tables.cells.numbers import narrowed
 from bakeoff.tasks.tables.table import Table
@@ -120,4 +118,10 @@ def _column(table: Table, name: str, roles: Roles, outcome: TargetColumn | None,
     if outcome and name == outcome.name:
         return Column(name, table.kinds[name], outcome.missing)
     cells = table.cells[name].values if name in roles.dropped else features[name]
-    return Column(name, table.kinds[name], len(cells) - int(cells.count()), roles.dropped.get(name))
+    return Column(
+        name,
+        table.kinds[name],
+        len(cells) - int(cells.count()),
+        roles.dropped.get(name),
+        table.cells[name].format,
+    )

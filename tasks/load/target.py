@@ -10,10 +10,8 @@ from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.guards.quantities import is_quantity
 from bakeoff.tasks.load.role_columns import read_weights
-from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.notes import Note, option
-from bakeoff.tasks.model.phrases import counted, quoted
-from bakeoff.tasks.model.sample import Target, Task
+from bakeoff.tasks.model.messages import InputError, Note, counted, option, quoted, suggest
+from bakeoff.tasks.model.rows import Target, Task
 from bakeoff.tasks.tables.cells.cells import spelling_free
 from bakeoff.tasks.tables.cells.text import NA_WORDS, tidy
 from bakeoff.tasks.tables.frames import TEXT

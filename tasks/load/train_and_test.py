@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.config.dataset import DatasetSpec
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import InputError, option, quoted
 from bakeoff.tasks.tables.cells.cells import Cells, as_text, with_plain_type
 from bakeoff.tasks.tables.formats.formats import read_grid
 from bakeoff.tasks.tables.formats.grid import Grid, Hints
@@ -103,4 +101,9 @@ def _best_reading(together: Cells, train: Cells, test: Cells) -> Cells:
     misfits = np.concatenate([train.misfits, test.misfits + len(train.values)])
     if together.kind == train.kind and len(together.misfits) <= len(misfits):
         return together
-    return Cells(pd.concat([train.values, test.values], ignore_index=True), train.kind, misfits=misfits)
+    return Cells(
+        pd.concat([train.values, test.values], ignore_index=True),
+        train.kind,
+        misfits=misfits,
+        format=train.format,
+    )

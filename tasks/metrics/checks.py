@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from bakeoff.stats_core.outcomes import Target
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError, option
 from bakeoff.tasks.model.metric import Metric
-from bakeoff.tasks.model.notes import option
 
 
 def check_metrics(metrics: Sequence[Metric], target: Target, test_rows: int) -> None:

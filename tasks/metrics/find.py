@@ -12,7 +12,7 @@ from typing import Any
 from bakeoff.tasks.metrics.names import builtin_metric
 from bakeoff.tasks.metrics.own import OwnScore, metric, refuse_scorer, unreserved, with_positive
 from bakeoff.tasks.metrics.text import metric_text, parse_metric, split_file
-from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.messages import InputError, suggest
 from bakeoff.tasks.model.metric import Metric
 from bakeoff.tasks.privacy.redact import redact
 

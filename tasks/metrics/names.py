@@ -7,7 +7,7 @@ from bakeoff.tasks.metrics.builtin import METRICS
 from bakeoff.tasks.metrics.parameters import WITH_PARAMETERS
 from bakeoff.tasks.metrics.scikit_learn import SCORERS
 from bakeoff.tasks.metrics.text import parse_metric
-from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.messages import InputError, suggest
 from bakeoff.tasks.model.metric import Metric, negated
 
 _COMPUTED = METRICS | SCORERS

@@ -10,7 +10,7 @@ import numpy as np
 
 from bakeoff.stats_core.outcomes import Prediction, Target
 from bakeoff.tasks.metrics.names import known_metric
-from bakeoff.tasks.model.errors import FitError, InputError
+from bakeoff.tasks.model.messages import FitError, InputError
 from bakeoff.tasks.model.metric import Metric
 
 

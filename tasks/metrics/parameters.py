@@ -15,7 +15,7 @@ from bakeoff.stats_core.metrics.ranking import PrecisionAtK
 from bakeoff.stats_core.outcomes import Prediction, Target
 from bakeoff.tasks.metrics.builtin import CLASS_LOSS, LOSS, SHARE, deviance, two_classes
 from bakeoff.tasks.metrics.text import metric_text
-from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.messages import InputError, suggest
 from bakeoff.tasks.model.metric import Metric, from_formula
 
 Params = Mapping[str, Any]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.report import GateCheck, Reference, Report, ReportPart
+from bakeoff.tasks.model.report import GateCheck, Reference, ReportData, ReportPart
 
 PREVIOUS = "previous"
 
@@ -34,12 +34,12 @@ class Baseline(Evidence):
     """By run id."""
 
 
-def has_passed(report: Report) -> bool:
+def has_passed(report: ReportData) -> bool:
     """By its checks, since ``gate.passed`` of a stored run may be true although nothing was compared."""
     return report.gate is not None and all(check.outcome == "passed" for check in report.gate.checks)
 
 
-def standard_after(start: Report, later: Iterable[Report]) -> tuple[str, GateReferences]:
+def standard_after(start: ReportData, later: Iterable[ReportData]) -> tuple[str, GateReferences]:
     """The id of the last run that passed, and the standard, after the gated runs that followed ``start``."""
     references = [
         Reference(run=start.run, dataset=result.name, learner=estimate.learner)

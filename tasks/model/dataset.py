@@ -1,11 +1,12 @@
 """A data set, ready to be split and fitted."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.model.sample import Sample, Segments
+from bakeoff.tasks.model.rows import Rows
 
 Kind = Literal["number", "category", "date", "text"]
 NEVER_TESTED = -1
@@ -18,6 +19,8 @@ class Column:
     missing: int
     dropped: str | None = None
     """Why it was dropped, if it is neither a feature nor the target."""
+    format: Annotated[str | None, Field(exclude=True)] = None
+    """How its numbers or dates are written, where the table has them as text."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +56,7 @@ class Dataset:
     given: Any
     """The same rows and columns in the container and types that a Python caller passed, for learners that
     preprocess for themselves. For a file it is ``features``."""
-    sample: Sample
+    rows: Rows
     source_rows: IntArray
     """Each row's position from 0 in the table as read, before any rows were dropped."""
     target_name: str
@@ -69,7 +72,6 @@ class Dataset:
     """The column that ``sample.times`` comes from, where a guard found it and the user did not name it."""
     stop: Stop | None = None
     folds: GivenFolds | None = None
-    segments: Mapping[str, Segments] = field(default_factory=dict)
     examples: Any = None
     """Some rows of the features as the source has them, under the labels that it gives the columns. The index
     is their position in ``features``. None for a sparse matrix."""

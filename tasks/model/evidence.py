@@ -1,4 +1,4 @@
-"""All that the analysis reads: the scores table and, where there are any, per-row predictions."""
+"""All that the analysis reads: the fits and, where there are any, the rows and the fits' outputs on them."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.model.metric import Metric
-from bakeoff.tasks.model.sample import Prediction, Sample, Segments
+from bakeoff.tasks.model.rows import Prediction, Rows
 
 Status = Literal["ok", "error", "timeout", "crash", "skipped"]
 
@@ -94,16 +94,16 @@ def complete_scores(table: pa.Table) -> pd.DataFrame:
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class Outputs:
     """One data set's per-row predictions, read a split at a time so that memory does not grow with splits."""
 
-    sample: Sample
+    rows: Rows
     tested: Callable[[int], IntArray]
-    """A split's test rows, as positions in the sample."""
+    """A split's test rows, as positions in ``rows``."""
     predicted: Callable[[str, int], Prediction]
     """A learner's prediction for those rows, in their order. Only fits that finished have one."""
-    segments: Mapping[str, Segments] = field(default_factory=dict)
-    """By the column that makes them."""
+    are_scores: bool = False
+    """Whether each prediction is the score of an item. There is then no truth."""
     own_values: dict[tuple[str, str, int], FloatArray] = field(default_factory=dict)
     """By metric, learner and split: each test row's part in the score of a user's own metric. The analysis
     fills this in and the run stores it, so that a later analysis does not need the metric's code."""
@@ -111,9 +111,9 @@ class Rows:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    scores: pd.DataFrame
-    """As ``scores_table`` makes it."""
-    rows: Mapping[str, Rows] = field(default_factory=dict)
+    fits: pd.DataFrame
+    """A line for each fit and metric, as ``scores_table`` makes it."""
+    outputs: Mapping[str, Outputs] = field(default_factory=dict)
     """By data set. Scores made elsewhere have none."""
     own_metrics: Mapping[str, Metric] = field(default_factory=dict)
     """The user's own metrics by name, while their code is at hand."""

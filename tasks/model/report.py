@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
 
 from bakeoff.tasks.model.diagnostics import Diagnostics, WinsAndGain
-from bakeoff.tasks.model.notes import NoteKind
+from bakeoff.tasks.model.messages import NoteKind
 
 FORMAT = 1
 
@@ -291,7 +291,7 @@ class AgainstRun(ReportPart):
     """Why some or all of the learners could not be compared."""
 
 
-class Fits(ReportPart):
+class FitTotals(ReportPart):
     total: int = 0
     computed: int = 0
     reused: int = 0
@@ -318,7 +318,7 @@ class Provenance(ReportPart):
     versions: dict[str, str] = {}
 
 
-class Report(ReportPart):
+class ReportData(ReportPart):
     format: int = FORMAT
     name: str
     run: str = ""
@@ -328,7 +328,7 @@ class Report(ReportPart):
     baseline: str | None = None
     datasets: tuple[DatasetResult, ...]
     overall: Overall | None = None
-    fits: Fits = Fits()
+    fits: FitTotals = FitTotals()
     gate: Gate | None = None
     against_run: tuple[AgainstRun, ...] = ()
     warnings: tuple[str, ...] = ()

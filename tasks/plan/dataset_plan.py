@@ -12,9 +12,8 @@ from bakeoff.tasks.learners.fingerprint import Fingerprint
 from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.metrics import Metric, check_metrics, metric_notes
 from bakeoff.tasks.model.dataset import Dataset
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.split.splits import Split, Splits
-from bakeoff.tasks.split.units import unit_of_rows
 from bakeoff.tasks.store.files import FORMAT
 
 MAX_SCORED_TRAINING_ROWS = 1000
@@ -42,7 +41,7 @@ class DatasetPlan:
 
     def __post_init__(self) -> None:
         try:
-            check_metrics(self.metrics, self.dataset.sample.target, len(self.tested(0)))
+            check_metrics(self.metrics, self.dataset.rows.target, len(self.tested(0)))
         except InputError as error:
             raise InputError(f"{self.dataset.name}: {error}") from None
 
@@ -55,21 +54,15 @@ class DatasetPlan:
     @functools.cached_property
     def groups(self) -> int | None:
         """The number of groups, or of distinct rows if there are few. It limits the degrees of freedom."""
-        sample = self.dataset.sample
-        if sample.ties is None:
+        rows = self.dataset.rows
+        if not rows.has_units:
             return None
-        units = unit_of_rows(sample)
-        if sample.times is not None:
+        units = rows.units
+        if rows.times is not None:
             # The earliest units are never tested.
             units = units[np.concatenate([split.test for split in self.splits])]
         count = len(np.unique(units))
-        return count if sample.groups is not None or count < len(self.splits) else None
-
-    @functools.cached_property
-    def rarest(self) -> int | None:
-        """The number of rows in the rarest class."""
-        target = self.dataset.sample.target
-        return int(target.class_counts().min()) if target.classes else None
+        return count if rows.groups is not None or count < len(self.splits) else None
 
     @property
     def fits(self) -> int:
@@ -77,7 +70,7 @@ class DatasetPlan:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        of_metrics = metric_notes(self.metrics, self.dataset.sample.target)
+        of_metrics = metric_notes(self.metrics, self.dataset.rows.target)
         return (*self.dataset.notes, *self.splits.notes, *of_metrics)
 
     def trained(self, split: int) -> IntArray:
@@ -98,7 +91,7 @@ class DatasetPlan:
             sorted(source.path for source in made.sources.values()),
             # A fit that only these options allow must not be reused without them.
             (made.pretrained, made.cache),
-            self.dataset.sample.target.positive if made.tuning else None,
+            self.dataset.rows.target.positive if made.tuning else None,
             split.key,
             split.seed,
             MAX_SCORED_TRAINING_ROWS,
@@ -123,6 +116,6 @@ class DatasetPlan:
     @functools.cached_property
     def _data_key(self) -> str:
         """A learner's inner splits use all of the sample. Only tuning uses the positive class."""
-        sample = self.dataset.sample
-        fields = astuple(replace(sample, target=replace(sample.target, positive=None)))
+        rows = self.dataset.rows
+        fields = astuple(replace(rows, target=replace(rows.target, positive=None), segments={}, keys={}))
         return self.dataset.fingerprint + Fingerprint().of(fields).hex()

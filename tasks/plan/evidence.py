@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from bakeoff.tasks.model.evidence import Evidence, Rows, scores_table
-from bakeoff.tasks.model.notes import merged, prefixed
-from bakeoff.tasks.model.phrases import counted
-from bakeoff.tasks.model.sample import Prediction
+from bakeoff.tasks.metrics.scoring import with_pooled_scores
+from bakeoff.tasks.model.evidence import Evidence, Outputs, scores_table
+from bakeoff.tasks.model.messages import counted, merged, prefixed
+from bakeoff.tasks.model.rows import Prediction
 from bakeoff.tasks.plan.jobs import Fit
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.plan.round_sizes import stops_early
@@ -20,27 +20,27 @@ def evidence_of(plan: Plan, fits: Iterable[Fit]) -> Evidence:
     by_job = {(fit.job.dataset, fit.job.learner, fit.job.split): fit for fit in fits}
     datasets = {fit.job.dataset: plan.datasets[fit.job.dataset] for fit in fits}
 
-    def rows_of(name: str) -> Rows:
+    def outputs_of(name: str) -> Outputs:
         def predicted(learner: str, split: int) -> Prediction:
             read = by_job[name, learner, split].predictions
             assert read is not None
             return read()
 
-        dataset = datasets[name].dataset
-        return Rows(dataset.sample, datasets[name].tested, predicted, dataset.segments)
+        return Outputs(datasets[name].dataset.rows, datasets[name].tested, predicted)
 
     scores = scores_table(score for fit in fits for score in fit.scores)
     scores["stop_early"] = scores["dataset"].isin(
         [n for n in datasets if stops_early(datasets[n], plan.config)]
     )
-    return Evidence(
+    evidence = Evidence(
         scores,
-        {name: rows_of(name) for name in datasets},
+        {name: outputs_of(name) for name in datasets},
         {m.name: m for planned in plan.datasets.values() for m in planned.metrics if m.is_own},
         {name: planned.notes for name, planned in datasets.items()},
         (*plan.warnings(), *_learner_warnings(fits)),
         plan.run,
     )
+    return with_pooled_scores(evidence)
 
 
 def in_plan_order(plan: Plan, fits: Iterable[Fit]) -> list[Fit]:

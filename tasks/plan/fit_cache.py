@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from bakeoff.tasks.fit.messages import FitRequest, FitResult
-from bakeoff.tasks.model.sample import Prediction
+from bakeoff.tasks.model.rows import Prediction
 from bakeoff.tasks.plan.jobs import Job, request_for
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.privacy.redact import clear_secrets
-from bakeoff.tasks.store.fits import FitStore, Spool, encode
+from bakeoff.tasks.store.fits import Spool, encode
 
 MAX_CLASSES_ALWAYS_KEPT = 20
 MAX_UNUSED_CLASS_SCORES = 250_000
@@ -18,10 +18,7 @@ MAX_UNUSED_CLASS_SCORES = 250_000
 class FitCache:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._store, self._spool = (
-            FitStore(plan.execution.store, plan.permissions),
-            Spool(plan.execution.store),
-        )
+        self._spool = Spool(plan.execution.store)
         self._timings_of_this_run: set[str] = set()
 
     def result(
@@ -29,7 +26,8 @@ class FitCache:
     ) -> tuple[FitResult, Callable[[], Prediction] | None]:
         """The job's result and, if it has predictions, a way to read those of the test rows again."""
         planned, request = self._plan.datasets[job.dataset], request_for(job, self._plan)
-        stored = stored_fit(self._plan, job)
+        key = planned.fit_key(job.learner, planned.split(job.split))
+        stored = stored_fit(self._plan, job, key)
         # The same learner under two names is fitted twice, so that counts do not depend on which is first.
         if stored is not None and stored.timing in self._timings_of_this_run:
             stored = None
@@ -41,10 +39,9 @@ class FitCache:
         if result.status != "ok":
             return result, None
         result = _without_large_unused_scores(result, request)
-        key = planned.fit_key(job.learner, planned.split(job.split))
         content, tested = encode(key, result), len(request.test)
         if not result.reused and result.reusable and planned.learners[job.learner].is_reusable:
-            self._store.put(key, content)
+            self._plan.fit_store.put(key, content)
         span = self._spool.add(content)
         return result, lambda: self._spool.read(span).take(slice(tested))
 
@@ -67,14 +64,12 @@ class FitCache:
         )
 
 
-def stored_fit(plan: Plan, job: Job) -> FitResult | None:
+def stored_fit(plan: Plan, job: Job, key: str | None = None) -> FitResult | None:
     """An earlier fit that serves this job, if the files that it read are unchanged."""
     planned, timeout = plan.datasets[job.dataset], plan.config.timeout
     if plan.execution.fresh or not planned.learners[job.learner].is_reusable:
         return None
-    stored = FitStore(plan.execution.store, plan.permissions).get(
-        planned.fit_key(job.learner, planned.split(job.split))
-    )
+    stored = plan.fit_store.get(key or planned.fit_key(job.learner, planned.split(job.split)))
     if stored is None or stored.prediction is None:
         return None
     if timeout is not None and (stored.fit_seconds or 0) + (stored.predict_seconds or 0) > timeout:

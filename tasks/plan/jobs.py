@@ -12,8 +12,8 @@ from bakeoff.tasks.learners.causes import cause_of
 from bakeoff.tasks.learners.learner import Reads
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.evidence import Score
-from bakeoff.tasks.model.notes import prefixed
-from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.model.messages import prefixed
+from bakeoff.tasks.model.rows import Prediction, Target
 from bakeoff.tasks.plan.plan import Plan
 
 
@@ -38,7 +38,7 @@ class Fit:
     seconds: float = 0.0
     """How long the run waited for it, or its training first took if that is longer."""
     workers: int = 1
-    """How many fits could run at one time when it ended."""
+    """How many fits could run at one time when it was submitted."""
     inputs: Reads | None = None
 
     @property
@@ -76,7 +76,7 @@ def scored_fit(
 
 def _scores(job: Job, plan: Plan, result: FitResult) -> Iterator[Score]:
     planned = plan.datasets[job.dataset]
-    split, target = planned.split(job.split), planned.dataset.sample.target
+    split, target = planned.split(job.split), planned.dataset.rows.target
     sweep, tested = planned.learners[job.learner].sweep, len(split.test)
     row = functools.partial(
         Score,
@@ -93,7 +93,7 @@ def _scores(job: Job, plan: Plan, result: FitResult) -> Iterator[Score]:
         n_splits=len(planned.splits),
         n_rows=len(target),
         n_groups=planned.groups,
-        n_rarest=planned.rarest,
+        n_rarest=planned.dataset.rows.rarest,
         stop_early=plan.config.stop_early,
         timing=result.timing,
         chosen=result.chosen,

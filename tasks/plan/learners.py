@@ -19,10 +19,9 @@ from bakeoff.tasks.learners.own_code.held import held_modules, pickled_learner
 from bakeoff.tasks.learners.own_code.user_code import is_installed
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.dataset import Dataset
-from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.notes import Note
+from bakeoff.tasks.model.messages import InputError, Note, suggest
 from bakeoff.tasks.model.report import Sweep
-from bakeoff.tasks.model.sample import Task
+from bakeoff.tasks.model.rows import Task
 from bakeoff.tasks.privacy.parameters import public_label
 from bakeoff.tasks.privacy.redact import clear_secrets, secrets_in
 
@@ -83,7 +82,7 @@ def built(
 
 def check_suits(learner: Learner, dataset: Dataset) -> None:
     _check_columns(learner, dataset)
-    if dataset.sample.target.weights is not None and not learner.takes_weights:
+    if dataset.rows.target.weights is not None and not learner.takes_weights:
         raise refusal(
             learner.place,
             "it cannot take row weights. Every model in it needs sample_weight in its fit, no step may "

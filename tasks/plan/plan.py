@@ -17,17 +17,17 @@ from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.learners.libraries import core_versions
 from bakeoff.tasks.load.prepare import load_dataset, with_classes
 from bakeoff.tasks.metrics import Metric, default_metric, find_metrics
-from bakeoff.tasks.metrics.pools import Pools, can_pool, pools_of
+from bakeoff.tasks.metrics.scoring import Pools, can_pool, pools_of
 from bakeoff.tasks.model.dataset import Dataset
-from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.notes import option, prefixed
-from bakeoff.tasks.model.sample import Sample, Task
+from bakeoff.tasks.model.messages import InputError, option, prefixed, suggest
+from bakeoff.tasks.model.rows import Rows, Task
 from bakeoff.tasks.plan.dataset_plan import DatasetPlan
 from bakeoff.tasks.plan.learners import check_suits, learner_names
 from bakeoff.tasks.split.choose import choose_splits
 from bakeoff.tasks.split.classes import refuse_tests_of_one_class
 from bakeoff.tasks.split.schemes import SCHEMES
+from bakeoff.tasks.store.fits import FitStore
 from bakeoff.tasks.store.permissions import FilePermissions, permissions_of
 from bakeoff.tasks.store.runs import benchmark_folder
 
@@ -74,15 +74,19 @@ class Plan:
         return permissions_of(located(path, self.request.folder) for path in paths)
 
     @functools.cached_property
+    def fit_store(self) -> FitStore:
+        return FitStore(self.execution.store, self.permissions)
+
+    @functools.cached_property
     def pools(self) -> dict[tuple[str, str], Pools]:
         """By data set and metric: the splits that are too small to be scored alone."""
         return {
             (name, metric.name): pools_of(
-                metric, planned.dataset.sample.target, _repeats(planned), planned.tested
+                metric, planned.dataset.rows.target, _repeats(planned), planned.tested
             )
             for name, planned in self.datasets.items()
             for metric in planned.metrics
-            if can_pool(metric, planned.dataset.sample.target)
+            if can_pool(metric, planned.dataset.rows.target)
         }
 
     @property
@@ -119,12 +123,12 @@ def _repeats(planned: DatasetPlan) -> dict[int, int]:
 
 def data_of(dataset: Dataset) -> Data:
     """What a fit needs of it."""
-    return Data(dataset.features, dataset.kinds, dataset.given, dataset.sample)
+    return Data(dataset.features, dataset.kinds, dataset.given, replace(dataset.rows, segments={}, keys={}))
 
 
 def with_gap(dataset: Dataset, resampling: Resampling) -> Dataset:
     """Tuning and early stopping leave the same gap before their validation rows as the splits do."""
-    return replace(dataset, sample=replace(dataset.sample, gap=resampling.gap or 0))
+    return replace(dataset, rows=replace(dataset.rows, gap=resampling.gap or 0))
 
 
 def load_datasets(request: Request, in_memory: InMemory) -> dict[str, Dataset]:
@@ -160,12 +164,12 @@ def plan_datasets(
             pairs = None if in_memory.splitter is None else in_memory.splitter(dataset)
             if dataset.could_be_classes and _needs_classes(asked, learners_for):
                 dataset = with_classes(dataset)
-            metrics = metrics_for(dataset.sample, asked, name)
+            metrics = metrics_for(dataset.rows, asked, name)
             for_dataset = Resampling(seed=resampling.seed) if dataset.folds and is_for_others else resampling
             splits = choose_splits(dataset, for_dataset, metrics[0], pairs)
-            refuse_tests_of_one_class(dataset.sample.target, splits, metrics)
+            refuse_tests_of_one_class(dataset.rows.target, splits, metrics)
         tunes = any(spec.tune for spec in request.config.learners.values())
-        learners = learners_for(dataset.sample.target.task, metrics[0] if tunes else None)
+        learners = learners_for(dataset.rows.target.task, metrics[0] if tunes else None)
         for learner in learners.values():
             check_suits(learner, dataset)
         plans[name] = DatasetPlan(with_gap(dataset, for_dataset), splits, metrics, learners, resampling.seed)
@@ -215,16 +219,16 @@ def _needs_classes(asked: Sequence[Metric], built: Callable[[Task, None], object
     return not suits("regression") and suits("classification")
 
 
-def metrics_for(sample: Sample, asked: Sequence[Metric], name: str) -> tuple[Metric, ...]:
+def metrics_for(rows: Rows, asked: Sequence[Metric], name: str) -> tuple[Metric, ...]:
     """A config with data sets of both tasks names the metrics of both, and each takes its own."""
-    task = sample.target.task
+    task = rows.target.task
     if suitable := tuple(metric for metric in asked if metric.task in {task, None}):
         return suitable
     if not asked:
-        return (default_metric(sample.target),)
+        return (default_metric(rows.target),)
     raise InputError(
         f"The metric {asked[0].name} is for {asked[0].task}, but the task of {name} is {task}. Name one for "
-        f"{task}, such as {default_metric(sample.target).name}, or set {option('task')}."
+        f"{task}, such as {default_metric(rows.target).name}, or set {option('task')}."
     )
 
 

@@ -12,7 +12,7 @@ from bakeoff.tasks.config.metric import located_metric
 from bakeoff.tasks.learners.fingerprint import Fingerprint
 from bakeoff.tasks.learners.learner import Read, Reads
 from bakeoff.tasks.model.report import Provenance
-from bakeoff.tasks.model.sample import Sample
+from bakeoff.tasks.model.rows import Rows
 from bakeoff.tasks.plan.jobs import Fit
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.privacy.parameters import public_object
@@ -51,7 +51,7 @@ def resolved_config(plan: Plan, folder: Path | None) -> dict[str, Any]:
     datasets = {}
     for name, spec in config.datasets.items():
         path = spec.path if folder is None or name in plan.in_memory.datasets else located(spec.path, folder)
-        task = plan.datasets[name].dataset.sample.target.task
+        task = plan.datasets[name].dataset.rows.target.task
         datasets[name] = spec.model_dump(exclude_defaults=True) | {"path": path, "task": task}
         if folder is not None and "test" in datasets[name]:
             datasets[name]["test"] = located(datasets[name]["test"], folder)
@@ -94,7 +94,7 @@ def evaluated_learners(plan: Plan, fits: Sequence[Fit]) -> Iterator[EvaluatedLea
         if fit.inputs:
             inputs[fit.job.dataset, fit.job.learner][fit.inputs.items] = fit.inputs
     for dataset, planned in plan.datasets.items():
-        ties = groups_and_times(planned.dataset.sample)
+        ties = groups_and_times(planned.dataset.rows)
         for name, learner in planned.learners.items():
             yield EvaluatedLearner(
                 dataset=dataset,
@@ -105,8 +105,8 @@ def evaluated_learners(plan: Plan, fits: Sequence[Fit]) -> Iterator[EvaluatedLea
             )
 
 
-def groups_and_times(sample: Sample) -> str:
-    return Fingerprint().of((sample.groups, sample.times)).hex()
+def groups_and_times(rows: Rows) -> str:
+    return Fingerprint().of((rows.groups, rows.times)).hex()
 
 
 def evaluated_in(folder: Path, dataset: str, learner: str) -> EvaluatedLearner | None:

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from bakeoff.tasks.model.notes import merged
-from bakeoff.tasks.model.phrases import counted
+from bakeoff.tasks.model.messages import counted, merged
 from bakeoff.tasks.plan.evidence import evidence_of, in_plan_order
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan

@@ -15,7 +15,7 @@ from bakeoff.tasks.analyze.grid import grids
 from bakeoff.tasks.analyze.stopping import after_round
 from bakeoff.tasks.config.options import period
 from bakeoff.tasks.fit.messages import FitResult
-from bakeoff.tasks.model.notes import as_note, without_numbers
+from bakeoff.tasks.model.messages import as_note, without_numbers
 from bakeoff.tasks.plan.evidence import evidence_of
 from bakeoff.tasks.plan.fit_cache import stored_fit
 from bakeoff.tasks.plan.jobs import Fit, Job, scored_fit

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from bakeoff.tasks.model.report import DatasetResult, Estimate, Report
+from bakeoff.tasks.model.report import DatasetResult, Estimate, ReportData
 
 FULL_TEXTS = "full_texts.json"
 
@@ -17,7 +17,7 @@ class FullTexts(BaseModel, frozen=True):
     warnings: dict[str, str] = {}
 
 
-def with_full_text(report: Report) -> Report:
+def with_full_text(report: ReportData) -> ReportData:
     """The report with its failures and learners' warnings unmasked. Never store or send the result."""
     try:
         texts = FullTexts.model_validate_json(Path(report.files["folder"], FULL_TEXTS).read_bytes())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from bakeoff.tasks.model.notes import Note, as_note
+from bakeoff.tasks.model.messages import Note, as_note
 from bakeoff.tasks.privacy.parameters import HIDDEN, public_object, public_parameters, public_value
 
 __all__ = ["HIDDEN", "clear_secrets", "public_text", "redact", "redact_text", "secrets_in"]

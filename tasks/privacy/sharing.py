@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from bakeoff.tasks.model.report import DatasetResult, Estimate, Report
+from bakeoff.tasks.model.report import DatasetResult, Estimate, ReportData
 from bakeoff.tasks.privacy.redact import public_text, redact
 
 _ROOT = r"(?:file://)?(?:~?/|[A-Za-z]:[\\/]|\\\\)"
@@ -13,7 +13,7 @@ _FOLDERS_IN_TEXT = re.compile(
 _FOLDERS_OF_PATH = re.compile(rf"^{_ROOT}.*[\\/](?=.)")
 
 
-def without_paths(report: Report) -> Report:
+def without_paths(report: ReportData) -> ReportData:
     """The report with only the last part of each absolute path, and with no credentials."""
     provenance = report.provenance.model_copy(update={"config": _setting(redact(report.provenance.config))})
     datasets = tuple(map(_dataset, report.datasets))

@@ -24,34 +24,36 @@ from bakeoff.tasks.learners.factory import EstimatorFactory
 from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.learners.own_code.fresh import FreshState
 from bakeoff.tasks.learners.search import search_of
-from bakeoff.tasks.model.sample import Target
+from bakeoff.tasks.model.dataset import Dataset
+from bakeoff.tasks.model.rows import Target
+from bakeoff.tasks.plan.plan import data_of
 from bakeoff.tasks.refit.plain_model import PlainModel
 from bakeoff.tasks.refit.raw_columns import converter
 
 
-def refitted(learner: Learner, data: Data, examples: pd.DataFrame | None, seed: int) -> Pipeline:
+def refitted(learner: Learner, dataset: Dataset, seed: int) -> Pipeline:
     """Fitted with the columns, preprocessing, tuning, early stopping and weights that were evaluated.
 
-    It takes raw columns like ``examples``, and predicts the user's own labels. For a built-in learner it
-    holds nothing of bakeoff's.
+    It takes raw columns, and predicts the user's own labels. For a built-in learner it holds
+    nothing of bakeoff's.
     """
-    state = FreshState(learner)
+    state, data = FreshState(learner), data_of(dataset)
     with _keeping_callers_modules(state), state.entered(seed):
         factory = EstimatorFactory(learner, state.code)
         search, make = search_of(learner), functools.partial(factory.make, seed)
         estimator = make(search.candidates()[0] if search else None)
         view = view_for(learner, factory.use, estimator, data)
-        steps = [] if examples is None else _from_raw_columns(data, examples, view)
+        steps = [] if dataset.examples is None else _from_raw_columns(data, dataset, view)
         data = selected(data, view.columns)
-        encoder, features = view.fit_encoder(data, np.arange(len(data.sample.target)))
+        encoder, features = view.fit_encoder(data, np.arange(len(data.rows)))
         steps.append(("preprocess", encoder))
         if view.form != "given" and needs_dense(features, estimator):
             steps.append(("dense", FunctionTransformer(methodcaller("toarray"))))
             features = features.toarray()
         if search:
-            estimator = make(best_candidate(search, make, features, data.sample, seed))
-        model = train(estimator, features, data.sample)
-    return Pipeline([*steps, ("model", _with_own_labels(model, data.sample.target))])
+            estimator = make(best_candidate(search, make, features, data.rows, seed))
+        model = train(estimator, features, data.rows)
+    return Pipeline([*steps, ("model", _with_own_labels(model, data.rows.target))])
 
 
 @contextlib.contextmanager
@@ -67,8 +69,8 @@ def _keeping_callers_modules(state: FreshState) -> Iterator[None]:
         sys.modules.update(imported)
 
 
-def _from_raw_columns(data: Data, examples: pd.DataFrame, view: View) -> list[tuple[str, Any]]:
-    is_file = data.given is data.features
+def _from_raw_columns(data: Data, dataset: Dataset, view: View) -> list[tuple[str, Any]]:
+    is_file, examples = data.given is data.features, dataset.examples
     if view.columns is not None:
         examples = examples.iloc[:, data.features.columns.get_indexer(view.columns)]
     data, choose = selected(data, view.columns), itemgetter(list(examples.columns))
@@ -78,7 +80,7 @@ def _from_raw_columns(data: Data, examples: pd.DataFrame, view: View) -> list[tu
         as_array = calling(pd.DataFrame, choose, methodcaller("to_numpy"))
         return [] if data.given.ndim == 1 else [("columns", as_array)]
     as_table = methodcaller("rename", columns=str.strip) if is_file else pd.DataFrame
-    reader = converter(examples, data.features, data.kinds, is_file)
+    reader = converter(examples, data.features, {column.name: column for column in dataset.columns}, is_file)
     return [("columns", calling(as_table, choose)), ("read", reader)]
 
 

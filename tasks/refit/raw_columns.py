@@ -1,26 +1,26 @@
 """Steps that turn raw columns, as pandas reads them, into the columns that a learner was evaluated on.
 
-A saved model must load without bakeoff, so it cannot hold bakeoff's reader. It gets, for each column, the
-first of a few pandas conversions that gives the same values as the reader gave on the example rows.
+A saved model must load without bakeoff, so it cannot hold bakeoff's reader. Each column gets the pandas calls
+for the format that the reader recorded, and the example rows check that they give the same values.
 """
 
 import io
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from operator import attrgetter, itemgetter, methodcaller
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
 from bakeoff.tasks.fit.preprocess import calling
-from bakeoff.tasks.model.dataset import Kind
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.dataset import Column, Kind
+from bakeoff.tasks.model.messages import quoted
 from bakeoff.tasks.tables.cells import text
+from bakeoff.tasks.tables.cells.cells import DAY_NUMBERS, DURATION
 from bakeoff.tasks.tables.cells.dates import DAY_ZERO
 
 Conversion = tuple[Callable[[Any], Any], ...]
@@ -35,18 +35,6 @@ def _replacing(pattern: str, by: Any) -> Callable[[Any], Any]:
 _AS_OBJECTS = methodcaller("astype", object)
 _WITH_GAPS = _replacing(rf"(?i)^\s*(?:{'|'.join(map(re.escape, sorted(text.NO_NUMBER)))})\s*$", np.nan)
 _UNITS = r"(?<=\d) [^\W\d]{1,6}\s*$|[$€£¥₹%\s'’]"
-_NUMBERS: list[Conversion] = [
-    (
-        *(_WITH_GAPS, _replacing(f"{_UNITS}|[{thousands}]", ""), _replacing(",", ".")),
-        *(_replacing(r"^\((.*)\)$", r"-\1"), _replacing("−", "-"), partial(pd.to_numeric, errors=errors)),
-    )
-    for errors in ("raise", "coerce")
-    for thousands in ",."
-]
-_DURATIONS: list[Conversion] = [
-    (_AS_OBJECTS, _WITH_GAPS, *hours, pd.to_timedelta, attrgetter("dt"), methodcaller("total_seconds"))
-    for hours in ((), (_replacing(r"^\s*(?=\d)", "00:"),))
-]
 _FINITE: Conversion = (methodcaller("astype", "float64"), methodcaller("replace", [np.inf, -np.inf], np.nan))
 _AS_TEXT: Conversion = (_AS_OBJECTS, *(methodcaller("map", own, "ignore") for own in (str, str.strip)))
 _SPELLING_FREE: Conversion = (
@@ -57,16 +45,16 @@ _TRUE_AND_FALSE = (("true", "false"), ("yes", "no"), ("1", "0"))
 
 
 def converter(
-    examples: pd.DataFrame, features: pd.DataFrame, kinds: tuple[Kind, ...], is_file: bool = True
+    examples: pd.DataFrame, features: pd.DataFrame, described: Mapping[str, Column], is_file: bool = True
 ) -> Any:
     """A transformer from columns like ``examples`` to columns like ``features``, which are in the same order.
 
     The index of ``examples`` gives their positions in ``features``.
     """
     columns, unread, changed = {}, [], []
-    for at, kind in enumerate(kinds):
-        raw, loaded = examples.iloc[:, at], features.iloc[:, at]
-        candidates = list(_candidates(kind, raw, loaded))
+    for at, name in enumerate(features.columns):
+        raw, loaded, kind = examples.iloc[:, at], features[name], described[name].kind
+        candidates = list(_conversions(described[name], loaded))
         expected = loaded.iloc[raw.index]
         found = next((candidate for candidate in candidates if _gives(candidate, raw, expected)), None)
         if found is None:
@@ -103,28 +91,41 @@ def _through_read_csv(cells: pd.Series) -> pd.Series:
     return pd.read_csv(written, low_memory=False)["cells"]
 
 
-def _candidates(kind: Kind, raw: pd.Series, loaded: pd.Series) -> Iterator[Conversion]:
+def _conversions(column: Column, loaded: pd.Series) -> Iterator[Conversion]:
     """The strictest come first, so that a new cell in another spelling raises an error where it can."""
-    if kind == "number":
-        yield from ((*steps, *_FINITE) for steps in (*_NUMBERS, *_DURATIONS))
-    elif kind == "date":
-        naive = attrgetter("dt"), methodcaller("tz_convert", None)
-        for options in _date_options(raw):
-            numbers = (pd.to_numeric,) if "unit" in options else ()
-            yield _AS_OBJECTS, _WITH_GAPS, *numbers, partial(pd.to_datetime, utc=True, **options), *naive
+    if column.kind in ("category", "text"):
+        yield from _levels(column.kind, loaded)
+    elif column.format == DURATION:
+        for hours in ((), (_replacing(r"^\s*(?=\d)", "00:"),)):
+            yield (
+                _AS_OBJECTS,
+                _WITH_GAPS,
+                *hours,
+                pd.to_timedelta,
+                attrgetter("dt"),
+                methodcaller("total_seconds"),
+                *_FINITE,
+            )
     else:
-        yield from _levels(kind, loaded)
+        for errors in ("raise", "coerce"):
+            yield from (_numbers if column.kind == "number" else _dates)(column.format, errors)
 
 
-def _date_options(raw: pd.Series) -> Iterator[dict[str, Any]]:
-    first = next((cell.strip() for cell in raw if isinstance(cell, str) and re.search(r"\d", cell)), "")
-    with warnings.catch_warnings(action="ignore"):
-        guessed = [guess_datetime_format(first, dayfirst=dayfirst) for dayfirst in (False, True)]
-    for errors in ("raise", "coerce"):
-        yield from ({"format": pattern, "errors": errors} for pattern in ("ISO8601", *filter(None, guessed)))
-        for order in ({}, {"dayfirst": True}, {"yearfirst": True}):
-            yield {"format": "mixed", "errors": errors, **order}
-        yield {"unit": "D", "origin": DAY_ZERO, "errors": errors}
+def _numbers(mark: str | None, errors: Any) -> Iterator[Conversion]:
+    digits = _replacing(f"{_UNITS}|[{'.' if mark == ',' else ','}]", ""), _replacing(",", ".")
+    signs = _replacing(r"^\((.*)\)$", r"-\1"), _replacing("−", "-")
+    yield _WITH_GAPS, *digits, *signs, partial(pd.to_numeric, errors=errors), *_FINITE
+
+
+def _dates(pattern: str | None, errors: Any) -> Iterator[Conversion]:
+    """A recorded pattern may leave out the time of day, and a column may mix spellings of one order."""
+    pattern, read = pattern or "ISO8601", partial(pd.to_datetime, utc=True, errors=errors)
+    order = {"dayfirst": pattern.startswith("%d"), "yearfirst": pattern.startswith("%y")}
+    ways: list[Conversion] = [(partial(read, format=pattern),), (partial(read, format="mixed", **order),)]
+    for way in (
+        [(pd.to_numeric, partial(read, unit="D", origin=DAY_ZERO))] if pattern == DAY_NUMBERS else ways
+    ):
+        yield _AS_OBJECTS, _WITH_GAPS, *way, attrgetter("dt"), methodcaller("tz_convert", None)
 
 
 def _levels(kind: Kind, loaded: pd.Series) -> Iterator[Conversion]:

@@ -13,12 +13,10 @@ from bakeoff.tasks.learners.libraries import core_versions
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.metrics.find import find_metric
 from bakeoff.tasks.metrics.text import split_file
-from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import listed
-from bakeoff.tasks.model.report import DatasetResult, Estimate, Report
+from bakeoff.tasks.model.messages import InputError, listed, option, suggest
+from bakeoff.tasks.model.report import DatasetResult, Estimate, ReportData
 from bakeoff.tasks.plan.learners import Describe, built, learner_names
-from bakeoff.tasks.plan.plan import InMemory, asked_metrics, data_of, with_gap
+from bakeoff.tasks.plan.plan import InMemory, asked_metrics, with_gap
 from bakeoff.tasks.plan.provenance import evaluated_in, groups_and_times, learner_fingerprint
 from bakeoff.tasks.refit.pipeline import refitted
 from bakeoff.tasks.refit.stored_inputs import GIVE_THE_CONFIG, GivenConfig, dataset_again, request_again
@@ -29,7 +27,7 @@ PythonCall = tuple[Request, Callable[[], InMemory]]
 """What a Python caller gave to a run."""
 
 
-def to_refit(report: Report, learner: str | None, dataset: str | None) -> tuple[DatasetResult, Estimate]:
+def to_refit(report: ReportData, learner: str | None, dataset: str | None) -> tuple[DatasetResult, Estimate]:
     """The data set and the learner that are meant. The default learner is the report's choice."""
     if report.provenance.command != "run":
         raise InputError("This run analysed results made elsewhere, so it has no learner to train.")
@@ -56,7 +54,7 @@ def to_refit(report: Report, learner: str | None, dataset: str | None) -> tuple[
 
 
 def refit(
-    report: Report,
+    report: ReportData,
     result: DatasetResult,
     estimate: Estimate,
     describe: Describe,
@@ -79,7 +77,7 @@ def refit(
     dataset = dataset_again(request, in_memory, result.name, report.provenance.data[result.name])
     dataset = with_gap(dataset, request.config.resampling)
     evaluated = evaluated_in(folder, result.name, name)
-    if evaluated and evaluated.groups_and_times != groups_and_times(dataset.sample):
+    if evaluated and evaluated.groups_and_times != groups_and_times(dataset.rows):
         raise InputError(
             f"The groups or the times of {result.name} have changed since this run. Run the benchmark again."
         )
@@ -112,7 +110,7 @@ def refit(
         )
     _warn_of_other_versions(report, learner)
     try:
-        return refitted(learner, data_of(dataset), dataset.examples, report.provenance.seed or 0)
+        return refitted(learner, dataset, report.provenance.seed or 0)
     except InputError:
         raise
     except Exception as error:  # The learner may be the user's own.
@@ -133,7 +131,7 @@ def _deciding(result: DatasetResult, folder: Path, request: Request, in_memory: 
     )
 
 
-def _warn_of_other_versions(report: Report, learner: Learner) -> None:
+def _warn_of_other_versions(report: ReportData, learner: Learner) -> None:
     then = report.provenance.versions
     for library, version in {**core_versions(), **learner.versions}.items():
         if library not in {"bakeoff", "python"} and then.get(library, version) != version:

@@ -13,9 +13,8 @@ from bakeoff.tasks.config.document import read_document
 from bakeoff.tasks.config.request import Request
 from bakeoff.tasks.load.prepare import load_dataset, with_classes
 from bakeoff.tasks.model.dataset import Dataset
-from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.model.messages import InputError, option
 from bakeoff.tasks.model.report import Provenance
 from bakeoff.tasks.plan.plan import InMemory, located_paths
 from bakeoff.tasks.privacy.redact import HIDDEN
@@ -93,15 +92,19 @@ def dataset_again(
     return dataset
 
 
-def with_segments(evidence: Evidence, by: Sequence[str], folder: Path, provenance: Provenance) -> Evidence:
+def with_other_segments(
+    evidence: Evidence, by: Sequence[str], folder: Path, provenance: Provenance
+) -> Evidence:
     """The evidence with the segments of just these columns."""
-    if by and not evidence.rows:
+    if by and not evidence.outputs:
         raise InputError(
             f"Segments need per-row predictions, which this run does not have. Leave {option('by')} out."
         )
-    asked, rows = {fold(name) for name in by}, {}
-    for name, of_dataset in evidence.rows.items():
-        segments = {column: each for column, each in of_dataset.segments.items() if fold(column) in asked}
+    asked, outputs = {fold(name) for name in by}, {}
+    for name, of_dataset in evidence.outputs.items():
+        segments = {
+            column: each for column, each in of_dataset.rows.segments.items() if fold(column) in asked
+        }
         if len(segments) < len(asked):
             if provenance.command != "run":
                 raise InputError(
@@ -109,6 +112,6 @@ def with_segments(evidence: Evidence, by: Sequence[str], folder: Path, provenanc
                     f"{option('by')}."
                 )
             request = stored_request(folder, {"dummy": "dummy"})
-            segments = dict(dataset_again(request, InMemory(), name, provenance.data[name], by).segments)
-        rows[name] = replace(of_dataset, segments=segments)
-    return replace(evidence, rows=rows)
+            segments = dict(dataset_again(request, InMemory(), name, provenance.data[name], by).rows.segments)
+        outputs[name] = replace(of_dataset, rows=replace(of_dataset.rows, segments=segments))
+    return replace(evidence, outputs=outputs)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
-from bakeoff.tasks.model.report import FORMAT, DatasetResult, Interval, Report, ReportPart, Verdict
+from bakeoff.tasks.model.report import FORMAT, DatasetResult, Interval, ReportData, ReportPart, Verdict
 from bakeoff.tasks.report.text.answers import leading_pairs
 from bakeoff.tasks.report.text.recommendation import AnyPair
 from bakeoff.tasks.report.text.wording import Compared, pair_label, standing
@@ -67,13 +67,13 @@ class History(ReportPart):
     """Oldest first."""
 
 
-def history(name: str, reports: Sequence[Report]) -> History:
+def history(name: str, reports: Sequence[ReportData]) -> History:
     """The history of a benchmark, from its reports, oldest first."""
     earlier = [None, *reports]
     return History(name=name, runs=tuple(map(_run, reports, earlier)))
 
 
-def _run(report: Report, previous: Report | None) -> PastRun:
+def _run(report: ReportData, previous: ReportData | None) -> PastRun:
     overall = report.overall.comparisons if report.overall else ()
     return PastRun(
         run=report.run,
@@ -101,7 +101,7 @@ def _summary(order: Sequence[str], pairs: Sequence[AnyPair], baseline: str | Non
     return standing(*leading_pairs(order, pairs, baseline), named=True)
 
 
-def _changes(previous: Report, report: Report) -> Iterator[Change]:
+def _changes(previous: ReportData, report: ReportData) -> Iterator[Change]:
     for kind, (facts_of, report_additions) in _WATCHED.items():
         before, after = facts_of(previous), facts_of(report)
         for subject in after | before:
@@ -110,7 +110,7 @@ def _changes(previous: Report, report: Report) -> Iterator[Change]:
                 yield Change(kind=kind, subject=subject, before=before.get(subject), after=after.get(subject))
 
 
-def _verdicts(report: Report) -> dict[str, str]:
+def _verdicts(report: ReportData) -> dict[str, str]:
     """Worded with the winner's name, so that listing the learners in another order changes nothing."""
     places: list[tuple[str, Sequence[Compared]]] = [(f"on {r.name}", r.comparisons) for r in report.datasets]
     if report.overall:
@@ -122,16 +122,16 @@ def _verdicts(report: Report) -> dict[str, str]:
     }
 
 
-def _data(report: Report) -> dict[str, str]:
+def _data(report: ReportData) -> dict[str, str]:
     return {result.name: report.provenance.data.get(result.name, "") for result in report.datasets}
 
 
-def _learners(report: Report) -> dict[str, str]:
+def _learners(report: ReportData) -> dict[str, str]:
     names = (estimate.learner for result in report.datasets for estimate in result.estimates)
     return {name: report.provenance.learners.get(name, "") for name in names}
 
 
-def _settings(report: Report) -> dict[str, str]:
+def _settings(report: ReportData) -> dict[str, str]:
     settings = {
         "alpha": report.alpha,
         "margin": report.provenance.config.get("margin"),
@@ -151,7 +151,7 @@ def _design(result: DatasetResult) -> str:
 
 
 # By kind: the facts to compare, and whether a new or removed subject counts as a change.
-_WATCHED: dict[ChangeKind, tuple[Callable[[Report], dict[str, str]], bool]] = {
+_WATCHED: dict[ChangeKind, tuple[Callable[[ReportData], dict[str, str]], bool]] = {
     "verdict": (_verdicts, False),
     "data": (_data, True),
     "learner": (_learners, True),

@@ -8,7 +8,7 @@ from operator import itemgetter
 from rich.console import RenderableType
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.phrases import counted
+from bakeoff.tasks.model.messages import counted
 from bakeoff.tasks.report.changes import Change, History, PastDataset, PastRun
 from bakeoff.tasks.report.render.terminal import Prose, RichTable, line, spaced
 from bakeoff.tasks.report.tables.tables import TextColumn, TextTable, filled_table

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from bakeoff.tasks.load.inspection import Inspection
 from bakeoff.tasks.model.dataset import Column
-from bakeoff.tasks.model.phrases import counted, listed
+from bakeoff.tasks.model.messages import counted, listed
 from bakeoff.tasks.report.text.escape import printable
 
 MAX_COLUMNS_SHOWN = 200

@@ -5,7 +5,7 @@ from typing import Literal
 
 import yaml
 
-from bakeoff.tasks.model.report import DatasetResult, Report
+from bakeoff.tasks.model.report import DatasetResult, ReportData
 from bakeoff.tasks.report.blocks import (
     Block,
     Bullets,
@@ -44,28 +44,28 @@ MAX_TERMINAL_ROWS = 8
 MAX_TERMINAL_COLUMNS = 6
 
 
-def outline(report: Report, medium: Medium) -> list[Block]:
+def outline(report: ReportData, medium: Medium) -> list[Block]:
     return filled(block for part in PARTS for block in part(report, medium))
 
 
-def _reading(report: Report, medium: Medium) -> Blocks:
+def _reading(report: ReportData, medium: Medium) -> Blocks:
     yield Paragraph(report.reading, is_minor=True)
 
 
-def _gate(report: Report, medium: Medium) -> Blocks:
+def _gate(report: ReportData, medium: Medium) -> Blocks:
     if report.gate is not None and (finding := notices.gate_finding(report)):
         failures = filled([Bullets(notices.gate_failures(report))])
         yield Statement("passed" if report.gate.passed else "failure", finding, failures)
 
 
-def _answers(report: Report, medium: Medium) -> Blocks:
+def _answers(report: ReportData, medium: Medium) -> Blocks:
     every_answer = answers(report)
     for answer in every_answer:
         kind: Literal["lead", "answer"] = "lead" if len(every_answer) == 1 else "answer"
         yield Statement(kind, answer.finding, _support(answer, report, medium))
 
 
-def _notices(report: Report, medium: Medium) -> Blocks:
+def _notices(report: ReportData, medium: Medium) -> Blocks:
     yield Notice("change", "Since the earlier run", notices.against_run(report))
     yield Notice("failure", "Failed fits", notices.failures(report))
     yield Notice("caution", "Cautions", notices.untold_cautions(report))
@@ -73,12 +73,12 @@ def _notices(report: Report, medium: Medium) -> Blocks:
         yield Notice("warning", "Warnings", notices.other_warnings(report))
 
 
-def _checks(report: Report, medium: Medium) -> Blocks:
+def _checks(report: ReportData, medium: Medium) -> Blocks:
     if medium != "terminal":
         yield Section("Checks", filled([tables.gate(report), tables.against_run(report)]))
 
 
-def _across_datasets(report: Report, medium: Medium) -> Blocks:
+def _across_datasets(report: ReportData, medium: Medium) -> Blocks:
     overall = report.overall
     if overall is None or medium == "terminal":
         return
@@ -100,7 +100,7 @@ def _across_datasets(report: Report, medium: Medium) -> Blocks:
     yield Section("Across data sets", filled(blocks))
 
 
-def _each_dataset(report: Report, medium: Medium) -> Blocks:
+def _each_dataset(report: ReportData, medium: Medium) -> Blocks:
     if medium == "terminal":
         return
     if datasets_in_answer(report) or (medium == "document" and _pairs_in(report) <= MAX_PAIRS_IN_A_DOCUMENT):
@@ -118,7 +118,7 @@ def _each_dataset(report: Report, medium: Medium) -> Blocks:
         yield Section("Each data set", sections)
 
 
-def _method(report: Report, medium: Medium) -> Blocks:
+def _method(report: ReportData, medium: Medium) -> Blocks:
     notes, provenance = Notice("note", "Notes", notices.decisions(report)), report.provenance
     if medium == "terminal":
         yield from (notes, Paragraph(notices.fits_line(report)))
@@ -142,7 +142,7 @@ def _method(report: Report, medium: Medium) -> Blocks:
     yield Section("Method", filled(blocks))
 
 
-PARTS: tuple[Callable[[Report, Medium], Blocks], ...] = (
+PARTS: tuple[Callable[[ReportData, Medium], Blocks], ...] = (
     _reading,
     _gate,
     _answers,
@@ -154,7 +154,7 @@ PARTS: tuple[Callable[[Report, Medium], Blocks], ...] = (
 )
 
 
-def _support(answer: Answer, report: Report, medium: Medium) -> list[Block]:
+def _support(answer: Answer, report: ReportData, medium: Medium) -> list[Block]:
     where = segment_finding(answer.result, report.baseline) if answer.result else ""
     return filled(
         [
@@ -169,7 +169,7 @@ def _support(answer: Answer, report: Report, medium: Medium) -> list[Block]:
     )
 
 
-def _main_tables(answer: Answer, report: Report, medium: Medium) -> Blocks:
+def _main_tables(answer: Answer, report: ReportData, medium: Medium) -> Blocks:
     """The terminal has no sections of evidence, so its answer gets a little more."""
     in_terminal = medium == "terminal"
     if (result := answer.result) is not None:
@@ -191,7 +191,7 @@ def _main_tables(answer: Answer, report: Report, medium: Medium) -> Blocks:
             yield from (Paragraph(f"{by_dataset.title}. {directions(report.datasets)}"), by_dataset)
 
 
-def _evidence(number: int, result: DatasetResult, report: Report, medium: Medium) -> Blocks:
+def _evidence(number: int, result: DatasetResult, report: ReportData, medium: Medium) -> Blocks:
     alpha = report.alpha
     if medium == "page":
         from bakeoff.tasks.report.plots.plots import dataset_plots
@@ -209,5 +209,5 @@ def _evidence(number: int, result: DatasetResult, report: Report, medium: Medium
             yield Folded(tables.tests(result.comparisons, alpha, result.design.scheme))
 
 
-def _pairs_in(report: Report) -> int:
+def _pairs_in(report: ReportData) -> int:
     return sum(len(result.comparisons) for result in report.datasets)

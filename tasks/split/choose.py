@@ -8,8 +8,7 @@ import numpy as np
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.dataset import Dataset
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.model.messages import InputError, option
 from bakeoff.tasks.split.classes import refuse_one_class_folds
 from bakeoff.tasks.split.draw import draw_splits
 from bakeoff.tasks.split.given import fold_splits, given_splits, straddles
@@ -28,11 +27,11 @@ def choose_splits(
         raise InputError(stop.problem)
     try:
         if dataset.folds:
-            splits = fold_splits(dataset.sample, dataset.folds, may_share_a_time=found_time is not None)
+            splits = fold_splits(dataset.rows, dataset.folds, may_share_a_time=found_time is not None)
         elif pairs is not None:
-            splits = given_splits(dataset.sample, pairs, may_share_a_time=found_time is not None)
+            splits = given_splits(dataset.rows, pairs, may_share_a_time=found_time is not None)
         else:
-            return draw_splits(dataset.sample, resampling, metric)
+            return draw_splits(dataset.rows, resampling, metric)
     except InputError as error:
         if found_time is None:
             raise
@@ -47,7 +46,7 @@ def choose_splits(
         tests = {name: np.flatnonzero(folds.of_row == fold) for fold, name in enumerate(folds.names)}
     else:
         tests = {f"test set {index}": test for index, (_, test) in enumerate(pairs or ())}
-    refuse_one_class_folds(dataset.sample.target, tests, metric, folds.option if folds else "cv")
+    refuse_one_class_folds(dataset.rows.target, tests, metric, folds.option if folds else "cv")
     return replace(splits, resampling=splits.resampling.model_copy(update={"seed": resampling.seed}))
 
 

@@ -6,11 +6,9 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.metrics import METRICS, Metric
-from bakeoff.tasks.metrics.pools import can_pool, lacks_a_second_class, refuse_one_tested_class
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import listed
-from bakeoff.tasks.model.sample import Target
+from bakeoff.tasks.metrics.scoring import can_pool, lacks_a_second_class, refuse_one_tested_class
+from bakeoff.tasks.model.messages import InputError, listed, option
+from bakeoff.tasks.model.rows import Target
 from bakeoff.tasks.split.schemes import SCHEMES
 from bakeoff.tasks.split.splits import Splits
 from bakeoff.tasks.split.units import Units
@@ -28,7 +26,7 @@ def refuse_one_class(target: Target) -> None:
 
 def lone_class_warnings(units: Units) -> tuple[str, ...]:
     """A class in a single unit can never be on both sides of a split."""
-    labels = units.sample.target.classes
+    labels = units.rows.target.classes
     lone = [f'"{label}"' for label, holders in zip(labels, units.holders, strict=True) if len(holders) == 1]
     if not lone:
         return ()
@@ -42,11 +40,7 @@ def lone_class_warnings(units: Units) -> tuple[str, ...]:
 
 def has_too_rare_a_class(units: Units, metric: Metric, parts: int) -> bool:
     """Whether the metric needs two classes in each of these parts, and the second class cannot fill them."""
-    if (
-        not units.sample.target.classes
-        or metric.per_row is not None
-        or metric is not METRICS.get(metric.name)
-    ):
+    if not units.rows.target.classes or metric.per_row is not None or metric is not METRICS.get(metric.name):
         return False
     second = _units_of_second_class(units)
     return second < parts and (second > 1 or metric.needs == "ranking")
@@ -54,8 +48,8 @@ def has_too_rare_a_class(units: Units, metric: Metric, parts: int) -> bool:
 
 def refuse_one_class_tests(units: Units, splits: Splits, metric: Metric, parts: int) -> None:
     """Refuse splits whose test rows cannot hold two classes, if the metric compares one with another."""
-    target = units.sample.target
-    if units.sample.times is not None:
+    target = units.rows.target
+    if units.rows.times is not None:
         if any(_cannot_be_ranked(target, split.test, metric) for split in splits):
             raise InputError(
                 f"A block in time holds one class only, so it has no {metric.name}. Use longer blocks (fewer "

@@ -8,10 +8,8 @@ import numpy as np
 
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.metrics import Metric
-from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import counted
-from bakeoff.tasks.model.sample import Sample
+from bakeoff.tasks.model.messages import InputError, counted, option, suggest
+from bakeoff.tasks.model.rows import Rows
 from bakeoff.tasks.split.classes import (
     has_too_rare_a_class,
     lone_class_warnings,
@@ -58,7 +56,7 @@ def _time_blocks(units: Units, settings: Settings) -> Draw:
 
 
 def _holdout(units: Units, settings: Settings) -> Draw:
-    if units.sample.times is None:
+    if units.rows.times is None:
         return subsamples(units, settings.test_size, settings.seed)
     return _time_blocks(units, settings)
 
@@ -75,12 +73,12 @@ SPLITTERS: dict[SplitterName | None, Splitter] = {
 }
 
 
-def draw_splits(sample: Sample, resampling: Resampling, metric: Metric) -> Splits:
+def draw_splits(rows: Rows, resampling: Resampling, metric: Metric) -> Splits:
     """The splits of a sample. They do not depend on the metric, unless a class is too rare for it."""
-    refuse_one_class(sample.target)
-    units, warnings = _units(sample)
-    scheme = _find_scheme(resampling.scheme or _default_scheme(resampling, units, metric).name, sample)
-    chosen = _with_forecast_settings(_chosen_settings(scheme, resampling, sample), resampling, sample)
+    refuse_one_class(rows.target)
+    units, warnings = _units(rows)
+    scheme = _find_scheme(resampling.scheme or _default_scheme(resampling, units, metric).name, rows)
+    chosen = _with_forecast_settings(_chosen_settings(scheme, resampling, rows), resampling, rows)
     splitter, settings = SPLITTERS[scheme.splitter], Settings(resampling.seed, **chosen, **scheme.fixed)
     if settings.count > MAX_SPLITS:
         raise InputError(f"{settings.count:,} splits are past the limit of {MAX_SPLITS:,}. Use fewer.")
@@ -98,14 +96,14 @@ def draw_splits(sample: Sample, resampling: Resampling, metric: Metric) -> Split
         count=settings.count,
         draw=_without_copies_of_tests(units, splitter.draw(units, settings), settings.count),
         notes=_notes(units, settings),
-        warnings=warnings + lone_class_warnings(units) + _forecast_warnings(sample, settings),
+        warnings=warnings + lone_class_warnings(units) + _forecast_warnings(rows, settings),
     )
     refuse_one_class_tests(units, splits, metric, splitter.parts(settings))
     return splits
 
 
 def _default_scheme(resampling: Resampling, units: Units, metric: Metric) -> Scheme:
-    if units.sample.times is not None:
+    if units.rows.times is not None:
         return TIME
     # A class with two rows cannot be in each of three folds, but it can be on both sides of a random split.
     if has_too_rare_a_class(units, metric, ADAPTIVE.fixed["folds"]):
@@ -113,11 +111,11 @@ def _default_scheme(resampling: Resampling, units: Units, metric: Metric) -> Sch
     return ADAPTIVE if resampling.splits is None and resampling.test_size is None else SUBSAMPLE
 
 
-def _find_scheme(name: str, sample: Sample) -> Scheme:
+def _find_scheme(name: str, rows: Rows) -> Scheme:
     offered = [scheme.name for scheme in SCHEMES.values() if scheme.splitter]
     if name not in offered:
         raise InputError(f'There is no scheme "{name}". {suggest(name, offered)}')
-    if sample.times is not None and not SCHEMES[name].keeps_time_order:
+    if rows.times is not None and not SCHEMES[name].keeps_time_order:
         raise InputError(
             f"The scheme {name} shuffles the rows, so it would train on the future. With a time column, use "
             f"{option('scheme', 'time')} or holdout."
@@ -125,8 +123,8 @@ def _find_scheme(name: str, sample: Sample) -> Scheme:
     return SCHEMES[name]
 
 
-def _chosen_settings(scheme: Scheme, resampling: Resampling, sample: Sample) -> dict[str, Any]:
-    defaults = {**scheme.defaults, **({} if sample.groups is None else scheme.defaults_with_groups)}
+def _chosen_settings(scheme: Scheme, resampling: Resampling, rows: Rows) -> dict[str, Any]:
+    defaults = {**scheme.defaults, **({} if rows.groups is None else scheme.defaults_with_groups)}
     given = resampling.model_dump(exclude={"scheme", "seed", *FORECAST_SETTINGS}, exclude_none=True)
     if "folds" in defaults and "splits" in given:
         given = _splits_as_folds(given)
@@ -139,27 +137,27 @@ def _chosen_settings(scheme: Scheme, resampling: Resampling, sample: Sample) -> 
         users = " or ".join(
             candidate.name
             for candidate in SCHEMES.values()
-            if key in candidate.defaults and _suits(candidate, sample)
+            if key in candidate.defaults and _suits(candidate, rows)
         )
         remedy = f"Leave it out, or use {option('scheme', users)}." if users else "Leave it out."
         raise InputError(f"The scheme {scheme.name} does not use {key}. {remedy}")
     return defaults | given
 
 
-def _suits(scheme: Scheme, sample: Sample) -> bool:
-    return scheme is not TIME if sample.times is None else scheme.keeps_time_order
+def _suits(scheme: Scheme, rows: Rows) -> bool:
+    return scheme is not TIME if rows.times is None else scheme.keeps_time_order
 
 
-def _with_forecast_settings(chosen: dict[str, Any], resampling: Resampling, sample: Sample) -> dict[str, Any]:
+def _with_forecast_settings(chosen: dict[str, Any], resampling: Resampling, rows: Rows) -> dict[str, Any]:
     """The settings with the gap and the horizon, and by default no more splits than those leave room for."""
     forecast = resampling.model_dump(include=FORECAST_SETTINGS, exclude_none=True)
     if not forecast:
         return chosen
-    if sample.times is None:
+    if rows.times is None:
         raise InputError(f"{option(min(forecast))} needs a time column. Name it with {option('time')}.")
     settings = chosen | forecast
     if "splits" in chosen and resampling.splits is None:
-        room = blocks_that_fit(sample.times, chosen["test_size"], max(1, *forecast.values()))
+        room = blocks_that_fit(rows.times, chosen["test_size"], max(1, *forecast.values()))
         settings["splits"] = max(2, min(chosen["splits"], room))
     if "splits" not in chosen and "horizon" in forecast:
         if resampling.test_size is not None:
@@ -171,10 +169,10 @@ def _with_forecast_settings(chosen: dict[str, Any], resampling: Resampling, samp
     return settings
 
 
-def _forecast_warnings(sample: Sample, settings: Settings) -> tuple[str, ...]:
-    if sample.times is None or not settings.gap or settings.splits == 1:
+def _forecast_warnings(rows: Rows, settings: Settings) -> tuple[str, ...]:
+    if rows.times is None or not settings.gap or settings.splits == 1:
         return ()
-    if settings.splits <= blocks_that_fit(sample.times, settings.test_size, settings.gap):
+    if settings.splits <= blocks_that_fit(rows.times, settings.test_size, settings.gap):
         return ()
     return (
         (
@@ -201,11 +199,11 @@ def _splits_as_folds(given: dict[str, Any]) -> dict[str, Any]:
     return rest | {"repeats": repeats}
 
 
-def _units(sample: Sample) -> tuple[Units, tuple[str, ...]]:
-    units = Units(sample)
-    if sample.groups is None or sample.repeats is None:
+def _units(rows: Rows) -> tuple[Units, tuple[str, ...]]:
+    units = Units(rows)
+    if rows.groups is None or rows.repeats is None:
         return units, ()
-    groups = Units(replace(sample, repeats=None)).count
+    groups = Units(replace(rows, repeats=None)).count
     if units.count == groups:
         return units, ()
     joined = (
@@ -219,7 +217,7 @@ def _units(sample: Sample) -> tuple[Units, tuple[str, ...]]:
 
 def _without_copies_of_tests(units: Units, draw: Draw, count: int) -> Draw:
     """Where groups share a row, a split that tests the row does not train on its copies."""
-    repeats = units.sample.repeats
+    repeats = units.rows.repeats
     if repeats is None or not units.shared_rows:
         return draw
 
@@ -246,7 +244,7 @@ def _notes(units: Units, settings: Settings) -> tuple[str, ...]:
         notes.append(f"Each split tests {counted(settings.horizon, 'timestamp')}.")
     if settings.gap:
         notes.append(f"Each split leaves out the {counted(settings.gap, 'timestamp')} before its test rows.")
-    if units.sample.times is not None and units.sample.groups is not None:
+    if units.rows.times is not None and units.rows.groups is not None:
         notes.append("Each split trains on the past, without the rows of the groups that it tests.")
     if units.shared_rows:
         notes.append(

@@ -7,10 +7,8 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.dataset import GivenFolds
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
-from bakeoff.tasks.model.sample import Sample, Target
+from bakeoff.tasks.model.messages import InputError, option, quoted
+from bakeoff.tasks.model.rows import Rows, Target
 from bakeoff.tasks.split.classes import lone_class_warnings, refuse_one_class
 from bakeoff.tasks.split.draw import MAX_SPLITS
 from bakeoff.tasks.split.recognise import TrainAndTest, recognise
@@ -38,7 +36,7 @@ CV = SplitsOption(
 )
 
 
-def given_splits(sample: Sample, pairs: Sequence[TrainAndTest], *, may_share_a_time: bool = False) -> Splits:
+def given_splits(rows: Rows, pairs: Sequence[TrainAndTest], *, may_share_a_time: bool = False) -> Splits:
     """The pairs of training and test rows from ``cv``, under the scheme that their overlap amounts to.
 
     ``may_share_a_time`` allows the last training rows and the first test rows to have one timestamp.
@@ -46,10 +44,10 @@ def given_splits(sample: Sample, pairs: Sequence[TrainAndTest], *, may_share_a_t
     if not 0 < len(pairs) <= MAX_SPLITS:
         raise InputError(f"cv gave {len(pairs):,} splits. Pass a splitter that gives 1 to {MAX_SPLITS:,}.")
     named = {f"Split {index} of cv": pair for index, pair in enumerate(pairs)}
-    return _splits(sample, named, CV, may_share_a_time)
+    return _splits(rows, named, CV, may_share_a_time)
 
 
-def fold_splits(sample: Sample, folds: GivenFolds, *, may_share_a_time: bool = False) -> Splits:
+def fold_splits(rows: Rows, folds: GivenFolds, *, may_share_a_time: bool = False) -> Splits:
     """A split for each fold, which tests its rows and trains on all the others."""
     if len(folds.names) > MAX_FOLDS:
         raise InputError(
@@ -57,9 +55,12 @@ def fold_splits(sample: Sample, folds: GivenFolds, *, may_share_a_time: bool = F
             f"rows of each value together, use {option('group')} instead."
         )
     # As in the scheme time, training rows are in time order, which a learner's own validation relies on.
-    rows = np.arange(len(sample.target)) if sample.times is None else np.argsort(sample.times, kind="stable")
+    positions = np.arange(len(rows)) if rows.times is None else np.argsort(rows.times, kind="stable")
     named = {
-        f"The split for {name}": (rows[folds.of_row[rows] != fold], np.flatnonzero(folds.of_row == fold))
+        f"The split for {name}": (
+            positions[folds.of_row[positions] != fold],
+            np.flatnonzero(folds.of_row == fold),
+        )
         for fold, name in enumerate(folds.names)
     }
     source = SplitsOption(
@@ -70,15 +71,15 @@ def fold_splits(sample: Sample, folds: GivenFolds, *, may_share_a_time: bool = F
         ),
         f"Test only on rows that are later than all training rows, or leave out {folds.option}.",
     )
-    return _splits(sample, named, source, may_share_a_time)
+    return _splits(rows, named, source, may_share_a_time)
 
 
 def _splits(
-    sample: Sample, named: dict[str, TrainAndTest], source: SplitsOption, may_share_a_time: bool
+    rows: Rows, named: dict[str, TrainAndTest], source: SplitsOption, may_share_a_time: bool
 ) -> Splits:
-    refuse_one_class(sample.target)
-    checked = [_checked(sample, pair, place, source, may_share_a_time) for place, pair in named.items()]
-    resampling, pairs = recognise(sample, checked)
+    refuse_one_class(rows.target)
+    checked = [_checked(rows, pair, place, source, may_share_a_time) for place, pair in named.items()]
+    resampling, pairs = recognise(rows, checked)
     scheme = SCHEMES[str(resampling.scheme)]
     per_repeat = (
         1 if scheme.splitter == "random" else scheme.fixed.get("folds", resampling.folds or len(pairs))
@@ -95,23 +96,23 @@ def _splits(
         count=len(pairs),
         draw=lambda index: Split(*pairs[index], *divmod(index, per_repeat)),
         notes=tuple(notes),
-        warnings=lone_class_warnings(Units(sample)) + _warnings(sample, pairs, source),
+        warnings=lone_class_warnings(Units(rows)) + _warnings(rows, pairs, source),
     )
 
 
 def _checked(
-    sample: Sample, pair: TrainAndTest, place: str, source: SplitsOption, may_share_a_time: bool
+    rows: Rows, pair: TrainAndTest, place: str, source: SplitsOption, may_share_a_time: bool
 ) -> TrainAndTest:
-    train, test = (_positions(side, len(sample.target), place) for side in pair)
+    train, test = (_positions(side, len(rows), place) for side in pair)
     if np.isin(test, train).any():
         raise InputError(f"{place} tests on rows that it trains on. Pass a splitter that keeps them apart.")
     if len(np.unique(test)) < len(test):
         raise InputError(f"{place} tests a row twice. Pass a splitter that lists each test row once.")
-    if straddles(sample.groups, (train, test)):
+    if straddles(rows.groups, (train, test)):
         raise InputError(f"{place} has a group on both sides. {source.for_groups}")
-    if sample.times is not None and sample.times[train].max() >= sample.times[test].min() + may_share_a_time:
+    if rows.times is not None and rows.times[train].max() >= rows.times[test].min() + may_share_a_time:
         raise InputError(f"{place} trains on rows that are no earlier than its test rows. {source.for_time}")
-    target = sample.target
+    target = rows.target
     if source is not CV and target.classes and not np.isin(target.values[test], target.values[train]).any():
         raise InputError(
             f"{place} tests only classes that it never trains on: {quoted(_unseen(target, (train, test)))}. "
@@ -147,19 +148,19 @@ def straddles(ties: IntArray | None, pair: TrainAndTest) -> bool:
     return ties is not None and bool(np.isin(ties[pair[1]], ties[pair[0]]).any())
 
 
-def _warnings(sample: Sample, pairs: list[TrainAndTest], source: SplitsOption) -> tuple[str, ...]:
+def _warnings(rows: Rows, pairs: list[TrainAndTest], source: SplitsOption) -> tuple[str, ...]:
     found, option = [], source.option
-    if any(straddles(sample.repeats, pair) for pair in pairs):
+    if any(straddles(rows.repeats, pair) for pair in pairs):
         found.append(
             f"The splits from {option} put identical rows on both sides, which favours learners that "
             f"memorise. Remove the copies, or leave out {option} to keep them together."
         )
-    if len(pairs) == 1 and sample.target.classes and (unseen := _unseen(sample.target, pairs[0])):
+    if len(pairs) == 1 and rows.target.classes and (unseen := _unseen(rows.target, pairs[0])):
         found.append(
             f"Only the test rows have {quoted(unseen)} as a class, so no learner can predict it. Check that "
             "the classes are spelled the same way in all rows."
         )
-    if _look_stratified(sample.target, [test for _, test in pairs]) and (source is CV or len(pairs) > 1):
+    if _look_stratified(rows.target, [test for _, test in pairs]) and (source is CV or len(pairs) > 1):
         remedy = "Use KFold or ShuffleSplit, or leave cv out." if source is CV else f"Leave out {option}."
         found.append(
             f"The splits from {option} look stratified. That hides the variance of the class shares, so "

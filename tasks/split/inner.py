@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.model.sample import Sample, Target
+from bakeoff.tasks.model.rows import Rows, Target
 
 InnerFolds = list[tuple[IntArray, IntArray]]
 
@@ -24,10 +24,8 @@ class RowOrder:
     gap: int = 0
 
     @staticmethod
-    def of(sample: Sample) -> "RowOrder":
-        groups = sample.ties
-        rows = np.arange(len(sample.target))
-        return RowOrder(rows if groups is None else groups, sample.times, sample.gap).take(rows)
+    def of(rows: Rows) -> "RowOrder":
+        return RowOrder(rows.units, None if rows.times is None else _ranks(rows.times), rows.gap)
 
     def __len__(self) -> int:
         return len(self.groups)

@@ -3,8 +3,7 @@
 import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.model.messages import InputError, option
 from bakeoff.tasks.split.shuffled import MIN_TRAINING_ROWS, Draw, tested_count
 from bakeoff.tasks.split.splits import Split
 from bakeoff.tasks.split.units import Units
@@ -16,7 +15,7 @@ def time_blocks(units: Units, count: int, test_size: float, gap: int = 0, horizo
     Rows of one timestamp stay on one side. Past rows of a unit that is being tested are left out, and so are
     the last ``gap`` timestamps before a block. With a ``horizon``, a block has that many timestamps.
     """
-    times = units.sample.times
+    times = units.rows.times
     if times is None:
         raise InputError(
             f"The scheme time needs a time column. Name it with {option('time')}, or use another "
@@ -41,7 +40,7 @@ def time_blocks(units: Units, count: int, test_size: float, gap: int = 0, horizo
     def draw(index: int) -> Split:
         past, test = in_order[: past_ends[index]], np.sort(in_order[starts[index] : ends[index]])
         if units.count < len(times):
-            past = past[~np.isin(units.of_row[past], units.of_row[test])]
+            past = past[~np.isin(units.rows.units[past], units.rows.units[test])]
         return Split(past, test, repeat=0, fold=index)
 
     for index in range(count):
@@ -99,7 +98,7 @@ def _edges(times: IntArray, count: int, test_size: float) -> IntArray:
 
 
 def _check_training(units: Units, train: IntArray, past_rows: int) -> None:
-    target = units.sample.target
+    target = units.rows.target
     if past_rows < MIN_TRAINING_ROWS:
         raise InputError(
             f"Only {past_rows} rows come before the first block in time, and a split needs "

@@ -4,17 +4,17 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.dataset import Resampling
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.sample import Sample
+from bakeoff.tasks.model.messages import InputError
+from bakeoff.tasks.model.rows import Rows
 from bakeoff.tasks.split.schemes import DISJOINT, FIVE_BY_TWO, HOLDOUT, KFOLD, SUBSAMPLE, TIME
 
 TrainAndTest = tuple[IntArray, IntArray]
 """The positions of a split's training rows and test rows."""
 
 
-def recognise(sample: Sample, pairs: list[TrainAndTest]) -> tuple[Resampling, list[TrainAndTest]]:
+def recognise(rows: Rows, pairs: list[TrainAndTest]) -> tuple[Resampling, list[TrainAndTest]]:
     """The scheme and the splits to use. Those of the scheme ``time`` are in order and test no row twice."""
-    rows, count = len(sample.target), len(pairs)
+    n_rows, count = len(rows), len(pairs)
     if count == 1:
         return Resampling(scheme=HOLDOUT.name), pairs
     if all(np.array_equal(np.sort(test), np.sort(pairs[0][1])) for _, test in pairs):
@@ -22,12 +22,12 @@ def recognise(sample: Sample, pairs: list[TrainAndTest]) -> tuple[Resampling, li
             "Every split of cv tests the same rows, so the splits cannot show how scores vary. Pass one "
             "split, or a splitter that varies them."
         )
-    if sample.times is None and _share_no_row([side for pair in pairs for side in pair], rows):
+    if rows.times is None and _share_no_row([side for pair in pairs for side in pair], n_rows):
         return Resampling(scheme=DISJOINT.name, splits=count), pairs
-    if in_order := _in_time_order(sample, pairs):
-        blocks = _without_overlap(in_order, rows)
+    if in_order := _in_time_order(rows, pairs):
+        blocks = _without_overlap(in_order, n_rows)
         return Resampling(scheme=TIME.name, splits=len(blocks)), blocks
-    folds = _folds([test for _, test in pairs], rows)
+    folds = _folds([test for _, test in pairs], n_rows)
     if folds is None:
         return Resampling(scheme=SUBSAMPLE.name, splits=count), pairs
     if (folds, count) == (2, 10):
@@ -35,15 +35,15 @@ def recognise(sample: Sample, pairs: list[TrainAndTest]) -> tuple[Resampling, li
     return Resampling(scheme=KFOLD.name, folds=folds, repeats=count // folds), pairs
 
 
-def _in_time_order(sample: Sample, pairs: list[TrainAndTest]) -> list[TrainAndTest] | None:
+def _in_time_order(rows: Rows, pairs: list[TrainAndTest]) -> list[TrainAndTest] | None:
     """The splits from the earliest to the latest, or None if they do not move forward in time."""
-    if (times := sample.times) is not None:
+    if (times := rows.times) is not None:
         return sorted(pairs, key=lambda pair: times[pair[1]].min())
     if all(train.max() < test.min() for train, test in pairs):
         return sorted(pairs, key=lambda pair: pair[1].min())
     # The rows may be in another order, such as one series after another.
     orders = (pairs, pairs[::-1], sorted(pairs, key=lambda pair: len(pair[0])))
-    return next((order for order in orders if _rolls_forward(order, len(sample.target))), None)
+    return next((order for order in orders if _rolls_forward(order, len(rows))), None)
 
 
 def _rolls_forward(pairs: list[TrainAndTest], rows: int) -> bool:

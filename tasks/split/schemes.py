@@ -1,4 +1,4 @@
-"""The resampling schemes. One entry gives a scheme's name, its wording, its splits and its method."""
+"""The resampling schemes. One entry gives a scheme's name, its wording and its splits."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,8 +8,6 @@ from bakeoff.tasks.model.report import Design
 
 SplitterName = Literal["random", "folds", "disjoint", "time_blocks", "holdout"]
 """A key of ``SPLITTERS`` in ``tasks/split``."""
-MethodName = Literal["overlapping", "five_by_two", "independent", "time_blocks", "held_out", "one_score"]
-"""A key of ``METHODS`` in ``tasks/analyze/methods``."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,6 @@ class Scheme:
     name: str
     description: str
     """For the paragraph on the method. It may use ``{splits}`` and ``{folds}``."""
-    method: MethodName
     t_test: Wording = CORRECTED_T
     splitter: SplitterName | None = None
     """None for a scheme that only results made elsewhere can have."""
@@ -46,28 +43,19 @@ class Scheme:
     can_stop_early: bool = False
     runs_in_rounds: bool = False
     """Whether the size of the data, and not the user, sets how many repeats there may be."""
+    shares_rows: bool = True
+    """Whether a row can be in more than one split."""
+    has_blocks_in_time: bool = False
+    judges_predictors: bool = False
+    """One test set can only judge the predictors that were trained, and not their algorithms."""
+    allows_tests: bool = True
+    """With one score for each learner, a data set only counts in the comparison across data sets."""
     has_item_scores: bool = False
-    """Whether the stored predictions are the scores of single items."""
-
-    @property
-    def has_blocks_in_time(self) -> bool:
-        return self.method == "time_blocks"
-
-    @property
-    def judges_predictors(self) -> bool:
-        """One split can only judge the predictors that were trained on it, and not their algorithms."""
-        return self.method == "held_out"
-
-    @property
-    def allows_tests(self) -> bool:
-        """With one score for each learner, a data set only counts in the comparison across data sets."""
-        return self.method != "one_score"
 
 
 ADAPTIVE = Scheme(
     name="adaptive",
     description="three-fold cross-validation",
-    method="overlapping",
     splitter="folds",
     fixed={"folds": 3, "repeats": 10},
     can_stop_early=True,
@@ -76,7 +64,6 @@ ADAPTIVE = Scheme(
 SUBSAMPLE = Scheme(
     name="subsample",
     description="{splits} random splits into training and test rows",
-    method="overlapping",
     splitter="random",
     defaults={"splits": 30, "test_size": 0.4},
     # Groups are few, and at 40% the corrected t-test names too many false winners among them.
@@ -86,7 +73,6 @@ SUBSAMPLE = Scheme(
 KFOLD = Scheme(
     name="kfold",
     description="{folds}-fold cross-validation",
-    method="overlapping",
     splitter="folds",
     defaults={"folds": 10, "repeats": 1},
     can_stop_early=True,
@@ -94,14 +80,13 @@ KFOLD = Scheme(
 FIVE_BY_TWO = Scheme(
     name="5x2",
     description="five repeats of two-fold cross-validation",
-    method="five_by_two",
     splitter="folds",
     fixed={"folds": 2, "repeats": 5},
 )
 DISJOINT = Scheme(
     name="disjoint",
     description="{splits} pairs of training and test sets that share no row",
-    method="independent",
+    shares_rows=False,
     t_test=PAIRED_T,
     splitter="disjoint",
     defaults={"splits": 10, "test_size": 0.4},
@@ -109,7 +94,7 @@ DISJOINT = Scheme(
 TIME = Scheme(
     name="time",
     description="{splits} blocks in time order, each tested after training on earlier rows",
-    method="time_blocks",
+    has_blocks_in_time=True,
     t_test=Wording(
         "t-test on time blocks", "a paired t-test on the k blocks, with the standard error s * sqrt(2/k)"
     ),
@@ -120,7 +105,7 @@ TIME = Scheme(
 HOLDOUT = Scheme(
     name="holdout",
     description="one set of held-out rows",
-    method="held_out",
+    judges_predictors=True,
     t_test=Wording("paired t-test on losses", "the paired t-test on the losses of single rows"),
     splitter="holdout",
     defaults={"test_size": 0.4},
@@ -129,12 +114,12 @@ HOLDOUT = Scheme(
 ITEMS = Scheme(
     name="items",
     description="one set of test items",
-    method="held_out",
+    judges_predictors=True,
     t_test=Wording("paired t-test on items", "the paired t-test on the scores of single items"),
     has_item_scores=True,
 )
 SUMMARY = Scheme(
-    name="summary", description="one score for each learner", method="one_score", t_test=PAIRED_T
+    name="summary", description="one score for each learner", allows_tests=False, t_test=PAIRED_T
 )
 
 SCHEMES = {
@@ -145,7 +130,7 @@ SCHEMES = {
 
 def scheme_named(name: str) -> Scheme:
     """For wording a stored report, which a later release with more schemes may have written."""
-    return SCHEMES.get(name) or Scheme(name=name, description="{splits} splits", method="overlapping")
+    return SCHEMES.get(name) or Scheme(name=name, description="{splits} splits")
 
 
 def scheme_of(design: Design) -> Scheme:
@@ -167,3 +152,8 @@ def scheme_of_results(
     if holds == "scores" and (folds, splits) == (2, 10):
         return FIVE_BY_TWO
     return KFOLD if folds > 1 else SUBSAMPLE
+
+
+def cross_validation(folds: int) -> dict[str, Any]:
+    """The options that scikit-learn's ``cv=folds`` stands for."""
+    return {"scheme": KFOLD.name, "folds": folds}

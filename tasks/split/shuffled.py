@@ -7,8 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.model.messages import InputError, option
 from bakeoff.tasks.split.splits import Split
 from bakeoff.tasks.split.units import Units
 
@@ -49,11 +48,11 @@ def folds(units: Units, count: int, seed: int) -> Draw:
             f"{count} folds need at least {count} {units.noun}, and there are {units.count}. "
             + (f"Use {units.count} folds or fewer." if units.count > 1 else f"Add {units.noun}.")
         )
-    rows = len(units.of_row)
-    if rows - math.ceil(rows / count) < MIN_TRAINING_ROWS:
+    rows = len(units.rows)
+    if rows - math.ceil(rows / count) < _min_training_units(units):
         raise InputError(
-            f"{rows} rows are too few for {count} folds: a split needs {MIN_TRAINING_ROWS} rows to train "
-            "on. Add rows."
+            f"{rows} rows are too few for {count} folds: a split needs {_min_training_units(units)} rows to "
+            "train on. Add rows."
         )
 
     @functools.lru_cache(maxsize=2)

@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 FORMAT = 1
 LONGEST_NAME_BYTES = 100

@@ -16,8 +16,8 @@ import pyarrow as pa
 
 from bakeoff.tasks.fit.messages import FitResult
 from bakeoff.tasks.learners.learner import Reads
-from bakeoff.tasks.model.notes import Note, as_note
-from bakeoff.tasks.model.sample import Prediction
+from bakeoff.tasks.model.messages import Note, as_note
+from bakeoff.tasks.model.rows import Prediction
 from bakeoff.tasks.store.files import FORMAT, write_whole, writing_to
 from bakeoff.tasks.store.permissions import FilePermissions
 from bakeoff.tasks.store.runs import create_store

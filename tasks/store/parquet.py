@@ -15,9 +15,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.evidence import SCORES_SCHEMA, Evidence, Rows, complete_scores
-from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.evidence import SCORES_SCHEMA, Evidence, Outputs, complete_scores
+from bakeoff.tasks.model.messages import InputError
+from bakeoff.tasks.model.rows import Prediction, Rows, Target
+from bakeoff.tasks.split.schemes import scheme_named
 from bakeoff.tasks.store.files import FORMAT, check_format
 
 SCORES, ROWS, SPLITS, PREDICTIONS = (
@@ -47,7 +48,7 @@ class Origin:
 
 
 def write_scores(folder: Path, name: str, evidence: Evidence) -> None:
-    table = pa.Table.from_pandas(evidence.scores, SCORES_SCHEMA, preserve_index=False)
+    table = pa.Table.from_pandas(evidence.fits, SCORES_SCHEMA, preserve_index=False)
     for column, value in {"benchmark": name, "run": evidence.run}.items():
         table = table.append_column(column, pa.repeat(value, len(table)))
     pq.write_table(table.replace_schema_metadata(stamp({})), folder / SCORES, write_page_checksum=True)
@@ -55,36 +56,39 @@ def write_scores(folder: Path, name: str, evidence: Evidence) -> None:
 
 def write_rows(folder: Path, evidence: Evidence, origins: Mapping[str, Origin]) -> None:
     """A row group for each data set, split and fit, in the order of the scores, so each is read by itself."""
-    if not evidence.rows:
+    if not evidence.outputs:
         return
-    targets = {name: rows.sample.target for name, rows in evidence.rows.items()}
+    targets = {name: outputs.rows.target for name, outputs in evidence.outputs.items()}
     numbers = {
         name: origins[name].source_rows if name in origins else np.arange(len(target))
         for name, target in targets.items()
     }
 
     def of_dataset(name: str) -> dict[str, Any]:
-        ties = {column: getattr(evidence.rows[name].sample, field) for field, column in _TIES.items()}
+        ties = {column: getattr(evidence.outputs[name].rows, field) for field, column in _TIES.items()}
         truth = targets[name].values
         outcomes = {"truth": truth, "label": _labels(truth, targets[name]), "weight": targets[name].weights}
         return {"row": numbers[name]} | outcomes | ties
 
     def of_split(name: str, split: int) -> dict[str, Any]:
         train = numbers[name][origins[name].trained(split)][None] if name in origins else None
-        return {"test": numbers[name][evidence.rows[name].tested(split)][None], "train": train}
+        return {"test": numbers[name][evidence.outputs[name].tested(split)][None], "train": train}
 
     def of_fit(name: str, split: int, learner: str) -> dict[str, Any]:
-        said = evidence.rows[name].predicted(learner, split)
+        said = evidence.outputs[name].predicted(learner, split)
         return {
-            "row": numbers[name][evidence.rows[name].tested(split)],
+            "row": numbers[name][evidence.outputs[name].tested(split)],
             "prediction": said.values,
             "label": _labels(said.values, targets[name]),
             "probabilities": said.probabilities,
             "margins": said.margins,
         }
 
-    classes = {name: {"classes": t.classes, "positive": t.positive} for name, t in targets.items()}
-    splits, fits = _row_groups(evidence.scores, targets)
+    classes = {
+        name: {"classes": t.classes, "positive": t.positive, "are_scores": evidence.outputs[name].are_scores}
+        for name, t in targets.items()
+    }
+    splits, fits = _row_groups(evidence.fits, targets)
     _write(folder / ROWS, (of_dataset(name) | {"dataset": name} for name in targets), {"targets": classes})
     each_split = (of_split(*at) | {"dataset": at[0], "split": at[1]} for at in splits)
     each_fit = (of_fit(*at) | dict(zip(("dataset", "split", "learner"), at, strict=True)) for at in fits)
@@ -97,7 +101,7 @@ def read_scores(folder: Path) -> pd.DataFrame:
         return complete_scores(open_file(folder / SCORES)[0].read())
 
 
-def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Rows]:
+def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Outputs]:
     (rows_file, facts), (splits_file, _), (fits_file, _) = (
         open_file(folder / name) for name in (ROWS, SPLITS, PREDICTIONS)
     )
@@ -117,7 +121,7 @@ def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Rows]:
         values, probabilities, margins = map(_array, group.columns)
         return Prediction(values.astype(kind), probabilities, margins)
 
-    rows = {}
+    outputs = {}
     for position, (name, known) in enumerate(facts["targets"].items()):
         with reading(folder / ROWS):
             group = rows_file.read_row_group(position)
@@ -126,8 +130,8 @@ def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Rows]:
         target = Target(
             _array(group["truth"]).astype(kind), tuple(known["classes"]), known["positive"], weights
         )
-        rows[name] = Rows(
-            Sample(
+        outputs[name] = Outputs(
+            Rows(
                 target,
                 **{
                     field: _array(group[column])
@@ -137,8 +141,9 @@ def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Rows]:
             ),
             functools.partial(tested, name, _array(group["row"])),
             functools.partial(predicted, name, kind),
+            known.get("are_scores", scheme_named(scores["scheme"].iloc[0]).has_item_scores),
         )
-    return rows
+    return outputs
 
 
 def _row_groups(scores: pd.DataFrame, datasets: Iterable[str]) -> tuple[list[Any], list[Any]]:

@@ -10,11 +10,11 @@ import yaml
 from pydantic import BaseModel, field_validator
 
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.metrics.scoring import with_pooled_scores
 from bakeoff.tasks.model.baseline import Baseline, GateReferences
-from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.notes import Note, NoteKind, kinds_of
-from bakeoff.tasks.model.report import Provenance, Report
+from bakeoff.tasks.model.messages import InputError, Note, NoteKind, kinds_of
+from bakeoff.tasks.model.report import Provenance, ReportData
 from bakeoff.tasks.privacy.full_text import FULL_TEXTS, FullTexts
 from bakeoff.tasks.store import parquet
 from bakeoff.tasks.store.files import FORMAT, check_format
@@ -63,6 +63,8 @@ class Manifest(BaseModel, frozen=True):
     reading: str = ""
     cut_short: bool = False
     """Whether the budget ended the run."""
+    has_pooled_scores: bool = False
+    """Earlier releases scored each split alone, however small."""
 
     @field_validator("analysis", mode="before")
     @classmethod
@@ -94,8 +96,8 @@ class Record:
 
 def write_record(folder: Path, record: Record) -> None:
     evidence = record.evidence
-    with_cells = [parquet.ROWS, parquet.PREDICTIONS] if evidence.rows else []
-    has_segments = any(rows.segments for rows in evidence.rows.values())
+    with_cells = [parquet.ROWS, parquet.PREDICTIONS] if evidence.outputs else []
+    has_segments = any(outputs.rows.segments for outputs in evidence.outputs.values())
     with_cells += [SEGMENTS] if has_segments else []
     full_texts = record.full_texts.model_dump_json() if record.full_texts != FullTexts() else ""
     private = {OUTPUT: record.output, FULL_TEXTS: full_texts}
@@ -105,7 +107,7 @@ def write_record(folder: Path, record: Record) -> None:
     parquet.write_rows(folder, evidence, record.origins)
     write_learners(folder, record.learners, record.permissions.mode_in(folder))
     if has_segments:
-        write_segments(folder, evidence.rows)
+        write_segments(folder, evidence.outputs)
     manifest = Manifest(
         name=record.name,
         run=evidence.run,
@@ -117,10 +119,11 @@ def write_record(folder: Path, record: Record) -> None:
         notes=dict(evidence.notes),
         warnings=evidence.warnings,
         warning_kinds=kinds_of(evidence.warnings),
-        has_rows=bool(evidence.rows),
+        has_rows=bool(evidence.outputs),
         own_metrics=tuple(evidence.own_metrics),
         reading=evidence.reading,
         cut_short=record.cut_short,
+        has_pooled_scores=True,
     )
     texts = {
         MANIFEST: manifest.model_dump_json(indent=2) + "\n",
@@ -152,7 +155,7 @@ def read_evidence(folder: Path) -> Evidence:
     manifest, scores = read_manifest(folder), parquet.read_scores(folder)
     rows = with_stored_segments(folder, parquet.read_rows(folder, scores)) if manifest.has_rows else {}
     read_own_values(folder, rows)
-    return Evidence(
+    evidence = Evidence(
         scores,
         rows,
         notes=manifest.notes,
@@ -160,11 +163,12 @@ def read_evidence(folder: Path) -> Evidence:
         run=manifest.run,
         reading=manifest.reading,
     )
+    return evidence if manifest.has_pooled_scores else with_pooled_scores(evidence)
 
 
-def read_report(folder: Path) -> Report:
+def read_report(folder: Path) -> ReportData:
     """The report as it was written, with its files where they are now."""
-    report = read_json(folder / REPORT, Report)
+    report = read_json(folder / REPORT, ReportData)
     # Releases up to 0.2.0 stored no choice across data sets.
     overall = report.overall and report.overall.with_choice(report.datasets)
     return report.model_copy(update={"files": files_in(folder), "overall": overall})

@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.model.messages import InputError, option, suggest
 from bakeoff.tasks.store.files import folder_name, writing_to
 
 MANIFEST = "run.json"

@@ -11,18 +11,20 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel
 
 from bakeoff.tasks.learners.learner import Reads
-from bakeoff.tasks.model.evidence import Rows
-from bakeoff.tasks.model.sample import Segments
+from bakeoff.tasks.model.evidence import Outputs
+from bakeoff.tasks.model.rows import Segments
 from bakeoff.tasks.store.files import FORMAT
 from bakeoff.tasks.store.parquet import PREDICTIONS, open_file, reading, stamp
 
 SEGMENTS = "segments.parquet"
 
 
-def write_segments(folder: Path, rows: Mapping[str, Rows]) -> None:
+def write_segments(folder: Path, outputs: Mapping[str, Outputs]) -> None:
     """A row group for each data set and column. Its labels are in the file's metadata."""
     every = [
-        (name, column, segments) for name, each in rows.items() for column, segments in each.segments.items()
+        (name, column, segments)
+        for name, each in outputs.items()
+        for column, segments in each.rows.segments.items()
     ]
     named = [
         {"dataset": name, "column": column, "labels": segments.labels} for name, column, segments in every
@@ -35,23 +37,27 @@ def write_segments(folder: Path, rows: Mapping[str, Rows]) -> None:
             )
 
 
-def with_stored_segments(folder: Path, rows: Mapping[str, Rows]) -> dict[str, Rows]:
-    found: dict[str, dict[str, Segments]] = {name: {} for name in rows}
+def with_stored_segments(folder: Path, outputs: Mapping[str, Outputs]) -> dict[str, Outputs]:
+    found: dict[str, dict[str, Segments]] = {name: {} for name in outputs}
     if (folder / SEGMENTS).exists():
         file, facts = open_file(folder / SEGMENTS)
         with reading(folder / SEGMENTS):
             for at, named in enumerate(facts["segments"]):
                 of_row = file.read_row_group(at)["segment"].to_numpy().astype(np.int64)
                 found[named["dataset"]][named["column"]] = Segments(of_row, tuple(named["labels"]))
-    return {name: replace(each, segments=found[name]) for name, each in rows.items()}
+    return {
+        name: replace(each, rows=replace(each.rows, segments=found[name])) for name, each in outputs.items()
+    }
 
 
 OWN_VALUES = "own_values.parquet"
 
 
-def write_own_values(folder: Path, rows: Mapping[str, Rows]) -> None:
+def write_own_values(folder: Path, outputs: Mapping[str, Outputs]) -> None:
     """A row group for each fit and metric, which the file's metadata names. With no values, no file."""
-    every = {(name, *key): values for name, each in rows.items() for key, values in each.own_values.items()}
+    every = {
+        (name, *key): values for name, each in outputs.items() for key, values in each.own_values.items()
+    }
     if not every:
         return
     (folder / OWN_VALUES).touch()
@@ -62,13 +68,15 @@ def write_own_values(folder: Path, rows: Mapping[str, Rows]) -> None:
             writer.write_table(pa.table([values], schema=schema), len(values))
 
 
-def read_own_values(folder: Path, rows: Mapping[str, Rows]) -> None:
+def read_own_values(folder: Path, outputs: Mapping[str, Outputs]) -> None:
     """Add the stored values to ``rows``."""
     if (folder / OWN_VALUES).exists():
         file, facts = open_file(folder / OWN_VALUES)
         with reading(folder / OWN_VALUES):
             for at, (dataset, metric, learner, split) in enumerate(facts["fits"]):
-                rows[dataset].own_values[metric, learner, split] = file.read_row_group(at)["value"].to_numpy()
+                outputs[dataset].own_values[metric, learner, split] = file.read_row_group(at)[
+                    "value"
+                ].to_numpy()
 
 
 LEARNERS = "learners.json"

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import InputError, option, quoted, suggest
 from bakeoff.tasks.tables.cells import text
 
 _SPELLINGS: tuple[Callable[[str], str], ...] = (text.tidy, lambda name: text.tidy(name).casefold(), text.fold)

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.model.dataset import Kind
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.model.messages import InputError, option
 from bakeoff.tasks.tables.cells import dates, numbers, text
 from bakeoff.tasks.tables.cells.cells import (
+    DAY_NUMBERS,
     Cells,
     Spelling,
     as_text,
@@ -79,7 +79,7 @@ def _as_numbers(cells: pd.Series, spelling: Spelling) -> Cells:
         return replace(found, doubt=numbers.doubt_about_mark(sample))
     values = numbers.written_numbers(digits, mark)
     misfits = np.flatnonzero(np.isnan(values) & filled.notna())
-    return Cells(numbers.narrowed(values), "number", filled if len(misfits) else None, misfits)
+    return Cells(numbers.narrowed(values), "number", filled if len(misfits) else None, misfits, format=mark)
 
 
 def _as_dates(cells: pd.Series, spelling: Spelling) -> Cells:
@@ -91,5 +91,5 @@ def _as_dates(cells: pd.Series, spelling: Spelling) -> Cells:
         if filled.dropna().str.fullmatch(shape).all():
             return from_text(filled, replace(spelling, date_format=pattern))
     if dates.are_day_numbers(found.values):
-        return replace(found, values=dates.from_day_numbers(found.values), kind="date")
+        return replace(found, values=dates.from_day_numbers(found.values), kind="date", format=DAY_NUMBERS)
     return found

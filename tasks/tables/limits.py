@@ -1,6 +1,6 @@
 """How large a table may be. Anything larger is refused before it is held in memory."""
 
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 MAX_BYTES = 4_000_000_000
 MAX_ROWS = 50_000_000

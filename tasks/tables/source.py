@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import chardet
 from xopen import xopen
 
-from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.messages import InputError, suggest
 from bakeoff.tasks.privacy.redact import redact_text
 from bakeoff.tasks.tables.limits import check_bytes, check_unpacked
 

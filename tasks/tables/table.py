@@ -11,8 +11,7 @@ import pandas as pd
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.config.dataset import Reading
 from bakeoff.tasks.model.dataset import Kind
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import InputError, quoted
 from bakeoff.tasks.tables.cells import numbers, text
 from bakeoff.tasks.tables.cells.cells import (
     Cells,

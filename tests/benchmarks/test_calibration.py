@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from bakeoff.stats_core import row_variance
-from bakeoff.tasks.analyze.methods import METHODS, method_for
+from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.methods import method_for
 from benchmarks.calibration import targets
 from benchmarks.calibration.__main__ import main
 from benchmarks.calibration.batches import Batches
@@ -35,7 +36,7 @@ def test_the_study_fails_with_the_training_effect_taken_out(monkeypatch):
 
 
 def test_the_command_prints_a_miss_and_fails_under_the_textbook_test(monkeypatch, capsys):
-    monkeypatch.setitem(METHODS, "overlapping", METHODS["independent"])
+    monkeypatch.setattr(ScoreGrid, "splits_share_rows", False)
     assert main(["--share", "0.01", "--jobs", "1", "--only", "adaptive | skewed | 200"]) == 1
     assert "| False winners: at most 5% | **missed**" in capsys.readouterr().out
 

@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 from distributed.security import Security
 
 from bakeoff.flows.executors.connection import connect
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from tests.flows.unruly import fits_begun, unruly
 from tests.running import (
     BIN,

@@ -16,7 +16,7 @@ from bakeoff.flows.schedule import claim
 from bakeoff.flows.schedule.deployment import DeploymentSpec, register
 from bakeoff.flows.schedule.timetable import next_times, timetable
 from bakeoff.tasks.config.options import period
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from tests.flows.unruly import fits_begun, unruly
 from tests.running import BIN, Command, eventually, listening_hosts, write
 from tests.shared import ROOT

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import bakeoff
-from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.report.formats import render
 
 FOLDER = Path(__file__).parent
@@ -133,7 +133,7 @@ def results_of(value, path=""):
 def golden(name, store):
     """A case's results, and its ``report.md``."""
     content = lasting(CASES[name](store).to_dict())
-    return results_of(content), render(Report.model_validate(content), "md")
+    return results_of(content), render(ReportData.model_validate(content), "md")
 
 
 if __name__ == "__main__":

@@ -25,13 +25,13 @@ def scores_by_entry_point(function, probabilities, y, positive=None):
     own = bakeoff.metric(function, name="own", higher_is_better=True, probabilities=probabilities)
     metrics = with_positive({"own": own}, positive is not None)
     named = None if positive is None else str(positive)
-    sample = dataset_from_memory("d", X, y, DatasetSpec(path="-", positive=named)).sample
-    model = train(LogisticRegression(), X, sample)
+    rows = dataset_from_memory("d", X, y, DatasetSpec(path="-", positive=named)).rows
+    model = train(LogisticRegression(), X, rows)
     said = model.estimator.predict_proba(X) if probabilities else model.estimator.predict(X)
     options = PredictionsOptions(metric=("own",), positive=named)
     return [
-        metrics["own"].score(sample.target, model.predict(X, frozenset({own.needs}))),
-        predictions_from_memory(y, {"model": said}, options, own_metrics=metrics).scores.score.item(),
+        metrics["own"].score(rows.target, model.predict(X, frozenset({own.needs}))),
+        predictions_from_memory(y, {"model": said}, options, own_metrics=metrics).fits.score.item(),
     ]
 
 

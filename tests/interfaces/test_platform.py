@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from bakeoff.cli import script
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 
 def test_on_windows_the_command_and_the_api_say_to_use_wsl(monkeypatch, capsys):

@@ -4,7 +4,7 @@ import pytest
 from scipy import sparse
 
 from bakeoff.api.stacking import with_test_rows
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 X, Y = np.arange(12.0).reshape(6, 2), np.arange(6)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bakeoff.tasks.metrics import METRICS, Metric
-from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.model.rows import Prediction, Target
 
 ROWS = 400
 

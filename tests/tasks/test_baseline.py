@@ -62,7 +62,7 @@ def test_one_learners_improvement_does_not_forgive_anothers_drift():
 def test_drift_is_followed_through_a_new_name():
     series = list(changing(a=[0.3, 0.1, 0.13, 0.16]))
     for evidence, name in zip(series, "abcd", strict=True):
-        evidence.scores["learner"] = evidence.scores["dataset"] = name
+        evidence.fits["learner"] = evidence.fits["dataset"] = name
     assert codes(series) == [0, 0, 0, 4]
 
 

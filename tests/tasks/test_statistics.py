@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
-from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence, scores_table
+from bakeoff.tasks.model.messages import InputError
 from tests.tasks.analyze.score_tables import from_scores, pair_of, report_of, result_of, score_rows
 
 GOOD, BAD = np.random.default_rng(0).normal([[0.1], [0.3]], 0.01, size=(2, 30))

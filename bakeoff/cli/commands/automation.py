@@ -15,7 +15,7 @@ from bakeoff.tasks.config.checks import as_flag, checked
 from bakeoff.tasks.config.metric import with_absolute_metrics
 from bakeoff.tasks.config.options import Options
 from bakeoff.tasks.config.request import execution_and_request
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.privacy.redact import public_text
 from bakeoff.tasks.report.render.terminal import line
 

@@ -9,7 +9,7 @@ import cloudpickle
 
 from bakeoff.cli.output import show, show_json
 from bakeoff.flows.executors.pool import WorkerPool
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.refit import plain_model
 from bakeoff.tasks.refit import refit as refitting
 from bakeoff.tasks.report.render.terminal import line

@@ -7,7 +7,7 @@ from typing import Any
 from bakeoff.cli.output import save, show, show_json, show_report
 from bakeoff.tasks.config.checks import as_flag
 from bakeoff.tasks.config.config import DEFAULT_STORE
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 _FORMATS_BY_SUFFIX = {".md": "md", ".tex": "latex", ".csv": "csv", ".html": "html", ".json": "json"}
 

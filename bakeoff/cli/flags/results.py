@@ -28,6 +28,7 @@ _PREDICTIONS: Flags = {
     "--metric M,...": "names, scikit-learn's scorers or file.py:name; the first decides",
     **MEANING,
     "--weight COL": "how much each row counts",
+    "--independent-rows": "rows that share an id are no group",
 }
 _ITEMS: Flags = {
     "--id COL": "the column that names the item",

@@ -28,8 +28,8 @@ from bakeoff.tasks.analyze.methods.method import (
     z_figures,
 )
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.metrics.stored import item_scores
 from bakeoff.tasks.model.report import Comparison, Interval
-from bakeoff.tasks.split.schemes import scheme_of
 
 FEW_ROWS = 30
 FEW_OF_A_CLASS = 10
@@ -82,14 +82,14 @@ class HeldOut(Method):
         return replace(tests, largest_gap=metric.high - metric.low)
 
     def cautions(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
-        cautions: list[str | None] = [
-            None if scheme_of(self.grid.design).has_item_scores else _ONE_TRAINING_SET
-        ]
+        if not self.grid.allows_tests:
+            return []
+        cautions: list[str | None] = [None if self.grid.metric.per_row is item_scores else _ONE_TRAINING_SET]
         if (n_test := self.grid.design.n_test) and n_test < FEW_ROWS:
             cautions.append(
                 f"With fewer than {FEW_ROWS} test rows ({n_test}), Wald and z figures are unreliable."
             )
-        if self.grid.rows is None:
+        if self.grid.outputs is None:
             cautions.append(
                 "These scores come from one split and hold no per-row predictions, so no pair can be tested. "
                 "Use `bakeoff report` on the run's folder, or `bakeoff predictions` on the predictions."

@@ -12,10 +12,10 @@ from bakeoff.stats_core.groups import per_group
 from bakeoff.stats_core.metrics import Weighted
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.tasks.analyze.grid import ScoreGrid
-from bakeoff.tasks.analyze.metrics import item_scores
-from bakeoff.tasks.analyze.pooling import score_or_nan
 from bakeoff.tasks.metrics import Metric
-from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.metrics.scoring import score_or_nan
+from bakeoff.tasks.metrics.stored import item_scores
+from bakeoff.tasks.model.rows import Prediction, Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,21 +99,16 @@ def is_zero_one(metric: Metric, rows: HeldOutRows | None) -> bool:
 def held_out_rows(grid: ScoreGrid) -> HeldOutRows | None:
     """The grid's test rows, where it has any."""
     finished = [learner for learner in grid.learners if grid.finished(learner)[0]]
-    if grid.rows is None or not finished:
+    if grid.outputs is None or not finished:
         return None
-    split, sample = int(grid.splits[0]), grid.rows.sample
-    tested = grid.rows.tested(split)
-    predictions = {learner: grid.rows.predicted(learner, split) for learner in finished}
+    split, rows = int(grid.splits[0]), grid.outputs.rows
+    tested = grid.outputs.tested(split)
+    predictions = {learner: grid.outputs.predicted(learner, split) for learner in finished}
     by_score = sorted(finished, key=lambda learner: (round(grid.of(learner)[0], 9), learner))
-    order = _order_by_content(sample.target.take(tested), [predictions[learner] for learner in by_score])
-    rows, ties = tested[order], sample.ties
-    return HeldOutRows(
-        grid.metric,
-        sample.target.take(rows),
-        {learner: prediction.take(order) for learner, prediction in predictions.items()},
-        np.arange(len(rows)) if ties is None else np.unique(ties[rows], return_inverse=True)[1],
-        grouped=sample.groups is not None,
-    )
+    order = _order_by_content(rows.target.take(tested), [predictions[learner] for learner in by_score])
+    held_out = rows.take(tested[order])
+    in_order = {learner: prediction.take(order) for learner, prediction in predictions.items()}
+    return HeldOutRows(grid.metric, held_out.target, in_order, held_out.units, rows.groups is not None)
 
 
 def _order_by_content(target: Target, predictions: list[Prediction]) -> IntArray:

@@ -90,16 +90,6 @@ class Method(ABC):
         return []
 
 
-class OneScore(Method):
-    """One score for each learner, which allows no interval and no test."""
-
-    def intervals(self, learner: str, options: Analysis) -> Intervals:
-        return Intervals()
-
-    def test(self, a: str, b: str, margin: float) -> PairTests:
-        return PairTests()
-
-
 NO_DIFFERENCE = Figures(statistic=0.0, p_value=1.0, p_less=1.0, p_greater=1.0)
 
 

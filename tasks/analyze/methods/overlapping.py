@@ -20,9 +20,8 @@ from bakeoff.tasks.analyze.methods.method import t_figures
 from bakeoff.tasks.analyze.methods.row_values import has_row_values, is_bounded
 from bakeoff.tasks.analyze.methods.splits import SplitMethod
 from bakeoff.tasks.analyze.methods.summaries import Summaries
-from bakeoff.tasks.analyze.metrics import unknown_score
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.metrics.stored import unknown_score
+from bakeoff.tasks.model.messages import InputError, option
 from bakeoff.tasks.model.report import Comparison, Figures
 from bakeoff.tasks.split.schemes import scheme_of
 
@@ -51,8 +50,8 @@ class OverlappingSplits(SplitMethod):
     def __init__(self, grid: ScoreGrid) -> None:
         super().__init__(grid)
         self._summaries = None
-        if grid.rows is not None and has_row_values(grid):
-            self._summaries = Summaries(grid, grid.rows)
+        if grid.outputs is not None and has_row_values(grid):
+            self._summaries = Summaries(grid, grid.outputs)
 
     def overlap(self, splits: int) -> float:
         design = self.grid.design
@@ -73,6 +72,18 @@ class OverlappingSplits(SplitMethod):
         if grid.design.stop_early or (scheme_of(grid.design).runs_in_rounds and splits < (grid.planned or 0)):
             return "t_floor" if name == "t" else name, allow_for_looks(test, splits // FOLDS)
         return name, test
+
+    def other_tests(self, differences: FloatArray) -> dict[str, Figures]:
+        """Dietterich's t and Alpaydin's F, for five repeats of two folds."""
+        if (self.grid.design.folds, len(differences)) != (2, 10) or np.allclose(
+            differences[::2], differences[1::2], atol=0, rtol=1e-9
+        ):
+            return {}
+        t, f = five_by_two_t(differences.reshape(5, 2)), five_by_two_f(differences.reshape(5, 2))
+        f_figures = Figures(
+            statistic=f.statistic, df=f.df, df_denominator=f.df_denominator, p_value=f.p_value
+        )
+        return {"t_5x2": t_figures(t), "f_5x2": f_figures}
 
     def splits_needed(self, a: str, b: str, level: float, margin: float) -> int | None:
         if not (tests := self.difference_tests(a, b)):
@@ -170,16 +181,3 @@ class OverlappingSplits(SplitMethod):
         of_blocks, blocks = block_kurtosis(summary.effects), len(summary.effects)
         # Beyond about a thousand rows the excess cannot be told from chance, unless it is large.
         return 3 + max(of_blocks - 3 - 4 * (24 / blocks) ** 0.5, 0) * summary.layout.merged
-
-
-class FiveByTwo(OverlappingSplits):
-    """Also lists Dietterich's t and Alpaydin's F."""
-
-    def other_tests(self, differences: FloatArray) -> dict[str, Figures]:
-        if len(differences) != 10 or np.allclose(differences[::2], differences[1::2], atol=0, rtol=1e-9):
-            return {}
-        t, f = five_by_two_t(differences.reshape(5, 2)), five_by_two_f(differences.reshape(5, 2))
-        f_figures = Figures(
-            statistic=f.statistic, df=f.df, df_denominator=f.df_denominator, p_value=f.p_value
-        )
-        return {"t_5x2": t_figures(t), "f_5x2": f_figures}

@@ -68,7 +68,7 @@ class SplitMethod(Method):
         test, rows = tests.deciding.wider_part(level), self._rows_behind(learner)
         if metric.is_share and (test.standard_error or math.isfinite(rows)):
             return Intervals(wilson_shaped_interval(test, rows, level))
-        is_loss = self.grid.rows is not None and math.isfinite(metric.perfect)
+        is_loss = self.grid.outputs is not None and math.isfinite(metric.perfect)
         ends = loss_interval(test, level, metric.perfect) if is_loss else test.interval(level)
         low, high = metric.clipped(ends)
         return Intervals((low, high) if low < high else None)
@@ -101,7 +101,7 @@ class SplitMethod(Method):
             with_interval=tests.deciding,
             tied=tied,
             for_advice=tests.deciding,
-            largest_gap=self.grid.metric.high - self.grid.metric.low if self.grid.rows else math.inf,
+            largest_gap=self.grid.metric.high - self.grid.metric.low if self.grid.outputs else math.inf,
             max_df=len(differences) - 1,
         )
 
@@ -149,25 +149,25 @@ class SplitMethod(Method):
 
     def change_by_one_row(self, tested: int) -> float:
         """How far one of so many rows moves a score that counts right and wrong labels. Else 0."""
-        metric, rows = self.grid.metric, self.grid.rows
-        if not (metric.is_share and metric.needs == "values" and tested and rows):
+        metric, outputs = self.grid.metric, self.grid.outputs
+        if not (metric.is_share and metric.needs == "values" and tested and outputs):
             return 0.0
-        target = rows.sample.target
+        target = outputs.rows.target
         if metric.per_row is not None or len(target.classes) != 2:
             return 1 / tested
         return 1 / (2 * max(1.0, tested * int(target.class_counts().min()) / len(target)))
 
     def _rows_behind(self, learner: str) -> float:
         """How many rows a score on [0, 1] rests on at most: those tested, and fewer if a class is rare."""
-        grid, rows = self.grid, self.grid.n_rows or math.inf
-        tested = min(rows, (grid.design.n_test or math.inf) * int(grid.finished(learner).sum()))
+        grid, outputs = self.grid, self.grid.n_rows or math.inf
+        tested = min(outputs, (grid.design.n_test or math.inf) * int(grid.finished(learner).sum()))
         if grid.metric.task != "classification" or grid.metric.per_row is not None or not grid.n_rows:
             return tested
-        counts = grid.rows.sample.target.class_counts() if grid.rows else np.arange(0)
+        counts = grid.outputs.rows.target.class_counts() if grid.outputs else np.arange(0)
         counts = counts[counts > 0]
         if len(counts) > 2 or (len(counts) == 2 and grid.metric.name == "balanced_accuracy"):
-            return tested / rows * balanced_size(counts)
-        return tested / rows * (grid.n_rarest or rows)
+            return tested / outputs * balanced_size(counts)
+        return tested / outputs * (grid.n_rarest or outputs)
 
     def _runtime_test(self, a: str, b: str) -> dict[str, Figures]:
         grid = self.grid

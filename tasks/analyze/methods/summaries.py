@@ -19,8 +19,7 @@ from bakeoff.stats_core.row_summary import (
 )
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods.row_values import row_values
-from bakeoff.tasks.model.evidence import Rows
-from bakeoff.tasks.split.units import unit_of_rows
+from bakeoff.tasks.model.evidence import Outputs
 
 MAX_KEPT_ROWS = 16_000_000
 MAX_CELLS, MIN_BLOCKS = 500_000, 64
@@ -28,10 +27,10 @@ MAX_CELLS, MIN_BLOCKS = 500_000, 64
 
 
 class Summaries:
-    def __init__(self, grid: ScoreGrid, rows: Rows) -> None:
-        self._tested = functools.lru_cache(max(MAX_KEPT_ROWS // (grid.design.n_test or 1), 1))(rows.tested)
-        self._rows = replace(rows, tested=self._tested)
-        self._grid = replace(grid, rows=self._rows)
+    def __init__(self, grid: ScoreGrid, outputs: Outputs) -> None:
+        self._tested = functools.lru_cache(max(MAX_KEPT_ROWS // (grid.design.n_test or 1), 1))(outputs.tested)
+        self._outputs = replace(outputs, tested=self._tested)
+        self._grid = replace(grid, outputs=self._outputs)
         self._layout = functools.cache(self._new_layout)
         self.of = functools.cache(self._summary)
 
@@ -47,16 +46,11 @@ class Summaries:
             return None
 
     def _new_layout(self, splits: tuple[int, ...]) -> SplitLayout:
-        rows = len(self._rows.sample.target)
+        rows = len(self._outputs.rows)
         blocks = min(MAX_BLOCKS, max(MAX_CELLS // len(splits), MIN_BLOCKS))
         if self._grid.metric.by_row is None:
             blocks = min(blocks, jackknife_blocks(rows))
-        return split_layout(_TestRows(splits, self._tested), rows, self._units, blocks)
-
-    @functools.cached_property
-    def _units(self) -> IntArray | None:
-        sample = self._rows.sample
-        return None if sample.ties is None else unit_of_rows(sample)
+        return split_layout(_TestRows(splits, self._tested), rows, self._outputs.rows.units, blocks)
 
 
 class _TestRows(Sequence[Any]):

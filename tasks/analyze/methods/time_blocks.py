@@ -35,12 +35,12 @@ class TimeBlocks(SplitMethod):
         return 1 / max(splits, 1)
 
     def deciding_test(self, corrected: TTest, a: str, b: str | None) -> tuple[str, TTest]:
-        grid, rows = self.grid, self.grid.rows
+        grid, outputs = self.grid, self.grid.outputs
         # A group that comes back in later blocks ties rows that are far apart in time.
-        if b is None or rows is None or not has_row_values(grid) or grid.design.groups:
+        if b is None or outputs is None or not has_row_values(grid) or grid.design.groups:
             return super().deciding_test(corrected, a, b)
         splits = tuple(grid.splits[grid.finished(a, b)].tolist())
-        tested = [rows.tested(split) for split in splits]
+        tested = [outputs.tested(split) for split in splits]
         gaps = self._values(a, splits) - self._values(b, splits)
         if not np.isfinite(gaps).all():
             return super().deciding_test(corrected, a, b)
@@ -48,17 +48,17 @@ class TimeBlocks(SplitMethod):
         test = time_test(
             gaps,
             np.repeat(np.arange(len(splits)), [len(block) for block in tested]),
-            positions if rows.sample.times is None else rows.sample.times[positions],
+            positions if outputs.rows.times is None else outputs.rows.times[positions],
             bounded=is_bounded(grid),
             step=self.change_by_one_row(len(gaps)),
         )
         return ("serial", test) if test.standard_error else super().deciding_test(corrected, a, b)
 
     def cautions(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
-        rows, design = self.grid.rows, self.grid.design
+        outputs, design = self.grid.outputs, self.grid.design
         periods = design.n_test
-        if rows is not None and rows.sample.times is not None:
-            periods = len(np.unique(rows.sample.times[rows.tested(int(self.grid.splits[0]))]))
+        if outputs is not None and outputs.rows.times is not None:
+            periods = len(np.unique(outputs.rows.times[outputs.tested(int(self.grid.splits[0]))]))
         is_short = bool(comparisons) and periods is not None and periods * design.splits < MIN_PERIODS
         return [*super().cautions(comparisons, alpha), _FEW_PERIODS if is_short else None]
 
@@ -67,7 +67,7 @@ class TimeBlocks(SplitMethod):
 
     def _neighbours(self, tests: Sequence[IntArray]) -> IntArray:
         """A jackknife leaves out neighbours in time together."""
-        assert self.grid.rows is not None
-        tested, times = np.concatenate(tests), self.grid.rows.sample.times
+        assert self.grid.outputs is not None
+        tested, times = np.concatenate(tests), self.grid.outputs.rows.times
         rank = np.argsort(np.argsort(tested if times is None else times[tested], kind="stable"))
         return rank * min(len(tests) * jackknife_blocks(len(tests[0])), MAX_EXACT_ROWS) // len(tested)

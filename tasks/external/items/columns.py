@@ -1,6 +1,7 @@
 """Read one file of item scores, long or wide, as records of a data set, a learner, an item and a score."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,19 +10,12 @@ import pandas as pd
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.config.options import Names, Options
 from bakeoff.tasks.external.cells import holds_numbers, texts
-from bakeoff.tasks.external.parts import (
-    TablePart,
-    find_column,
-    is_named_as_id,
-    why_no_learner,
-)
-from bakeoff.tasks.external.roles import match_roles, only_one
+from bakeoff.tasks.external.parts import TablePart, find_column, is_named_as_id, may_be_no_learner
+from bakeoff.tasks.external.roles import ask_once, match_roles, only_one
 from bakeoff.tasks.external.scores.cells import STATUSES
 from bakeoff.tasks.external.tools import harness
 from bakeoff.tasks.metrics import known_metric
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import InputError, option, quoted
 from bakeoff.tasks.tables.cells.text import fold, words_of
 from bakeoff.tasks.tables.identifiers import id_reason
 from bakeoff.tasks.tables.table import Table
@@ -61,7 +55,7 @@ class ItemFile:
     scores: pd.DataFrame
     """The columns "dataset", "learner", "id", "score" and "metric". A wide table's metric is empty."""
     id: str | None
-    aside: Mapping[str, str]
+    unused: Sequence[str]
 
 
 def direction_of(name: str) -> bool | None:
@@ -118,7 +112,7 @@ def read_item_file(part: TablePart, dataset: str, options: ItemsOptions, is_alon
     unused = [name for name in free if name not in used]
     if "repeat_column" not in given:
         _refuse_unexplained_repeats(part, keys, unused)
-    return ItemFile(part, items, scores, item, {name: why_no_learner(name) or "not used" for name in unused})
+    return ItemFile(part, items, scores, item, unused)
 
 
 def _id_column(table: Table, taken: set[str | None]) -> str | None:
@@ -158,7 +152,8 @@ def _score_column(table: Table, free: Sequence[str], options: ItemsOptions, is_l
     if not is_long:
         if options.learners or not named:
             return None
-        if others := [name for name in numeric if name not in named and not _why_no_model(table, name)]:
+        others = [name for name in numeric if name not in named and not _is_an_id(table, name)]
+        if not all(map(may_be_no_learner, others)):
             raise InputError(
                 f'{table.name} can be read in two ways. If "{named[0]}" has the scores, give '
                 f"{option('score_column', named[0])}, and {option('learner_column')} if a column names the "
@@ -174,32 +169,30 @@ def _score_column(table: Table, free: Sequence[str], options: ItemsOptions, is_l
     return found
 
 
-def _why_no_model(table: Table, name: str) -> str | None:
-    if is_named_as_id(name) or fold(name) in _SAMPLE_NAMES:
-        return "an id"
-    # In a wide table, gpt_correct is a model's scores.
-    is_scores = len(words_of(name)) > 1 and words_of(name)[-1] == "correct"
-    return (None if is_scores else why_no_learner(name)) or id_reason(
-        name, table.frame[name], table.kinds[name]
-    )
+def _is_an_id(table: Table, name: str) -> bool:
+    is_counter = id_reason(name, table.frame[name], table.kinds[name]) is not None
+    return is_named_as_id(name) or fold(name) in _SAMPLE_NAMES or is_counter
 
 
 def _learner_columns(table: Table, free: Sequence[str], wanted: Sequence[str]) -> list[str]:
     if wanted:
         return list(dict.fromkeys(table.column(name, option("learners")) for name in wanted))
-    found = [name for name in free if _holds_scores(table, name) and not _why_no_model(table, name)]
+    found = [name for name in free if _holds_scores(table, name) and not _is_an_id(table, name)]
     if not found:
         raise InputError(
             f"{table.name} has no scores. Name them with {option('score_column')} or {option('learners')}."
         )
     whole = TablePart("", table, np.arange(len(table)))
     shares = [name for name in found if not (np.abs(_scores(whole, name) - 0.5) > 0.5).any()]
-    if 0 < len(shares) < len(found):
-        raise InputError(
-            f"{table.name}: the numbers in {quoted(shares)} lie from 0 to 1, and those in "
-            f"{quoted(name for name in found if name not in shares)} do not. List the models with "
+    # In a wide table, gpt_correct is a model's scores.
+    likely = [name for name in shares or found if not may_be_no_learner(re.sub("(?i)correct$", "", name))]
+    if 0 < len(likely) < len(found):
+        others = quoted(name for name in found if name not in likely)
+        question = (
+            f"By their names or their range, {others} may be no models. List the models with "
             f"{option('learners')}."
         )
+        ask_once(table, [(question, option("learners", likely))])
     return found
 
 

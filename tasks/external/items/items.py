@@ -6,76 +6,69 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bakeoff.tasks.external.cells import fingerprint, stem
+from bakeoff.tasks.external.cases import cases_of, evidence_of_cases
+from bakeoff.tasks.external.cells import fingerprint, metrics_with_directions, stem
 from bakeoff.tasks.external.items.columns import ItemFile, ItemsOptions, direction_of, read_item_file
-from bakeoff.tasks.external.parts import TableEvidence, TablePart, check_count, set_aside, whole_files
+from bakeoff.tasks.external.parts import TablePart, check_count, set_aside, whole_files
 from bakeoff.tasks.external.tools import harness
-from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.evidence import Rows, Score, scores_table
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import counted, listed, quoted
-from bakeoff.tasks.model.sample import Prediction, Sample, Target
-from bakeoff.tasks.split.schemes import scheme_of_results
+from bakeoff.tasks.load.segments import with_segments
+from bakeoff.tasks.metrics.stored import item_metric
+from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.messages import InputError, counted, option, quoted, suggest
+from bakeoff.tasks.model.rows import Prediction, Rows, Target
 from bakeoff.tasks.tables.table import Table
 
 __all__ = ["ItemsOptions", "read_items"]
 
 
-def read_items(tables: Mapping[str, Table], options: ItemsOptions) -> TableEvidence:
+def read_items(tables: Mapping[str, Table], options: ItemsOptions) -> Evidence:
     """``tables`` are by their paths. Each item's score is stored as the learner's prediction for it."""
     files = _files(tables, options)
     records = pd.concat([file.scores for file in files], ignore_index=True)
     learners = _chosen(records["learner"].unique().tolist(), options.learners, records)
     check_count(files[0].part.table, len(learners))
-    records = records[records["learner"].isin(learners)]
-    scores: list[Score] = []
-    metrics: dict[str, None] = {}
-    checks_hashes = all(map(harness.has_stable_hashes, tables.values()))
-    rows, ids, notes = {}, {}, {}
-    for label, of_dataset in records.groupby("dataset", sort=False):
-        dataset = str(label)
-        metric, higher = _metric(dataset, of_dataset, options)
-        metrics[f"{metric} ({'higher' if higher else 'lower'} is better)"] = None
-        ids[dataset], means, most_samples = _means(of_dataset, learners)
-        if checks_hashes:
-            _by_item(files, dataset, ids[dataset], "doc_hash", option("id"))
-        groups = None
-        if options.group is not None:
-            labels = _by_item(files, dataset, ids[dataset], options.group, option("group"))
-            groups = pd.factorize(labels, sort=True)[0].astype(np.int64)
-        key = fingerprint(ids[dataset].tolist(), None if groups is None else groups.tobytes())
-        blank = Score(
-            dataset=dataset,
-            learner="",
-            scheme=scheme_of_results("items").name,
-            split=0,
-            n_test=len(means),
-            metric=metric,
-            higher_is_better=higher,
-            score=None,
-            n_splits=1,
-            n_rows=len(means),
-            n_groups=None if groups is None else int(groups.max()) + 1,
-            data_key=key,
-            split_key=key[:16],
-        )
-        scores += [_scored(blank, name, means[name]) for name in learners]
-        rows[dataset] = _rows(Sample(Target(np.zeros(len(means))), groups), means)
-        averaged = f"An item has up to {most_samples:,} samples. Their mean is its score."
-        notes[dataset] = (*dict.fromkeys(note for table in tables.values() for note in table.notes),)
-        notes[dataset] += (averaged,) if most_samples > 1 else ()
-
-    def column(dataset: str, name: str, flag: str) -> pd.Series:
-        return _by_item(files, dataset, ids[dataset], name, flag)
+    by_dataset = records[records["learner"].isin(learners)].groupby("dataset", sort=False)
+    parts = [_of_dataset(str(name), part, learners, files, options) for name, part in by_dataset]
+    fits = pd.concat([part.fits for part in parts], ignore_index=True)
+    outputs = {name: of_dataset for part in parts for name, of_dataset in part.outputs.items()}
+    of_tables = tuple(dict.fromkeys(note for table in tables.values() for note in table.notes))
+    notes = {name: of_tables + of_dataset for part in parts for name, of_dataset in part.notes.items()}
 
     facts = [f"{counted(len(learners), 'model')} ({quoted(learners)})"]
-    facts[0] += f" on {counted(sum(map(len, ids.values())), 'item')}"
-    facts += [f"{len(ids)} data sets ({quoted(ids)})"] if len(ids) > 1 else []
+    facts[0] += f" on {counted(sum(len(of_dataset.rows) for of_dataset in outputs.values()), 'item')}"
+    facts += [f"{len(outputs)} data sets ({quoted(outputs)})"] if len(outputs) > 1 else []
     facts.append(f'items matched by "{files[0].id}"' if files[0].id else "one item a row")
     facts += [f'groups "{options.group}"'] if options.group else []
-    aside = {name: why for file in files for name, why in file.aside.items()}
-    reading = f"Read {'; '.join(facts)}; {listed(metrics)}.{set_aside(aside)}"
-    return TableEvidence(scores_table(scores), rows, notes=notes, reading=reading, column=column)
+    aside = {name: "not used" for file in files for name in file.unused}
+    reading = f"Read {'; '.join(facts)}; {metrics_with_directions(fits)}.{set_aside(aside)}"
+    return Evidence(fits, outputs, notes=notes, reading=reading)
+
+
+def _of_dataset(
+    dataset: str,
+    records: pd.DataFrame,
+    learners: Sequence[str],
+    files: Sequence[ItemFile],
+    options: ItemsOptions,
+) -> Evidence:
+    name, higher = _metric(dataset, records, options)
+    ids, means, most_samples = _means(records, learners)
+    if all(harness.has_stable_hashes(file.part.table) for file in files):
+        _by_item(files, dataset, ids, "doc_hash", "id")
+    groups = None
+    if options.group is not None:
+        labels = _by_item(files, dataset, ids, options.group, "group")
+        groups = pd.factorize(labels, sort=True)[0].astype(np.int64)
+    by = (_by_item(files, dataset, ids, column, "by").rename(column) for column in options.by)
+    rows = with_segments(Rows(Target(np.zeros(len(ids))), groups), by)
+    results = {learner: _result(means[learner]) for learner in learners}
+    metric = item_metric(name, higher, (found for found in results.values() if isinstance(found, Prediction)))
+    key = fingerprint(ids.tolist(), None if groups is None else groups.tobytes())
+    evidence = evidence_of_cases(
+        dataset, cases_of(pd.DataFrame({"id": ids}), "items"), rows, results, [metric], key
+    )
+    averaged = f"An item has up to {most_samples:,} samples. Their mean is its score."
+    return replace(evidence, notes={dataset: (averaged,) * (most_samples > 1)})
 
 
 def _files(tables: Mapping[str, Table], options: ItemsOptions) -> list[ItemFile]:
@@ -141,27 +134,20 @@ def _means(records: pd.DataFrame, learners: Sequence[str]) -> tuple[pd.Index, pd
     return ids, pd.DataFrame(means.T, ids, list(learners)), int(counts.max())
 
 
-def _scored(blank: Score, learner: str, means: pd.Series) -> Score:
-    if (lacking := means.index[means.isna()]).size:
-        cause = f"no score for {len(lacking):,} of {len(means):,} items: {quoted(lacking)}"
-        return replace(blank, learner=learner, status="error", error=cause)
-    return replace(blank, learner=learner, score=float(means.mean()))
+def _result(means: pd.Series) -> Prediction | str:
+    lacking = means.index[means.isna()]
+    cause = f"no score for {len(lacking):,} of {len(means):,} items: {quoted(lacking)}"
+    return cause if lacking.size else Prediction(means.to_numpy())
 
 
-def _rows(sample: Sample, means: pd.DataFrame) -> Rows:
-    return Rows(
-        sample, lambda split: np.arange(len(means)), lambda name, _: Prediction(means[name].to_numpy())
-    )
-
-
-def _by_item(files: Sequence[ItemFile], dataset: str, ids: pd.Index, name: str, flag: str) -> pd.Series:
+def _by_item(files: Sequence[ItemFile], dataset: str, ids: pd.Index, name: str, role: str) -> pd.Series:
     """A column's value for each of these items. All rows of an item must agree."""
     pairs = []
     for file in files:
         items, table = file.items[file.items["dataset"] == dataset], file.part.table
         if len(items):
-            column, rows = table.column(name, flag), items["row"].to_numpy(np.int64)
-            if flag == option("group"):
+            column, rows = table.column(name, option(role)), items["row"].to_numpy(np.int64)
+            if role == "group":
                 replace(file.part, rows=rows).filled(column, "group")
             pairs.append(
                 pd.DataFrame({"id": items["id"].to_numpy(), "value": table.frame[column].array[rows]})
@@ -170,6 +156,6 @@ def _by_item(files: Sequence[ItemFile], dataset: str, ids: pd.Index, name: str, 
     if not values.index.is_unique:
         raise InputError(
             f'On {dataset}, the item "{values.index[values.index.duplicated()][0]}" has several values of '
-            f'"{name}". Check that an id means the same item in every row and file, and check {flag}.'
+            f'"{name}". Check that an id means the same item in every row and file, and check {option(role)}.'
         )
     return values.reindex(ids).reset_index(drop=True)

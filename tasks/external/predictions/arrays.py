@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from bakeoff.tasks.external.parts import TableEvidence
 from bakeoff.tasks.external.predictions.predictions import PredictionsOptions, read_predictions
 from bakeoff.tasks.load.memory import as_array, as_column
 from bakeoff.tasks.metrics import Metric
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.evidence import Evidence
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.cells.cells import as_text
 from bakeoff.tasks.tables.table import table_from_frame
 
@@ -25,7 +25,7 @@ def predictions_from_memory(
     per_row: Mapping[str, Any] | None = None,
     own_metrics: Mapping[str, Metric] | None = None,
     others: Mapping[str, Any] | None = None,
-) -> TableEvidence:
+) -> Evidence:
     """``predictions`` holds labels, numbers or probabilities by name. Rows are matched by position."""
     if not isinstance(predictions, Mapping | pd.DataFrame) or not len(predictions.keys()):
         raise InputError('Give the predictions as a dict by name, such as {"forest": forest.predict(X)}.')

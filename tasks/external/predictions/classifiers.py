@@ -12,10 +12,8 @@ from bakeoff.tasks.external.parts import TablePart
 from bakeoff.tasks.external.predictions.labels import Classes
 from bakeoff.tasks.external.predictions.outputs import OutputColumns
 from bakeoff.tasks.metrics import METRICS, Metric
-from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
-from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.model.messages import InputError, option, quoted, suggest
+from bakeoff.tasks.model.rows import Prediction, Target
 from bakeoff.tasks.tables.cells.cells import as_text
 from bakeoff.tasks.tables.limits import MAX_CLASSES
 

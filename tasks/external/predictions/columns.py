@@ -6,22 +6,18 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.external.cells import holds_numbers, texts
-from bakeoff.tasks.external.parts import TablePart, find_column, is_named_as_id, why_no_learner
+from bakeoff.tasks.external.parts import TablePart, find_column, is_named_as_id, may_be_no_learner
 from bakeoff.tasks.external.predictions.labels import Classes
 from bakeoff.tasks.external.predictions.outputs import OutputColumns, gather, is_named_as_output
 from bakeoff.tasks.load.target import MAX_NUMBERED_CLASSES, inferred_task
-from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
-from bakeoff.tasks.model.sample import Task
+from bakeoff.tasks.model.messages import InputError, option, quoted, suggest
+from bakeoff.tasks.model.rows import Task
 from bakeoff.tasks.tables.cells.numbers import are_whole
-from bakeoff.tasks.tables.cells.text import NO_NUMBER, words_of
+from bakeoff.tasks.tables.cells.text import NO_NUMBER
 from bakeoff.tasks.tables.identifiers import id_reason
 from bakeoff.tasks.tables.table import Table
 
-MIN_GROUPS = 10
 AN_ID = "an id"
-_SPLIT_WORDS = {"fold", "split", "repeat"}
 _TESTED = {"test", "val", "valid", "validation", "holdout"}
 
 
@@ -50,7 +46,6 @@ def predictors_in(
         lone = (name for name, columns in found.items() if columns == OutputColumns(name))
         aside = {name: why for name in lone if (why := _why_no_predictor(table, truth, classes, name))}
         chosen = {name: columns for name, columns in found.items() if name not in aside}
-        _refuse_features(table, chosen)
     if not chosen:
         beside = (
             f" {quoted(aside)} did not look like one; {option('predictors')} overrides that." if aside else ""
@@ -66,14 +61,13 @@ def predictors_in(
     return chosen, aside
 
 
-def _refuse_features(table: Table, found: Mapping[str, OutputColumns]) -> None:
-    """Beside a column that is called a prediction, the other columns may be features or other models."""
-    plain = [name for name, each in found.items() if not each.by_class and not is_named_as_output(name)]
-    if plain and (named := [name for name in found if is_named_as_output(name)]):
-        raise InputError(
-            f"{table.name}: the name of {quoted(named)} says that it is a prediction, but {quoted(plain)} "
-            f"may be features. List the predictors, as in {option('predictors', named)}."
-        )
+def doubtful_predictors(found: Mapping[str, OutputColumns]) -> list[str]:
+    """Those that may be features, residuals or the like, going by their names and those of the others."""
+    plain = [name for name, columns in found.items() if not columns.by_class and not is_named_as_output(name)]
+    if plain and any(map(is_named_as_output, found)):
+        return plain
+    doubtful = [name for name in found if found[name] == OutputColumns(name) and may_be_no_learner(name)]
+    return doubtful if len(doubtful) < len(found) else []
 
 
 def chosen_predictors(
@@ -95,8 +89,8 @@ def chosen_predictors(
 def _why_no_predictor(table: Table, truth: str | None, classes: Classes, name: str) -> str | None:
     """Why a column is set aside, if it is. One that may be a predictor with misspelled labels is not."""
     kind, cells = table.kinds[name], table.frame[name]
-    if why := why_no_learner(name) or (AN_ID if is_named_as_id(name) else None):
-        return why
+    if is_named_as_id(name):
+        return AN_ID
     if holds_numbers(table, name):
         # If the truth is 1, 2, 3 and so on, a perfect predictor looks like a row counter.
         return None if truth and cells.equals(table.frame[truth]) else id_reason(name, cells, kind)
@@ -108,31 +102,6 @@ def _why_no_predictor(table: Table, truth: str | None, classes: Classes, name: s
     if kind == "date" or marks_splits or not may_be_classes or cells.isna().mean() > 0.5:
         return id_reason(name, cells, kind) or ("dates" if kind == "date" else "text")
     return None
-
-
-def repeated_ids(part: TablePart, aside: Mapping[str, str]) -> list[str]:
-    ids = (name for name in aside if is_named_as_id(name) or name.casefold() == "group")
-    cells = {name: part.texts(name) for name in ids if name in part.table.kinds}
-    return [name for name, labels in cells.items() if labels[labels != ""].duplicated().any()]
-
-
-def group_among(part: TablePart, truth: str, ids: Sequence[str]) -> str | None:
-    """The repeated id with the fewest values, of those that look like subjects and not folds or classes."""
-    table, cells, true_cells = part.table, {name: part.texts(name) for name in ids}, part.texts(truth)
-
-    def names_subjects(labels: pd.Series) -> bool:
-        numbers_the_classes = np.array_equal(labels.factorize()[0], true_cells.factorize()[0])
-        is_class_code = numbers_the_classes and (
-            table.kinds[truth] != "number" or true_cells.str.isdigit().all()
-        )
-        return labels.nunique() >= MIN_GROUPS and bool((labels != "").all()) and not is_class_code
-
-    usable = [
-        name
-        for name, labels in cells.items()
-        if names_subjects(labels) and not _SPLIT_WORDS & {*words_of(name)}
-    ]
-    return min(usable, key=lambda name: cells[name].nunique(), default=None)
 
 
 def gap_in(part: TablePart, columns: OutputColumns, true_labels: Sequence[str]) -> str | None:

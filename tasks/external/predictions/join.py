@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.external.cases import repeats_in
 from bakeoff.tasks.external.parts import TablePart, find_column
 from bakeoff.tasks.external.predictions.layout import PredictionFile
 from bakeoff.tasks.external.predictions.outputs import OutputColumns
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import InputError, option, quoted
 from bakeoff.tasks.tables.cells.cells import spelling_free
 
 
@@ -44,7 +43,7 @@ class Joined:
 def join(sources: Sequence[PredictionFile]) -> Joined:
     first, truth = sources[0], str(sources[0].truth)
     keys = [_keys(source) for source in sources]
-    if not all("id" in source.keys for source in sources):
+    if not (has_ids := all("id" in source.keys for source in sources)):
         _check_same_order(sources)
         keys = [source_keys.assign(id=np.arange(len(source_keys)).astype(str)) for source_keys in keys]
     cases = _cases(sources, keys)
@@ -81,6 +80,8 @@ def join(sources: Sequence[PredictionFile]) -> Joined:
             lacking = cases["id"][at < 0].unique()
             cause = f"no prediction for {len(lacking):,} of {cases['id'].nunique():,} ids: {quoted(lacking)}"
             missing |= dict.fromkeys(source.predictors, cause)
+    if not has_ids:
+        _refuse_copies_without_id(cases, true_part, truth)
     return Joined(cases, true_part, outputs, missing, warnings)
 
 
@@ -174,4 +175,28 @@ def _check_same_truth(
             f'The "{column}" of id {ids.iloc[at]} differs between {one.place(at)} and {other.place(at)}. '
             f"Check {option('id')}. If only one file has the true outcomes, name it with "
             f"{option('truth_file')}."
+        )
+
+
+MAX_USUAL_FOLDS = 10
+MAX_CLASSES_BY_CHANCE = 20
+
+
+def _refuse_copies_without_id(keys: pd.DataFrame, truth: TablePart, column: str) -> None:
+    """Copies of a row would count as independent rows, and make every interval too narrow."""
+    codes = pd.factorize(truth.texts(column))[0]
+    counts, sign = np.bincount(codes), None
+    copies = int(np.gcd.reduce(counts))
+    if repeats_in(keys).nunique() > 1:
+        sign = "has several repeats"
+    elif "fold" in keys and copies > 1 and not keys["fold"].is_unique:
+        lengths = (len(codes) // times for times in range(2, copies + 1) if copies % times == 0)
+        shortest = min((n for n in lengths if (codes[n:] == codes[:-n]).all()), default=0)
+        is_cyclic = shortest > 2 * len(counts)
+        if is_cyclic or len(counts) > MAX_CLASSES_BY_CHANCE or keys["fold"].nunique() > MAX_USUAL_FOLDS:
+            sign = "may list each row several times, as repeated cross-validation does"
+    if sign:
+        raise InputError(
+            f"{truth.table.name} {sign}, but no column says which rows are the same. Add a column with each "
+            f"row's number in the original data, and name it with {option('id')}."
         )

@@ -1,15 +1,15 @@
 """Match predicted labels to the true classes, and give a user's metric the labels as the user has them."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from bakeoff.tasks.external.cells import numbers_first
 from bakeoff.tasks.metrics import Metric
-from bakeoff.tasks.model.phrases import quoted
-from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.model.messages import quoted
+from bakeoff.tasks.model.rows import Prediction, Target
 from bakeoff.tasks.tables.cells.cells import spelling_free
 
 _YES = {"1", "true", "yes", "t", "y", "positive", "pos"}
@@ -73,14 +73,6 @@ class Classes:
     def is_true(self, label: str) -> bool:
         found = self.find(label)
         return found is not None and found < self.true_count
-
-
-def numbers_first(label: str) -> tuple[float, str]:
-    try:
-        number = float(label)
-    except ValueError:
-        return math.inf, label
-    return (number if math.isfinite(number) else math.inf), label
 
 
 def with_labels(metric: Metric, texts: pd.Series, values: pd.Series) -> Metric:

@@ -1,7 +1,7 @@
 """Which file has the truth, and which columns say what row, learner and fold a prediction is for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import pandas as pd
@@ -17,14 +17,17 @@ from bakeoff.tasks.external.parts import (
     is_named_as_id,
     whole_files,
 )
-from bakeoff.tasks.external.predictions.columns import AN_ID, chosen_predictors, predictors_in
+from bakeoff.tasks.external.predictions.columns import (
+    AN_ID,
+    chosen_predictors,
+    doubtful_predictors,
+    predictors_in,
+)
 from bakeoff.tasks.external.predictions.labels import Classes
 from bakeoff.tasks.external.predictions.outputs import OutputColumns
-from bakeoff.tasks.external.roles import MatchedRoles, match_roles, only_one
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
-from bakeoff.tasks.model.sample import Task
+from bakeoff.tasks.external.roles import MatchedRoles, ask_once, match_roles, only_one
+from bakeoff.tasks.model.messages import InputError, option, quoted
+from bakeoff.tasks.model.rows import Task
 from bakeoff.tasks.tables.cells.text import fold, words_of
 from bakeoff.tasks.tables.table import Table
 
@@ -42,6 +45,7 @@ class PredictionsOptions(Options):
     metric: Metrics = ()
     """The first decides."""
     group: str | None = None
+    independent_rows: bool = False
     by: Names = ()
     weight: str | None = None
     task: Annotated[Task | None, AnyCase] = None
@@ -91,6 +95,8 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Predi
     classes = Classes(sorted(set(true_cells) - {""}), [])
     sources: list[PredictionFile] = []
     aside: dict[str, str] = {}
+    doubtful: list[str] = []
+    outputs_named: list[str] = []
     for file in [first, *(file for file in files if file is not first)]:
         table = file.table
         truth = table.column(options.truth, option("truth")) if solution in (None, file) else None
@@ -113,6 +119,12 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Predi
         is_wide = len(files) == 1 and learner is None
         found, reasons = predictors_in(table, free, truth, classes, options.predictors, only_named=is_wide)
         aside |= reasons
+        if not any(find_column(table, name) for name in options.predictors) and not (
+            is_wide and options.predictors
+        ):
+            doubtful += doubtful_predictors(found)
+            found = {name: columns for name, columns in found.items() if name not in doubtful} or found
+        outputs_named += list(found)
         if is_wide and len(found) == 1 and not options.predictors:
             _refuse_stacked_learners(file, str(truth), list(reasons), next(iter(found)))
         for part in by_learner(file, roles) if learner else [file]:
@@ -124,7 +136,35 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Predi
     if solution is None:
         # The truth comes from the learner with the most rows, so that a learner cannot skip any.
         sources.sort(key=lambda source: -len(source.part.rows))
+    questions = [] if options.group or options.independent_rows else _about_groups(sources[0], aside)
+    if doubtful:
+        question = (
+            f"{quoted(dict.fromkeys(doubtful))} may be no predictions. List the predictors with "
+            f"{option('predictors')}."
+        )
+        questions.append(
+            (question, option("predictors", list(dict.fromkeys([*outputs_named, *options.predictors]))))
+        )
+    ask_once(first.table, questions)
     return PredictionLayout(sources, aside)
+
+
+def _about_groups(source: PredictionFile, aside: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Rows that share an id may not be independent, which would make the intervals too narrow."""
+    part = source.part
+    if "id" in source.keys:
+        part = replace(part, rows=part.rows[~part.texts(source.keys["id"]).duplicated()])
+    names = (
+        name for name in part.table.kinds if name in aside and (is_named_as_id(name) or fold(name) == "group")
+    )
+    cells = {name: labels[labels != ""] for name in names if len(labels := part.texts(name))}
+    repeated = [name for name in cells if 1 < cells[name].nunique() < len(cells[name])]
+    question = (
+        f"Values of {quoted(repeated)} repeat. If rows that share one belong together, as those of one "
+        f"patient do, name the column with {option('group')}. If not, give "
+        f"{option('independent_rows', True)}."
+    )
+    return [(question, option("group", name)) for name in repeated[:1]]
 
 
 def _truth_file(files: Mapping[str, TablePart], options: PredictionsOptions) -> TablePart | None:

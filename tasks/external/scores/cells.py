@@ -8,7 +8,7 @@ import pandas as pd
 from bakeoff.tasks.external.cells import texts
 from bakeoff.tasks.external.roles import role_named
 from bakeoff.tasks.external.scores.names import ROLE_NAMES, is_no_score
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.cells.cells import Cells, Spelling, read_cells
 from bakeoff.tasks.tables.cells.text import fold
 from bakeoff.tasks.tables.formats.layout import numbered

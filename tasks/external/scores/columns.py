@@ -12,7 +12,7 @@ from bakeoff.tasks.external.scores.cells import STATUSES
 from bakeoff.tasks.external.scores.names import UNNAMED_METRIC
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.external.tools.exports import SCIKIT_LEARN, Tool
-from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.model.messages import option
 from bakeoff.tasks.tables.cells.text import fold, words_of
 from bakeoff.tasks.tables.identifiers import id_reason
 from bakeoff.tasks.tables.table import Table
@@ -48,6 +48,10 @@ def columns_of(table: Table, options: ScoresOptions) -> ColumnKinds:
     free = [name for name in matched.free if name not in by_cells and table.kinds[name] != "date"]
     numbers = [name for name in free if holds_numbers(table, name) and not _is_index(table, name)]
     words = [name for name in free if not holds_numbers(table, name) and texts(table, name).nunique() > 1]
+    # A known tool writes a long table, where a learner's name comes once for each split.
+    repeated = [name for name in words if texts(table, name).nunique() <= len(table) / 2]
+    if matched.tool.name and len(repeated) == 1 and not learners:
+        roles.setdefault("learner", (repeated[0],))
     return ColumnKinds(
         replace(matched, columns=roles),
         _measures(table, roles, numbers, options.metric),

@@ -1,10 +1,10 @@
 """A table of scores in any shape, turned into one entry for each score, and a line that says so."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
-from bakeoff.tasks.external.cells import refuse_empty, texts
+from bakeoff.tasks.external.cells import metrics_with_directions, refuse_empty, texts
 from bakeoff.tasks.external.roles import ColumnsByRole, MatchedRoles, keys_in
 from bakeoff.tasks.external.scores.cells import statuses, with_header, with_plain_scores
 from bakeoff.tasks.external.scores.columns import SPLIT_ROLES, ColumnKinds, columns_of
@@ -15,11 +15,9 @@ from bakeoff.tasks.external.scores.names import (
     is_summary,
 )
 from bakeoff.tasks.external.scores.options import ScoresOptions
-from bakeoff.tasks.external.scores.shapes import shape_of
+from bakeoff.tasks.external.scores.shapes import meanings_of
 from bakeoff.tasks.external.tools.exports import NO_TOOL, Tool
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import counted, listed, quoted
+from bakeoff.tasks.model.messages import InputError, counted, listed, option, quoted
 from bakeoff.tasks.tables.cells.text import fold
 from bakeoff.tasks.tables.table import Table
 
@@ -43,13 +41,13 @@ def entries_of(table: Table, options: ScoresOptions) -> Entries:
     table = with_plain_scores(with_header(table))
     columns = columns_of(table, options)
     _refuse_items(table, columns)
-    shape, tool = shape_of(table, columns, options), columns.matched.tool
-    keys = _keys(table, replace(columns.matched, columns=shape.roles))
+    meanings, tool = meanings_of(table, columns, options), columns.matched.tool
+    keys = _keys(table, columns.matched)
     is_parent = tool.parent_rows(table) if tool.parent_rows else pd.Series(False, keys.index)
-    keys, set_aside = _held_out_rows(table, keys[~is_parent], shape.roles)
+    keys, set_aside = _held_out_rows(table, keys[~is_parent], columns.roles)
     set_aside += [counted(int(is_parent.sum()), "parent run")] if is_parent.any() else []
     parts = []
-    for name, meaning in shape.meanings.items():
+    for name, meaning in meanings.items():
         said = {role: label for role, label in meaning.items() if label != UNNAMED_METRIC or role not in keys}
         part = keys.assign(column=name, score=table.numbers(name)[keys.index], **said)
         own_status = [
@@ -59,7 +57,7 @@ def entries_of(table: Table, options: ScoresOptions) -> Entries:
     frame = _with_folds(pd.concat(parts).reset_index(names="row"))
     if tool.zeros_mean_failure:
         frame["score"] = frame["score"].mask((frame["score"] == 0).groupby(frame["row"]).transform("all"))
-    return Entries(frame, shape.roles, tuple(set_aside), tool)
+    return Entries(frame, columns.roles, tuple(set_aside), tool)
 
 
 def _refuse_items(table: Table, columns: ColumnKinds) -> None:
@@ -137,8 +135,6 @@ def reading_line(scores: pd.DataFrame, tool: str, averaged: list[str], aside: li
     learners, datasets = deciding["learner"].unique(), deciding["dataset"].unique()
     splits = deciding.groupby("dataset")["split"].nunique()
     per_dataset = counted(splits.max(), "split") if splits.max() > 1 else "one score"
-    directions = deciding.drop_duplicates("metric").set_index("metric")["higher_is_better"]
-    metrics = (f"{name} ({'higher' if higher else 'lower'} is better)" for name, higher in directions.items())
     return "".join(
         [
             f"Read {counted(len(learners), 'learner')} ({listed(learners)})",
@@ -147,7 +143,7 @@ def reading_line(scores: pd.DataFrame, tool: str, averaged: list[str], aside: li
             f" with {'up to ' if splits.nunique() > 1 else ''}{per_dataset}",
             " each" if len(datasets) > 1 else "",
             f", averaged over {listed(f'{role}s' for role in averaged)}" if averaged else "",
-            f", by {listed(metrics)}.",
+            f", by {metrics_with_directions(deciding)}.",
             f" Set aside: {'; '.join(aside)}." if aside else "",
         ]
     )

@@ -6,12 +6,10 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.external.scores.entries import Entries
-from bakeoff.tasks.external.scores.names import UNNAMED_METRIC, metric_named
+from bakeoff.tasks.external.scores.names import UNNAMED_METRIC, says_percent, usual_name
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.metrics import Metric, known_metric
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import InputError, option, quoted
 from bakeoff.tasks.tables.cells.text import fold
 from bakeoff.tasks.tables.table import Table
 
@@ -24,10 +22,6 @@ class Measured:
     """The entries with ``metric``, ``higher_is_better`` and ``decides``, and shares on [0, 1]."""
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
-
-
-def usual_name(metric: str) -> str:
-    return metric_named(metric) or metric
 
 
 def measured(table: Table, entries: Entries, options: ScoresOptions) -> Measured:
@@ -54,8 +48,13 @@ def measured(table: Table, entries: Entries, options: ScoresOptions) -> Measured
                 raise InputError(_no_direction(table, str(name), part["dataset"].nunique()))
             notes.append(f"{name} is left out, as its direction is not known.")
             continue
-        if metric and metric.is_share and part["score"].max() > 1 + _ROUNDING:
-            part = _from_percent(table, part, metric)
+        names = [
+            *part["column"].unique(),
+            *entries.frame.get("metric", pd.Series()).reindex(part.index).dropna().unique(),
+        ]
+        is_said = any(map(says_percent, [*names, options.metric or ""] if name == wanted else names))
+        if metric and metric.is_share and (is_said or part["score"].max() > 1 + _ROUNDING):
+            part = _from_percent(table, part, metric, is_said)
             notes.append(
                 f"The {name} scores are read as percent. The report and {option('margin')} use 0 to 1."
             )
@@ -136,23 +135,22 @@ def _no_direction(table: Table, name: str, datasets: int) -> str:
     )
 
 
-def _from_percent(table: Table, part: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+def _from_percent(table: Table, part: pd.DataFrame, metric: Metric, is_said: bool) -> pd.DataFrame:
+    """An accuracy above 1 can only be in percent. An error above 1 may be any loss, so the user must say."""
     scores = part["score"]
-    small = (scores > 0) & (scores <= 1)
-    if metric.higher_is_better and scores.max() <= 100:
-        # An error rate can be below 1%. An accuracy below 1 among percentages is probably a share.
-        best = [scores.groupby(part[by]).transform("max") for by in ("learner", "dataset")]
-        misfits = small & (
-            (best[0] <= 1) | (best[1] <= 1) | (small.mean() > 0.5) | (scores[scores > 1].min() > 20)
+    if not is_said and not metric.higher_is_better:
+        raise InputError(
+            f"{table.name}: {_cell(table, part[scores > 1])}, and {metric.name} runs from 0 to 1. If the "
+            f"scores are in percent, give {option('metric', f'{metric.name}_percent')}. If they are another "
+            f"loss, give {option('metric', 'loss')} and {option('score_column')}."
         )
-        if misfits.any():
-            raise InputError(
-                f"{table.name} mixes shares and percentages of {metric.name}: {_cell(table, part[misfits])}, "
-                f"but {_cell(table, part[scores > 1])}. Write them all one way. If they are scores "
-                'on different metrics, add a column "metric" that names each one.'
-            )
-    if scores.max() > 100 * (1 + _ROUNDING):
-        _refuse_out_of_range(table, part[scores > 100], metric)
+    if not is_said and (shares := scores.between(0, 1, "right")).any() and scores.max() <= 100:
+        raise InputError(
+            f"{table.name} may mix shares and percentages of {metric.name}: {_cell(table, part[shares])}, "
+            f"but {_cell(table, part[scores > 1])}. Write them all one way. If all are in percent, give "
+            f'{option("metric", f"{metric.name}_percent")}. For different metrics, add a column "metric".'
+        )
+    _refuse_out_of_range(table, part[scores > 100 * (1 + _ROUNDING)], metric)
     return part.assign(**{name: part[name] / 100 for name in ("score", "train_score") if name in part})
 
 

@@ -79,6 +79,10 @@ def metric_named(name: str) -> str | None:
     return None
 
 
+def says_percent(name: str) -> bool:
+    return "%" in name or not {"percent", "pct"}.isdisjoint(words_of(name))
+
+
 def owner_and_metric(name: str) -> tuple[str, str] | None:
     """The two parts of a name that holds a learner or a data set, and a metric.
 
@@ -115,3 +119,7 @@ def is_no_score(name: str) -> bool:
         or name.startswith(("params.", "tags."))
         or (TRAINING_WORDS & set(words) and (of_metric or owner_and_metric(name)))
     )
+
+
+def usual_name(metric: str) -> str:
+    return metric_named(metric) or metric

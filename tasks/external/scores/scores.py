@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bakeoff.tasks.external.cells import fingerprint, stem
+from bakeoff.tasks.external.cells import fingerprint, keys_of, stem
 from bakeoff.tasks.external.parts import check_count, whole_files
 from bakeoff.tasks.external.roles import match_roles
 from bakeoff.tasks.external.scores.columns import SPLIT_ROLES
@@ -18,8 +18,8 @@ from bakeoff.tasks.external.scores.entries import (
     reading_line,
     set_aside,
 )
-from bakeoff.tasks.external.scores.metrics import measured, usual_name, with_deciding_metric
-from bakeoff.tasks.external.scores.names import ROLE_NAMES
+from bakeoff.tasks.external.scores.metrics import measured, with_deciding_metric
+from bakeoff.tasks.external.scores.names import ROLE_NAMES, usual_name
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.external.scores.splits import (
     ScoreSplits,
@@ -31,12 +31,12 @@ from bakeoff.tasks.external.scores.splits import (
 )
 from bakeoff.tasks.external.scores.stored import as_scores_table, is_stored, stored_entries
 from bakeoff.tasks.external.tools.cv_results import cv_entries, is_cv_results
-from bakeoff.tasks.model.errors import InputError, suggest
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import InputError, option, quoted, suggest
 from bakeoff.tasks.tables.cells.text import fold
-from bakeoff.tasks.tables.table import Table, table_from_frame
+from bakeoff.tasks.tables.formats.grid import Grid, Hints
+from bakeoff.tasks.tables.frames import TEXT
+from bakeoff.tasks.tables.table import Table, table_from_grid
 
 __all__ = ["ScoresOptions", "read_score_files", "read_scores"]
 
@@ -185,7 +185,10 @@ def read_score_files(tables: Mapping[str, Table], options: ScoresOptions) -> Evi
     if len(tables) == 1:
         return read_scores(next(iter(tables.values())), options)
     files = whole_files(tables)
-    frames = {file.name: file.table.frame for file in files}
+    frames = {
+        file.name: pd.DataFrame({name: keys_of(file.table, name, keep_na=True) for name in file.table.kinds})
+        for file in files
+    }
     stacked = pd.concat(frames, names=["file", "position"]).reset_index()
     by_name, origins = {file.name: file for file in files}, stacked[["file", "position"]].to_numpy()
     # Where nothing else names the splits, their order in each file does.
@@ -193,9 +196,9 @@ def read_score_files(tables: Mapping[str, Table], options: ScoresOptions) -> Evi
     stacked = (
         stacked.drop(columns="position") if has_splits else stacked.rename(columns={"position": "split"})
     )
-    table = replace(
-        table_from_frame(stacked, "scores"), place=lambda row: by_name[origins[row, 0]].place(origins[row, 1])
-    )
+    cells = [column.astype(TEXT) for _, column in stacked.items()]
+    grid = Grid(list(stacked.columns), cells, lambda row: by_name[origins[row, 0]].place(origins[row, 1]))
+    table = table_from_grid("scores", grid, Hints(), keep_text=True)
     return read_scores(
         table, options.model_copy(update={"learner_column": ("file", *options.learner_column)})
     )

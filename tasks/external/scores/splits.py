@@ -12,9 +12,7 @@ from bakeoff.tasks.external.roles import ColumnsByRole
 from bakeoff.tasks.external.scores.names import is_no_score
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.external.scores.shapes import USE_ITEMS, choose_from
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import InputError, option, quoted
 from bakeoff.tasks.split.schemes import scheme_of_results
 from bakeoff.tasks.tables.table import Table
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 
 from bakeoff.tasks.external.cells import refuse_empty, texts
-from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import SCORES_SCHEMA, Status, complete_scores
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.table import Table
 
 _REQUIRED = ("dataset", "learner", "scheme", "split", "metric", "higher_is_better", "status")

@@ -12,7 +12,7 @@ from bakeoff.tasks.external.cells import texts
 from bakeoff.tasks.external.scores.entries import Entries
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.external.tools.exports import SCIKIT_LEARN
-from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.model.messages import option
 from bakeoff.tasks.privacy.parameters import public_label
 from bakeoff.tasks.tables.table import Table
 

@@ -7,9 +7,7 @@ from pathlib import Path
 
 from bakeoff.tasks.external.cells import stem, texts
 from bakeoff.tasks.external.parts import TablePart
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import InputError, option, quoted
 from bakeoff.tasks.tables.table import Table
 
 _FILE_NAME = re.compile(r"samples_(.+)_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl")

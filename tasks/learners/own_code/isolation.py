@@ -9,7 +9,7 @@ import joblib
 from bakeoff.tasks.learners.learner import Learner, Reads
 from bakeoff.tasks.learners.own_code.fresh import FreshState, LibraryState
 from bakeoff.tasks.learners.own_code.reads import Recorder
-from bakeoff.tasks.model.errors import FitError
+from bakeoff.tasks.model.messages import FitError
 
 
 class Isolation:

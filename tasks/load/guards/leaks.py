@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.model.notes import Note, option
-from bakeoff.tasks.model.phrases import quoted
-from bakeoff.tasks.model.sample import Target
+from bakeoff.tasks.model.messages import Note, option, quoted
+from bakeoff.tasks.model.rows import Target
 
 MIN_ROWS = 20
 MAX_ROWS = 2_000

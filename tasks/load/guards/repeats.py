@@ -9,8 +9,8 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.load.guards.signals import sampled_rows
-from bakeoff.tasks.model.phrases import counted, quoted
-from bakeoff.tasks.model.sample import Target
+from bakeoff.tasks.model.messages import counted, quoted
+from bakeoff.tasks.model.rows import Target
 
 FEW_VALUES = 20
 SPARSE_BLOCKS = 8

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.tasks.model.sample import Target
+from bakeoff.tasks.model.rows import Target
 
 MAX_COLUMNS = 200
 MAX_LEVELS = 20

@@ -14,8 +14,8 @@ from bakeoff.tasks.load.guards.signals import (
 )
 from bakeoff.tasks.load.guards.time_order import lie_in_own_periods
 from bakeoff.tasks.model.dataset import Stop
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.sample import Sample
+from bakeoff.tasks.model.messages import option
+from bakeoff.tasks.model.rows import Rows
 from bakeoff.tasks.tables.cells.numbers import are_whole
 from bakeoff.tasks.tables.cells.text import words_of
 from bakeoff.tasks.tables.identifiers import ID_WORDS, is_named_id
@@ -47,31 +47,31 @@ SUBJECT_WORDS = {
 
 
 def find_subjects(
-    columns: dict[str, pd.Series], features: pd.DataFrame, sample: Sample, time: str | None
+    columns: dict[str, pd.Series], features: pd.DataFrame, rows: Rows, time: str | None
 ) -> tuple[Stop | None, list[str]]:
     """A reason to stop if one of ``columns`` marks subjects, or else warnings about those that might."""
-    rows = sampled_rows(len(features), MAX_ROWS)
-    if sample.repeats is not None:
+    positions = sampled_rows(len(features), MAX_ROWS)
+    if rows.repeats is not None:
         # Identical rows are already kept on one side of each split.
-        rows = rows[~pd.Series(sample.repeats[rows]).duplicated().to_numpy()]
-    signals = target_signals(sample.target.take(rows))
+        positions = positions[~pd.Series(rows.repeats[positions]).duplicated().to_numpy()]
+    signals = target_signals(rows.target.take(positions))
     suspects = []
     for name, cells in columns.items():
-        shared, levels = _shared_values(cells.iloc[rows], len(rows) / len(features))
+        shared, levels = _shared_values(cells.iloc[positions], len(positions) / len(features))
         if not len(shared) or (share := share_between(signals[shared], levels)) < MIN_TARGET_SHARE:
             continue
         # Some rows share a measure's value, as houses do the area of their lot, but most values occur once.
-        if cells.iloc[rows].nunique() > 2 * (levels.max() + 1) and _is_measure(
-            name, cells.iloc[rows], signals
+        if cells.iloc[positions].nunique() > 2 * (levels.max() + 1) and _is_measure(
+            name, cells.iloc[positions], signals
         ):
             continue
-        if sample.times is None or not lie_in_own_periods(levels, sample.times[rows[shared]]):
+        if rows.times is None or not lie_in_own_periods(levels, rows.times[positions[shared]]):
             suspects.append((share, name, shared, levels))
     suspects.sort(key=lambda suspect: -suspect[0])
     for _, name, shared, levels in suspects[:MAX_COLUMNS_COMPARED]:
         cells, chosen = columns[name], _some_whole_levels(levels)
         compared, levels = shared[chosen], np.unique(levels[chosen], return_inverse=True)[1]
-        others = encoded(features.drop(columns=name, errors="ignore"), rows[compared])
+        others = encoded(features.drop(columns=name, errors="ignore"), positions[compared])
         # If many rows have a value of their own, the rows that share one must give stronger evidence.
         min_gain = MIN_GAIN / (cells.duplicated(keep=False) & cells.notna()).mean() ** 2
         if _are_near_copies(others, signals[compared], levels, min_gain):
@@ -80,7 +80,7 @@ def find_subjects(
         if (
             is_number
             and _is_code(signals[compared], levels)
-            and not _is_measure(name, cells.iloc[rows], signals)
+            and not _is_measure(name, cells.iloc[positions], signals)
         ):
             how = "have much the same target, although the order of its numbers means nothing"
             return _stop(name, cells, how, time), []

@@ -13,9 +13,8 @@ from bakeoff.tasks.load.guards.signals import (
     target_signals,
 )
 from bakeoff.tasks.load.time_columns import MIN_FILLED, MIN_TIMESTAMPS, Dates
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
-from bakeoff.tasks.model.sample import Target
+from bakeoff.tasks.model.messages import option, quoted
+from bakeoff.tasks.model.rows import Target
 
 MIN_SHARE = 0.1
 """Of the target's variance, the share that carries over from one period to the next."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bakeoff.tasks.metrics import known_metric
 from bakeoff.tasks.model.diagnostics import MAX_DATASETS_IN_FULL
-from bakeoff.tasks.model.report import DatasetResult, Estimate, MetricResult, Overall, Report, Segment
+from bakeoff.tasks.model.report import DatasetResult, Estimate, MetricResult, Overall, ReportData, Segment
 from bakeoff.tasks.report.plots import gains, gaps, scores, verdicts
 from bakeoff.tasks.report.plots.canvas import LINE_STYLES
 from bakeoff.tasks.report.plots.diagnostics import diagnostic_plots
@@ -23,7 +23,7 @@ MAX_DATASETS_WITH_DIFFERENCES = 24
 MAX_DATASETS_WITH_SWEEPS = 60
 
 
-def dataset_plots(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot]:
+def dataset_plots(prefix: str, result: DatasetResult, report: ReportData) -> Iterator[Plot]:
     """Every plot that applies or, with many data sets, those that the time allows."""
     if len(report.datasets) > MAX_DATASETS_IN_FULL:
         if len(report.datasets) <= MAX_DATASETS_WITH_DIFFERENCES:
@@ -46,7 +46,7 @@ def dataset_plots(prefix: str, result: DatasetResult, report: Report) -> Iterato
     yield from _why_and_where(prefix, result, report)
 
 
-def _why_and_where(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot]:
+def _why_and_where(prefix: str, result: DatasetResult, report: ReportData) -> Iterator[Plot]:
     found = result.diagnostics
     if found and found.narrowing:
         yield gaps.by_round(f"{prefix}-rounds", found.narrowing, result, report.alpha)
@@ -57,7 +57,7 @@ def _why_and_where(prefix: str, result: DatasetResult, report: Report) -> Iterat
         yield from diagnostic_plots(prefix, found)
 
 
-def _over_time(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot]:
+def _over_time(prefix: str, result: DatasetResult, report: ReportData) -> Iterator[Plot]:
     complete = {estimate.learner: estimate for estimate in result.ranked if estimate.mean is not None}
     order = result.diagnostics.leaders if result.diagnostics else list(complete)[: len(LINE_STYLES)]
     if len(order) > 1:
@@ -66,7 +66,7 @@ def _over_time(prefix: str, result: DatasetResult, report: Report) -> Iterator[P
         yield gaps.over_blocks(f"{prefix}-over-time", complete[focus], rivals, result, order)
 
 
-def _by_segment(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot]:
+def _by_segment(prefix: str, result: DatasetResult, report: ReportData) -> Iterator[Plot]:
     """The leading pair, with a plot for each column."""
     _, pairs = leading_pairs([e.learner for e in result.ranked], result.comparisons, report.baseline)
     if not pairs:
@@ -95,7 +95,7 @@ def _gap(label: str, result: MetricResult, first: str, second: str) -> Gap | Non
     return None
 
 
-def _differences(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot]:
+def _differences(prefix: str, result: DatasetResult, report: ReportData) -> Iterator[Plot]:
     focus, pairs = leading_pairs([e.learner for e in result.ranked], result.comparisons, report.baseline)
     if pairs := [pair for pair in pairs if pair.difference is not None][:MAX_LEARNERS_DRAWN]:
         # One pair keeps the sign that it has in the table.
@@ -104,7 +104,7 @@ def _differences(prefix: str, result: DatasetResult, report: Report) -> Iterator
         yield verdicts.differences(f"{prefix}-differences", gaps, result, sides, report.alpha)
 
 
-def _sweeps(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot]:
+def _sweeps(prefix: str, result: DatasetResult, report: ReportData) -> Iterator[Plot]:
     sweeps: defaultdict[str, list[Estimate]] = defaultdict(list)
     for estimate in result.estimates:
         if estimate.sweep:
@@ -114,7 +114,7 @@ def _sweeps(prefix: str, result: DatasetResult, report: Report) -> Iterator[Plot
             yield scores.sweep_curve(f"{prefix}-sweep-{number}", estimates, result, report.alpha)
 
 
-def overall_plots(report: Report) -> Iterator[Plot]:
+def overall_plots(report: ReportData) -> Iterator[Plot]:
     if report.overall is None or not report.overall.comparisons:
         return
     order = report.overall.by_mean_rank
@@ -135,7 +135,7 @@ def _wins_and_gains(overall: Overall, alpha: float) -> Iterator[Plot]:
         yield gains.gains("overall-gains", others, overall.gain_over, alpha)
 
 
-def _across_datasets(report: Report, first: str, second: str) -> Iterator[Plot]:
+def _across_datasets(report: ReportData, first: str, second: str) -> Iterator[Plot]:
     """The leading pair on every data set, with a plot for each metric."""
     by_metric: defaultdict[str, list[Gap]] = defaultdict(list)
     for result in report.datasets:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.report.blocks import Block, Bullets, Folded, Notice, Paragraph, Section, Statement
 from bakeoff.tasks.report.outline import outline
 from bakeoff.tasks.report.tables.tables import TextTable
@@ -13,7 +13,7 @@ ROWS_A_PAGE = 36
 _PACKAGES = r"% Needs \usepackage{booktabs,graphicx}. Names in other scripts need XeLaTeX or LuaLaTeX."
 
 
-def latex(report: Report) -> str:
+def latex(report: ReportData) -> str:
     return "\n\n".join([_PACKAGES, *_rendered(outline(report, "document"), report.name)]) + "\n"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.report.blocks import Block, Bullets, Folded, Notice, Paragraph, Section, Statement
 from bakeoff.tasks.report.outline import outline
 from bakeoff.tasks.report.tables.tables import TextTable
@@ -12,7 +12,7 @@ from bakeoff.tasks.report.text.notices import at_most
 MAX_BULLETS = 20
 
 
-def markdown(report: Report) -> str:
+def markdown(report: ReportData) -> str:
     return "\n\n".join([f"# {markdown_text(report.name)}", *_rendered(outline(report, "document"))]) + "\n"
 
 

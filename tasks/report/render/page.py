@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import jinja2
 from markupsafe import Markup
 
-from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.report.blocks import plots_in
 from bakeoff.tasks.report.outline import outline
 from bakeoff.tasks.report.plots.canvas import own_style
@@ -34,7 +34,7 @@ class Page:
     plots: tuple[Plot, ...]
 
 
-def report_page(report: Report) -> Page:
+def report_page(report: ReportData) -> Page:
     with own_style():
         blocks = outline(report, "page")
     html = TEMPLATES.get_template("report.html").render(report=report, blocks=blocks)

@@ -1,7 +1,7 @@
 """A report's plots as files, for a paper or a slide."""
 
-from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.model.messages import InputError, suggest
+from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.privacy.sharing import without_paths
 from bakeoff.tasks.report.plots.canvas import exported
 from bakeoff.tasks.report.render.page import report_page
@@ -9,7 +9,7 @@ from bakeoff.tasks.report.render.page import report_page
 PLOT_FORMATS = ("pdf", "png", "svg")
 
 
-def plot_files(report: Report, format: str) -> dict[str, bytes]:
+def plot_files(report: ReportData, format: str) -> dict[str, bytes]:
     """Each plot of the page, with its title and caption, by its file name."""
     kind = format.lower().removeprefix(".")
     if kind not in PLOT_FORMATS:

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterator
 
-from bakeoff.tasks.model.report import Comparison, Interval, Report
+from bakeoff.tasks.model.report import Comparison, Interval, ReportData
 from bakeoff.tasks.report.text.escape import spreadsheet_text
 from bakeoff.tasks.report.text.wording import Compared
 
@@ -17,7 +17,7 @@ COLUMNS = (
 CsvRow = dict[str, object]
 
 
-def spreadsheet(report: Report) -> str:
+def spreadsheet(report: ReportData) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, COLUMNS, lineterminator="\n", quoting=csv.QUOTE_MINIMAL)
     writer.writeheader()
@@ -26,7 +26,7 @@ def spreadsheet(report: Report) -> str:
     return text.getvalue()
 
 
-def _rows(report: Report) -> Iterator[CsvRow]:
+def _rows(report: ReportData) -> Iterator[CsvRow]:
     for dataset in report.datasets:
         for result in (dataset, *dataset.other_metrics):
             place = {"dataset": dataset.name, "metric": result.metric}

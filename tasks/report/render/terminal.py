@@ -11,7 +11,7 @@ from rich.console import Console, ConsoleOptions, Group, JustifyMethod, Renderab
 from rich.table import Table
 from rich.text import Text
 
-from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.report.blocks import Block, Bullets, Notice, Paragraph, Statement
 from bakeoff.tasks.report.outline import outline
 from bakeoff.tasks.report.tables import tables
@@ -23,22 +23,22 @@ MAX_LINES_OF_A_KIND = 6
 MAX_TABLE_WIDTH = 240
 MIN_NAME_WIDTH = 12
 
-_FILES = {"html": "Report", "json": "JSON", "scores": "Scores"}
+_FILES = {"html": "ReportData", "json": "JSON", "scores": "Scores"}
 _STATEMENT_STYLES = {"passed": "bold green", "failure": "bold red"}
 _LABEL_STYLES = {"failure": "bold red", "caution": "yellow", "note": "dim"}
 
 
-def render_terminal(report: Report) -> RenderableType:
+def render_terminal(report: ReportData) -> RenderableType:
     """All but the warnings of ``render_warnings``. Print it with ``soft_wrap=True``."""
     return spaced(_paragraphs(report))
 
 
-def render_warnings(report: Report) -> RenderableType:
+def render_warnings(report: ReportData) -> RenderableType:
     """The warnings that the summary does not show beside a verdict. With none, it prints nothing."""
     return Group(*(Prose(line(text, "warning: ", "yellow")) for text in notices.other_warnings(report)))
 
 
-def summary_text(report: Report) -> str:
+def summary_text(report: ReportData) -> str:
     """The summary and the warnings, as plain text."""
     text = io.StringIO()
     console = Console(file=text, color_system=None, force_jupyter=False)
@@ -92,7 +92,7 @@ class RichTable:
         )
 
 
-def _paragraphs(report: Report) -> Iterator[list[RenderableType]]:
+def _paragraphs(report: ReportData) -> Iterator[list[RenderableType]]:
     for block in outline(report, "terminal"):
         yield list(_rendered(block))
     yield [line(report.files[key], f"{name}: ", "dim") for key, name in _FILES.items() if key in report.files]

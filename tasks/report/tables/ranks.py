@@ -2,7 +2,7 @@
 
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.digits import ABSENT
-from bakeoff.tasks.model.phrases import counted
+from bakeoff.tasks.model.messages import counted
 from bakeoff.tasks.model.report import Interval, Overall, OverallComparison, Verdict
 from bakeoff.tasks.report.tables.tables import (
     TextColumn,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.digits import ABSENT
-from bakeoff.tasks.model.report import Comparison, DatasetResult, Estimate, MetricResult, Report
+from bakeoff.tasks.model.report import Comparison, DatasetResult, Estimate, MetricResult, ReportData
 from bakeoff.tasks.report.tables.tables import TextColumn, TextTable, filled_table
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.report.text.answers import choice_on
@@ -15,7 +15,7 @@ MIN_FIGURES_IN_A_PAPER = 3
 MAX_NAME_IN_A_HEADING = 18
 
 
-def by_metric(result: DatasetResult, report: Report, narrow: bool = False) -> TextTable:
+def by_metric(result: DatasetResult, report: ReportData, narrow: bool = False) -> TextTable:
     """A row for each learner and a column for each metric.
 
     The ``narrow`` one is for the terminal. That has no table of verdicts, so each gap gets its interval here.
@@ -66,7 +66,9 @@ def _marked_scores(result: MetricResult, names: Sequence[str]) -> TextColumn:
     return TextColumn(result.metric, [cells.get(name, ABSENT) for name in names], bold=bold)
 
 
-def _gaps(result: DatasetResult, names: Sequence[str], report: Report, narrow: bool) -> Iterator[TextColumn]:
+def _gaps(
+    result: DatasetResult, names: Sequence[str], report: ReportData, narrow: bool
+) -> Iterator[TextColumn]:
     """Each learner's score minus that of the baseline, or else of the choice."""
     means, choice = {e.learner: e.mean for e in result.estimates}, choice_on(result)
     reference = report.baseline if report.baseline in means else choice.learner if choice else None
@@ -100,7 +102,7 @@ def _gap_cells(pair: Comparison, learner: str, base: float | None) -> tuple[str,
     )
 
 
-def by_dataset(report: Report, for_paper: bool = False) -> TextTable:
+def by_dataset(report: ReportData, for_paper: bool = False) -> TextTable:
     """A row for each data set and a column for each learner. A paper also gets spreads and mean ranks."""
     results = report.datasets
     names = [result.name for result in results]

@@ -1,7 +1,7 @@
 """The verdicts within segments, as blocks."""
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.phrases import counted, listed
+from bakeoff.tasks.model.messages import counted, listed
 from bakeoff.tasks.model.report import Comparison, DatasetResult, Segment
 from bakeoff.tasks.report.tables.score_tables import score_cell
 from bakeoff.tasks.report.tables.tables import TextColumn, TextTable, filled_table

@@ -11,7 +11,7 @@ from bakeoff.tasks.model.report import (
     DatasetResult,
     Figures,
     MetricResult,
-    Report,
+    ReportData,
 )
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.report.text.answers import pairs_worth_settling
@@ -197,7 +197,7 @@ def advice(result: DatasetResult, baseline: str | None) -> TextTable:
     return filled_table("What would settle the inconclusive pairs", columns if len(found) > 1 else [], note)
 
 
-def gate(report: Report) -> TextTable:
+def gate(report: ReportData) -> TextTable:
     checks = report.gate.checks if report.gate else ()
     places = [digits.places_for([check.interval], [check.difference]) for check in checks]
     columns = [
@@ -213,7 +213,7 @@ def gate(report: Report) -> TextTable:
     return filled_table("The gate's checks", columns, note if len(checks) > 1 else "")
 
 
-def against_run(report: Report) -> TextTable:
+def against_run(report: ReportData) -> TextTable:
     found = [(earlier, pair) for earlier in report.against_run for pair in earlier.comparisons]
     pairs = [pair for _, pair in found]
     verdicts = [wording.verdict_label(p.verdict, "this run", "the earlier run", p.negligible) for p in pairs]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.phrases import counted, listed
+from bakeoff.tasks.model.messages import counted, listed
 from bakeoff.tasks.model.report import (
     Choice,
     Comparison,
@@ -12,7 +12,7 @@ from bakeoff.tasks.model.report import (
     Estimate,
     MetricResult,
     Overall,
-    Report,
+    ReportData,
 )
 from bakeoff.tasks.report.text import recommendation, remarks, wording
 from bakeoff.tasks.report.text.recommendation import AnyPair, Rivals
@@ -40,19 +40,19 @@ class Answer:
     """None for the answer across data sets."""
 
 
-def answers(report: Report) -> list[Answer]:
+def answers(report: ReportData) -> list[Answer]:
     """Each data set's answer if there are few, and the answer across them."""
     told = [dataset_answer(result, report) for result in datasets_in_answer(report)]
     first, *others = [*told, _overall_answer(report.overall, report)] if report.overall else told
     return [replace(first, cautions=(*give_aways(report), *first.cautions)), *others]
 
 
-def give_aways(report: Report) -> list[str]:
+def give_aways(report: ReportData) -> list[str]:
     """The warnings about columns that leak the target. Any verdict may rest on such a column."""
     return [warning for warning in report.warnings if report.warning_kinds.get(warning) == "give_away"]
 
 
-def datasets_in_answer(report: Report) -> tuple[DatasetResult, ...]:
+def datasets_in_answer(report: ReportData) -> tuple[DatasetResult, ...]:
     if report.overall is None:
         return report.datasets
     return (
@@ -60,7 +60,7 @@ def datasets_in_answer(report: Report) -> tuple[DatasetResult, ...]:
     )
 
 
-def judged_datasets(report: Report) -> tuple[DatasetResult, ...]:
+def judged_datasets(report: ReportData) -> tuple[DatasetResult, ...]:
     """The data sets that have verdicts. With one score for each learner, one only counts in the ranks."""
     return tuple(r for r in report.datasets if scheme_of(r.design).allows_tests or report.overall is None)
 
@@ -90,7 +90,7 @@ def pairs_worth_settling(result: DatasetResult, baseline: str | None) -> list[Co
     return sorted(pairs, key=lambda pair: sorted(map(order.index, (pair.a, pair.b))))
 
 
-def dataset_answer(result: DatasetResult, report: Report) -> Answer:
+def dataset_answer(result: DatasetResult, report: ReportData) -> Answer:
     if (choice := choice_on(result)) is None:
         finding = _without_choice(result, report.alpha)
         answer = Answer(finding, brief=str(finding))
@@ -115,7 +115,7 @@ def dataset_answer(result: DatasetResult, report: Report) -> Answer:
     )
 
 
-def _overall_answer(overall: Overall, report: Report) -> Answer:
+def _overall_answer(overall: Overall, report: ReportData) -> Answer:
     where = f"across the {overall.datasets} data sets"
     if overall.choice is None:
         finding = Finding(f"There is no verdict {where}.", "Too many fits failed.")

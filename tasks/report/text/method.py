@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.phrases import counted, listed
-from bakeoff.tasks.model.report import Comparison, DatasetResult, Design, Report
+from bakeoff.tasks.model.messages import counted, listed
+from bakeoff.tasks.model.report import Comparison, DatasetResult, Design, ReportData
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.split.schemes import scheme_of
 
@@ -23,11 +23,11 @@ _OTHER_TESTS = {
 }
 
 
-def method_paragraph(report: Report) -> str:
+def method_paragraph(report: ReportData) -> str:
     return " ".join([*_designs(report), *_pairs(report), *_across(report), *_software(report)])
 
 
-def notes_on_tests(report: Report) -> str:
+def notes_on_tests(report: ReportData) -> str:
     """Where a test that does not decide may seem to disagree with the verdicts."""
     pairs = [pair for result in report.datasets for pair in result.comparisons]
     return " ".join([*_textbook(pairs, report.alpha), *_sign_limit(pairs, report.alpha)])
@@ -56,7 +56,7 @@ def _textbook(pairs: Sequence[Comparison], alpha: float) -> Iterator[str]:
     )
 
 
-def _designs(report: Report) -> Iterator[str]:
+def _designs(report: ReportData) -> Iterator[str]:
     results = report.datasets
     learners = list(dict.fromkeys(estimate.learner for result in results for estimate in result.estimates))
     metrics = listed(list(dict.fromkeys(result.metric for result in results)))
@@ -100,7 +100,7 @@ def _design(design: Design, sizes: bool) -> str:
     return text
 
 
-def _pairs(report: Report) -> Iterator[str]:
+def _pairs(report: ReportData) -> Iterator[str]:
     pairs = [(pair, result) for result in report.datasets for pair in result.comparisons]
     tests = dict.fromkeys(_test(pair.method, result) for pair, result in pairs if pair.method in pair.tests)
     if not tests:
@@ -137,7 +137,7 @@ def _test(method: str, result: DatasetResult) -> str:
     return _OTHER_TESTS.get(method, f"the {wording.name_of_test(method)}")
 
 
-def _own_intervals(report: Report) -> str:
+def _own_intervals(report: ReportData) -> str:
     estimates = [estimate for result in report.datasets for estimate in result.estimates]
     wilson = all(e.interval == e.intervals.get("wilson") for e in estimates)
     return f"Scores come with {wording.level(report.alpha)}s{' (Wilson)' if wilson else ''}."
@@ -149,7 +149,7 @@ def _margin(results: Sequence[DatasetResult]) -> str:
     return f"a margin of {low}" if low == high else f"the data set's margin ({low} to {high})"
 
 
-def _across(report: Report) -> Iterator[str]:
+def _across(report: ReportData) -> Iterator[str]:
     if report.overall is None:
         return
     pairs = report.overall.comparisons
@@ -161,7 +161,7 @@ def _across(report: Report) -> Iterator[str]:
     )
 
 
-def _software(report: Report) -> Iterator[str]:
+def _software(report: ReportData) -> Iterator[str]:
     provenance = report.provenance
     version = f" {provenance.versions['bakeoff']}" if "bakeoff" in provenance.versions else ""
     seed = "" if provenance.seed is None else f", with seed {provenance.seed}"

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.phrases import counted, listed
-from bakeoff.tasks.model.report import DatasetResult, Report
+from bakeoff.tasks.model.messages import counted, listed
+from bakeoff.tasks.model.report import DatasetResult, ReportData
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.report.text.answers import datasets_in_answer
 from bakeoff.tasks.report.text.wording import Finding
@@ -13,7 +13,7 @@ from bakeoff.tasks.report.text.wording import Finding
 _ENDINGS = {"error": "failed", "timeout": "timed out", "crash": "crashed", "skipped": "skipped"}
 
 
-def failures(report: Report) -> list[str]:
+def failures(report: ReportData) -> list[str]:
     """Each learner's cause once, with its count over all data sets."""
     counts: defaultdict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     for result in report.datasets:
@@ -31,22 +31,22 @@ def _where(datasets: Sequence[str]) -> str:
     return listed(datasets) if len(datasets) <= 3 else f"{len(datasets)} data sets"
 
 
-def other_warnings(report: Report) -> list[str]:
+def other_warnings(report: ReportData) -> list[str]:
     """The warnings that do not stand beside a verdict."""
     placed = {*report.warning_kinds, *(caution for result in report.datasets for caution in result.cautions)}
     return [warning for warning in dict.fromkeys(report.warnings) if warning not in placed]
 
 
-def untold_cautions(report: Report) -> list[str]:
+def untold_cautions(report: ReportData) -> list[str]:
     """The cautions of data sets that are too many to get an answer each."""
     return [] if datasets_in_answer(report) else _gathered(report, lambda result: result.cautions)
 
 
-def decisions(report: Report) -> list[str]:
+def decisions(report: ReportData) -> list[str]:
     return _gathered(report, lambda result: result.notes)
 
 
-def _gathered(report: Report, texts_of: Callable[[DatasetResult], Iterable[str]]) -> list[str]:
+def _gathered(report: ReportData, texts_of: Callable[[DatasetResult], Iterable[str]]) -> list[str]:
     """Each text once, with the data sets that it is about."""
     datasets: defaultdict[str, list[str]] = defaultdict(list)
     for result in report.datasets:
@@ -60,20 +60,20 @@ def _gathered(report: Report, texts_of: Callable[[DatasetResult], Iterable[str]]
     ]
 
 
-def gate_finding(report: Report) -> Finding | None:
+def gate_finding(report: ReportData) -> Finding | None:
     if report.gate is None:
         return None
     outcome = "passed" if report.gate.passed else "failed" if report.gate.failures else "did not pass"
     return Finding(f"The gate {outcome}:", f"{report.gate.reason.rstrip('.')}.")
 
 
-def gate_failures(report: Report) -> list[str]:
+def gate_failures(report: ReportData) -> list[str]:
     if report.gate is None:
         return []
     return [check.reason for check in report.gate.failures if check.reason not in report.gate.reason]
 
 
-def against_run(report: Report) -> list[str]:
+def against_run(report: ReportData) -> list[str]:
     """How each learner fares against its earlier self, a line for each data set."""
     words = {
         "a_better": "better now",
@@ -98,7 +98,7 @@ def against_run(report: Report) -> list[str]:
     return lines
 
 
-def fits_line(report: Report) -> str:
+def fits_line(report: ReportData) -> str:
     fits = report.fits
     if not (fits.computed or fits.reused):
         return ""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Generic, TypeVar
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.phrases import listed
+from bakeoff.tasks.model.messages import listed
 from bakeoff.tasks.model.report import (
     Choice,
     Comparison,
@@ -13,7 +13,7 @@ from bakeoff.tasks.model.report import (
     MetricResult,
     Overall,
     OverallComparison,
-    Report,
+    ReportData,
     Verdict,
 )
 from bakeoff.tasks.report.text import wording
@@ -58,7 +58,7 @@ def in_brief(rivals: Rivals[Comparison]) -> str:
     return "; ".join(clauses) + "."
 
 
-def on_dataset(rivals: Rivals[Comparison], result: DatasetResult, report: Report) -> Finding:
+def on_dataset(rivals: Rivals[Comparison], result: DatasetResult, report: ReportData) -> Finding:
     chosen, means = rivals.choice.learner, result.means
     estimate = next(estimate for estimate in result.estimates if estimate.learner == chosen)
     score = digits.number(means[chosen], digits.own_places(estimate, digits.score_places(result.estimates)))
@@ -134,9 +134,10 @@ def _most_lost(rivals: Rivals[Comparison], result: DatasetResult, alpha: float) 
     (most, places), score = digits.rounded_up(choice.most_lost), result.means[choice.learner]
     # Rounding up must not take the bound past the whole score.
     size = digits.with_percent(min(most, score) if choice.most_lost <= score else most, places, score)
-    bound = f"it is no more than {size}" if len(rivals.open) == 1 else f"none is more than {size}"
+    bound = f"none beats {choice.learner} by more than {size} in {result.metric}"
+    bound = f"it is no more than {size} better" if len(rivals.open) == 1 else bound
     slight = f". {_too_little(result)}" if is_safe(choice, result) else ""
-    return f"{could}, but at {digits.percent(1 - alpha)} confidence {bound} better{slight}."
+    return f"{could}, but at {digits.percent(1 - alpha)} confidence {bound}{slight}."
 
 
 def _lead_over(rival: str, rivals: Rivals[Comparison], result: DatasetResult) -> str:

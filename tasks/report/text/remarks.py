@@ -3,8 +3,8 @@
 from collections import Counter
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.phrases import counted, listed
-from bakeoff.tasks.model.report import Advice, Comparison, DatasetResult, Estimate, Report
+from bakeoff.tasks.model.messages import counted, listed
+from bakeoff.tasks.model.report import Advice, Comparison, DatasetResult, Estimate, ReportData
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.split.schemes import scheme_of
 
@@ -15,7 +15,7 @@ def on_dataset(result: DatasetResult, alpha: float) -> tuple[str, ...]:
     return tuple(filter(None, [_scope(result), _signs(result, alpha), *map(_tuning, result.estimates)]))
 
 
-def on_all_datasets(report: Report) -> tuple[str, ...]:
+def on_all_datasets(report: ReportData) -> tuple[str, ...]:
     return tuple(filter(None, [_shared_scope(report), _tally(report)]))
 
 
@@ -75,7 +75,7 @@ def _scope(result: DatasetResult) -> str:
     return f"Each model was trained on {size} rows, over {splits}."
 
 
-def _shared_scope(report: Report) -> str:
+def _shared_scope(report: ReportData) -> str:
     shares = [1 - share for result in report.datasets if (share := result.design.test_share)]
     if len(shares) < len(report.datasets):
         return ""
@@ -116,7 +116,7 @@ def _tuning(estimate: Estimate) -> str:
     return f"Tuning {estimate.learner} chose {'; '.join(told)}."
 
 
-def _tally(report: Report) -> str:
+def _tally(report: ReportData) -> str:
     verdicts = Counter(
         "with a winner" if wording.has_winner(pair.verdict) else pair.verdict
         for result in report.datasets

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.phrases import counted, listed
+from bakeoff.tasks.model.messages import counted, listed
 from bakeoff.tasks.model.report import (
     Comparison,
     DatasetResult,

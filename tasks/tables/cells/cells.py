@@ -13,13 +13,14 @@ import pyarrow as pa
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.model.dataset import Kind
-from bakeoff.tasks.model.notes import option
+from bakeoff.tasks.model.messages import option
 from bakeoff.tasks.tables.cells import dates, numbers, text
 from bakeoff.tasks.tables.frames import TEXT
 
 SAMPLED_RUNS, SAMPLED_RUN = 5, 60
 MAX_CATEGORIES = 100
 DATE_WORDS = ("date", "datetime", "timestamp", "when")
+DURATION, DAY_NUMBERS = "duration", "day numbers"
 MIN_MEASURES = 10
 """With no more distinct numbers than this, a few words among them are levels, as in 0, 1, 2, 3+."""
 
@@ -38,6 +39,8 @@ class Cells:
     """What was decided about the column, to follow its name."""
     with_na: pd.Series | None = None
     """The cells as text, where ``values`` took a word such as ``NA`` for a missing value."""
+    format: str | None = None
+    """How text was read: by a decimal mark, by a date's pattern, as a ``DURATION`` or as ``DAY_NUMBERS``."""
 
 
 @dataclass(frozen=True)
@@ -161,7 +164,7 @@ def from_text(cells: pd.Series, spelling: Spelling) -> Cells:
     shown = numbers.decimal_mark(sample)
     mark = column_mark(shown, sample, spelling)
     if mark and (plain := numbers.plain_numbers(cells, mark)) is not None:
-        return _numbers(plain, cells)
+        return replace(_numbers(plain, cells), format=mark)
     cells = text.tidied(cells)
     filled = [text.tidy(cell) for cell in sample if cell.casefold() not in text.NO_NUMBER]
     if _mostly_are(dates.is_date, filled):
@@ -214,7 +217,9 @@ def _written_numbers(cells: pd.Series, mark: str) -> Cells | None:
             return replace(_words(cells), doubt=doubt)
         values = numbers.written_numbers(filled, mark)
     misfits = np.flatnonzero(np.isnan(values) & filled.notna())
-    found = replace(_numbers(values, filled), with_na=cells if filled.count() < cells.count() else None)
+    found = replace(
+        _numbers(values, filled), format=mark, with_na=cells if filled.count() < cells.count() else None
+    )
     if not len(misfits):
         return found
     odd = filled.iloc[misfits].unique()
@@ -238,7 +243,7 @@ def _durations(cells: pd.Series) -> Cells | None:
     if np.isnan(values).sum() > filled.isna().sum():
         return None
     remark = "holds times or durations: read as numbers, so that 1:30 is 90 and 1:00:00 is 3600"
-    return Cells(numbers.narrowed(values), "number", filled, remark=remark)
+    return Cells(numbers.narrowed(values), "number", filled, remark=remark, format=DURATION)
 
 
 def _dates(cells: pd.Series, readings: dict[str, pd.Series]) -> Cells | None:
@@ -254,7 +259,7 @@ def _dates(cells: pd.Series, readings: dict[str, pd.Series]) -> Cells | None:
     misfits = np.flatnonzero(values.isna() & filled.notna())
     if len(misfits) > filled.count() * 0.1:
         return None
-    return Cells(values, "date", filled if len(misfits) else None, misfits)
+    return Cells(values, "date", filled if len(misfits) else None, misfits, format=next(iter(readings)))
 
 
 def _serial_dates(name: str, cells: Cells) -> Cells:
@@ -265,7 +270,9 @@ def _serial_dates(name: str, cells: Cells) -> Cells:
     if cells.kind != "number" or not is_named or is_running_total or not dates.are_day_numbers(cells.values):
         return cells
     remark = f"holds a spreadsheet's day numbers: read as dates. To keep the numbers, pass {option('number')}"
-    return replace(cells, values=dates.from_day_numbers(cells.values), kind="date", remark=remark)
+    return replace(
+        cells, values=dates.from_day_numbers(cells.values), kind="date", remark=remark, format=DAY_NUMBERS
+    )
 
 
 def _words(cells: pd.Series, declared: bool = False) -> Cells:

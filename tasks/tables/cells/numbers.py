@@ -10,8 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import option, quoted
 
 EITHER = "either"
 DURATION = re.compile(r"\d{1,4}(?::[0-5]\d){1,2}(?:[.,]\d+)?", re.ASCII)

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.phrases import counted
+from bakeoff.tasks.model.messages import InputError, counted
 from bakeoff.tasks.tables.cells.dates import dates_in_format
 from bakeoff.tasks.tables.cells.text import tidy
 from bakeoff.tasks.tables.formats.grid import Grid, Hints

@@ -11,8 +11,7 @@ from urllib.parse import unquote
 import pandas as pd
 import pyarrow as pa
 
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.phrases import counted, quoted
+from bakeoff.tasks.model.messages import InputError, counted, quoted
 from bakeoff.tasks.tables.formats.grid import Grid, Hints
 from bakeoff.tasks.tables.frames import TEXT
 from bakeoff.tasks.tables.limits import check_bytes, check_shape

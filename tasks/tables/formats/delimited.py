@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.cells.text import tidy
 from bakeoff.tasks.tables.formats.grid import Grid, Hints
 from bakeoff.tasks.tables.formats.layout import HEAD_ROWS, find_layout, numbered

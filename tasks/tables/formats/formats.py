@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bakeoff.tasks.model.errors import InputError, suggest
+from bakeoff.tasks.model.messages import InputError, suggest
 from bakeoff.tasks.tables.formats.arff import read_arff
 from bakeoff.tasks.tables.formats.columnar import read_feather, read_parquet, read_parquet_folder
 from bakeoff.tasks.tables.formats.delimited import read_delimited

@@ -9,7 +9,7 @@ from typing import Any
 import jsonlines
 import pandas as pd
 
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.cells.cells import as_text
 from bakeoff.tasks.tables.cells.text import tidy
 from bakeoff.tasks.tables.formats.grid import Grid, Hints

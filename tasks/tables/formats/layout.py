@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_high
 
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import counted
+from bakeoff.tasks.model.messages import counted, option
 from bakeoff.tasks.tables.cells import text
 from bakeoff.tasks.tables.cells.dates import is_date
 from bakeoff.tasks.tables.cells.numbers import marks_of

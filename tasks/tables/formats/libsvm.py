@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.formats.grid import Grid, Hints
 from bakeoff.tasks.tables.limits import check_shape
 from bakeoff.tasks.tables.source import Source, decoded

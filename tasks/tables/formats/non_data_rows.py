@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.model.phrases import counted
+from bakeoff.tasks.model.messages import counted
 from bakeoff.tasks.tables.cells import text
 from bakeoff.tasks.tables.cells.numbers import marks_of, written_numbers
 from bakeoff.tasks.tables.formats.grid import Grid

@@ -11,8 +11,7 @@ import pyarrow.csv
 from pyarrow.csv import InvalidRow
 
 from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.phrases import counted
+from bakeoff.tasks.model.messages import InputError, counted
 from bakeoff.tasks.tables.cells.text import PADDING
 from bakeoff.tasks.tables.limits import MAX_ROW_BYTES, check_shape
 

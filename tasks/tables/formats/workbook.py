@@ -7,9 +7,7 @@ from typing import Any
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.notes import option
-from bakeoff.tasks.model.phrases import quoted
+from bakeoff.tasks.model.messages import InputError, option, quoted, suggest
 from bakeoff.tasks.tables.cells.cells import as_text
 from bakeoff.tasks.tables.cells.text import tidy
 from bakeoff.tasks.tables.formats.grid import Grid, Hints

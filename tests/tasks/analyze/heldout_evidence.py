@@ -4,8 +4,8 @@ import numpy as np
 
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.metrics import METRICS
-from bakeoff.tasks.model.evidence import Evidence, Rows, Score, scores_table
-from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.evidence import Evidence, Outputs, Score, scores_table
+from bakeoff.tasks.model.rows import Prediction, Rows, Target
 from bakeoff.tasks.statistics import analyze
 
 
@@ -40,13 +40,13 @@ def holdout(metric, target, predictions, groups=None, repeats=None):
         )
         for name, prediction in predictions.items()
     ]
-    rows = Rows(
-        Sample(target, groups, repeats),
+    outputs = Outputs(
+        Rows(target, groups, repeats),
         lambda split: np.arange(len(target)),
         lambda name, split: predictions[name],
     )
     return Evidence(
-        scores_table(scores), {"data": rows}, {} if metric.name in METRICS else {metric.name: metric}
+        scores_table(scores), {"data": outputs}, {} if metric.name in METRICS else {metric.name: metric}
     )
 
 

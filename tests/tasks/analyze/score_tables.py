@@ -5,7 +5,7 @@ import numpy as np
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.metrics import METRICS
-from bakeoff.tasks.model.evidence import Evidence, Rows, Score, scores_table
+from bakeoff.tasks.model.evidence import Evidence, Outputs, Score, scores_table
 from bakeoff.tasks.split.draw import draw_splits
 from bakeoff.tasks.statistics import analyze
 
@@ -36,9 +36,9 @@ def from_scores(by_learner, **columns):
     return Evidence(scores_table(score_rows(by_learner, **columns)))
 
 
-def from_learners(sample, learners, metric="error", **resampling):
+def from_learners(rows, learners, metric="error", **resampling):
     """``learners`` holds, by name, a function from a split to the prediction for its test rows."""
-    splits = draw_splits(sample, Resampling(**resampling), METRICS[metric])
+    splits = draw_splits(rows, Resampling(**resampling), METRICS[metric])
     scores = [
         Score(
             dataset="data",
@@ -51,17 +51,19 @@ def from_learners(sample, learners, metric="error", **resampling):
             n_test=len(split.test),
             metric=metric,
             higher_is_better=METRICS[metric].higher_is_better,
-            score=METRICS[metric].score(sample.target.take(split.test), learner(split)),
+            score=METRICS[metric].score(rows.target.take(split.test), learner(split)),
             n_splits=len(splits),
-            n_rows=len(sample.target),
-            n_groups=None if sample.groups is None else len(np.unique(sample.groups)),
-            n_rarest=int(sample.target.class_counts().min()) if sample.target.classes else None,
+            n_rows=len(rows.target),
+            n_groups=None if rows.groups is None else len(np.unique(rows.groups)),
+            n_rarest=int(rows.target.class_counts().min()) if rows.target.classes else None,
         )
         for name, learner in learners.items()
         for index, split in enumerate(splits)
     ]
-    rows = Rows(sample, lambda index: splits[index].test, lambda name, index: learners[name](splits[index]))
-    return Evidence(scores_table(scores), {"data": rows})
+    outputs = Outputs(
+        rows, lambda index: splits[index].test, lambda name, index: learners[name](splits[index])
+    )
+    return Evidence(scores_table(scores), {"data": outputs})
 
 
 def report_of(evidence, **options):

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.rows import Prediction, Rows, Target
 from tests.tasks.analyze.score_tables import from_learners, from_scores, pair_of
 
 
@@ -51,8 +51,8 @@ def test_after_few_rounds_more_splits_are_not_called_useless_where_they_give_a_w
             name: lambda split, values=values: Prediction(values[split.repeat, split.test])
             for name, values in zip("ab", losses, strict=True)
         }
-        whole = from_learners(Sample(Target(np.zeros(150))), learners, "mae")
-        early = pair_of(Evidence(whole.scores[whole.scores.repeat < rounds], whole.rows))
+        whole = from_learners(Rows(Target(np.zeros(150))), learners, "mae")
+        early = pair_of(Evidence(whole.fits[whole.fits.repeat < rounds], whole.outputs))
         if early.advice and pair_of(whole).verdict == "a_better":
             then_won += 1
             said_useless += not early.advice.more_splits_help

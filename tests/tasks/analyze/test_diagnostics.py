@@ -7,7 +7,7 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 from bakeoff.tasks.model.evidence import Evidence, scores_table
-from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.rows import Prediction, Rows, Target
 from tests.tasks.analyze.score_tables import from_learners, pair_of, report_of, result_of, score_rows
 
 RANDOM = np.random.default_rng(0)
@@ -23,7 +23,7 @@ def classifiers(**resampling):
         return lambda split: Prediction((chances > 0.5) * 1, np.c_[1 - chances, chances]).take(split.test)
 
     learners = {name: predictor(chances) for name, chances in CHANCES.items()}
-    return from_learners(Sample(Target(TRUTH, (0, 1), 1)), learners, **resampling)
+    return from_learners(Rows(Target(TRUTH, (0, 1), 1)), learners, **resampling)
 
 
 def test_the_leaders_curves_and_matrix_are_scikit_learns():
@@ -46,7 +46,7 @@ def test_the_leaders_curves_and_matrix_are_scikit_learns():
 def test_errors_are_binned_by_the_percentile_of_the_target_and_show_none_of_its_values():
     target = np.arange(500.0) + 10_000
     learners = {"mean": lambda split: Prediction(np.full(len(split.test), 10_000.0))}
-    evidence = from_learners(Sample(Target(target)), learners, "mae")
+    evidence = from_learners(Rows(Target(target)), learners, "mae")
     (curve,) = result_of(evidence).diagnostics.error_by_target
     assert curve.x == tuple(range(5, 100, 10))
     assert curve.y == tuple(np.arange(500).reshape(10, 50).mean(axis=1))
@@ -55,7 +55,7 @@ def test_errors_are_binned_by_the_percentile_of_the_target_and_show_none_of_its_
 def test_each_round_shows_the_gap_by_then_and_the_last_is_the_verdicts_interval():
     evidence = classifiers()
     steps = result_of(evidence).diagnostics.narrowing.steps
-    first = evidence.scores.query("split < 3").groupby("learner").score.mean()
+    first = evidence.fits.query("split < 3").groupby("learner").score.mean()
     assert (steps[0].rounds, steps[0].difference) == (1, pytest.approx(first["weak"] - first["strong"]))
     assert steps[-1].interval == pytest.approx(pair_of(evidence).interval)
     assert np.ptp(steps[-1].interval) < np.ptp(steps[0].interval)

@@ -5,7 +5,7 @@ from sklearn import metrics as sk
 
 from bakeoff.tasks.metrics import METRICS, Metric
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.model.rows import Prediction, Target
 from tests.tasks.analyze.heldout_evidence import chances, holdout, labels, result_of, two_classes
 
 RANDOM = np.random.default_rng(0)
@@ -181,7 +181,7 @@ def test_few_rows_are_flagged_as_is_judging_predictors_not_algorithms():
 
 def test_scores_without_their_rows_keep_the_error_interval_and_test_nothing():
     evidence = holdout("error", two_classes(TRUTH), {"a": wrong_on([]), "b": wrong_on(range(30))})
-    found = result_of(Evidence(evidence.scores))
+    found = result_of(Evidence(evidence.fits))
     assert found.estimates[1].interval == pytest.approx(
         tuple(stats.binomtest(30, 100).proportion_ci(method="wilson"))
     )

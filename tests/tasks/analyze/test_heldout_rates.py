@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.model.rows import Prediction, Target
 from tests.tasks.analyze.heldout_evidence import chances, holdout, result_of, two_classes
 
 TRIALS, ROWS, ALPHA = 100, 60, 0.2

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Evidence, scores_table
+from bakeoff.tasks.model.messages import InputError
 from tests.tasks.analyze.score_tables import from_scores, pair_of, report_of, result_of, score_rows
 
 WORKED = np.array([0.02, 0.01, 0.03, 0, 0.02, -0.01, 0.04, 0.02, 0.01, 0.02])
@@ -141,12 +141,14 @@ def test_run_times_are_tested_only_where_they_were_timed_alike(timing, wins):
 
 @given(errors(), SCHEMES, st.integers(0, 100))
 def test_swapping_learners_shuffling_rows_or_scoring_accuracy_changes_no_verdict(scores, scheme, seed):
-    evidence = from_scores(scores, scheme=scheme)
+    evidence = from_scores(scores, n_splits=30, scheme=scheme)
     expected = winners(result_of(evidence))
     for changed in (
-        from_scores(dict(reversed(scores.items())), scheme=scheme),
-        Evidence(evidence.scores.sample(frac=1, random_state=seed)),
-        from_scores({name: 1 - each for name, each in scores.items()}, scheme=scheme, metric="accuracy"),
+        from_scores(dict(reversed(scores.items())), n_splits=30, scheme=scheme),
+        Evidence(evidence.fits.sample(frac=1, random_state=seed)),
+        from_scores(
+            {name: 1 - each for name, each in scores.items()}, n_splits=30, scheme=scheme, metric="accuracy"
+        ),
     ):
         found = winners(result_of(changed))
         assert {pair: (winner, p.expected) for pair, (winner, p) in found.items()} == expected
@@ -161,7 +163,9 @@ def test_swapping_learners_shuffling_rows_or_scoring_accuracy_changes_no_verdict
 def test_verdict_p_value_and_interval_agree_and_hold_no_nan(scores, scheme, scaled, alpha):
     metric, scale = scaled
     report = report_of(
-        from_scores({name: each * scale for name, each in scores.items()}, scheme=scheme, metric=metric),
+        from_scores(
+            {name: each * scale for name, each in scores.items()}, n_splits=30, scheme=scheme, metric=metric
+        ),
         alpha=alpha,
     )
     json.dumps(report.model_dump(), allow_nan=False)

@@ -8,7 +8,7 @@ from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 import bakeoff
-from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.rows import Prediction, Rows, Target
 from tests.shared import shared_file
 from tests.tasks.analyze.score_tables import from_learners, pair_of
 
@@ -80,8 +80,8 @@ def test_equal_predictors_on_folds_of_one_class_seldom_get_a_winner():
             name: lambda split, values=values: Prediction(values[split.test] * 1)
             for name, values in said.items()
         }
-        sample = Sample(Target(labels, (0, 1), 1), times=np.arange(300))
-        winners += pair_of(from_learners(sample, learners, "balanced_accuracy")).verdict.endswith("better")
+        rows = Rows(Target(labels, (0, 1), 1), times=np.arange(300))
+        winners += pair_of(from_learners(rows, learners, "balanced_accuracy")).verdict.endswith("better")
     assert winners <= 5
 
 

@@ -8,7 +8,7 @@ from scipy import signal, stats
 
 from bakeoff.tasks.metrics import METRICS, Metric, default_metric
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.rows import Prediction, Rows, Target
 from tests.tasks.analyze.score_tables import from_learners, pair_of, report_of, result_of
 
 
@@ -23,13 +23,13 @@ def echoing(losses):
 
 
 def zeros(rows, **ties):
-    return Sample(Target(np.zeros(rows)), **ties)
+    return Rows(Target(np.zeros(rows)), **ties)
 
 
 def test_rows_that_count_in_training_too_raise_the_standard_error_to_the_true_one():
     a, b = np.random.default_rng(0).random((2, 2000))
     evidence = from_learners(zeros(2000), {"a": echoing(a), "b": echoing(b)}, "mae")
-    pair, plain = pair_of(evidence), pair_of(Evidence(evidence.scores))
+    pair, plain = pair_of(evidence), pair_of(Evidence(evidence.fits))
     assert (pair.method, plain.method) == ("rows", "t_floor")
     assert pair.tests["t"] == plain.tests["t"]
     assert 1 <= pair.tests["rows"].standard_error / (2 * stats.sem(a - b)) < 1.3
@@ -66,8 +66,8 @@ def test_a_learner_that_diverges_leaves_the_other_pairs_as_they_were():
 def test_learners_that_disagree_on_one_of_100_rows_are_not_shown_to_be_equivalent():
     labels = np.arange(100) % 2
     a = np.where(np.arange(100) < 30, 1 - labels, labels)
-    sample = Sample(Target(labels, (0, 1), 1))
-    evidence = from_learners(sample, {"a": always(a), "b": always(np.r_[1 - a[0], a[1:]])})
+    rows = Rows(Target(labels, (0, 1), 1))
+    evidence = from_learners(rows, {"a": always(a), "b": always(np.r_[1 - a[0], a[1:]])})
     assert pair_of(evidence).interval[1] > stats.binomtest(1, 100).proportion_ci().high * 0.95
 
 
@@ -78,16 +78,16 @@ def test_with_half_a_percent_positives_a_learner_is_never_equivalent_to_dummy(fo
         "useful": always((np.arange(20_000) < found).astype(int)),
         "dummy": always(np.zeros(20_000, int)),
     }
-    pair = pair_of(from_learners(Sample(target), learners, default_metric(target).name))
+    pair = pair_of(from_learners(Rows(target), learners, default_metric(target).name))
     assert pair.verdict == {0: "tied", 1: "inconclusive", 10: "a_better"}[found]
 
 
 @given(st.integers(0, 1000), st.sampled_from(["adaptive", "subsample", "kfold", "5x2"]))
 def test_the_verdict_is_the_same_for_swapped_learners_and_accuracy(seed, scheme):
     labels, a, b = np.random.default_rng(seed).integers(2, size=(3, 60))
-    sample, learners = Sample(Target(labels, (0, 1), 1)), {"a": always(a), "b": always(b)}
-    pair = pair_of(from_learners(sample, learners, scheme=scheme))
-    turned = pair_of(from_learners(sample, dict(reversed(learners.items())), "accuracy", scheme=scheme))
+    rows, learners = Rows(Target(labels, (0, 1), 1)), {"a": always(a), "b": always(b)}
+    pair = pair_of(from_learners(rows, learners, scheme=scheme))
+    turned = pair_of(from_learners(rows, dict(reversed(learners.items())), "accuracy", scheme=scheme))
     assert (turned.p_value, *turned.interval) == pytest.approx((pair.p_value, *pair.interval))
 
 
@@ -110,7 +110,7 @@ def test_memory_stops_growing_with_the_number_of_splits(monkeypatch):
 def without_formula(evidence, name):
     """The same scores, by a metric of the user's own."""
     metric = Metric("own", METRICS[name].higher_is_better, METRICS[name].score)
-    return Evidence(evidence.scores.assign(metric="own"), evidence.rows, {"own": metric})
+    return Evidence(evidence.fits.assign(metric="own"), evidence.outputs, {"own": metric})
 
 
 @pytest.mark.parametrize(("rows", "scheme"), [(150, "adaptive"), (900, "adaptive"), (900, "time")])
@@ -127,9 +127,9 @@ def test_a_metric_without_a_formula_gets_the_same_test_from_a_jackknife(rows, sc
 def test_in_time_order_the_rows_decide_and_their_autocorrelation_widens_the_interval():
     noise = np.random.default_rng(0).normal(size=4000)
     drifting = signal.lfilter([0.6], [1, -0.8], noise)
-    sample = zeros(4000, times=np.arange(4000))
+    rows = zeros(4000, times=np.arange(4000))
     plain, serial = (
-        pair_of(from_learners(sample, {"a": always(10 + gaps), "b": always(np.full(4000, 10.0))}, "mae"))
+        pair_of(from_learners(rows, {"a": always(10 + gaps), "b": always(np.full(4000, 10.0))}, "mae"))
         for gaps in (noise, drifting)
     )
     assert (plain.method, serial.method) == ("serial", "serial")
@@ -154,8 +154,8 @@ def test_the_choice_keeps_close_learners_and_bounds_what_it_can_lose(baseline):
 @pytest.mark.parametrize("metric", ["mse", "mae", "r2"])
 def test_a_learner_that_fails_on_every_split_is_incomplete_and_keeps_its_error(metric):
     a, b = np.random.default_rng(0).random((2, 90))
-    whole = from_learners(Sample(Target(a + b)), {"a": always(a), "b": always(b)}, metric)
-    whole.scores.loc[whole.scores.learner == "b", ["score", "status", "error"]] = (
+    whole = from_learners(Rows(Target(a + b)), {"a": always(a), "b": always(b)}, metric)
+    whole.fits.loc[whole.fits.learner == "b", ["score", "status", "error"]] = (
         None,
         "error",
         "ValueError: no",
@@ -171,7 +171,7 @@ def test_a_bound_on_the_loss_that_reaches_past_a_perfect_score_is_not_given():
     labels = np.arange(60) % 2
     a, b = (np.where(np.isin(np.arange(60), wrong), 1 - labels, labels) for wrong in ([0], [1, 2]))
     choice = result_of(
-        from_learners(Sample(Target(labels, (0, 1), 1)), {"a": always(a), "b": always(b)})
+        from_learners(Rows(Target(labels, (0, 1), 1)), {"a": always(a), "b": always(b)})
     ).choice
     assert (choice.could_be_best, choice.most_lost) == (("a", "b"), None)
 
@@ -179,5 +179,5 @@ def test_a_bound_on_the_loss_that_reaches_past_a_perfect_score_is_not_given():
 def test_near_an_r2_of_1_the_default_margin_does_not_cover_an_eightfold_mse():
     truth, a, b = np.random.default_rng(0).normal(size=(3, 900))
     learners = {"old": always(truth + 0.01 * a), "new": always(truth + 0.01 * 8**0.5 * b)}
-    evidence = from_learners(Sample(Target(truth)), learners, "r2")
+    evidence = from_learners(Rows(Target(truth)), learners, "r2")
     assert report_of(evidence, baseline="old", fail_if_worse=True).gate.failures

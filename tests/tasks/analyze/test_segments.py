@@ -9,7 +9,7 @@ from sklearn.metrics import mean_absolute_error
 
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.load.segments import MAX_SEGMENTS, MIN_GROUPS, MIN_ROWS, cut
-from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.rows import Prediction, Rows, Target
 from bakeoff.tasks.report.formats import render
 from bakeoff.tasks.statistics import analyze
 from tests.tasks.analyze.score_tables import from_learners, report_of
@@ -20,15 +20,14 @@ REGIONS = pd.Series(["north", "south", "east", "west"] * (ROWS // 4))
 
 def evidence_with(losses, **resampling):
     learners = {name: lambda split, own=own: Prediction(own[split.test]) for name, own in losses.items()}
-    sample = Sample(
-        Target(np.zeros(ROWS)), times=np.arange(ROWS) if resampling.get("scheme") == "time" else None
-    )
-    evidence = from_learners(sample, learners, "mae", **resampling)
-    scores = evidence.scores.assign(split_key=evidence.scores.split.map(str))
+    rows = Rows(Target(np.zeros(ROWS)), times=np.arange(ROWS) if resampling.get("scheme") == "time" else None)
+    evidence = from_learners(rows, learners, "mae", **resampling)
+    scores = evidence.fits.assign(split_key=evidence.fits.split.map(str))
+    outputs = evidence.outputs["data"]
     return replace(
         evidence,
-        scores=scores,
-        rows={"data": replace(evidence.rows["data"], segments={"region": cut(REGIONS)})},
+        fits=scores,
+        outputs={"data": replace(outputs, rows=replace(outputs.rows, segments={"region": cut(REGIONS)}))},
     )
 
 
@@ -45,7 +44,7 @@ def test_each_segment_has_its_own_scores_and_verdicts(scheme):
     verdicts = {value: each.comparisons[0].verdict for value, each in segments.items()}
     assert verdicts == {"east": "a_better", "north": "a_better", "south": "b_better", "west": "a_better"}
     south = segments["south"]
-    tests = (evidence.rows["data"].tested(split) for split in range(south.estimates[0].splits))
+    tests = (evidence.outputs["data"].tested(split) for split in range(south.estimates[0].splits))
     inside = [test[REGIONS[test] == "south"] for test in tests]
     expected = np.mean([mean_absolute_error(np.zeros(len(test)), new[test]) for test in inside])
     tested = len(np.unique(np.concatenate(inside)))

@@ -7,7 +7,7 @@ from bakeoff.tasks.analyze.grid import grids
 from bakeoff.tasks.analyze.stopping import after_round
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.rows import Prediction, Rows, Target
 from tests.tasks.analyze.score_tables import from_learners, from_scores, result_of
 
 ROWS = 90
@@ -26,10 +26,10 @@ def run(seed, means, **options):
         return lambda split: Prediction(losses[split.repeat, split.test])
 
     learners = {name: learner(mean) for name, mean in means.items()}
-    whole = from_learners(Sample(Target(np.zeros(ROWS))), learners, "mae")
-    scores, rounds = whole.scores.assign(n_splits=15, stop_early=True), dict.fromkeys(means, 1)
+    whole = from_learners(Rows(Target(np.zeros(ROWS))), learners, "mae")
+    scores, rounds = whole.fits.assign(n_splits=15, stop_early=True), dict.fromkeys(means, 1)
     while True:
-        evidence = Evidence(scores[scores.repeat < scores.learner.map(rounds)], whole.rows)
+        evidence = Evidence(scores[scores.repeat < scores.learner.map(rounds)], whole.outputs)
         after = after_round(grids(evidence)[0], Analysis(**options))
         if not after.to_fit:
             return rounds, after.states, result_of(evidence, **options)
@@ -85,10 +85,10 @@ def test_a_run_that_ends_before_the_loser_has_caught_up_names_no_winner_with_the
         name: lambda split, values=means + extra: Prediction(values[split.repeat, split.test])
         for (name, means), extra in zip(losses.items(), noise, strict=True)
     }
-    whole = from_learners(Sample(Target(np.zeros(ROWS))), learners, "mae")
-    scores = whole.scores.assign(stop_early=True)
+    whole = from_learners(Rows(Target(np.zeros(ROWS))), learners, "mae")
+    scores = whole.fits.assign(stop_early=True)
     result = result_of(
-        Evidence(scores[scores.repeat < scores.learner.map({"linear": 1, "net": 2})], whole.rows)
+        Evidence(scores[scores.repeat < scores.learner.map({"linear": 1, "net": 2})], whole.outputs)
     )
     (pair,) = result.comparisons
     assert (result.choice.learner, pair.verdict, pair.p_value) == ("linear", "inconclusive", 1)
@@ -120,8 +120,8 @@ def test_on_a_fixed_design_a_learner_stops_once_all_its_pairs_are_settled():
         name: lambda split, values=values: Prediction(values[split.repeat, split.test])
         for name, values in losses.items()
     }
-    whole = from_learners(Sample(Target(np.zeros(ROWS))), learners, "mae", scheme="subsample")
-    (grid,) = grids(Evidence(whole.scores[whole.scores.split < 10].assign(stop_early=True), whole.rows))
+    whole = from_learners(Rows(Target(np.zeros(ROWS))), learners, "mae", scheme="subsample")
+    (grid,) = grids(Evidence(whole.fits[whole.fits.split < 10].assign(stop_early=True), whole.outputs))
     assert after_round(grid, Analysis(margin=0)).to_fit == {"a": 10, "b": 10}
     assert after_round(grid, Analysis(margin=0, baseline="far")).to_fit == {}
 

@@ -2,7 +2,7 @@ import pytest
 
 from bakeoff.tasks.config.checks import as_flag
 from bakeoff.tasks.config.request import request_from_file
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 CLEAN = """\
 datasets:

@@ -3,7 +3,7 @@ import pytest
 from bakeoff.tasks.config.checks import as_argument
 from bakeoff.tasks.config.config import Config
 from bakeoff.tasks.config.globs import with_globs_expanded
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from tests.running import write
 
 

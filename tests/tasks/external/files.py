@@ -5,7 +5,7 @@ import textwrap
 from pathlib import Path
 
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.statistics import analyze
 from bakeoff.tasks.tables.table import read_table
 
@@ -23,7 +23,7 @@ def csv_of(frame):
 
 def content_of(result):
     """The fields of a report that the Python interface returned."""
-    return Report.model_validate(result.to_dict())
+    return ReportData.model_validate(result.to_dict())
 
 
 def report_of(evidence, earlier=None, **options):

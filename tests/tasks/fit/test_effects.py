@@ -9,7 +9,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from bakeoff.tasks.fit.messages import Data
 from bakeoff.tasks.fit.preprocess import preprocessed
-from bakeoff.tasks.model.sample import Sample, Target
+from bakeoff.tasks.model.rows import Rows, Target
 
 TRAIN, TEST = np.arange(6000), np.arange(6000, 8000)
 RANDOM = np.random.default_rng(0)
@@ -18,15 +18,15 @@ SHOPS = pd.DataFrame({"shop": [f"shop{level}" for level in LEVELS]})
 Y = RANDOM.normal(size=1000)[LEVELS] + RANDOM.normal(0, 0.3, 8000)
 
 
-def encoded(table, kind, sample):
-    return preprocessed(Data(table, (kind,), table, sample), TRAIN, TEST)
+def encoded(table, kind, rows):
+    return preprocessed(Data(table, (kind,), table, rows), TRAIN, TEST)
 
 
 @pytest.mark.parametrize("kind", ["category", "text"])
 def test_a_thousand_levels_keep_their_signal_in_few_columns(kind):
     one_hot = OneHotEncoder().fit_transform(SHOPS)
     peer = mean_squared_error(Y[TEST], Ridge().fit(one_hot[TRAIN], Y[TRAIN]).predict(one_hot[TEST]))
-    on_train, on_test = encoded(SHOPS, kind, Sample(Target(Y)))
+    on_train, on_test = encoded(SHOPS, kind, Rows(Target(Y)))
     assert on_train.shape[1] < 10
     for learner in (Ridge(), HistGradientBoostingRegressor(max_iter=40)):
         assert mean_squared_error(Y[TEST], learner.fit(on_train, Y[TRAIN]).predict(on_test)) < 1.15 * peer
@@ -40,7 +40,7 @@ def test_rare_words_keep_their_signal():
     table = pd.DataFrame({"note": [f"{text} rare{word}" for text, word in zip(filler, telling, strict=True)]})
     words = TfidfVectorizer().fit_transform(table.note)
     peer = LogisticRegression().fit(words[TRAIN], classes[TRAIN]).score(words[TEST], classes[TEST])
-    on_train, on_test = encoded(table, "text", Sample(Target(classes, (0, 1, 2))))
+    on_train, on_test = encoded(table, "text", Rows(Target(classes, (0, 1, 2))))
     assert LogisticRegression().fit(on_train, classes[TRAIN]).score(on_test, classes[TEST]) > peer - 0.02
 
 
@@ -56,7 +56,7 @@ def test_rare_words_keep_their_signal():
 def test_an_effect_never_uses_the_target_of_its_own_row_or_group_or_of_later_rows(ties, changed, unaffected):
     other = Y.copy()
     other[[*changed, *TEST]] += 50 * RANDOM.normal(size=len(changed) + len(TEST))
-    before, after = (encoded(SHOPS, "category", Sample(Target(y), **ties))[0][:, -1] for y in (Y, other))
+    before, after = (encoded(SHOPS, "category", Rows(Target(y), **ties))[0][:, -1] for y in (Y, other))
     assert not np.allclose(before, after)
     if len(unaffected) == 1:
         unaffected = np.flatnonzero(TRAIN % 10 == 7)

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from bakeoff.tasks.fit.runner import FitRunner
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.plan.jobs import Job, request_for
 from bakeoff.tasks.plan.provenance import resolved_config
 from tests.tasks.fit.fitting import customers, fit, key, on_test_rows, plan_for

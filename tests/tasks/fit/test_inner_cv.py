@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, TargetEncoder
 
 from bakeoff.tasks.fit.train import train
-from bakeoff.tasks.model.sample import Sample, Target
+from bakeoff.tasks.model.rows import Rows, Target
 
 pytestmark = [
     pytest.mark.filterwarnings("error:The learner's own"),
@@ -62,7 +62,7 @@ WRAPPERS = {
 @pytest.mark.parametrize("name", WRAPPERS)
 def test_no_inner_fold_has_a_group_on_both_sides(name, cv):
     SEEN.clear()
-    train(WRAPPERS[name](cv), X, Sample(CLASSES, GROUPS))
+    train(WRAPPERS[name](cv), X, Rows(CLASSES, GROUPS))
     assert len(SEEN) >= 3
     assert not any(set(trained[:, 0]) & set(tested[:, 0]) for trained, tested in SEEN)
 
@@ -71,14 +71,14 @@ def test_no_inner_fold_has_a_group_on_both_sides(name, cv):
 @pytest.mark.parametrize("name", ["search", "in a pipeline", "candidate"])
 def test_a_search_trains_on_the_past(name, cv):
     SEEN.clear()
-    train(WRAPPERS[name](cv), X, Sample(CLASSES, times=TIMES))
+    train(WRAPPERS[name](cv), X, Rows(CLASSES, times=TIMES))
     assert len(SEEN) >= 4
     assert all(trained[:, 1].max() < tested[:, 1].min() for trained, tested in SEEN)
 
 
 def test_stacking_holds_out_whole_blocks_of_time():
     SEEN.clear()
-    train(StackingClassifier([("a", Spy())]), X, Sample(CLASSES, times=TIMES))
+    train(StackingClassifier([("a", Spy())]), X, Rows(CLASSES, times=TIMES))
     assert len(SEEN) == 5
     for trained, tested in SEEN:
         assert not ((trained[:, 1] >= tested[:, 1].min()) & (trained[:, 1] <= tested[:, 1].max())).any()
@@ -97,7 +97,7 @@ def test_stacking_holds_out_whole_blocks_of_time():
 def test_estimators_that_tune_themselves_match_scikit_learn_with_group_folds(learner, result, cv):
     target = CLASSES if cv else Target(Y + GROUPS % 3.0)
     expected = clone(learner).set_params(cv=list(GroupKFold().split(X, Y, GROUPS))).fit(X, target.values)
-    found = train(clone(learner).set_params(cv=cv), X, Sample(target, GROUPS)).estimator
+    found = train(clone(learner).set_params(cv=cv), X, Rows(target, GROUPS)).estimator
     np.testing.assert_allclose(getattr(found, result), getattr(expected, result))
 
 
@@ -105,14 +105,14 @@ def test_a_target_encoder_does_not_encode_a_row_from_its_own_group():
     pytest.importorskip("sklearn", minversion="1.9")
     y = GROUPS % 2
     learner = make_pipeline(TargetEncoder(), Spy())
-    encoded = train(learner, X[:, :1], Sample(Target(y, (0, 1), 1), GROUPS)).estimator[-1].rows_
+    encoded = train(learner, X[:, :1], Rows(Target(y, (0, 1), 1), GROUPS)).estimator[-1].rows_
     assert np.ptp(encoded) < 0.2
 
 
 def test_a_learner_that_resamples_its_rows_still_fits_and_says_so():
     learner = OneVsOneClassifier(GridSearchCV(LogisticRegression(), {"C": [1]}))
     with pytest.warns(UserWarning, match="could not follow the groups"):
-        train(learner, X[:, 2:], Sample(Target(TIMES % 3, (0, 1, 2)), GROUPS))
+        train(learner, X[:, 2:], Rows(Target(TIMES % 3, (0, 1, 2)), GROUPS))
 
 
 @pytest.mark.parametrize("in_pipeline", [False, True])
@@ -122,7 +122,7 @@ def test_boosting_stops_early_where_it_only_memorises_groups(in_pipeline):
     booster = HistGradientBoostingRegressor(early_stopping=True, max_iter=40, random_state=0)
     assert clone(booster).fit(features, y).n_iter_ == 40
     learner = make_pipeline(FunctionTransformer(), booster) if in_pipeline else booster
-    train(learner, features, Sample(Target(y), groups))
+    train(learner, features, Rows(Target(y), groups))
     assert booster.n_iter_ < 25
 
 
@@ -137,11 +137,11 @@ def test_boosting_stops_where_scikit_learn_1_9_does_given_the_held_out_groups(cl
     target = Target(np.digitize(y, [0, 1][: classes - 1]), tuple(range(classes))) if classes else Target(y)
     kind = HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor
     booster = kind(early_stopping=True, max_leaf_nodes=4, random_state=0, **options)
-    train(booster, features, Sample(target, groups))
+    train(booster, features, Rows(target, groups))
     assert booster.n_iter_ == rounds
 
 
 def test_a_search_leaves_the_runs_gap_before_the_rows_that_it_tests():
     SEEN.clear()
-    train(GridSearchCV(Spy(), {"unused": [0]}, cv=3, refit=False), X, Sample(CLASSES, times=TIMES, gap=4))
+    train(GridSearchCV(Spy(), {"unused": [0]}, cv=3, refit=False), X, Rows(CLASSES, times=TIMES, gap=4))
     assert [asked[:, 1].min() - known[:, 1].max() for known, asked in SEEN] == [5, 5, 5]

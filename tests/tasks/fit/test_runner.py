@@ -42,11 +42,11 @@ def mixed_table():
 
 def data_of(X, y, **spec):
     dataset = dataset_from_memory("d", X, y, DatasetSpec(path="-", **spec))
-    return Data(dataset.features, dataset.kinds, dataset.given, dataset.sample)
+    return Data(dataset.features, dataset.kinds, dataset.given, dataset.rows)
 
 
 def fit(use, data, seed=0, preprocess=True, train=TRAIN, test=TEST, **params):
-    recipe = Learner(cloudpickle.dumps((use, params)), data.sample.target.task, preprocess, ())
+    recipe = Learner(cloudpickle.dumps((use, params)), data.rows.target.task, preprocess, ())
     order = FitRequest("d", "l", 0, train, test, np.arange(2), seed, frozenset({"values"}), None)
     outcome = FitRunner(RunData({"d": data}, {("d", "l"): describe(recipe)})).fit(order)
     assert outcome.status == "ok", outcome.error
@@ -86,7 +86,7 @@ def test_probability_columns_stay_matched_where_training_lacks_a_class():
     y = labels(table).astype(object)
     y[TEST[0]] = "frozen"
     data = data_of(table, y)
-    chances = pd.DataFrame(fit("tree", data).probabilities, columns=data.sample.target.classes)
+    chances = pd.DataFrame(fit("tree", data).probabilities, columns=data.rows.target.classes)
     assert not chances.frozen.any()
     assert list(chances.hot == 1) == list(table.colour[TEST] == "red")
 
@@ -134,7 +134,7 @@ def test_boosting_libraries_work_by_import_path_with_text_labels(use):
     data = data_of(iris.data, iris.target_names[iris.target])
     train, test = np.arange(0, 150, 2), np.arange(1, 150, 2)
     said = fit(use, data, train=train, test=test, n_estimators=20, n_jobs=1)
-    assert (said.values == data.sample.target.values[test]).mean() > 0.85
+    assert (said.values == data.rows.target.values[test]).mean() > 0.85
 
 
 @pytest.mark.parametrize("name", ["linear", "naive_bayes", "boosting"])

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from bakeoff.tasks.learners.search import Search
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from tests.running import write
 from tests.tasks.fit.fitting import customers, fit, key, plan_for
 

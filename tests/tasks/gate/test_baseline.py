@@ -9,7 +9,7 @@ from sklearn.datasets import load_breast_cancer
 
 import bakeoff
 from bakeoff.tasks.gate.baseline import accept
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from tests.running import run_learners, write
 
 GATE = {"baseline_run": "previous", "fail_if_worse": True}

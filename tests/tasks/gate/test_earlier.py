@@ -75,7 +75,7 @@ def test_a_renamed_learner_is_compared_with_the_one_that_is_gone():
 
 def test_a_renamed_data_set_is_found_by_its_content_or_as_the_only_one():
     now = by_split(x={"a": THEN}, y={"a": NOW})
-    now.scores["dataset"] += " renamed"
+    now.fits["dataset"] += " renamed"
     (check,) = against(now, by_split(x={"a": THEN}, y={"a": THEN})).gate.failures
     assert (check.dataset, check.references[0].dataset, check.paired) == ("y renamed", "y", True)
     assert against(by_split(x={"a": THEN - 0.3}), by_split(y={"a": THEN})).gate.failures

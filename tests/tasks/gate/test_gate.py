@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from tests.tasks.analyze.outside_evidence import by_split, summaries
 from tests.tasks.external.files import report_of
 

@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from xgboost.callback import EarlyStopping
 
 from bakeoff.tasks.fit.preprocess import booster_encoder
 from bakeoff.tasks.learners import boosters
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.refit.pipeline import refitted
 from tests.tasks.fit.fitting import customers, fit, key, on_test_rows, plan_for
 
@@ -124,8 +125,8 @@ def test_a_booster_that_is_not_installed_is_refused_with_its_extra(tmp_path, mon
 
 def trained(folder, learner, features=("age", "spend"), target="churn", table=None):
     """The last step, fitted on all rows with the seed 7."""
-    run = plan_for(folder, {"b": learner}, features, target, table=table).run_data()
-    return refitted(run.learners["d", "b"], run.data["d"], None, 7)[-1]
+    planned = plan_for(folder, {"b": learner}, features, target, table=table).datasets["d"]
+    return refitted(planned.learners["b"], replace(planned.dataset, examples=None), 7)[-1]
 
 
 def test_catboosts_final_fit_has_the_settings_that_were_validated(tmp_path, monkeypatch):

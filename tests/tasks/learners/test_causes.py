@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 from bakeoff.tasks.learners.causes import cause_of, warnings_of
 from bakeoff.tasks.learners.learner import ModuleSource
-from bakeoff.tasks.model.errors import FitError, InputError
+from bakeoff.tasks.model.messages import FitError, InputError
 
 TABLE = pd.DataFrame({"full name": ["O'Hara, Ms. Ann", "Smith"], "pay": [51234.5, 2.0]})
 

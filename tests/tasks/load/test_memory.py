@@ -5,7 +5,7 @@ from scipy import sparse
 
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.prepare import dataset_from_memory
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 X = np.random.default_rng(0).normal(size=(30, 3))
 Y = np.arange(30) % 2
@@ -19,7 +19,7 @@ def test_a_frame_gives_the_data_set_of_its_file(orders, load):
     from_file = load(orders)
     for data in (passed(orders, None, target="label"), passed(orders.drop(columns="label"), orders["label"])):
         pd.testing.assert_frame_equal(data.features, from_file.features, check_exact=True)
-        assert data.sample.target.values.tolist() == from_file.sample.target.values.tolist()
+        assert data.rows.target.values.tolist() == from_file.rows.target.values.tolist()
         assert (data.target_name, data.notes) == ("label", from_file.notes)
 
 
@@ -74,7 +74,7 @@ def test_a_list_may_mix_numbers_and_words():
 
 @pytest.mark.parametrize("labels", [("0", "1"), (False, True), ("NA", "other"), (" no", " yes")])
 def test_classes_are_the_callers_own(labels):
-    assert repr(passed(X, np.array(labels * 15)).sample.target.classes) == repr(labels)
+    assert repr(passed(X, np.array(labels * 15)).rows.target.classes) == repr(labels)
 
 
 @pytest.mark.parametrize("container", [sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
@@ -86,14 +86,14 @@ def test_a_sparse_matrix_stays_sparse_and_unchanged(container):
     assert (data.features.format, data.kinds, data.given.dtype) == ("csr", (), np.float32)
     np.testing.assert_array_equal(data.features.toarray(), np.where(np.isinf(dense), np.nan, dense)[1:])
     np.testing.assert_array_equal(matrix.toarray(), dense)
-    assert data.sample.repeats.tolist() == [*range(30), 29]
+    assert data.rows.repeats.tolist() == [*range(30), 29]
 
 
 def test_groups_and_times_may_be_arrays():
     data = passed(X, Y, groups=list("abc") * 10, times=pd.date_range("2024", periods=30)[::-1])
     assert data.features.shape == data.given.shape == X.shape
-    assert data.sample.groups.tolist() == [0, 1, 2] * 10
-    assert data.sample.times.tolist() == list(range(29, -1, -1))
+    assert data.rows.groups.tolist() == [0, 1, 2] * 10
+    assert data.rows.times.tolist() == list(range(29, -1, -1))
 
 
 def test_the_fingerprint_covers_what_only_given_shows():

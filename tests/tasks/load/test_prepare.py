@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.prepare import dataset_from_memory
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 ROWS = 200
 
@@ -65,7 +65,7 @@ def test_a_feature_that_merely_has_distinct_values_stays(name, cells, load):
 def test_rows_with_no_target_are_dropped_and_counted(load):
     data = load(labelled([1, None, 0, "?", 1, "NA", 0]))
     assert data.source_rows.tolist() == [0, 2, 4, 6]
-    assert data.sample.target.classes == (0, 1)
+    assert data.rows.target.classes == (0, 1)
     assert "Dropped 3 rows with no target." in data.notes
 
 
@@ -73,21 +73,21 @@ def test_rows_with_no_target_are_dropped_and_counted(load):
     "labels", [["None"] + ["mild", "bad"] * 20, ["NA"] * 2 + ["EU", "APAC"] * 20, ["NA", "low", "high"] * 9]
 )
 def test_a_class_called_none_or_na_is_kept(labels, load):
-    assert load(labelled(labels)).sample.target.classes == tuple(sorted(set(labels)))
+    assert load(labelled(labels)).rows.target.classes == tuple(sorted(set(labels)))
 
 
 def test_none_among_numbered_classes_is_not_lost_in_silence(load):
     table = labelled(["None", "1", "2"] * 9)
     assert "--keep label" in load(table).warnings[0]
-    assert load(table, keep=["label"]).sample.target.classes == ("1", "2", "None")
+    assert load(table, keep=["label"]).rows.target.classes == ("1", "2", "None")
 
 
 def test_a_rare_na_is_no_class_but_is_not_lost_in_silence(load):
     table = labelled(["NA"] * 2 + ["yes", "no"] * 20)
     data = load(table)
-    assert data.sample.target.classes == ("no", "yes")
+    assert data.rows.target.classes == ("no", "yes")
     assert "--keep label" in data.warnings[0]
-    assert load(table, keep=["label"]).sample.target.classes == ("NA", "no", "yes")
+    assert load(table, keep=["label"]).rows.target.classes == ("NA", "no", "yes")
 
 
 @pytest.mark.parametrize(
@@ -96,16 +96,16 @@ def test_a_rare_na_is_no_class_but_is_not_lost_in_silence(load):
 )
 def test_the_task_is_inferred_with_its_reason_and_can_be_overridden(labels, task, other, load):
     data = load(labelled(labels))
-    assert data.sample.target.task == task
+    assert data.rows.target.task == task
     assert data.notes[0].startswith(f"The task is {task}, because") and f"--task {other}" in data.notes[0]
-    assert load(labelled(labels), task=other).sample.target.task == other
+    assert load(labelled(labels), task=other).rows.target.task == other
 
 
 def test_the_positive_class_is_the_rarer_unless_named(load):
-    assert load(labelled(["a", "b", "b"])).sample.target.positive == 0
-    assert load(labelled(["a", "b", "b"]), positive="B").sample.target.positive == 1
-    assert load(labelled([0, 1, 1]), positive="1.0").sample.target.positive == 1
-    assert load(labelled([True, False])).sample.target.classes == (False, True)
+    assert load(labelled(["a", "b", "b"])).rows.target.positive == 0
+    assert load(labelled(["a", "b", "b"]), positive="B").rows.target.positive == 1
+    assert load(labelled([0, 1, 1]), positive="1.0").rows.target.positive == 1
+    assert load(labelled([True, False])).rows.target.classes == (False, True)
 
 
 def test_a_class_with_one_row_is_warned_of(load):
@@ -138,7 +138,7 @@ def test_groups_are_no_feature_and_times_are_ranks(load):
         labelled([0, 1, 0, 1], who=["p", "NA", "p", "q"], when=[9, 5, 9, 7]), group="WHO", time="when"
     )
     assert list(data.features) == ["x", "when"]
-    assert (data.sample.groups.tolist(), data.sample.times.tolist()) == ([0, 1, 0, 2], [2, 0, 2, 1])
+    assert (data.rows.groups.tolist(), data.rows.times.tolist()) == ([0, 1, 0, 2], [2, 0, 2, 1])
 
 
 def test_infinite_values_count_as_missing(load):
@@ -149,7 +149,7 @@ def test_infinite_values_count_as_missing(load):
 @pytest.mark.parametrize("copies", [2, 10])
 def test_copied_rows_are_tied_together(copies, load):
     data = load(pd.concat([labelled(drawn(0, 1))] * copies))
-    assert data.sample.repeats.tolist() == list(range(ROWS)) * copies
+    assert data.rows.repeats.tolist() == list(range(ROWS)) * copies
     assert "stay on one side" in data.notes[-1]
 
 
@@ -158,7 +158,7 @@ def test_rows_that_repeat_by_chance_are_left_apart(load):
         {name: drawn(0, 1, 2, seed=seed) for seed, name in enumerate(["a", "b", "c", "label"])}
     )
     data = load(table.assign(again=table["a"], twice=table["b"], thrice=table["c"]))
-    assert data.sample.repeats is None
+    assert data.rows.repeats is None
     assert "expected by chance" in data.notes[-1]
 
 
@@ -171,7 +171,7 @@ def test_the_rows_tied_together_are_those_that_pandas_finds_identical(copied):
     table = table.iloc[[*copied, *range(40)]]
     data = dataset_from_memory("t", table, None, DatasetSpec(path="", target="y"))
     assert (
-        data.sample.repeats.tolist() == table.groupby(list(table), dropna=False, sort=False).ngroup().tolist()
+        data.rows.repeats.tolist() == table.groupby(list(table), dropna=False, sort=False).ngroup().tolist()
     )
 
 

@@ -40,8 +40,8 @@ def test_a_real_file_needs_only_its_target(
     data = load(file, target)
     assert (len(data.features), len(data.columns)) == (rows, columns)
     assert sum(column.missing for column in data.columns) == missing
-    assert len(data.sample.target.classes) == classes
-    assert (data.sample.target.class_counts().min() if classes else None) == smallest
+    assert len(data.rows.target.classes) == classes
+    assert (data.rows.target.class_counts().min() if classes else None) == smallest
     assert [column.name for column in data.columns if column.dropped] == dropped
     assert len(data.warnings) == warnings
     assert (data.stop is not None) == file.startswith("parkinsons")
@@ -53,7 +53,7 @@ def test_a_real_file_needs_only_its_target(
     [("winequality-red.csv", "quality", 240), ("concrete.csv", "strength", 25)],
 )
 def test_repeated_rows_are_tied_together(file, target, repeated):
-    repeats = load(file, target).sample.repeats
+    repeats = load(file, target).rows.repeats
     assert len(repeats) - len(set(repeats)) == repeated
 
 
@@ -62,7 +62,7 @@ def test_the_messages_on_repeated_subjects_and_a_leak_end_with_their_remedies():
     assert "--group 'subject#'" in data.stop.problem and "--drop motor_UPDRS" in data.warnings[0]
     data = load("parkinsons_updrs.csv.gz", "total_UPDRS", group="subject#", drop=["motor_UPDRS"])
     assert not data.warnings and not data.stop
-    assert data.sample.groups.max() + 1 == 42
+    assert data.rows.groups.max() + 1 == 42
     assert "subject#" not in data.features
 
 
@@ -71,7 +71,7 @@ def test_the_warning_on_a_sum_ends_with_its_remedy():
     assert "--drop casual,registered" in said
     data = load("bike_sharing_day.csv", "cnt", drop=["casual", "registered"])
     assert not data.warnings
-    assert data.sample.times.tolist() == list(range(731))
+    assert data.rows.times.tolist() == list(range(731))
 
 
 def test_arff_cells_equal_those_that_scipy_reads():
@@ -95,10 +95,10 @@ def test_a_file_read_by_pandas_first_gives_the_same_data_set(file, target):
         dataset_from_memory("t", frame, None, DatasetSpec(path="", target=target)),
     )
     pd.testing.assert_frame_equal(ours.features, theirs.features, check_exact=True)
-    assert ours.sample.target.values.tolist() == theirs.sample.target.values.tolist()
+    assert ours.rows.target.values.tolist() == theirs.rows.target.values.tolist()
 
 
 def test_na_is_no_class_where_the_file_writes_it_for_missing_numbers():
     data = load("penguins.csv", "sex")
-    assert data.sample.target.classes == ("female", "male")
+    assert data.rows.target.classes == ("female", "male")
     assert len(data.features) == 344 - 11

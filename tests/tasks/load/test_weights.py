@@ -5,7 +5,7 @@ from scipy import sparse
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.inspection import inspect_table
 from bakeoff.tasks.load.prepare import dataset_from_memory, load_dataset, with_classes
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from tests.tasks.load.tables import independent, loaded
 
 WEIGHTS = np.linspace(0.5, 3, 60)
@@ -20,7 +20,7 @@ def saved(table, folder, **options):
 def test_the_weight_column_is_no_feature(tmp_path):
     spec = saved(TABLE.assign(w=WEIGHTS), tmp_path)
     dataset = load_dataset("claims", spec)
-    assert dataset.sample.target.weights == pytest.approx(WEIGHTS)
+    assert dataset.rows.target.weights == pytest.approx(WEIGHTS)
     assert "w" not in dataset.features
     assert inspect_table(spec).weight == "w"
 
@@ -29,7 +29,7 @@ def test_the_weight_column_is_no_feature(tmp_path):
 def test_weights_may_be_an_array(container):
     X = container(TABLE.drop(columns="y"))
     dataset = dataset_from_memory("t", X, TABLE["y"], DatasetSpec(path=""), weights=list(WEIGHTS))
-    assert dataset.sample.target.weights.tolist() == WEIGHTS.tolist()
+    assert dataset.rows.target.weights.tolist() == WEIGHTS.tolist()
     assert dataset.given.shape == dataset.features.shape == (60, 5)
 
 
@@ -37,7 +37,7 @@ def test_rows_of_weight_0_are_dropped_with_their_class():
     table = TABLE.assign(y=["c"] * 2 + ["a", "b"] * 29, w=[0, 0, *WEIGHTS[2:]])
     dataset = loaded(table, weight="w")
     assert dataset.source_rows.tolist() == list(range(2, 60))
-    assert dataset.sample.target.classes == ("a", "b")
+    assert dataset.rows.target.classes == ("a", "b")
     assert "Dropped 2 rows with a weight of 0." in dataset.notes
     assert all(column.missing == 0 for column in dataset.columns)
 
@@ -60,4 +60,4 @@ def test_the_fingerprint_follows_the_weights():
 
 def test_ratings_keep_their_weights_as_classes():
     dataset = loaded(TABLE.assign(y=np.arange(60) % 4, w=WEIGHTS), weight="w", task="regression")
-    assert with_classes(dataset).sample.target.weights.tolist() == WEIGHTS.tolist()
+    assert with_classes(dataset).rows.target.weights.tolist() == WEIGHTS.tolist()

@@ -8,8 +8,8 @@ import pytest
 from bakeoff.tasks.config.config import Config
 from bakeoff.tasks.metrics import check_metrics, find_metric, find_metrics, known_metric
 from bakeoff.tasks.metrics.text import metric_text, parse_metric
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.model.messages import InputError
+from bakeoff.tasks.model.rows import Prediction, Target
 from tests.running import write
 
 TARGET, PREDICTION = Target(np.array([1.0, 2, 3])), Prediction(np.array([2.0, 2, 6]))

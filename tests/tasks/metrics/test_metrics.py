@@ -18,8 +18,8 @@ from bakeoff.tasks.metrics import (
     known_metric,
     metric_notes,
 )
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.model.messages import InputError
+from bakeoff.tasks.model.rows import Prediction, Target
 
 ROWS = 60
 WEIGHTS = np.random.default_rng(2).lognormal(size=ROWS)

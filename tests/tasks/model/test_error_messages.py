@@ -3,8 +3,7 @@ import pytest
 
 import bakeoff
 from bakeoff.cli.parser import parse
-from bakeoff.tasks.model.errors import InputError, suggest
-from bakeoff.tasks.model.notes import option, python_options
+from bakeoff.tasks.model.messages import InputError, option, python_options, suggest
 
 
 @pytest.mark.parametrize(

@@ -121,13 +121,13 @@ def test_a_fit_that_only_cache_true_could_store_is_not_reused_without_it(tmp_pat
 
 def with_sample(plan, **changes):
     planned = plan.datasets["d"]
-    dataset = replace(planned.dataset, sample=replace(planned.dataset.sample, **changes))
+    dataset = replace(planned.dataset, rows=replace(planned.dataset.rows, **changes))
     return replace(plan, datasets={"d": replace(planned, dataset=dataset)})
 
 
 def test_the_positive_class_is_in_the_key_of_a_tuned_learner_alone(tmp_path):
     plan = plan_for(tmp_path, {"l": {"use": "tree", "tune": {"max_depth": [1, 2]}}}, metric="f1")
-    target = plan.datasets["d"].dataset.sample.target
+    target = plan.datasets["d"].dataset.rows.target
     other = with_sample(plan, target=replace(target, positive=1 - target.positive))
     assert key(plan, "l") != key(other, "l")
     assert key(plan, "dummy") == key(other, "dummy")

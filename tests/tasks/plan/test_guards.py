@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from bakeoff.tasks.config.request import request_from_values
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from tests.running import plan_of
 from tests.tasks.load.tables import drifting, independent, visits
 
@@ -49,4 +49,4 @@ def test_the_degrees_of_freedom_count_the_units_that_are_used(planned):
 def test_ratings_are_classes_for_metrics_or_learners_that_need_classes(planned, values, classes):
     table = independent()
     table["y"] = pd.qcut(table["y"], 5, labels=False) + 1
-    assert planned(table, **values).dataset.sample.target.classes == classes
+    assert planned(table, **values).dataset.rows.target.classes == classes

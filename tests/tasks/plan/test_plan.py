@@ -4,7 +4,7 @@ import pytest
 
 from bakeoff.tasks.config.checks import as_flag
 from bakeoff.tasks.config.request import request_from_file, request_from_values
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from tests.running import plan_of, write
 
 BASE = {"datasets": {"iris": "sklearn:iris"}, "learners": {"a": "linear", "b": "tree"}}

@@ -1,13 +1,14 @@
 import io
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from bakeoff.tasks.config.dataset import DatasetSpec
-from bakeoff.tasks.fit.messages import Data
 from bakeoff.tasks.load.prepare import load_dataset
+from bakeoff.tasks.model.dataset import Column
 from bakeoff.tasks.refit.pipeline import refitted
 from bakeoff.tasks.refit.raw_columns import converter
 from tests.shared import shared_file
@@ -20,6 +21,13 @@ LEARNERS = {
     "xgboost": {"use": "xgboost", "params": {"n_estimators": 5}},
     "catboost": {"use": "catboost", "params": {"n_estimators": 5}},
 }
+
+
+def reader_of(examples, features, columns, mark="."):
+    """A column may be given by its kind alone."""
+    if isinstance(columns[0], str):
+        columns = [Column(name, kind, 0, format=mark) for name, kind in zip(features, columns, strict=True)]
+    return converter(examples, features, {column.name: column for column in columns})
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -37,13 +45,11 @@ def test_a_refit_on_a_splits_training_rows_is_the_evaluated_model_and_holds_noth
     planned, data = plan.datasets["d"], plan.run_data().data["d"]
     assert set(data.kinds) == {"number", "category", "date", "text"}
     split = planned.split(0)
-    known = data.features.iloc[split.train]
-    model = refitted(
-        planned.learners[name],
-        Data(known, data.kinds, known, data.sample.take(split.train)),
-        known.reset_index(drop=True),
-        split.seed,
+    known = data.features.iloc[split.train].reset_index(drop=True)
+    trained_on = replace(
+        planned.dataset, features=known, given=known, rows=data.rows.take(split.train), examples=known
     )
+    model = refitted(planned.learners[name], trained_on, split.seed)
     saved = pickle.dumps(model)
     assert b"bakeoff" not in saved
     evaluated = on_test_rows(plan, fit(plan, name)[0])
@@ -57,7 +63,7 @@ def test_a_refit_on_a_splits_training_rows_is_the_evaluated_model_and_holds_noth
 def as_the_model_reads(path, raw, **spec):
     dataset = load_dataset("d", DatasetSpec(path=str(path), **spec))
     names = list(dataset.features)
-    model = pickle.loads(pickle.dumps(converter(dataset.examples, dataset.features, dataset.kinds)))
+    model = pickle.loads(pickle.dumps(reader_of(dataset.examples, dataset.features, dataset.columns)))
     return model.transform(raw[names])[names].iloc[dataset.source_rows], dataset.features
 
 
@@ -107,7 +113,7 @@ def test_real_tables_are_read_by_the_model_as_by_the_run(name, target):
 
 def test_a_new_cell_that_is_no_number_is_an_error_and_an_unseen_level_is_not_missing():
     known = pd.DataFrame({"age": [30, 40], "plan": ["a", "b"]})
-    model = converter(known, known, ("number", "category"))
+    model = reader_of(known, known, ("number", "category"))
     assert model.transform(pd.DataFrame({"age": ["1,200"], "plan": ["c"]})).iloc[0].tolist() == [1200, ""]
     with pytest.raises(ValueError, match="forty"):
         model.transform(pd.read_csv(io.StringIO("age,plan\nforty,a")))
@@ -115,14 +121,19 @@ def test_a_new_cell_that_is_no_number_is_an_error_and_an_unseen_level_is_not_mis
 
 def test_a_spelling_that_the_model_cannot_read_is_named():
     with pytest.warns(UserWarning, match='cannot read every cell of "debt"'):
-        converter(pd.DataFrame({"debt": ["12-", "3"]}), pd.DataFrame({"debt": [-12, 3]}), ("number",))
+        reader_of(pd.DataFrame({"debt": ["12-", "3"]}), pd.DataFrame({"debt": [-12, 3]}), ("number",))
 
 
-def converted(cells, levels=None, **options):
+def converted(cells, levels=None, mark=".", **options):
     """A converter for a column of a file, and what it makes of these cells as pandas reads them."""
     known = pd.DataFrame({"x": cells, "y": 0})
     loaded = pd.DataFrame({"x": cells if levels is None else levels}).replace("", np.nan)
-    model = converter(known[["x"]], loaded, ("number" if loaded.x.dtype.kind in "if" else "category",))
+    model = reader_of(
+        known[["x"]],
+        loaded,
+        ("number" if loaded.x.dtype.kind in "if" else "category",),
+        mark,
+    )
     return model, list(model.transform(pd.read_csv(io.StringIO(known.to_csv()), **options)[["x"]]).x)
 
 
@@ -133,14 +144,14 @@ def converted(cells, levels=None, **options):
 )
 def test_a_column_that_read_csv_spoils_is_named_with_a_remedy_that_works(cells, values):
     with pytest.warns(UserWarning, match=r'pd.read_csv changes .*"x".*dtype=str, keep_default_na=False'):
-        _, found = converted(cells, values, dtype=str, keep_default_na=False)
+        _, found = converted(cells, values, mark=",", dtype=str, keep_default_na=False)
     assert ["" if pd.isna(cell) else cell for cell in found] == (values or cells)
 
 
 def test_levels_that_read_csv_merges_are_found_outside_the_example_rows_too():
     levels = pd.DataFrame({"x": ["1.1", "2", "1.10"]})
     with pytest.warns(UserWarning, match="pd.read_csv changes"):
-        converter(levels[:2], levels, ("category",))
+        reader_of(levels[:2], levels, ("category",))
 
 
 @pytest.mark.filterwarnings("error")
@@ -157,6 +168,5 @@ def test_true_and_false_are_recognised_in_each_spelling(levels, cells):
 def test_a_model_trained_on_true_and_false_predicts_for_one_and_zero(tmp_path):
     table = pd.read_csv(shared_file("failing/true_false.csv"), dtype=str)
     plan = plan_for(tmp_path, {"l": "linear"}, ["member", "x"], "spend", table=table)
-    run, examples = plan.run_data(), plan.datasets["d"].dataset.examples
-    model = refitted(run.learners["d", "l"], run.data["d"], examples, 0)
+    model = refitted(plan.datasets["d"].learners["l"], plan.datasets["d"].dataset, 0)
     assert model.predict(pd.DataFrame({"member": [1, 0], "x": 0.0})) == pytest.approx([100, 0], abs=2)

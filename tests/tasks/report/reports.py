@@ -6,9 +6,9 @@ import numpy as np
 
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.metrics import METRICS
-from bakeoff.tasks.model.evidence import Evidence, Rows, Score, scores_table
+from bakeoff.tasks.model.evidence import Evidence, Outputs, Score, scores_table
 from bakeoff.tasks.model.report import Provenance
-from bakeoff.tasks.model.sample import Prediction, Sample, Target
+from bakeoff.tasks.model.rows import Prediction, Rows, Target
 from bakeoff.tasks.statistics import analyze
 
 AWKWARD = ("<script>alert(1)</script>", "=1+1", "a_b & 5%", "$x$", "a|b", "[red]", "../x", "\x1b[31mz\nq")
@@ -82,8 +82,8 @@ def held_out(metric, truth, predictions):
         )
         for name, prediction in made.items()
     ]
-    rows = Rows(Sample(target), lambda split: np.arange(len(truth)), lambda name, split: made[name])
-    return analyze(evidence(table, rows={"test": rows}), Analysis(), name="test")
+    outputs = Outputs(Rows(target), lambda split: np.arange(len(truth)), lambda name, split: made[name])
+    return analyze(evidence(table, outputs={"test": outputs}), Analysis(), name="test")
 
 
 def wrong_on(rows, of=40):

@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bakeoff.tasks.model.errors import InputError
-from bakeoff.tasks.model.report import Report
+from bakeoff.tasks.model.messages import InputError
+from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.report.formats import FORMATS, notebook_html, render
 from bakeoff.tasks.report.render.terminal import summary_text
 from bakeoff.tasks.report.text.escape import file_stem, latex_text, markdown_text, printable
@@ -67,7 +67,7 @@ def test_any_report_renders_in_whole_sentences(report):
 
 def test_json_is_strict_and_reads_back_as_the_report():
     report = example("failed")
-    assert Report.model_validate(json.loads(render(report, "json"), parse_constant=pytest.fail)) == report
+    assert ReportData.model_validate(json.loads(render(report, "json"), parse_constant=pytest.fail)) == report
 
 
 def test_an_unknown_format_is_refused_with_the_nearest():

@@ -4,7 +4,7 @@ from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.metrics import METRICS
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.split.choose import choose_splits
 from tests.tasks.load.tables import drifting, loaded, visits
 

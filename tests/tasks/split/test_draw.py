@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from bakeoff.tasks.metrics import METRICS
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.split.draw import draw_splits
 from tests.tasks.split.samples import as_lists, classes, drawn, numbers
 
@@ -29,12 +29,12 @@ def test_the_default_is_rounds_of_three_folds_that_depend_on_the_seed_and_the_ro
     st.sampled_from(["error", "f1", "auc"]),
 )
 def test_the_default_splits_every_table_that_subsample_can(counts, kind, units, metric):
-    sample = classes(*counts, **({kind: np.arange(sum(counts)) % units} if kind else {}))
+    rows = classes(*counts, **({kind: np.arange(sum(counts)) % units} if kind else {}))
     try:
-        drawn(sample, metric, scheme="subsample")
+        drawn(rows, metric, scheme="subsample")
     except InputError:
         return
-    assert all(len(split.train) and len(split.test) for split in drawn(sample, metric))
+    assert all(len(split.train) and len(split.test) for split in drawn(rows, metric))
 
 
 def test_a_class_of_two_rows_has_an_auc_in_every_default_split():
@@ -56,9 +56,9 @@ def test_the_seed_alone_decides_the_splits(scheme):
 
 @pytest.mark.parametrize("scheme", SHUFFLED)
 def test_the_filled_in_recipe_draws_the_same_splits(scheme):
-    sample = numbers(200, groups=np.arange(200) // 4)
-    splits = drawn(sample, scheme=scheme)
-    assert as_lists(draw_splits(sample, splits.resampling, METRICS["mse"])) == as_lists(splits)
+    rows = numbers(200, groups=np.arange(200) // 4)
+    splits = drawn(rows, scheme=scheme)
+    assert as_lists(draw_splits(rows, splits.resampling, METRICS["mse"])) == as_lists(splits)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_memory_does_not_grow_with_the_number_of_splits():
 
 
 @pytest.mark.parametrize(
-    ("sample", "recipe", "message"),
+    ("rows", "recipe", "message"),
     [
         (numbers(50), {"scheme": "kfolds"}, 'Did you mean "kfold"'),
         (numbers(6), {}, "6 rows are too few.*Add rows"),
@@ -171,6 +171,6 @@ def test_memory_does_not_grow_with_the_number_of_splits():
         (classes(99, 1), {"metric": "auc"}, "--metric error"),
     ],
 )
-def test_a_design_that_cannot_be_drawn_is_refused_with_the_remedy(sample, recipe, message):
+def test_a_design_that_cannot_be_drawn_is_refused_with_the_remedy(rows, recipe, message):
     with pytest.raises(InputError, match=message):
-        drawn(sample, **recipe)
+        drawn(rows, **recipe)

@@ -11,7 +11,7 @@ import bakeoff
 from bakeoff.tasks.config.dataset import DatasetSpec, Resampling
 from bakeoff.tasks.load.prepare import load_dataset
 from bakeoff.tasks.metrics import METRICS
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.split.choose import choose_splits
 from bakeoff.tasks.store.parquet import read_rows, read_scores
 from tests.tasks.load.tables import drifting, independent, loaded, visits
@@ -125,7 +125,7 @@ def test_a_run_on_a_test_set_gives_scikit_learns_score_and_stores_its_weights(pr
     scores = read_scores(folder)
     weights = X.pop("w")
     predicted = LinearRegression().fit(X[:80], y[:80], weights[:80]).predict(X[80:])
-    assert read_rows(folder, scores)["data"].sample.target.weights.tolist() == weights.tolist()
+    assert read_rows(folder, scores)["data"].rows.target.weights.tolist() == weights.tolist()
     assert scores.loc[scores["learner"] == "plain", "score"].item() == pytest.approx(
         mean_squared_error(y[80:], predicted, sample_weight=weights[80:])
     )

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from sklearn import model_selection as cv
 
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.split.given import given_splits
 from tests.tasks.split.samples import as_lists, classes, numbers
 
 ROWS = np.arange(120)
 
 
-def split_by(splitter, sample):
-    return given_splits(sample, list(splitter.split(ROWS, sample.target.values)))
+def split_by(splitter, rows):
+    return given_splits(rows, list(splitter.split(ROWS, rows.target.values)))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.model_selection import TimeSeriesSplit
 
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from tests.tasks.split.samples import as_lists, classes, drawn, numbers
 
 
@@ -71,7 +71,7 @@ def test_splits_that_start_less_than_the_gap_apart_are_warned_of():
 
 
 @pytest.mark.parametrize(
-    ("sample", "recipe", "message"),
+    ("rows", "recipe", "message"),
     [
         (numbers(100), {"gap": 2}, "--gap needs a time column"),
         (numbers(600, times=DAYS), {"gap": 100}, "Use a smaller --gap"),
@@ -86,6 +86,6 @@ def test_splits_that_start_less_than_the_gap_apart_are_warned_of():
         (classes(20, 80, times=np.arange(100)), {"metric": "auc"}, "holds one class only"),
     ],
 )
-def test_a_design_that_would_break_the_time_order_or_cannot_be_fitted_is_refused(sample, recipe, message):
+def test_a_design_that_would_break_the_time_order_or_cannot_be_fitted_is_refused(rows, recipe, message):
     with pytest.raises(InputError, match=message):
-        drawn(sample, **recipe)
+        drawn(rows, **recipe)

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bakeoff
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.store.files import folder_name
 from bakeoff.tasks.store.fits import FitStore, clear_fits
 from bakeoff.tasks.store.permissions import FilePermissions

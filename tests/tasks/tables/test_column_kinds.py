@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from bakeoff.cli.parser import parse
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.prepare import dataset_from_memory, load_dataset
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.cells.dates import dates_in_format
 from bakeoff.tasks.tables.table import read_table, table_from_frame
 from tests.shared import shared_file

@@ -2,7 +2,7 @@ import fsspec
 import pandas as pd
 import pytest
 
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.table import read_table
 
 

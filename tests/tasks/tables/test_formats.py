@@ -14,7 +14,7 @@ import pytest
 
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.prepare import load_dataset
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables import limits
 from bakeoff.tasks.tables.table import read_table
 
@@ -152,7 +152,7 @@ def test_an_arff_row_that_breaks_its_header_is_refused_by_line(row, read):
 def test_bundled_sets_need_no_target():
     data = load_dataset("wine", DatasetSpec(path="sklearn:wine"))
     assert data.features.shape == (178, 13)
-    assert data.sample.target.class_counts().tolist() == [59, 71, 48]
+    assert data.rows.target.class_counts().tolist() == [59, 71, 48]
     with pytest.raises(InputError, match='Did you mean "iris"'):
         read_table("sklearn:irish")
 

@@ -14,7 +14,7 @@ def test_a_polars_frame_is_read_like_that_of_pandas(orders, lazy):
     found = loaded(frame.drop("label"), frame.select("label"))
     expected = loaded(orders.drop(columns="label"), orders["label"])
     pd.testing.assert_frame_equal(found.features, expected.features)
-    assert found.sample.target.values.tolist() == expected.sample.target.values.tolist()
+    assert found.rows.target.values.tolist() == expected.rows.target.values.tolist()
     pd.testing.assert_frame_equal(table_from_frame(frame, "t").frame, table_from_frame(orders, "t").frame)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import dump_svmlight_file, load_iris
 
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 
 
 @pytest.mark.parametrize("zero_based", [True, False])
@@ -15,7 +15,7 @@ def test_what_scikit_learn_writes_is_read_without_a_suffix_or_a_target(load, zer
     dump_svmlight_file(X, y, file, zero_based=zero_based, comment="iris")
     dataset = load(file.getvalue(), "iris", target=None)
     np.testing.assert_allclose(dataset.features, X)
-    np.testing.assert_array_equal(dataset.sample.target.values, y)
+    np.testing.assert_array_equal(dataset.rows.target.values, y)
 
 
 def test_query_ids_comments_and_windows_text_are_read(read):

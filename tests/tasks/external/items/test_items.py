@@ -7,7 +7,7 @@ import pytest
 import bakeoff
 from bakeoff.cli import main
 from bakeoff.tasks.external.items.items import ItemsOptions, read_items
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from tests.tasks.external.files import content_of, report_of, table_of
 
 RANDOM = np.random.default_rng(0)
@@ -32,7 +32,7 @@ def read(files, **options):
 
 
 def means(evidence):
-    return dict(zip(evidence.scores["learner"], evidence.scores["score"], strict=True))
+    return dict(zip(evidence.fits["learner"], evidence.fits["score"], strict=True))
 
 
 LAYOUTS = {
@@ -83,10 +83,9 @@ def test_samples_are_averaged_within_an_item_and_add_no_evidence():
 def test_a_benchmark_column_makes_data_sets_whose_further_columns_follow_the_sample():
     evidence = read(pd.concat([LONG.assign(benchmark="x"), LONG[LONG.topic == "t3"].assign(benchmark="y")]))
     assert [(each.name, each.rows) for each in report_of(evidence).datasets] == [("x", 300), ("y", 10)]
-    scores = pd.Series(evidence.rows["x"].predicted("a", 0).values)
-    assert (
-        scores.groupby(evidence.column("x", "topic", "--by")).mean().equals(WIDE.groupby("topic")["a"].mean())
-    )
+    outputs = read(LONG.assign(side=LONG.topic > "t2"), by="side").outputs["results"]
+    scores = pd.Series(outputs.predicted("a", 0).values).groupby(outputs.rows.segments["side"].of_row)
+    assert scores.mean().tolist() == pytest.approx(WIDE.groupby(WIDE.topic > "t2")["a"].mean().tolist())
 
 
 @pytest.mark.parametrize(
@@ -108,7 +107,7 @@ REFUSED = {
     "an unknown direction": (LONG.rename(columns={"correct": "toxicity_score"}), {}, "--lower-is-better"),
     "graded and wide": (WIDE.assign(a=A * 0.5), {}, "--lower-is-better"),
     "two scores": (LONG.assign(f1=0.5), {}, "--score-column correct or --score-column f1"),
-    "a feature": (WIDE.assign(difficulty=TOPIC % 5), {}, '"difficulty" do not.*--learners'),
+    "a feature": (WIDE.assign(difficulty=TOPIC % 5), {}, '(?s)"difficulty" may be no models.*--learners a,b'),
     "two prompts": (
         pd.concat([LONG.assign(prompt="x"), LONG.assign(prompt="y")]),
         {},

@@ -11,7 +11,7 @@ from sklearn.model_selection import RepeatedKFold, cross_val_score
 import bakeoff
 from bakeoff.cli import main
 from bakeoff.tasks.external.predictions.predictions import PredictionsOptions, read_predictions
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.table import read_table
 from tests.shared import shared_file
 from tests.tasks.external.files import content_of, report_of, table_of
@@ -38,7 +38,7 @@ def misread(name, truth, **options):
 
 
 def means(evidence):
-    return evidence.scores.groupby("learner", sort=False)["score"].mean().to_dict()
+    return evidence.fits.groupby("learner", sort=False)["score"].mean().to_dict()
 
 
 def shuffled(**columns):
@@ -97,7 +97,12 @@ def test_out_of_fold_predictions_get_scikit_learns_scores_and_the_row_method(out
     evidence = read(LAYOUTS[layout](frame))
     found = report_of(evidence).datasets[0]
     assert means(evidence) == pytest.approx(expected)
-    assert (found.design.scheme, found.design.folds, found.design.repeats, found.rows) == ("kfold", 4, 3, 60)
+    assert (found.design.scheme, found.design.folds, found.design.repeats, found.rows) == (
+        "kfold",
+        4,
+        3,
+        60,
+    )
     assert found.comparisons[0].method == "rows"
     assert (
         abs(found.comparisons[0].p_value / report_of(read(frame)).datasets[0].comparisons[0].p_value - 1)
@@ -136,16 +141,21 @@ def test_repeats_on_the_same_held_out_rows_are_not_independent():
 def kaggle():
     return {
         "good.csv": shuffled(id=IDS, y=GOOD),
-        "solution.csv": pd.DataFrame({"id": IDS, "y": Y, "Usage": np.where(Y, "Public", "Private")}),
+        "solution.csv": pd.DataFrame(
+            {"id": IDS, "y": Y, "Usage": np.where(np.arange(60) % 2, "Public", "Private")}
+        ),
         "poor.csv": shuffled(id=IDS, y=POOR),
     }
 
 
 def test_submissions_are_joined_to_a_solution_by_id():
-    evidence = read(kaggle(), metric="log_loss")
+    evidence = read(kaggle(), metric="log_loss", by="usage")
     assert means(evidence) == pytest.approx(LOSSES) and "from solution.csv" in evidence.reading
-    usage = evidence.column("predictions", "usage", "--by")
-    assert np.array_equal(usage == "Public", evidence.rows["predictions"].sample.target.values)
+    rows = evidence.outputs["predictions"].rows
+    assert rows.segments["usage"].labels == ("Private", "Public")
+    assert np.array_equal(rows.segments["usage"].of_row, np.arange(60) % 2) and np.array_equal(
+        rows.target.values, Y
+    )
 
 
 def test_the_truths_file_is_asked_for_where_no_name_shows_it(tmp_path, capsys, monkeypatch):
@@ -163,7 +173,7 @@ def test_missing_repeated_and_unknown_ids_are_named():
     files = kaggle()
     poor = files["poor.csv"]
     evidence = read(files | {"poor.csv": poor.replace({"r7": "r700"})})
-    assert evidence.scores["error"].dropna().tolist() == ['no prediction for 1 of 60 ids: "r7"']
+    assert evidence.fits["error"].dropna().tolist() == ['no prediction for 1 of 60 ids: "r7"']
     assert '"r700"' in evidence.warnings[0]
     with pytest.raises(InputError, match=r'poor.csv, line 62: ids come more than once: "r7"'):
         read(files | {"poor.csv": pd.concat([poor, poor[poor.id == "r7"]])})
@@ -171,7 +181,7 @@ def test_missing_repeated_and_unknown_ids_are_named():
 
 def test_the_first_learner_of_a_long_table_cannot_skip_rows_either():
     long = pd.concat(pd.DataFrame({"id": IDS, "y": Y, "model": name, "p": GOOD}) for name in "ab")
-    scores = read(long.iloc[1:]).scores.set_index("learner")
+    scores = read(long.iloc[1:]).fits.set_index("learner")
     assert (scores["n_rows"]["b"], scores["error"]["a"]) == (60, 'no prediction for 1 of 60 ids: "r0"')
     with pytest.raises(InputError, match='"a" lacks "r0"'):
         read(long.iloc[1:-1])
@@ -190,7 +200,7 @@ REFUSED = {
     ),
     "features": (
         shuffled(y=GOOD, rooms=Y + 2, predicted=POOR),
-        '"rooms" may be features.*--predictors predicted',
+        '(?s)"rooms" may be no predictions.*--predictors predicted',
     ),
     "training rows": (shuffled(set=np.repeat(["train", "test"], 30), y=Y, p=GOOD), "training rows"),
 }
@@ -228,7 +238,9 @@ def test_models_that_are_numbered_like_classes_stay_apart():
 @pytest.mark.parametrize("name", ["residual", "sq_err", "case_weight", "RMSE", "status", "is_correct"])
 def test_a_residual_weight_metric_or_status_is_a_predictor_only_on_request(name):
     frame = pd.DataFrame({"y": GOOD, "m": POOR, name: GOOD})
-    evidence = read(frame)
+    with pytest.raises(InputError, match=f'(?s)"{name}" may be no predictions.*--predictors m$'):
+        read(frame)
+    evidence = read(frame, predictors="m")
     assert list(means(evidence)) == ["m"] and f'Set aside: "{name}"' in evidence.reading
     assert list(means(read(frame, predictors=("m", name)))) == ["m", name]
 
@@ -249,7 +261,7 @@ def test_weights_reach_the_score_from_a_column_and_from_an_array(tmp_path):
 def test_metrics_come_from_scorer_names_parameters_and_files(tmp_path):
     (tmp_path / "team.py").write_text("def found(y_true, y_pred):\n    return (y_true * y_pred).sum()\n")
     metrics = ["average_precision", {"use": f"{tmp_path}/team.py:found", "higher_is_better": True}]
-    scores = read(pd.DataFrame({"y": Y, "m": POOR}), metric=metrics, positive="1").scores["score"].tolist()
+    scores = read(pd.DataFrame({"y": Y, "m": POOR}), metric=metrics, positive="1").fits["score"].tolist()
     assert scores == pytest.approx([sk.average_precision_score(Y, POOR), (Y * (POOR > 0.5)).sum()])
     pinball = read(
         pd.DataFrame({"y": GOOD, "m": POOR}), metric={"use": "pinball", "params": {"quantile": 0.9}}
@@ -276,7 +288,8 @@ def test_the_shared_tables_of_one_model_have_one_predictor(name, truth, predicto
     frame = pd.read_csv(shared_file(f"misread/{name}"))
     said = frame[predictor] if predictor in frame else frame.filter(like="prob_").idxmax(axis=1).str[5:]
     losses = (said - frame[truth]) ** 2 if "residual" in name else said != frame[truth]
-    assert means(misread(name, truth)) == {predictor: pytest.approx(losses.mean())}
+    options = {"predictors": predictor} if "residual" in name else {}
+    assert means(misread(name, truth, **options)) == {predictor: pytest.approx(losses.mean())}
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from sklearn import metrics as sk
 from bakeoff.tasks.external.predictions.arrays import predictions_from_memory
 from bakeoff.tasks.external.predictions.predictions import PredictionsOptions, read_predictions
 from bakeoff.tasks.metrics import Metric
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from tests.tasks.external.files import csv_of, report_of
 
 RANDOM = np.random.default_rng(0)
@@ -23,7 +23,7 @@ def read(columns, **options):
 
 
 def means(evidence):
-    return dict(zip(evidence.scores["learner"], evidence.scores["score"], strict=True))
+    return dict(zip(evidence.fits["learner"], evidence.fits["score"], strict=True))
 
 
 def said(evidence):
@@ -78,16 +78,24 @@ def test_a_label_that_the_truth_never_has_is_wrong_and_named(labels, odd):
 
 
 def test_ids_and_bookkeeping_are_set_aside_and_named():
-    columns = {"n": range(40), "customerID": [f"c{n}" for n in range(40)], "seed": np.arange(40) % 2}
+    columns = {"n": range(40), "customerID": [f"c{n}" for n in range(40)]}
     columns["review"] = [f"words about thing {n}" for n in range(40)]
     columns["state"] = "checked"
     evidence = read({**columns, "y": TRUTH, "m": GUESS})
     assert list(means(evidence)) == ["m"] and all(f'"{name}"' in said(evidence) for name in columns)
 
 
-def test_an_id_that_repeats_is_no_predictor_of_numbers_and_suggests_a_group_if_it_has_few_values():
-    evidence = read({"patient_id": np.arange(40) // 8, "y": NUMBERS, "m": NUMBERS + 1})
-    assert list(means(evidence)) == ["m"] and "--group patient_id" in evidence.warnings[0]
+def test_all_that_is_open_is_asked_at_once_and_the_example_settles_it():
+    columns = {"patient_id": np.arange(40) // 8, "y": NUMBERS, "m": NUMBERS + 1, "ridge_std": NUMBERS + 2}
+    with pytest.raises(
+        InputError, match=r'(?s)"patient_id" repeat.*"ridge_std".*add: --group patient_id --predictors m$'
+    ):
+        read(columns)
+    assert list(means(read(columns, group="patient_id", predictors="m"))) == ["m"]
+    assert list(means(read(columns, independent_rows=True, predictors=("m", "ridge_std")))) == [
+        "m",
+        "ridge_std",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -146,7 +154,7 @@ def test_a_colon_that_names_no_class_is_part_of_the_predictors_name():
     ],
 )
 def test_the_task_follows_the_truth_and_the_predictions(truth, predicted, options, metric):
-    assert read({"y": truth, "m": predicted}, **options).scores["metric"].tolist() == [metric]
+    assert read({"y": truth, "m": predicted}, **options).fits["metric"].tolist() == [metric]
 
 
 def test_many_whole_numbers_that_are_predicted_as_such_could_be_classes_or_counts():
@@ -173,7 +181,7 @@ def test_a_predictor_that_skips_rows_is_incomplete_and_the_others_keep_every_row
 @pytest.mark.parametrize("word", ["NA", "None", "nan"])
 def test_a_word_for_nothing_is_a_missing_prediction_unless_it_is_a_class(word):
     guess = [word, *THREE[1:]]
-    assert read({"y": THREE, "m": guess}).scores["status"].tolist() == ["error"]
+    assert read({"y": THREE, "m": guess}).fits["status"].tolist() == ["error"]
     truth = np.where(THREE == "cat", word, THREE)
     assert means(predictions_from_memory(truth, {"m": guess}, PredictionsOptions())) == {"m": 13 / 40}
 
@@ -181,7 +189,7 @@ def test_a_word_for_nothing_is_a_missing_prediction_unless_it_is_a_class(word):
 @pytest.mark.parametrize("word", ["NA", "-", "none"])
 def test_a_word_for_nothing_among_numbers_is_a_missing_prediction(word):
     evidence = read({"y": NUMBERS, "m": [word, *NUMBERS[1:]]})
-    assert evidence.scores["error"].tolist() == ["no prediction for 1 of 40 rows, first on line 2"]
+    assert evidence.fits["error"].tolist() == ["no prediction for 1 of 40 rows, first on line 2"]
 
 
 def test_a_word_among_numbered_labels_is_a_wrong_answer():
@@ -200,10 +208,12 @@ def test_groups_are_the_unit():
     assert (found.design.groups, found.comparisons[0].tests["t"].df) == (5, 4)
 
 
-@pytest.mark.parametrize(("name", "groups"), [("patient_id", 10), ("split_id", None)])
-def test_rows_that_share_an_id_are_a_group(name, groups):
-    columns = {name: np.arange(40) // 4, "y": TRUTH, "a": GUESS, "b": TRUTH}
-    found = report_of(read(columns)).datasets[0]
+@pytest.mark.parametrize(
+    ("options", "groups"), [({"group": "patient_id"}, 10), ({"independent_rows": True}, None)]
+)
+def test_rows_that_share_an_id_are_a_group_if_the_user_says_so(options, groups):
+    columns = {"patient_id": np.arange(40) // 4, "y": TRUTH, "a": GUESS, "b": TRUTH}
+    found = report_of(read(columns, **options)).datasets[0]
     assert found.design.groups == groups
     # All the errors of "a" are on three patients, which is too few to name a winner.
     assert found.comparisons[0].verdict == ("inconclusive" if groups else "b_better")
@@ -280,7 +290,7 @@ def test_a_users_own_metric_scores_predictions_in_memory():
     worst = Metric("worst", False, lambda target, prediction: np.abs(target.values - prediction.values).max())
     options = PredictionsOptions(metric=("worst", "mae"))
     evidence = predictions_from_memory(NUMBERS, {"m": 2 * NUMBERS}, options, own_metrics={"worst": worst})
-    assert evidence.scores["score"].tolist() == pytest.approx([np.abs(NUMBERS).max(), np.abs(NUMBERS).mean()])
+    assert evidence.fits["score"].tolist() == pytest.approx([np.abs(NUMBERS).max(), np.abs(NUMBERS).mean()])
 
 
 @pytest.mark.parametrize(

@@ -120,5 +120,5 @@ def test_the_automl_benchmark_with_its_two_directions_and_failed_runs():
 
 def test_a_direction_flag_does_not_turn_one_of_two_known_metrics_around():
     evidence = read_scores(read_table(str(path_of("amlb2019_results"))), ScoresOptions(higher_is_better=True))
-    assert not evidence.scores.query("metric == 'log_loss'")["higher_is_better"].any()
+    assert not evidence.fits.query("metric == 'log_loss'")["higher_is_better"].any()
     assert "not applied" in evidence.warnings[0]

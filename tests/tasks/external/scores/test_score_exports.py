@@ -14,7 +14,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import bakeoff
 from bakeoff.tasks.external.scores.scores import ScoresOptions, read_scores
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.table import read_table
 from tests.shared import shared_file
 from tests.tasks.external.files import report_of
@@ -75,7 +75,7 @@ def test_a_column_of_another_metric_is_not_offered_as_a_learner():
     with pytest.raises(InputError) as refusal:
         misread("rmse_column_wins_accuracy", metric="accuracy")
     (options,) = offered(refusal)
-    report, frame = misread("rmse_column_wins_accuracy", **options)
+    report, frame = misread("rmse_column_wins_accuracy", metric="accuracy", **options)
     assert means(report.datasets[0]) == pytest.approx(
         frame[["stacked_accuracy", "ols", "knn"]].mean().to_dict()
     )
@@ -283,7 +283,7 @@ def test_each_reading_that_a_refusal_lists_is_chosen_by_its_flags(case):
     with pytest.raises(InputError) as refusal:
         read(frame, metric="accuracy")
     chosen = [read(frame, **{"metric": "accuracy"} | options) for options in offered(refusal)]
-    assert [each.scores["learner"].unique().tolist() for each in chosen] == learners
+    assert [each.fits["learner"].unique().tolist() for each in chosen] == learners
 
 
 def test_a_result_column_that_mixes_two_metrics_does_not_decide():
@@ -311,3 +311,11 @@ def test_one_line_says_what_was_read_and_set_aside():
         "Read 2 learners (a and b) on 1 data set (results), with 10 splits, by accuracy (higher is better). "
         'Set aside: the column "host"; the summary rows "Mean".'
     )
+
+
+def test_keys_in_a_file_for_each_learner_keep_their_spelling(tmp_path):
+    for name, last in (("a", "0,9"), ("b", "0,8")):
+        (tmp_path / f"{name}.csv").write_text(f"dataset;accuracy\n3.1;0,5\n3.10;0,6\n3.2;{last}\n")
+    report = bakeoff.compare_scores(sorted(tmp_path.glob("*.csv")), store=tmp_path / "store").to_dict()
+    assert [each["name"] for each in report["datasets"]] == ["3.1", "3.10", "3.2"]
+    assert [each["mean"] for each in report["datasets"][2]["estimates"]] == [0.9, 0.8]

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from bakeoff.tasks.external.scores.scores import ScoresOptions, read_scores
-from bakeoff.tasks.model.errors import InputError
 from bakeoff.tasks.model.evidence import Score, scores_table
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.table import read_table, table_from_frame
 from tests.tasks.external.files import csv_of, report_of, table_of
 
@@ -171,12 +171,16 @@ def test_data_sets_without_the_metric_that_is_asked_for_are_left_out_and_named()
     evidence = read(
         pd.concat([scores.assign(task="x", metric="auc"), scores.assign(task="y", metric="f1")]), metric="f1"
     )
-    assert set(evidence.scores["dataset"]) == {"y"} and '"x"' in evidence.warnings[0]
+    assert set(evidence.fits["dataset"]) == {"y"} and '"x"' in evidence.warnings[0]
 
 
-def test_an_error_in_percent_may_be_below_one():
+def test_an_error_is_in_percent_only_if_its_name_or_the_user_says_so():
     frame = WIDE.assign(a=A, b=B + 1)
-    assert result(frame, metric="error").estimates[0].mean == pytest.approx(A.mean() / 100)
+    with pytest.raises(InputError, match="--metric error_percent"):
+        result(frame, metric="error")
+    assert result(frame, metric="error_percent").estimates[0].mean == pytest.approx(A.mean() / 100)
+    small = LONG.rename(columns={"accuracy": "Error (%)"})
+    assert result(small).estimates[0].mean == pytest.approx(A.mean() / 100)
 
 
 def test_negated_losses_are_higher_is_better():
@@ -194,7 +198,7 @@ def test_negated_losses_are_higher_is_better():
 
 def test_a_direction_flag_overrides_the_name_and_says_so():
     evidence = read(LONG, higher_is_better=False)
-    assert not evidence.scores["higher_is_better"].any() and "overrides" in evidence.warnings[0]
+    assert not evidence.fits["higher_is_better"].any() and "overrides" in evidence.warnings[0]
 
 
 def typo(cell):
@@ -211,8 +215,8 @@ REFUSED = {
     "no fold in a long table": (LONG.drop(columns="fold"), {"test_size": 0.1}, "never by the order"),
     "a data set twice": (BARE.assign(dataset=list("abcdefghia")), {"metric": "auc"}, "line 2 and line 11"),
     "a mistyped cell": (typo("0.8x"), {"metric": "auc"}, "line 4"),
-    "one percentage": (typo(80.5), {"metric": "auc"}, "mixes.*line 4"),
-    "a learner in percent": (WIDE.assign(b=100 * B), {"metric": "auc"}, "mixes"),
+    "one percentage": (typo(80.5), {"metric": "auc"}, "may mix.*line 4"),
+    "a learner in percent": (WIDE.assign(b=100 * B), {"metric": "auc"}, "may mix"),
     "a code for failure": (typo(-1), {"metric": "auc"}, "line 4 has -1"),
     "negated": (WIDE.assign(a=-A, b=-B), {"metric": "mse"}, "--metric neg_mse"),
     "another metric": (LONG, {"metric": "auc"}, 'no scores on "auc", only on "accuracy"'),
@@ -250,7 +254,7 @@ def test_learners_named_like_numbers_or_missing_values_keep_their_names():
         0.1,1,0.7
         0.1,2,0.9
     """)
-    assert read_scores(table, ScoresOptions()).scores["learner"].unique().tolist() == ["None", "0.1"]
+    assert read_scores(table, ScoresOptions()).fits["learner"].unique().tolist() == ["None", "0.1"]
 
 
 def own_scores():
@@ -278,7 +282,7 @@ def own_scores():
 def test_our_own_scores_come_back_as_they_were(tmp_path):
     own_scores().assign(benchmark="x", run="1").to_parquet(tmp_path / "scores.parquet")
     evidence = read_scores(read_table(str(tmp_path / "scores.parquet")), ScoresOptions())
-    pd.testing.assert_frame_equal(evidence.scores, own_scores())
+    pd.testing.assert_frame_equal(evidence.fits, own_scores())
 
 
 def test_our_own_scores_as_csv_can_be_judged_by_their_other_metric():

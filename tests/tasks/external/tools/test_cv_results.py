@@ -7,7 +7,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.tree import DecisionTreeRegressor
 
 from bakeoff.tasks.external.scores.scores import ScoresOptions, read_scores
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.table import table_from_frame
 from tests.tasks.external.files import report_of, table_of
 

@@ -15,7 +15,7 @@ from sklearn.model_selection import GridSearchCV, RepeatedKFold, TimeSeriesSplit
 import bakeoff
 from bakeoff.cli import main
 from bakeoff.tasks.external.predictions.predictions import PredictionsOptions, read_predictions
-from bakeoff.tasks.model.errors import InputError
+from bakeoff.tasks.model.messages import InputError
 from tests.shared import shared_file
 from tests.tasks.external.files import content_of, csv_of, report_of
 from tests.tasks.external.scores.test_scores import LONG, A, B, corrected_p
@@ -75,9 +75,7 @@ def test_the_held_out_loss_decides(run, command, metric, best):
 def test_a_tools_header_may_be_in_capitals():
     frame = pd.read_csv(shared_file("failing/workflow_set.csv"))
     scores = [
-        read_predictions(csv_of(table), PredictionsOptions(truth="late", metric="auc"))
-        .scores["score"]
-        .tolist()
+        read_predictions(csv_of(table), PredictionsOptions(truth="late", metric="auc")).fits["score"].tolist()
         for table in (frame, frame.rename(columns=str.upper))
     ]
     assert scores[0] == scores[1]

@@ -12,16 +12,16 @@ def test_counts_are_numbers(effect):
     table = independent(600)
     counts = np.random.default_rng(1).poisson(np.exp(0.3 + effect * table["x0"])).clip(0, 9)
     data = loaded(table.assign(y=counts))
-    assert data.sample.target.task == "regression" and "--task classification" in data.notes[0]
-    assert loaded(table.assign(y=counts), task="classification").sample.target.classes
+    assert data.rows.target.task == "regression" and "--task classification" in data.notes[0]
+    assert loaded(table.assign(y=counts), task="classification").rows.target.classes
 
 
 def test_equally_common_ratings_are_numbers_unless_declared_categories():
     table = independent(600)
     X, stars = table.drop(columns="y"), pd.qcut(table["y"], 5, labels=False) + 1
-    assert loaded(X, stars).sample.target.task == "regression"
-    assert loaded(sparse.csr_matrix(X), stars).sample.target.task == "regression"
-    assert loaded(X, stars.astype("category")).sample.target.task == "classification"
+    assert loaded(X, stars).rows.target.task == "regression"
+    assert loaded(sparse.csr_matrix(X), stars).rows.target.task == "regression"
+    assert loaded(X, stars.astype("category")).rows.target.task == "classification"
 
 
 @pytest.mark.parametrize(
@@ -36,4 +36,4 @@ def test_equally_common_ratings_are_numbers_unless_declared_categories():
     ],
 )
 def test_class_codes_stay_classes(data):
-    assert loaded(*data).sample.target.task == "classification"
+    assert loaded(*data).rows.target.task == "classification"

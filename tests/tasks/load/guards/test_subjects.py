@@ -70,7 +70,7 @@ def test_subjects_followed_through_time_are_offered_the_time_column_too():
     table = table.assign(day=series["day"], y=table["y"] + series["day"].rank() / 150)
     assert "--time day" in loaded(table).stop.problem
     assert not loaded(table, time="day").stop
-    assert loaded(table, group="mouse").sample.times is None
+    assert loaded(table, group="mouse").rows.times is None
 
 
 def houses(noise):

@@ -10,14 +10,14 @@ from tests.tasks.load.tables import drifting, in_classes, independent, loaded
 @pytest.mark.parametrize("table", [drifting(), drifting(600, each=20), in_classes(drifting())])
 def test_a_target_that_drifts_is_split_by_time_with_a_note(table):
     data = loaded(table)
-    assert data.sample.times.tolist() == (table["day"].rank(method="dense") - 1).tolist()
+    assert data.rows.times.tolist() == (table["day"].rank(method="dense") - 1).tolist()
     assert any("split by time" in note and "--independent-rows" in note for note in data.notes)
     assert not data.warnings and not data.stop
 
 
 def test_independent_rows_turns_it_off():
     data = loaded(drifting(), independent_rows=True)
-    assert data.sample.times is None and not data.warnings
+    assert data.rows.times is None and not data.warnings
 
 
 def test_a_drift_is_found_under_a_stronger_feature():
@@ -85,7 +85,7 @@ def test_day_numbers_show_the_order_with_gaps_and_repeats(days, shuffled):
     table = series().assign(day=days).iloc[np.random.default_rng(0).permutation(400) if shuffled else ROW]
     data = loaded(table)
     assert data.found_time == "day"
-    assert data.sample.times.tolist() == (table["day"].rank(method="dense") - 1).tolist()
+    assert data.rows.times.tolist() == (table["day"].rank(method="dense") - 1).tolist()
 
 
 @pytest.mark.parametrize(
@@ -104,13 +104,13 @@ def test_the_parts_of_a_date_count_as_one_date_in_any_order_of_the_rows(parts):
     table = series().assign(**parts)
     times = table.groupby(list(parts), sort=False).ngroup()
     data = loaded(shuffled := table.sample(frac=1, random_state=0))
-    assert data.sample.times.tolist() == times[shuffled.index].tolist() and not data.stop
+    assert data.rows.times.tolist() == times[shuffled.index].tolist() and not data.stop
     assert any(all(f'"{name}"' in note for name in parts) for note in data.notes)
 
 
 def test_months_and_days_with_no_year_are_dates_only_if_the_rows_are_in_their_order():
     table = series(150).assign(month=ROW[:150] // 30 + 5, day=ROW[:150] % 30 + 1)
-    assert loaded(table).sample.times.tolist() == list(range(150))
+    assert loaded(table).rows.times.tolist() == list(range(150))
     assert not loaded(pd.concat([table, table.assign(x1=-table["x1"])], ignore_index=True)).found_time
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bakeoff.tasks.model.report import Choice, Figures, Fits
+from bakeoff.tasks.model.report import Choice, Figures, FitTotals
 from bakeoff.tasks.report.render.terminal import summary_text
 from bakeoff.tasks.report.tables import tables
 from bakeoff.tasks.report.text import wording
@@ -140,7 +140,7 @@ def test_a_choice_that_can_lose_only_a_little_gets_no_advice_to_collect_rows():
 
 
 def test_the_fits_add_up():
-    fits = Fits(total=48, computed=37, reused=6, failed=30, skipped=5)
+    fits = FitTotals(total=48, computed=37, reused=6, failed=30, skipped=5)
     line = fits_line(example("winner").model_copy(update={"fits": fits}))
     assert line == "48 fits: 18 finished, 25 failed, 5 skipped. Earlier runs supplied 6 of them."
 

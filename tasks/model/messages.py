@@ -1,9 +1,11 @@
-"""Sentences for the user, and the options that they name."""
+"""What the user is told: notes, errors, and the options, counts and lists that they name."""
 
 import contextlib
+import difflib
 import json
 import re
 import shlex
+import sys
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from typing import Literal, Self
@@ -82,3 +84,71 @@ def without_numbers(message: str) -> str:
 def kinds_of(notes: Iterable[str]) -> dict[str, NoteKind]:
     """What a stored file keeps of notes beside their text."""
     return {str(note): note.kind for note in map(as_note, notes) if note.kind != "other"}
+
+
+MAX_CHOICES_LISTED = 20
+MIN_SIMILARITY = 0.66
+"""Of two spellings, as difflib measures it. One wrong letter in three is still near."""
+
+
+class InputError(ValueError):
+    """Bad input. The message names the place, the cause and the remedy."""
+
+    def __init__(self, message: str) -> None:
+        self.note = as_note(message)
+        super().__init__(self.note.full)
+
+
+class FitError(ValueError):
+    """What bakeoff finds wrong with a fit. The message holds no cell, so a report shows it whole."""
+
+
+class FitWarning(UserWarning):
+    """Like ``FitError``, for a fit that goes on."""
+
+
+def check_platform() -> None:
+    if sys.platform == "win32":
+        raise InputError("bakeoff runs on Linux and macOS. On Windows, use WSL: `wsl --install` sets it up.")
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers a choice with nearly the same spelling, or else lists the choices.
+
+    >>> suggest("churned", ["Churn", "tenure"])
+    'Did you mean "Churn"?'
+    """
+    listed = list(dict.fromkeys(choices))
+    # The dashes that all flags share would make any two of them look alike.
+    by_folded = {choice.casefold().lstrip("-"): choice for choice in listed}
+    typed = word.casefold().lstrip("-")
+    nearest = difflib.get_close_matches(typed, by_folded, n=1, cutoff=MIN_SIMILARITY)
+    if nearest:
+        return f'Did you mean "{by_folded[nearest[0]]}"?'
+    more = ", ..." if len(listed) > MAX_CHOICES_LISTED else "."
+    return f"Choose from: {', '.join(listed[:MAX_CHOICES_LISTED])}{more}"
+
+
+MAX_NAMES_LISTED = 5
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str], limit: int = MAX_NAMES_LISTED, joint: str = "and") -> str:
+    """
+    >>> listed("abc"), listed("abcdefg", limit=3)
+    ('a, b and c', 'a, b, c and 4 more')
+    """
+    every = list(names)
+    shown = every if len(every) <= limit + 1 else [*every[:limit], f"{len(every) - limit:,} more"]
+    return f" {joint} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def quoted(names: Iterable[object], limit: int = MAX_NAMES_LISTED) -> str:
+    """
+    >>> print(quoted(["a", "b"]))
+    "a" and "b"
+    """
+    return listed((f'"{name}"' for name in names), limit)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.metrics import Metric, known_metric
-from bakeoff.tasks.model.sample import Prediction, Target
+from bakeoff.tasks.model.rows import Prediction, Target
 
 
 def metric_named(name: str, higher_is_better: bool, own_metrics: Mapping[str, Metric]) -> Metric:
