@@ -20,7 +20,6 @@ from bakeoff.tasks.analyze.segments import segment_methods, segment_results
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.gate.gate import gate
 from bakeoff.tasks.load.segments import cut
-from bakeoff.tasks.model.evidence import Evidence, scores_table
 from benchmarks.calibration.cell import ALPHA, Cell
 from benchmarks.calibration.cells import null
 from benchmarks.calibration.figures import monte_carlo_error
@@ -47,7 +46,7 @@ def false_alarms(cell: Cell, count: int, number: int) -> tuple[bool, bool]:
     options = Analysis(baseline=grid.learners[0], fail_if_worse=True, margin=0)
     method, segments = method_for(grid), segment_methods(grid)
     result = dataset_result([method], options, ())
-    found = gate(Evidence(scores_table([])), [method], {grid.dataset: segments}, [result], options, None)
+    found = gate([method], {grid.dataset: segments}, [result], options, None, [])
     assert found is not None
     verdicts = [pair.verdict for each in segment_results(segments, options) for pair in each.comparisons]
     return bool(found.failures), any(verdict.endswith("better") for verdict in verdicts)

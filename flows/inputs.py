@@ -5,9 +5,10 @@ import functools
 from bakeoff.flows.executors.pool import WorkerPool
 from bakeoff.tasks.config.config import Execution
 from bakeoff.tasks.config.request import Request
+from bakeoff.tasks.gate.kept_splits import with_kept_splits
 from bakeoff.tasks.plan.learners import built
 from bakeoff.tasks.plan.plan import InMemory, Plan, load_datasets, plan_datasets
-from bakeoff.tasks.plan.round_sizes import check_budget, with_rounds
+from bakeoff.tasks.plan.round_sizes import check_rounds, with_rounds
 from bakeoff.tasks.publish import earlier_evidence, now
 from bakeoff.tasks.store.runs import run_id
 
@@ -35,12 +36,15 @@ class Inputs:
                 lambda task, metric: built(request, task, metric, workers.describe)
             )
             plans = plan_datasets(request, in_memory, datasets(), learners_for)
-            plans = {name: with_rounds(planned, config) for name, planned in plans.items()}
             earlier = earlier_evidence(
                 execution.store, config.name, config, request.folder, is_named=request.is_named
             )
+            plans = {
+                name: with_rounds(with_kept_splits(planned, earlier), config)
+                for name, planned in plans.items()
+            }
             made = Plan(request, plans, in_memory, execution, run, started, earlier)
-            check_budget(made)
+            check_rounds(made)
             return made
 
         self.plan = plan

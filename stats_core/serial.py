@@ -3,16 +3,22 @@
 import math
 
 import numpy as np
+from scipy import special
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
-from bakeoff.stats_core.ttest import one_sample_t, standard_deviation
+from bakeoff.stats_core.ttest import TTest, one_sample_t, standard_deviation
 from bakeoff.stats_core.two_part import TwoPartTest, allow_for_tails
 
 TRAINING_WIDENING, UNBOUNDED_TRAINING_WIDENING = 1.25, 1.4
 """Later fits train on earlier test rows, so a row acts more than once. An outlier does so the most."""
 SPLIT_WIDENING = 1.1
 """The noise of whole fits is skewed, which makes a plain t-test on the splits too liberal."""
-MAX_AUTOCORRELATION = 0.99
+MIN_COSINES = 24
+LONGEST_MEMORY = 0.5
+"""As a share of the series."""
+NOISE_LEVELS = (0, 0.003, 0.01, 0.03, 0.1, 0.3)
+"""The spectrum of independent noise, over that of the autoregression at the slowest cosine."""
+MIN_WIDER, MAX_CHANCE = 1.1, 0.01
 
 
 def long_run_error(effects: FloatArray) -> tuple[float, int]:
@@ -32,15 +38,41 @@ def long_run_error(effects: FloatArray) -> tuple[float, int]:
     return math.hypot(*slowest) * math.sqrt(len(effects) / df), df
 
 
+def slow_error(effects: FloatArray, under_noise: bool) -> tuple[float, int]:
+    """Like ``long_run_error``, for a series whose memory may be long. This is the project's own method.
+
+    The jth cosine coefficient of an autoregression whose memory is 1/c of the series has a variance in
+    proportion to 1 / (c^2 + (pi j)^2). The variance of the sum is averaged over the c that fit the slowest
+    coefficients, and ``under_noise`` also over how much independent noise hides the autoregression.
+
+    >>> walk = np.random.default_rng(0).normal(size=400).cumsum()
+    >>> slow_error(walk, under_noise=True)[0] > 2 * long_run_error(walk)[0]
+    True
+    """
+    from scipy import fft
+
+    df = min(max(MIN_COSINES, long_run_error(effects)[1]), len(effects) - 1)
+    cosines = fft.dct(effects, norm="ortho")[1 : df + 1]
+    if not (size := float(np.abs(cosines).max())):
+        return 0.0, df
+    c = np.geomspace(1 / LONGEST_MEMORY, 12 * df, 14)[:, None, None]
+    noise = np.array(NOISE_LEVELS if under_noise else [0])[:, None] / (c**2 + np.pi**2)
+    spectrum = 1 / (c**2 + (np.pi * np.arange(1, df + 1)) ** 2) + noise
+    scale = (np.square(cosines / size) / spectrum).mean(axis=2)
+    fit = special.softmax(-0.5 * (np.log(spectrum).sum(axis=2) + df * np.log(scale)))
+    of_sum = ((1 + np.expm1(-c) / c) / c**2 + noise)[..., 0]
+    return size * math.sqrt(len(effects) * float((fit * scale * of_sum).sum())), df
+
+
 def time_test(
     losses: FloatArray, splits: IntArray, times: IntArray, *, bounded: bool = False, step: float = 0.0
 ) -> TwoPartTest:
     """Test the mean of the splits' scores, from one loss, or difference of losses, for each tested row.
 
     ``splits`` numbers from 0 the split that tested each row. ``times`` orders the rows; rows of one time are
-    one unit. The first part of the test takes the long-run variance of the rows. The second is the t-test
-    on the splits' scores, which catches slow drift and the noise of whole fits. ``bounded`` and ``step``
-    are those of ``row_test``.
+    one unit. The first part of the test takes the long-run variance of the rows. The second allows for a long
+    memory. With several splits it is at least the t-test on their scores, for the noise of whole fits, and
+    allows for a slow drift under noise. ``bounded`` and ``step`` are those of ``row_test``.
 
     >>> gaps = 0.5 + np.random.default_rng(0).normal(size=400)
     >>> time_test(gaps, splits=np.arange(400) // 40, times=np.arange(400)).p_value < 0.001
@@ -48,29 +80,51 @@ def time_test(
     """
     sizes = np.bincount(splits)
     scores = np.bincount(splits, losses) / sizes
-    of_splits = one_sample_t(scores)
-    order = np.unique(times, return_inverse=True)[1]
-    effects = np.bincount(order, (losses - of_splits.mean) / (sizes[splits] * len(sizes))).astype(np.float64)
+    mean, has_blocks = float(scores.mean()), len(sizes) > 1
+    effects = _by_time((losses - mean) / (sizes[splits] * len(sizes)), times)
     error, df = long_run_error(effects)
     # A few slow coefficients can be small by chance, so the error is at least that of independent rows.
-    independent = standard_deviation(effects) * math.sqrt(len(effects))
-    widening = TRAINING_WIDENING if bounded else UNBOUNDED_TRAINING_WIDENING
-    test = TwoPartTest(
-        mean=of_splits.mean,
-        standard_error=widening * max(error, independent, step),
-        df=max(df, of_splits.df),
-        fit_error=of_splits.standard_error,
-        fit_df=of_splits.df,
-        fit_widening=SPLIT_WIDENING * _memory_widening(effects, len(sizes)),
-    )
+    error = max(error, standard_deviation(effects) * math.sqrt(len(effects)), step)
+    slow = TTest(mean, *slow_error(effects, under_noise=has_blocks))
+    if has_blocks:
+        error *= TRAINING_WIDENING if bounded else UNBOUNDED_TRAINING_WIDENING
+        of_splits = TTest(mean, SPLIT_WIDENING * one_sample_t(scores).standard_error, len(sizes) - 1)
+        slow = max(slow, of_splits, key=lambda test: test.interval()[1])
+    test = TwoPartTest(mean, error, max(df, len(sizes) - 1), slow.standard_error, slow.df, fit_widening=1.0)
     return allow_for_tails(test, effects, bounded)
 
 
-def _memory_widening(effects: FloatArray, splits: int) -> float:
-    """By what factor the spread between splits understates the error, if the series is autoregressive.
+def drift_test(losses: FloatArray, times: IntArray) -> TTest:
+    """The test of their mean that allows for a slow drift under noise, which one test set's does not.
 
-    With autocorrelation r, a mean of m values has 1 - 2 r (1 - r^m) / (m (1 - r^2)) of the long-run variance.
+    >>> drift_test(1 + np.random.default_rng(0).normal(size=400), np.arange(400)).p_value < 0.001
+    True
     """
-    scaled, length = effects / (float(np.abs(effects).max()) or 1.0), len(effects) / splits
-    r = min(float(scaled[1:] @ scaled[:-1]) / (float(scaled @ scaled) or 1.0), MAX_AUTOCORRELATION)
-    return 1 / math.sqrt(1 - 2 * r * (1 - r**length) / (length * (1 - r * r))) if r > 0 else 1.0
+    mean = float(losses.mean())
+    return TTest(mean, *slow_error(_by_time((losses - mean) / len(losses), times), under_noise=True))
+
+
+def _by_time(values: FloatArray, times: IntArray) -> FloatArray:
+    return np.bincount(np.unique(times, return_inverse=True)[1], values).astype(np.float64)
+
+
+def runs_in_time(losses: FloatArray, times: IntArray, tries: int = 1) -> bool:
+    """Whether their mean is plainly less sure than that of independent rows. NaN stands for no loss.
+
+    Rows of one time may be alike, or times that are close. ``tries`` is how many series are looked at.
+
+    >>> noise, times = np.random.default_rng(0).normal(size=500), np.arange(500)
+    >>> runs_in_time(noise, times), runs_in_time(noise + np.sin(times / 30), times)
+    (False, True)
+    """
+    known = np.isfinite(losses)
+    centred = losses[known] - losses[known].mean()
+    effects = _by_time(centred, times[known])
+    if len(effects) < 3 or not (independent := standard_deviation(centred) * math.sqrt(len(centred))):
+        return False
+    errors = [long_run_error(effects), (math.hypot(*effects), len(effects) - 1)]
+    return any(
+        error > MIN_WIDER * independent
+        and special.chdtrc(df, df * (error / independent) ** 2) < MAX_CHANCE / tries
+        for error, df in errors
+    )

@@ -10,7 +10,7 @@ from bakeoff.tasks.analyze.overall import overall
 from bakeoff.tasks.analyze.results import dataset_result
 from bakeoff.tasks.analyze.segments import segment_methods, segment_results
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.gate.earlier import against_run
+from bakeoff.tasks.gate.earlier import against_run, match_runs
 from bakeoff.tasks.gate.gate import gate
 from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.messages import InputError, Note, kinds_of, listed, suggest
@@ -33,6 +33,9 @@ def analyze(
         )
         for dataset, by_metric in itertools.groupby(methods, key=lambda method: method.grid.dataset)
     )
+    matches = (
+        [] if earlier is None else match_runs([grid for grid in every_grid if grid.decides], earlier, options)
+    )
     warnings = tuple(dict.fromkeys([*evidence.warnings, *_warnings(results)]))
     return ReportData(
         name=name,
@@ -43,8 +46,8 @@ def analyze(
         datasets=with_diagnostics(results, every_grid, options),
         overall=overall(results, options),
         fits=_fits(results),
-        gate=gate(evidence, methods, segments, results, options, earlier),
-        against_run=() if earlier is None else against_run(evidence, earlier, options),
+        gate=gate(methods, segments, results, options, earlier, matches),
+        against_run=() if earlier is None else against_run(matches, earlier.run, options),
         warnings=warnings,
         warning_kinds=kinds_of(warnings),
     )

@@ -26,7 +26,7 @@ from bakeoff.tasks.plan.plan import InMemory
 from bakeoff.tasks.split.schemes import cross_validation
 from bakeoff.tasks.tables.frames import as_pandas
 
-_COLUMN_OR_ARRAY = ("group", "time", "weight", "fold_column")
+_COLUMN_OR_ARRAY = ("group", "time", "weight", "fold_column", "id")
 
 
 @python_options()
@@ -37,7 +37,7 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
     DataFrame, an array, a sparse matrix or a table's path, and ``y`` the outcomes or their column's name.
     Beyond the flags of ``bakeoff compare``, it takes:
 
-    - ``group`` (or ``groups``), ``time``, ``weight`` and ``fold_column``: a column's name, or a value a row
+    - ``group`` (or ``groups``), ``time``, ``weight``, ``fold_column``, ``id``: a column's name, or an array
     - ``test``: a path if ``X`` is one, a DataFrame if ``y`` is a name, or else ``(X_test, y_test)``
     - ``metric``: also a function of ``(y_true, y_pred)``, with ``higher_is_better``
     - ``cv``: a number of folds, a scikit-learn splitter, or pairs of training and test positions
@@ -83,6 +83,7 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
             times=arrays.get("time"),
             weights=arrays.get("weight"),
             folds=arrays.get("fold_column"),
+            ids=arrays.get("id"),
             test_start=test_start,
             by=request.config.by,
         )

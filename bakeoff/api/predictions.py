@@ -26,7 +26,7 @@ from bakeoff.tasks.tables.table import table_from_frame
 def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: Any) -> Report:
     """Compare models by their labels, numbers or probabilities for the same held-out or out-of-fold rows.
 
-    ``group`` (or ``groups``), ``weight``, ``fold_column``, ``repeat_column``, ``id`` and ``by`` take a value
+    ``group`` (or ``groups``), ``weight``, ``time``, ``id``, ``by`` and the ``_column`` options take a value
     for each row. ``metric`` also takes a function, as in ``compare``.
     """
     options, own_metrics = take_metrics({"name": "predictions"} | given_options(options))

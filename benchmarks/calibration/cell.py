@@ -60,6 +60,8 @@ class Cell:
     has_rows: bool = True
     """False for scores that were made elsewhere."""
     has_weights: bool = False
+    has_times: bool = False
+    """Whether one test set is in time order."""
     all_equal: bool = False
     """Whether learners of different kinds are equally good too, as they are by error on pure noise."""
     has_peers: bool = True
@@ -71,6 +73,7 @@ class Cell:
             "--stop-early": self.stop_early,
             "scores only": not self.has_rows,
             "weights": self.has_weights,
+            "in time order": self.has_times,
         }
         settings = (f"{key} {value}" for key, value in self.settings)
         return ", ".join([self.scheme, *settings, *(word for word, applies in extras.items() if applies)])

@@ -92,6 +92,7 @@ OTHER_DESIGNS: tuple[dict[str, Any], ...] = (
     {"scheme": "kfold", "settings": FIVE_FOLDS},
     {"scheme": "5x2"},
 )
+FORECASTS: dict[str, Any] = {"scheme": "holdout", "has_times": True, "has_peers": False, "trials": 1000}
 LASSO_PAIRS = (equal("Lasso"), (Learner("Lasso", 1.0), Learner("stronger Lasso", 1.0)))
 LASSOS: dict[str, Any] = {"label": "Lasso; stronger Lasso", "has_peers": False}
 
@@ -217,6 +218,11 @@ TABLES = {
         copies("autocorrelated", 300, "1-NN", "error", scheme="time"),
         copies("regression, drifting", 1000, "linear", "mse", scheme="time"),
         copies("regression, long memory", 800, "linear", "mse", scheme="time"),
+        copies("regression, memory of a block", 800, "linear", "mse", scheme="time", trials=1000),
+        copies("regression, memory of a block", 800, "1-NN", "mae", scheme="time", trials=1000),
+        copies("autocorrelated", 1000, "1-NN", "error", **FORECASTS),
+        copies("regression, long memory", 2000, "linear", "mse, mae", **FORECASTS),
+        copies("regression, memory of a block", 2000, "linear", "mse", **FORECASTS),
         copies("outliers", 400, "linear", "mae", scheme="time"),
         copies("groups of 10", 1000, "linear", "error", scheme="time", trials=1000),
         null("3% minority", 1000, "linear", "balanced_accuracy, f1", scheme="time", trials=1000),

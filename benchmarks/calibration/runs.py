@@ -44,7 +44,7 @@ class Trial:
         if cell.has_weights:
             weights = rng.lognormal(size=len(rows))
             rows = replace(rows, target=replace(rows.target, weights=weights))
-        if cell.scheme == "time":
+        if cell.scheme == "time" or cell.has_times:
             rows = replace(rows, times=np.arange(len(rows)))
         return cls(cell, rng, rows, features)
 

@@ -167,6 +167,7 @@ SYNTHETIC: dict[str, World] = {
     "autocorrelated": Classes(ties=Ties(memory=0.7)),
     "regression, drifting": Numbers(ties=Ties(memory=0.7), drift=0.5),
     "regression, long memory": Numbers(ties=Ties(memory=0.95)),
+    "regression, memory of a block": Numbers(ties=Ties(memory=0.985)),
     "a weak column": WeakColumn(has_classes=True),
     "regression, a weak column": WeakColumn(has_classes=False),
     "20 noise columns": Wide(20),

@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,8 @@ class ScoreGrid:
     design: Design
     repeats: Mapping[int, int] = field(default_factory=dict)
     """By the number of the split."""
+    seeds: Mapping[int, int] = field(default_factory=dict)
+    """By the number of the split: the position of its seed. Learners do not share their seeds."""
     decides: bool = True
     outputs: Outputs | None = None
     planned: int | None = None
@@ -99,7 +102,8 @@ class ScoreGrid:
         if not used.any():
             return None
         groups = self.design.groups and int(rows.units.max()) + 1
-        design = {"splits": int(used.sum()), "n_test": round(sizes[used].mean()), "groups": groups}
+        of_a_seed = max(Counter(map(self.seeds.get, self.splits[used].tolist())).values())
+        design = {"splits": of_a_seed, "n_test": round(sizes[used].mean()), "groups": groups}
         part = ScoreGrid(
             dataset=self.dataset,
             metric=self.metric,
@@ -108,6 +112,7 @@ class ScoreGrid:
             scores=scores[:, used],
             design=self.design.model_copy(update=design),
             repeats=self.repeats,
+            seeds=self.seeds,
             outputs=outputs,
             planned=self.planned and self.planned - int((~used).sum()),
             n_rows=len(rows),
@@ -132,6 +137,13 @@ class ScoreGrid:
     def finished(self, *learners: str) -> NDArray[np.bool_]:
         """For each split, whether all of these learners have a score on it."""
         return np.asarray(np.isfinite([self.of(learner) for learner in learners]).all(axis=0))
+
+    def by_seed(self, learner: str) -> list[list[int]]:
+        """A learner's finished splits, for each seed that has as many as any. No seeds count as one."""
+        finished = self.splits[self.finished(learner)].tolist()
+        found = [list(splits) for _, splits in groupby(finished, self.seeds.get)]
+        most = max(map(len, found), default=0)
+        return [splits for splits in found if len(splits) == most]
 
     def differences(self, a: str, b: str) -> FloatArray:
         """a minus b, on the splits that both finished."""
@@ -195,9 +207,15 @@ def _grid(part: ScoreColumns, evidence: Evidence, decides: bool) -> ScoreGrid:
         return cells
 
     first_of_split = np.unique(split_at, return_index=True)[1]
+    by_split = {name: values[first_of_split] for name, values in part.items()}
+    seeds = splits // (_count(part["n_splits"]) or 1) * any(isinstance(seed, str) for seed in part["seed"])
     design = _design(
-        {name: values[first_of_split] for name, values in part.items()}, evidence.outputs.get(dataset)
+        {name: values[seeds == 0] for name, values in by_split.items()}, evidence.outputs.get(dataset)
     )
+    if seeds.any():
+        design = design.model_copy(
+            update={"seeds": int(seeds[-1]) + 1, "stop_early": bool(part["stop_early"].all())}
+        )
     failures = {
         learner: _failures(part, learner_at == at, finished, split_at, design)
         for at, learner in enumerate(learners)
@@ -219,6 +237,7 @@ def _grid(part: ScoreColumns, evidence: Evidence, decides: bool) -> ScoreGrid:
         scores=spread_out("score"),
         design=design,
         repeats=dict(zip(splits.tolist(), part["repeat"][first_of_split].astype(int).tolist(), strict=True)),
+        seeds=dict(zip(splits.tolist(), seeds.tolist(), strict=True)) if seeds.any() else {},
         decides=decides,
         outputs=evidence.outputs.get(dataset),
         planned=_count(part["n_splits"]),
@@ -297,8 +316,8 @@ def _failures(
             first_wording.setdefault(without_numbers(cause), cause),
         )
         counts[kind] = counts.get(kind, 0) + 1
-    # If a learner stopped early, the splits after its last one do not count as missing.
-    owed = int(split_at[of_learner].max()) + 1 if design.stop_early else design.splits
+    # If a learner stopped early or has fewer seeds, the splits after its last one do not count as missing.
+    owed = int(split_at[of_learner].max()) + 1 if design.stop_early or design.seeds else design.splits
     if owed > of_learner.sum():
         counts["missing", "no row in the scores"] = owed - int(of_learner.sum())
     commonest_first = sorted(counts.items(), key=lambda item: (-item[1], item[0]))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bakeoff.stats_core.choice import Pair
-from bakeoff.stats_core.power import detectable_gap, growth_needed
+from bakeoff.stats_core.power import detectable_gap
 from bakeoff.stats_core.standings import Standings, decide_all
 from bakeoff.stats_core.verdict import Decision, bonferroni, decide, family_level
 from bakeoff.tasks.analyze.methods.method import Method, PairTests
@@ -83,7 +83,8 @@ def _test(method: Method, a: str, b: str, margin: float) -> PairTests:
     differences = method.grid.differences(a, b)
     if not len(differences):
         return PairTests()
-    return replace(method.test(a, b, margin), difference=float(differences.mean()))
+    tests = method.test(a, b, margin)
+    return replace(tests, difference=float(differences.mean())) if tests.difference is None else tests
 
 
 def _comparison(
@@ -112,7 +113,7 @@ def _comparison(
         interval=decision.interval if tests.with_interval else None,
         p_value=tests.p_value if tests.figures else None,
         p_adjusted=decision.p_adjusted if tests.figures else None,
-        splits=int(grid.finished(a, b).sum()),
+        splits=min(int(grid.finished(a, b).sum()), grid.design.splits),
         negligible=verdict != "incomplete" and decision.negligible,
         verdict=verdict,
         method=tests.deciding,
@@ -133,15 +134,10 @@ def _advice(method: Method, a: str, b: str, tests: PairTests, level: float, marg
     gap = max(abs(test.mean), margin) if margin < detectable else abs(test.mean)
     if gap * math.sqrt(MAX_GROWTH) <= detectable:
         return advice
-    growth = growth_needed(test, gap, level, max_df=tests.max_df)
-    return advice.model_copy(
-        update={
-            "gap": gap,
-            "rows_needed": _rounded_up(grid.n_rows * growth) if grid.n_rows else None,
-            "periods_needed": _rounded_up(grid.design.periods * growth) if grid.design.periods else None,
-            "groups_needed": _rounded_up(grid.design.groups * growth) if grid.design.groups else None,
-        }
-    )
+    growth, seeds = method.growth_needed(a, b, tests, gap, level)
+    sizes = {"rows": grid.n_rows, "periods": grid.design.periods, "groups": grid.design.groups}
+    needed = {f"{unit}_needed": _rounded_up(size * growth) for unit, size in sizes.items() if size and growth}
+    return advice.model_copy(update={"gap": gap, "seeds_needed": seeds, **needed})
 
 
 def _rounded_up(count: float) -> int:

@@ -62,6 +62,7 @@ def estimate(method: Method, learner: str, options: Analysis) -> Estimate:
         train_mean=_mean(grid, grid.train_scores, learner),
         fit_seconds=_mean(grid, grid.fit_seconds, learner),
         splits=int(grid.finished(learner).sum()),
+        seeds=len(grid.by_seed(learner)) if grid.seeds else None,
         failed=failed,
         failures=grid.failures.get(learner, ()),
         scores=tuple(score if math.isfinite(score) else None for score in grid.of(learner).tolist()),

@@ -32,7 +32,11 @@ def after_round(grid: ScoreGrid, options: Analysis) -> AfterRound:
     states: dict[Pair, PairState] = {}
     to_fit: dict[str, int] = {}
     for pair, decision in standings.decisions.items():
-        shared, tests = min(splits[name] for name in pair), found.tests[pair]
+        can_go_on = [name for name in pair if splits[name] > 1 or not grid.has_one_test_set]
+        shared, tests = (
+            min((splits[name] for name in can_go_on), default=grid.planned or 0),
+            found.tests[pair],
+        )
         states[pair] = pair_state(
             tests.for_advice,
             math.ceil(shared / FOLDS),
@@ -43,5 +47,5 @@ def after_round(grid: ScoreGrid, options: Analysis) -> AfterRound:
             margin=margin,
         )
         if states[pair] == "open":
-            to_fit |= {name: shared for name in pair if splits[name] == shared}
+            to_fit |= {name: shared for name in can_go_on if splits[name] == shared}
     return AfterRound(states, to_fit)

@@ -39,6 +39,8 @@ class DatasetSpec(Reading):
     group: str | None = None
     time: str | None = None
     weight: str | None = None
+    id: str | None = None
+    """The column by which the gate finds a row again in another run."""
     test: Annotated[str | None, BeforeValidator(_path_as_text)] = None
     """A second table to test on. ``path`` is then only trained on."""
     fold_column: str | None = None

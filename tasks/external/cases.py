@@ -1,5 +1,6 @@
 """From per-row results made elsewhere to fits and their outputs. A case is one row in one split."""
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +11,8 @@ import pandas as pd
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.stats_core.outcomes import Prediction
-from bakeoff.tasks.external.cells import fingerprint, numbers_first
+from bakeoff.tasks.config.options import Names, Options
+from bakeoff.tasks.external.cells import fingerprint, numbers_first, texts
 from bakeoff.tasks.metrics.scoring import pooling_notes, pools_of, scores_by_split
 from bakeoff.tasks.metrics.stored import item_scores
 from bakeoff.tasks.model.evidence import Evidence, Outputs, Score, scores_table
@@ -18,6 +20,25 @@ from bakeoff.tasks.model.messages import InputError, option
 from bakeoff.tasks.model.metric import Metric
 from bakeoff.tasks.model.rows import Rows
 from bakeoff.tasks.split.schemes import Scheme, scheme_of_results
+from bakeoff.tasks.tables.table import Table
+
+Results = Mapping[str, Mapping[str, Prediction | str]]
+"""By learner and seed: the prediction for every case, or else why there is none. No seed is ""."""
+SEED_NAMES = "seed run randomseed randomstate"
+
+
+class PerRowOptions(Options):
+    """What predictions and item scores have in common."""
+
+    id: str | None = None
+    learner_column: str | None = None
+    fold_column: str | None = None
+    repeat_column: str | None = None
+    seed_column: str | None = None
+    group: str | None = None
+    time: str | None = None
+    independent_rows: bool = False
+    by: Names = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +90,7 @@ def cases_of(keys: pd.DataFrame, holds: Literal["predictions", "items"]) -> Case
     if any(len(fold.cases) == rows for fold in folds):
         raise InputError(
             "A fold has predictions for every row, so these are not out-of-fold predictions. If several "
-            f"models predicted the same held-out rows, name that column with {option('repeat_column')}."
+            f"models predicted the same held-out rows, name that column with {option('seed_column')}."
         )
     is_kfold = len(keys) == rows * (repeat + 1) and len(folds) == number * (repeat + 1)
     return Cases(scheme_of_results(holds, len(folds), number if is_kfold else 1), folds, row_of)
@@ -83,38 +104,45 @@ def repeats_in(keys: pd.DataFrame) -> pd.Series:
 
 
 def evidence_of_cases(
-    dataset: str,
-    cases: Cases,
-    rows: Rows,
-    results: Mapping[str, Prediction | str],
-    metrics: Sequence[Metric],
-    data_key: str,
+    dataset: str, cases: Cases, rows: Rows, results: Results, metrics: Sequence[Metric], data_key: str
 ) -> Evidence:
-    """``results`` has each learner's prediction for every case, or else why it has none."""
+    count, repeats_a_seed = len(cases.folds), cases.folds[-1].repeat + 1
+    by_position = {learner: list(by_seed.values()) for learner, by_seed in results.items()}
 
     def predicted(learner: str, split: int) -> Prediction:
-        return cast(Prediction, results[learner]).take(cases.folds[split].cases)
+        return cast(Prediction, by_position[learner][split // count]).take(cases.folds[split % count].cases)
 
-    outputs = Outputs(rows, cases.tested, predicted, are_scores=metrics[0].per_row is item_scores)
-    blanks = [_blank(dataset, cases, rows, split, data_key) for split in range(len(cases.folds))]
-    repeats = {blank.split: blank.repeat for blank in blanks}
-    fits, pooled = [], []
-    for metric in metrics:
-        pools = pools_of(metric, rows.target, repeats, cases.tested)
-        pooled += [metric.name] if pools else []
-        for learner, result in results.items():
+    outputs = Outputs(
+        rows, lambda split: cases.tested(split % count), predicted, metrics[0].per_row is item_scores
+    )
+    blanks = [_blank(dataset, cases, rows, split, data_key) for split in range(count)]
+    splits = range(count * max(map(len, results.values())))
+    repeats = {split: blanks[split % count].repeat + split // count * repeats_a_seed for split in splits}
+    pools = {metric.name: pools_of(metric, rows.target, repeats, outputs.tested) for metric in metrics}
+    fits = []
+    for metric, learner in itertools.product(metrics, results):
+        for position, (seed, result) in enumerate(results[learner].items()):
+            of_seed = splits[position * count : (position + 1) * count]
             if isinstance(result, str):
-                scores, cause = np.full(len(blanks), np.nan), result
+                scores, cause = np.full(count, np.nan), result
             else:
-                scores = scores_by_split(metric, outputs, learner, list(repeats), pools)
+                scores = scores_by_split(metric, outputs, learner, of_seed, pools[metric.name])
                 cause = f"{metric.name} {metric.why_undefined}"
-            for blank, score in zip(blanks, scores.tolist(), strict=True):
-                fit = replace(blank, learner=learner, metric=metric.name, decides=metric is metrics[0])
-                fit = replace(fit, higher_is_better=metric.higher_is_better, score=score)
-                fits.append(
-                    fit if math.isfinite(score) else replace(fit, score=None, status="error", error=cause)
+            for blank, split, score in zip(blanks, of_seed, scores.tolist(), strict=True):
+                fit = replace(blank, learner=learner, split=split, repeat=repeats[split], seed=seed or None)
+                fit = replace(
+                    fit,
+                    metric=metric.name,
+                    higher_is_better=metric.higher_is_better,
+                    decides=metric is metrics[0],
                 )
-    return Evidence(scores_table(fits), {dataset: outputs}, notes={dataset: tuple(pooling_notes(pooled))})
+                fits.append(
+                    replace(fit, score=score)
+                    if math.isfinite(score)
+                    else replace(fit, status="error", error=cause)
+                )
+    notes = pooling_notes([name for name in pools if pools[name]])
+    return Evidence(scores_table(fits), {dataset: outputs}, notes={dataset: tuple(notes)})
 
 
 def _blank(dataset: str, cases: Cases, rows: Rows, split: int, data_key: str) -> Score:
@@ -139,3 +167,8 @@ def _blank(dataset: str, cases: Cases, rows: Rows, split: int, data_key: str) ->
         data_key=data_key,
         split_key=(data_key if is_held_out else fingerprint(data_key, cases.tested(split).tobytes()))[:16],
     )
+
+
+def may_hold_seeds(table: Table, column: str) -> bool:
+    """A seed for each sample of a language model has too few rows to be a fit."""
+    return texts(table, column).nunique() <= max(len(table) / 10, 1)

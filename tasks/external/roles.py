@@ -69,8 +69,6 @@ def match_roles(
         if found and (role == "none" or role in more_names):
             roles.setdefault(role, found)
             free = [name for name in free if name not in found]
-    if "variant" in roles and "learner" not in roles:
-        roles["learner"] = roles.pop("variant")
     named = {name: rank for name in free if (rank := role_named(name, more_names)) and suits(rank[0], name)}
     rivals: dict[str, list[str]] = {}
     for name in sorted(named, key=named.__getitem__):
@@ -79,6 +77,8 @@ def match_roles(
     open_roles = (role for role, names in rivals.items() if _is_open(table, role, names))
     ask_once(table, [question for role in open_roles for question in _which(f"{role}_column", rivals[role])])
     roles |= {role: (names[0],) for role, names in rivals.items()}
+    if "variant" in roles and "learner" not in roles:
+        roles["learner"] = roles.pop("variant")
     roles.pop("none", None)
     return MatchedRoles(tool, roles, [name for name in free if name not in named])
 

@@ -1,5 +1,6 @@
 """The regression gate: is any learner worse than its baseline? All of its checks are one family."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
@@ -9,7 +10,7 @@ from bakeoff.tasks.analyze.overall import (
 )
 from bakeoff.tasks.analyze.segments import SegmentMethod
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.gate.earlier import UNPAIRED
+from bakeoff.tasks.gate.earlier import UNPAIRED, DatasetMatches
 from bakeoff.tasks.gate.questions import Question, against_learner, against_runs, within_segments
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.baseline import PREVIOUS
@@ -25,12 +26,12 @@ HOW_TO_ACCEPT = "If the change is intended, give this run's folder to `bakeoff a
 
 
 def gate(
-    evidence: Evidence,
     methods: Sequence[Method],
     segments: Mapping[str, Sequence[SegmentMethod]],
     results: Sequence[DatasetResult],
     options: Analysis,
     earlier: Evidence | None,
+    matches: Sequence[DatasetMatches],
 ) -> Gate | None:
     """The gate that the options ask for, if they ask for one."""
     if not options.has_gate:
@@ -51,7 +52,9 @@ def gate(
         for each in segments.values():
             questions += within_segments(each, options.baseline, options)
     if earlier is not None:
-        questions += against_runs(evidence, results, earlier, options)
+        questions += against_runs(
+            [m.grid for m in methods if m.grid.decides], results, earlier, matches, options
+        )
     family = sum(question.test is not None for question in questions)
     checks = tuple(_check(question, family, options) for question in questions)
     first_run = options.baseline_run is not None and earlier is None
@@ -71,10 +74,13 @@ def _check(question: Question, family: int, options: Analysis) -> GateCheck:
         # A segment has few rows, so it need not be shown to be as good.
         outcome, finding = "passed", "it is not shown to be worse."
     where = f"{question.dataset}, where {question.segment}" if question.segment else question.dataset
-    if pair and outcome == "passed" and _is_still_worse(question, pair):
+    if question.regression and outcome in ("passed", "unpaired") and not _is_fixed(question, pair):
+        now = f"difference {digits.rough(pair.difference, 3)}" if pair else question.untestable.rstrip(".")
         outcome = "failed"
-        then, now = digits.rough(question.regression, 3), digits.rough(pair.difference, 3)
-        finding = f"it is still worse (difference {now}, unpaired; a paired test found {then} earlier)."
+        finding = (
+            f"it was worse by {digits.rough(abs(question.regression), 3)} before, and is not shown to be "
+            f"fixed ({now})."
+        )
     if options.fail_unless_as_good and outcome == "unpaired":
         outcome = "failed"
     return GateCheck(
@@ -88,16 +94,32 @@ def _check(question: Question, family: int, options: Analysis) -> GateCheck:
         p_adjusted=pair.p_adjusted if pair else None,
         verdict=pair.verdict if pair else None,
         paired=pair.method != UNPAIRED if pair and pair.p_value is not None else None,
+        smallest_found=_smallest_found(question, pair),
         references=question.references,
         segment=question.segment,
     )
 
 
-def _is_still_worse(question: Question, pair: Comparison) -> bool:
-    """An unpaired test is weaker, so a change of data could hide a regression that a paired test found."""
-    if pair.method != UNPAIRED or pair.difference is None or not question.regression:
-        return False
-    return pair.difference / question.regression > 0.5
+def _losses(question: Question, pair: Comparison) -> tuple[float, float, float]:
+    """How much worse the learner is than its baseline: at least, by the estimate, and at most."""
+    sign = -1 if question.higher_is_better else 1
+    least, most = sorted(sign * end for end in pair.interval or (-math.inf, math.inf))
+    return least, sign * (pair.difference or 0.0), most
+
+
+def _is_fixed(question: Question, pair: Comparison | None) -> bool:
+    """Half of the regression must be gone, and the interval must rule out the whole of it."""
+    if pair is None or pair.verdict in ("tied", "a_better", "equivalent"):
+        return pair is not None
+    (_, loss, most), before = _losses(question, pair), abs(question.regression or 0.0)
+    return most < question.margin or (loss < before / 2 and most < before)
+
+
+def _smallest_found(question: Question, pair: Comparison | None) -> float | None:
+    if pair is None or pair.method != UNPAIRED:
+        return None
+    least, loss, _ = _losses(question, pair)
+    return loss - least
 
 
 def _judge(
@@ -125,7 +147,7 @@ def _judge(
         return "passed", f"it is worse, but by less than the margin of {margin} ({evidence})."
     if pair.verdict == "b_better":
         return "failed", f"it is worse ({evidence})."
-    loss = (pair.difference or 0.0) * (-1 if question.higher_is_better else 1)
+    _, loss, worst = _losses(question, pair)
     if loss > question.margin and _is_far_outside_baseline(question, loss):
         return "unpaired", f"its mean is far worse, but its scores vary too much for a test ({evidence})."
     if loss > question.margin and pair.interval is None:
@@ -134,7 +156,6 @@ def _judge(
         return "passed", f"it is not shown to be worse ({evidence})."
     if pair.interval is None:
         return "failed", f"there is no interval that could show it to be as good ({evidence})."
-    worst = -pair.interval[0] if question.higher_is_better else pair.interval[1]
     if worst < question.margin:
         return "passed", f"it is not worse by more than the margin of {margin} ({evidence})."
     return "failed", f"it may be worse by more than the margin of {margin} ({evidence})."
@@ -172,6 +193,12 @@ def _reason(checks: Sequence[GateCheck], options: Analysis, first_run: bool) -> 
         )
     if having("unpaired"):
         parts.append(first_of(having("unpaired"), "compared nothing"))
+    if blunt := [check.smallest_found for check in checks if check.smallest_found]:
+        which = "The check was" if len(checks) == 1 else f"{len(blunt)} of {len(checks)} checks were"
+        parts.append(
+            f"{which} unpaired, because the two runs' rows or splits could not be matched. So only a "
+            f"regression of {digits.rough(max(blunt))} or more could be found."
+        )
     is_previous = str(options.baseline_run).lower() == PREVIOUS
     if is_previous and any(
         check.outcome != "passed" and check.baseline != options.baseline for check in checks

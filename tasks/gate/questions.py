@@ -8,6 +8,7 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.verdict import bonferroni
+from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods.method import Method
 from bakeoff.tasks.analyze.overall import (
     merits_of,
@@ -19,14 +20,15 @@ from bakeoff.tasks.analyze.pairs import compare_pair, pairs_of
 from bakeoff.tasks.analyze.results import margin_of
 from bakeoff.tasks.analyze.segments import SegmentMethod, segment_methods
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.gate.earlier import THEN, DatasetMatches, Match, match_runs
-from bakeoff.tasks.model.baseline import Baseline, GateReferences
+from bakeoff.tasks.gate.earlier import DatasetMatches, Match, match_runs
+from bakeoff.tasks.gate.pairing import THEN
+from bakeoff.tasks.model.baseline import Baseline, Regression
 from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.report import Comparison, DatasetResult, Estimate, Reference
 from bakeoff.tasks.split.schemes import scheme_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Question:
     """One learner against one baseline. It is tested once the size of the family is known."""
 
@@ -93,21 +95,37 @@ def within_segments(
 
 
 def against_runs(
-    evidence: Evidence, results: Sequence[DatasetResult], earlier: Evidence, options: Analysis
+    current: Sequence[ScoreGrid],
+    results: Sequence[DatasetResult],
+    earlier: Evidence,
+    matches: Sequence[DatasetMatches],
+    options: Analysis,
 ) -> Iterator[Question]:
     """Every learner against ``earlier`` and, where that is a baseline, against its older reference."""
-    standard, older = (
-        (earlier.standard, earlier.older) if isinstance(earlier, Baseline) else (GateReferences(), {})
-    )
-    found = {earlier.run: match_runs(evidence, earlier, options)}
-    for run, older_evidence in older.items():
-        references = [reference for reference in standard.references if reference.run == run]
-        found[run] = _only(references, match_runs(evidence, older_evidence, options))
-    regressions = {regression.reference: regression.difference for regression in standard.regressions}
-    for run, datasets in found.items():
-        for question in _against_run(datasets, results, run, options):
-            first = question.references[0] if question.references else None
-            yield replace(question, regression=regressions.get(first) if first else None)
+    baseline = earlier if isinstance(earlier, Baseline) else Baseline(**vars(earlier))
+    questions = list(_against_run(matches, results, earlier.run, options))
+    for run, older in baseline.older.items():
+        references = [reference for reference in baseline.standard.references if reference.run == run]
+        questions += _against_run(
+            _only(references, match_runs(current, older, options)), results, run, options
+        )
+    for regression in baseline.standard.regressions:
+        questions = _with_regression(questions, regression)
+    yield from questions
+
+
+def _with_regression(questions: list[Question], regression: Regression) -> list[Question]:
+    """A segment's name changes with its quartiles. Then every segment of its column must show the fix."""
+    of_learner = [question for question in questions if question.references[:1] == (regression.reference,)]
+    column = str(regression.segment).partition(" = ")[0]
+    asked = [question for question in of_learner if question.segment == regression.segment] or [
+        question for question in of_learner if str(question.segment).partition(" = ")[0] == column
+    ]
+    if of_learner and not asked:
+        why = "Its rows could not be paired, or it is no longer a segment."
+        asked = [replace(of_learner[0], test=None, untestable=why, segment=regression.segment)]
+        questions = questions + asked
+    return [replace(q, regression=regression.difference) if q in asked else q for q in questions]
 
 
 def _only(references: Sequence[Reference], datasets: Sequence[DatasetMatches]) -> list[DatasetMatches]:
@@ -147,15 +165,20 @@ def _against_run(
                 found.dataset,
                 match.learner,
                 baseline_of(match),
-                partial(_against_earlier_self, match, alpha),
+                partial(match.compare, alpha),
                 margin=match.margin,
                 higher_is_better=match.now.metric.higher_is_better,
                 baseline_estimate=partial(match.earlier_estimate, alpha),
                 references=(match.reference,),
             )
-            if (paired := match.paired_grid()) is not None:
+            if (paired := match.paired) is not None:
                 for question in within_segments(segment_methods(paired), THEN, options):
-                    yield replace(question, learner=match.learner, baseline=baseline_of(match))
+                    yield replace(
+                        question,
+                        learner=match.learner,
+                        baseline=baseline_of(match),
+                        references=(match.reference,),
+                    )
     by_name = {result.name: result for result in results}
     for learner, matches in summaries.items():
         across = [by_name[match.now.dataset] for match in matches]
@@ -167,10 +190,6 @@ def _against_run(
 
 def _estimate_in(result: DatasetResult, learner: str) -> Estimate:
     return next(estimate for estimate in result.estimates if estimate.learner == learner)
-
-
-def _against_earlier_self(match: Match, alpha: float, family: int) -> Comparison:
-    return match.compare(alpha=alpha, family=family)
 
 
 def _on_one_dataset(method: Method, a: str, b: str, alpha: float, margin: float, family: int) -> Comparison:

@@ -9,13 +9,13 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from types import CodeType
-from typing import Any
+from typing import Any, Literal
 
 import sklearn
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
-from bakeoff.tasks.learners.boosters import LIBRARIES
+from bakeoff.tasks.learners.boosters import LIBRARIES, has_own_seed, library_of
 from bakeoff.tasks.learners.builtin import builtin_name
 from bakeoff.tasks.learners.causes import cause_of
 from bakeoff.tasks.learners.factory import EstimatorFactory
@@ -45,6 +45,9 @@ _READ_UNSEEN = {
     *("multiprocessing", "ProcessPoolExecutor"),
 }
 """These open a file in compiled code, or start a process, with no audit event."""
+_SELDOM_RANDOM = ("Dummy", "Ridge", "LogisticRegression", "Lasso", "ElasticNet", "SVC")
+_RANDOM_SETTINGS = {"stratified", "uniform", "sag", "saga", "liblinear", "random"}
+"""These estimators of scikit-learn take a seed, but use it only with one of these settings."""
 _DISPLAY_SETTINGS = {"display", "print_changed_only"}
 
 
@@ -111,9 +114,41 @@ def describe(learner: Learner) -> Learner:
             named_paths=named_paths(used),
             reads_unseen=has_compiled_code(packages) or names_any(codes, _READ_UNSEEN),
             has_own_code=bool(codes or packages),
+            randomness="possible"
+            if search
+            else _randomness(estimator, factory.seeded, bool(codes or packages)),
             takes_weights=all(weights_argument(made) for made in (estimator, *others)),
             identities=tuple(_hashed(form, own_code) for form in list(filter(None, makeups)) or [b""]),
         )
+
+
+def _randomness(
+    estimator: Any, seeded: list[Any], has_own_code: bool
+) -> Literal["none", "fixed", "possible"]:
+    parts = [part for part in parts_of(estimator) if hasattr(part, "fit")]
+    if any(map(_uses_its_seed, seeded)):
+        return "possible"
+    with_seed = [part for part in parts if _is_fixed(part) and not any(part is other for other in seeded)]
+    is_known = not has_own_code and all(
+        type(part).__module__.startswith(("sklearn.", *LIBRARIES)) for part in parts
+    )
+    if not is_known and not any(part is estimator for part in with_seed):
+        return "possible"  # It may draw from a global generator, or make one of its own.
+    return "fixed" if with_seed else "none"
+
+
+def _is_fixed(part: Any) -> bool:
+    params = part.get_params() if library_of(part) else getattr(part, "__dict__", {})
+    return params.get("random_state") is not None or has_own_seed(part, params)
+
+
+def _uses_its_seed(part: Any) -> bool:
+    if not type(part).__module__.startswith("sklearn.") or not type(part).__name__.startswith(_SELDOM_RANDOM):
+        return True
+    params = part.get_params()
+    return params.get("probability") is True or any(
+        str(value) in _RANDOM_SETTINGS for value in params.values()
+    )
 
 
 def _hashed(*parts: Any) -> str:

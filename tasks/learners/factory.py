@@ -29,6 +29,8 @@ class EstimatorFactory:
         self._learner = learner
         self.source, self.params = pickle.loads(learner.pickled)
         self.use = self.source
+        self.seeded: list[Any] = []
+        """The parts of the last estimator that got their seed from the fit."""
         self._named = None
         self._defaults: dict[str, Any] = {}
         if isinstance(self.source, str):
@@ -46,15 +48,15 @@ class EstimatorFactory:
         params = self._defaults | params
         settings = copy.deepcopy(dict(tuned or {}))
         _seed_globally(seed)
+        is_open = False
         if self.is_factory:
             params |= {name: settings.pop(name) for name in list(settings) if _takes(source, name)}
-            if (
+            is_open = (
                 _leaves_seed_open(source)
                 and "random_state" not in params
                 and not has_own_seed(source, params)
-            ):
-                params["random_state"] = seed
-            estimator = _with_defaults(source(**params))
+            )
+            estimator = _with_defaults(source(**params, **{"random_state": seed} if is_open else {}))
             if hasattr(estimator, "__sklearn_clone__") and library_of(estimator) != "catboost":
                 estimator = clone(estimator)
         else:
@@ -62,7 +64,7 @@ class EstimatorFactory:
         if settings:
             _set_parameters(estimator, settings)
             _with_defaults(estimator)
-        _seed_parts(estimator, seed)
+        self.seeded = [estimator] * is_open + _seed_parts(estimator, seed)
         return estimator
 
     def _find(self, use: str, code: UserCode) -> Any:
@@ -114,7 +116,7 @@ def _set_parameters(estimator: Any, settings: Mapping[str, Any]) -> None:
         raise InputError(f'there is no parameter "{unknown[0]}". {remedy}') from None
 
 
-def _seed_parts(estimator: Any, seed: int) -> None:
+def _seed_parts(estimator: Any, seed: int) -> list[Any]:
     """The first part with no seed gets the fit's seed, and each later one a seed derived from it."""
     unseeded = [
         part
@@ -128,6 +130,7 @@ def _seed_parts(estimator: Any, seed: int) -> None:
             part.set_params(random_state=value)
         else:
             part.random_state = value
+    return unseeded
 
 
 def _user_file(code: UserCode, folder: Path, file: str) -> Any:

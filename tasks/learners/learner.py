@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from bakeoff.tasks.metrics import Needs
 from bakeoff.tasks.model.report import Sweep
@@ -92,6 +92,8 @@ class Learner:
     has_own_code: bool = False
     """False for an estimator that is made of well-known libraries alone."""
     takes_weights: bool = False
+    randomness: Literal["none", "fixed", "possible"] = "possible"
+    """Whether a fit's seed can change its predictions. "fixed" is for seeds that the user gave."""
     identities: tuple[str, ...] = ()
     """Hashes of its code with what the user gave, and with what that builds. One equal hash shows that it is
     the same learner: a stored config spells an estimator in another way, and a function may never build the

@@ -43,6 +43,7 @@ def dataset_from_memory(
     times: Any = None,
     weights: Any = None,
     folds: Any = None,
+    ids: Any = None,
     test_start: int | None = None,
     by: Sequence[str] = (),
 ) -> Dataset:
@@ -54,6 +55,7 @@ def dataset_from_memory(
     passed = PassedArrays(name, X, y, spec, groups, times)
     table, spec = _with_column(passed.table, passed.spec, "weight", weights)
     table, spec = _with_column(table, spec, "fold_column", folds)
+    table, spec = _with_column(table, spec, "id", ids)
     selection = select(table, spec, passed.matrix, test_start)
     outcome = _outcome(name, selection)
     given = passed.given(selection.roles.features, outcome.rows)
@@ -116,7 +118,7 @@ def _dataset(
         features=selection.features,
         kinds=selection.kinds,
         given=given,
-        rows=Rows(outcome.target, ties.groups, ties.repeats, ties.times),
+        rows=Rows(outcome.target, ties.groups, ties.repeats, ties.times, keys=selection.keys),
         source_rows=outcome.rows,
         target_name=outcome.name,
         columns=selection.columns,

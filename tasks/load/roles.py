@@ -8,6 +8,14 @@ from bakeoff.tasks.tables.identifiers import id_reason
 from bakeoff.tasks.tables.table import Table
 
 ASKED = "as asked"
+_ROLE_OPTIONS = ("target", "group", "time", "weight", "fold_column", "id")
+_EXCLUDED = {
+    "target": ("drop", *_ROLE_OPTIONS[1:]),
+    "group": ("weight",),
+    "time": ("weight",),
+    "keep": ("weight", "fold_column", "drop", "group"),
+}
+"""The options that cannot name the same column."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +25,7 @@ class Roles:
     time: str | None
     weight: str | None
     fold: str | None
+    id: str | None
     kept: frozenset[str]
     dropped: dict[str, str]
     """The reason, by column."""
@@ -26,36 +35,21 @@ class Roles:
 
 def assign_roles(table: Table, spec: DatasetSpec, test_start: int | None = None) -> Roles:
     """``test_start`` is the first row from a test file. Only the rows before it show what is an id."""
-    target, group, time, weight, fold = (
-        None if name is None else table.column(name, flag)
-        for name, flag in (
-            (spec.target or table.target, option("target")),
-            (spec.group, option("group")),
-            (spec.time, option("time")),
-            (spec.weight, option("weight")),
-            (spec.fold_column, option("fold_column")),
-        )
-    )
+    named = {key: getattr(spec, key) for key in _ROLE_OPTIONS} | {"target": spec.target or table.target}
+    found = {key: None if name is None else table.column(name, option(key)) for key, name in named.items()}
+    target, group, time, weight, fold, row_id = found.values()
     asked = set(table.columns(spec.drop, option("drop")))
     kept = frozenset(table.columns(spec.keep, option("keep")))
-    for flags, both in (
-        (f"{option('target')} and {option('drop')}", asked & {target}),
-        (f"{option('target')} and {option('group')}", {group} & {target} - {None}),
-        (f"{option('target')} and {option('time')}", {time} & {target} - {None}),
-        (f"{option('target')} and {option('weight')}", {weight} & {target} - {None}),
-        (f"{option('group')} and {option('weight')}", {weight} & {group} - {None}),
-        (f"{option('time')} and {option('weight')}", {weight} & {time} - {None}),
-        (f"{option('keep')} and {option('weight')}", kept & {weight}),
-        (f"{option('target')} and {option('fold_column')}", {fold} & {target} - {None}),
-        (f"{option('keep')} and {option('fold_column')}", kept & {fold}),
-        (f"{option('keep')} and {option('drop')}", kept & asked),
-        (f"{option('keep')} and {option('group')}", kept & {group}),
-    ):
-        if both:
-            raise InputError(
-                f'{table.name}: column "{min(map(str, both))}" is named in both {flags}. Leave one out.'
-            )
-    with_role = {fold: "the fold column", group: "the group column", weight: "the weight column"}
+    columns = {key: {name} - {None} for key, name in found.items()} | {"drop": asked, "keep": kept}
+    for first, others in _EXCLUDED.items():
+        for second in others:
+            if both := columns[first] & columns[second]:
+                raise InputError(
+                    f'{table.name}: column "{min(map(str, both))}" is named in both {option(first)} and '
+                    f"{option(second)}. Leave one out."
+                )
+    with_role = {} if row_id in (time, *kept) else {row_id: "the id column"}
+    with_role |= {fold: "the fold column", group: "the group column", weight: "the weight column"}
     dropped, unasked = {}, dict[str, list[str]]()
     for name, cells in table.cells.items():
         if name in with_role or name in asked:
@@ -74,4 +68,4 @@ def assign_roles(table: Table, spec: DatasetSpec, test_start: int | None = None)
         for reason, names in unasked.items()
     )
     features = [name for name in table.cells if name != target and name not in dropped]
-    return Roles(target, group, time, weight, fold, kept, dropped, features, notes)
+    return Roles(target, group, time, weight, fold, row_id, kept, dropped, features, notes)

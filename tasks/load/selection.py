@@ -1,5 +1,6 @@
 """Choose the rows and columns that a run uses, and run the guards on them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +11,9 @@ from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.dependence import Dependence, find_dependence
 from bakeoff.tasks.load.guards.leaks import leak_warnings
-from bakeoff.tasks.load.role_columns import read_folds
-from bakeoff.tasks.load.roles import Roles, assign_roles
+from bakeoff.tasks.load.keys import MAX_COLUMNS_HASHED, row_keys
+from bakeoff.tasks.load.role_columns import filled_cells, read_folds
+from bakeoff.tasks.load.roles import ASKED, Roles, assign_roles
 from bakeoff.tasks.load.target import TargetColumn, read_target
 from bakeoff.tasks.model.dataset import Column, GivenFolds, Kind
 from bakeoff.tasks.model.messages import InputError, counted, option, quoted
@@ -31,6 +33,7 @@ class Selection:
     columns: tuple[Column, ...]
     dependence: Dependence
     folds: GivenFolds | None
+    keys: Mapping[str, IntArray]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
 
@@ -64,9 +67,23 @@ def select(table: Table, spec: DatasetSpec, matrix: Any = None, test_start: int 
         columns=tuple(_column(table, name, roles, outcome, features) for name in table.cells),
         dependence=dependence,
         folds=folds,
+        keys=_keys(table, roles, dependence.found_time, rows),
         notes=(*table.notes, *(outcome.notes if outcome else ()), *roles.notes, *infinite, *dependence.notes),
         warnings=(*warnings, *dependence.warnings),
     )
+
+
+def _keys(table: Table, roles: Roles, found_time: str | None, rows: IntArray) -> dict[str, IntArray]:
+    """A column that the user dropped is part of a row's content. A row counter may be numbered anew."""
+    content = [
+        name for name in table.cells if roles.dropped.get(name, ASKED) == ASKED and name != roles.target
+    ]
+    names = {"content": content[:MAX_COLUMNS_HASHED], "time": list(filter(None, [roles.time or found_time]))}
+    columns = {
+        kind: [table.cells[name].values.iloc[rows] for name in of_kind] for kind, of_kind in names.items()
+    }
+    ids = [filled_cells(table, roles.id, table.labels(roles.id), rows, "id")] if roles.id else []
+    return row_keys({"id": ids} | columns)
 
 
 def _features(table: Table, names: list[str], rows: IntArray) -> tuple[pd.DataFrame, list[str]]:

@@ -169,10 +169,10 @@ def _jackknife(metric: Metric, truth: Target, prediction: Prediction, blocks: In
     def score_of(kept: IntArray) -> float:
         return score_or_nan(metric, truth.take(kept), prediction.take(kept))
 
-    return jackknife_values(score_of, blocks, _error_sizes(truth, prediction))
+    return jackknife_values(score_of, blocks, error_sizes(truth, prediction))
 
 
-def _error_sizes(truth: Target, prediction: Prediction) -> FloatArray:
+def error_sizes(truth: Target, prediction: Prediction) -> FloatArray:
     if not truth.classes:
         sizes = np.abs(truth.values - prediction.values)
     elif prediction.probabilities is not None:

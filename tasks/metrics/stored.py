@@ -30,9 +30,14 @@ def _mean_score(target: Target, prediction: Prediction) -> float:
     return float(prediction.values.mean())
 
 
+def of_items(metric: Metric) -> Metric:
+    """The metric for predictions that are each row's part in the score already."""
+    return replace(metric, score=_mean_score, per_row=item_scores, by_row=item_scores, is_own=False)
+
+
 def item_metric(name: str, higher_is_better: bool, predictions: Iterable[Prediction]) -> Metric:
     """The mean of the items' scores, which are stored as predictions. It is a share if all are on [0, 1]."""
-    metric = Metric(name, higher_is_better, _mean_score, per_row=item_scores, by_row=item_scores)
+    metric = of_items(Metric(name, higher_is_better, unknown_score))
     if all(each.values.min() >= 0 and each.values.max() <= 1 for each in predictions):
         return replace(metric, low=0, high=1)
     return replace(metric, has_units=True)

@@ -11,9 +11,10 @@ PREVIOUS = "previous"
 
 
 class Regression(ReportPart):
-    """A failure that a paired test found, and that no later run has fixed."""
+    """A failure that a check found, and that no later run has fixed."""
 
     reference: Reference
+    segment: str | None = None
     difference: float
 
 
@@ -48,7 +49,7 @@ def standard_after(start: ReportData, later: Iterable[ReportData]) -> tuple[str,
     ]
     last_passed = start.run
     not_passed: set[str] = set()
-    regressions: dict[Reference, float] = {}
+    regressions: dict[tuple[Reference, str | None], float] = {}
     results: defaultdict[Reference, set[float | None]] = defaultdict(set)
     for report in later:
         checks = [check for check in report.gate.checks if check.references] if report.gate else []
@@ -56,20 +57,22 @@ def standard_after(start: ReportData, later: Iterable[ReportData]) -> tuple[str,
         if not has_passed(report) or any(earlier.run in not_passed for earlier in report.against_run):
             not_passed.add(report.run)
             regressions |= {
-                check.references[0]: check.difference
+                (check.references[0], check.segment): check.difference
                 for check in checks
-                if check.outcome == "failed" and check.verdict == "b_better" and check.paired
+                if check.outcome == "failed" and check.verdict == "b_better"
                 if check.difference
             }
             continue
         last_passed, regressions = report.run, {}
-        for check in (check for check in checks if set(check.references) <= set(references)):
+        for check in (
+            check for check in checks if set(check.references) <= set(references) and not check.segment
+        ):
             seen = results[check.references[0]]
             seen.add(check.p_adjusted if check.difference is None else check.difference)
             if _is_clear_improvement(check, report.alpha, tries=len(seen)):
                 references = [each for each in references if each not in check.references]
                 references += _own_references(check, report.run)
-    found = (Regression(reference=reference, difference=gap) for reference, gap in regressions.items())
+    found = (Regression(reference=at[0], segment=at[1], difference=gap) for at, gap in regressions.items())
     return last_passed, GateReferences(references=tuple(references), regressions=tuple(found))
 
 

@@ -24,6 +24,8 @@ class Score:
     split: int
     repeat: int = 0
     fold: int = 0
+    seed: str | None = None
+    """Where learners were fitted under several seeds. Each seed has the same splits, under new numbers."""
     n_train: int | None = None
     n_test: int | None = None
     metric: str
@@ -121,5 +123,7 @@ class Evidence:
     """By data set: what was decided for the user on the way here."""
     warnings: tuple[str, ...] = ()
     run: str = ""
+    seed: int | None = None
+    """That of a stored run's splits."""
     reading: str = ""
     """For results made elsewhere: one line that says what was read, and what was set aside."""

@@ -58,6 +58,8 @@ class Design(ReportPart):
     stop_early: bool = False
     max_splits: int | None = None
     """The limit on ``splits``, which a run that stops early does not reach."""
+    seeds: int | None = None
+    """The most seeds that a learner has, if any has several. ``splits`` are then those of one seed."""
 
 
 class Failure(ReportPart):
@@ -93,6 +95,8 @@ class Estimate(ReportPart):
     fit_seconds: float | None = None
     splits: int = 0
     """How many fits finished."""
+    seeds: int | None = None
+    """Under how many seeds, where the design has seeds."""
     failed: int = 0
     failures: tuple[Failure, ...] = ()
     scores: tuple[float | None, ...] = ()
@@ -114,6 +118,8 @@ class Advice(ReportPart):
     groups_needed: int | None = None
     periods_needed: int | None = None
     """For rows in time order: the timestamps that it would take."""
+    seeds_needed: int | None = None
+    """With ``rows_needed`` too, it takes both."""
     gap: float | None = None
 
 
@@ -266,7 +272,9 @@ class GateCheck(ReportPart):
     verdict: Verdict | None = None
     """The learner is ``a``, and its baseline is ``b``."""
     paired: bool | None = None
-    """Whether both were scored on the same splits. Null where no test was made."""
+    """Whether both were scored on the same rows. Null where no test was made."""
+    smallest_found: float | None = None
+    """For an unpaired check: the smallest regression that would have failed it."""
     references: tuple[Reference, ...] = ()
     """The earlier scores, where the baseline is a run."""
     segment: str | None = None

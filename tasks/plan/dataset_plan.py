@@ -38,6 +38,8 @@ class DatasetPlan:
     metrics: tuple[Metric, ...]
     learners: Mapping[str, Learner]
     seed: int
+    has_seeds: bool = False
+    """Whether ``splits`` is one split again and again, each time with another seed."""
 
     def __post_init__(self) -> None:
         try:
@@ -62,11 +64,14 @@ class DatasetPlan:
             # The earliest units are never tested.
             units = units[np.concatenate([split.test for split in self.splits])]
         count = len(np.unique(units))
-        return count if rows.groups is not None or count < len(self.splits) else None
+        return count if rows.groups is not None or (count < len(self.splits) and not self.has_seeds) else None
 
     @property
     def fits(self) -> int:
-        return len(self.splits) * len(self.learners)
+        return sum(map(self.fits_of, self.learners))
+
+    def fits_of(self, learner: str) -> int:
+        return 1 if self.has_seeds and self.learners[learner].randomness != "possible" else len(self.splits)
 
     @property
     def notes(self) -> tuple[str, ...]:

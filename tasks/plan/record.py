@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bakeoff.tasks.model.messages import counted, merged
-from bakeoff.tasks.plan.evidence import evidence_of, in_plan_order
+from bakeoff.tasks.plan.evidence import evidence_of, fitted_once, in_plan_order
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.plan.provenance import evaluated_learners, provenance, resolved_config
@@ -27,6 +27,9 @@ def record_of(plan: Plan, fits: Sequence[Fit]) -> Record:
             "Run the same command again, or with a larger budget: it goes on from the stored fits."
         )
         evidence = replace(evidence, warnings=(warning, *evidence.warnings))
+    once = fitted_once(plan, fits)
+    fits = [fit for fit in fits if not fit.job.split or (fit.job.dataset, fit.job.learner) not in once]
+    planned = plan.fits - sum(plan.datasets[dataset].fits_of(learner) - 1 for dataset, learner in once)
     tried = [fit for fit in fits if fit.scores[0].status != "skipped"]
     reused = sum(fit.reused for fit in tried)
     return Record(
@@ -35,7 +38,7 @@ def record_of(plan: Plan, fits: Sequence[Fit]) -> Record:
         analysis=plan.config.analysis,
         provenance=provenance(plan),
         earlier=plan.earlier,
-        effort=FitCounts(computed=len(tried) - reused, reused=reused, saved=plan.fits - len(fits)),
+        effort=FitCounts(computed=len(tried) - reused, reused=reused, saved=planned - len(fits)),
         config=resolved_config(plan, plan.request.folder.absolute()),
         origins={
             name: Origin(each.dataset.source_rows, each.trained) for name, each in plan.datasets.items()

@@ -5,6 +5,7 @@ from dataclasses import replace
 from bakeoff.stats_core.rounds import FOLDS, Schedule, schedule_for
 from bakeoff.tasks.config.checks import refusal
 from bakeoff.tasks.config.config import Config
+from bakeoff.tasks.model.messages import option
 from bakeoff.tasks.plan.dataset_plan import DatasetPlan
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.split.schemes import SCHEMES
@@ -14,10 +15,21 @@ SPLITS_A_ROUND = 5
 """For a scheme that has no folds."""
 FIRST_LOOK, GROWTH_BETWEEN_LOOKS = 10, 1.2
 """With ``stop_early``, in splits."""
+SEEDS_AFTER_ROUNDS = (2, 3, 5, 10)
+"""The first two only show whether the seed changes a learner's predictions."""
 
 
 def with_rounds(planned: DatasetPlan, config: Config) -> DatasetPlan:
-    """The plan, with no more splits than a scheme in rounds may use."""
+    """The plan, with no more splits than a scheme in rounds may use, or with one split for each seed."""
+    splits = planned.splits
+    if len(splits) == 1 and config.seeds != 1:
+        again = replace(
+            splits,
+            count=config.seeds or SEEDS_AFTER_ROUNDS[-1],
+            draw=lambda seed: replace(splits[0], repeat=seed),
+        )
+        is_random = any(learner.randomness == "possible" for learner in planned.learners.values())
+        return replace(planned, splits=again, has_seeds=True) if is_random else planned
     if not SCHEMES[planned.splits.scheme].runs_in_rounds:
         return planned
     count = FOLDS * _schedule(planned, config).max_rounds
@@ -26,6 +38,8 @@ def with_rounds(planned: DatasetPlan, config: Config) -> DatasetPlan:
 
 def stops_early(planned: DatasetPlan, config: Config) -> bool:
     """Whether the verdicts so far decide which fits are made."""
+    if planned.has_seeds:
+        return config.seeds is None and not _is_gated(config)
     if SCHEMES[planned.splits.scheme].runs_in_rounds:
         return _schedule(planned, config).stops_early
     return config.stop_early and not _is_gated(config) and bool(looks(planned.splits))
@@ -43,13 +57,22 @@ def looks(splits: Splits) -> tuple[int, ...]:
 def round_ends(planned: DatasetPlan, config: Config) -> tuple[int, ...]:
     """How many splits are done after each round. If nothing can end a run early, there is one round."""
     splits, stops = planned.splits, stops_early(planned, config)
+    if planned.has_seeds and config.seeds is None:
+        return SEEDS_AFTER_ROUNDS if stops else (SEEDS_AFTER_ROUNDS[0], len(splits))
     if stops and not SCHEMES[splits.scheme].runs_in_rounds:
         return (*looks(splits), len(splits))
     return (*(_steps(splits) if stops or config.budget else ()), len(splits))
 
 
-def check_budget(plan: Plan) -> None:
+def check_rounds(plan: Plan) -> None:
     config, place = plan.config, plan.request.place(("budget",))
+    if config.seeds and not any(
+        SCHEMES[planned.splits.scheme].judges_predictors for planned in plan.datasets.values()
+    ):
+        problem = (
+            f"each split has a seed of its own already. It is for one test set, as with {option('test')}."
+        )
+        raise refusal(plan.request.place(("seeds",)), problem)
     if config.budget is None:
         return
     if config.has_gate:

@@ -16,7 +16,7 @@ from bakeoff.tasks.analyze.stopping import after_round
 from bakeoff.tasks.config.options import period
 from bakeoff.tasks.fit.messages import FitResult
 from bakeoff.tasks.model.messages import as_note, without_numbers
-from bakeoff.tasks.plan.evidence import evidence_of
+from bakeoff.tasks.plan.evidence import evidence_of, fitted_once
 from bakeoff.tasks.plan.fit_cache import stored_fit
 from bakeoff.tasks.plan.jobs import Fit, Job, scored_fit
 from bakeoff.tasks.plan.plan import Plan
@@ -56,7 +56,7 @@ def wanted_round(plan: Plan, fits: Sequence[Fit]) -> Round:
             Job(name, learner, split, number)
             for learner in planned.learners
             if (done := going_on.get(learner, len(ends))) < len(ends)
-            for split in range((0, *ends)[done], ends[done])
+            for split in range((0, *ends)[done], min(ends[done], planned.fits_of(learner)))
         ]
         jobs += sorted(of_dataset, key=lambda job: job.split)
     return Round(jobs, {name: pairs for name, pairs in states.items() if pairs})
@@ -69,9 +69,11 @@ def _going_on(
     planned, options = plan.datasets[dataset], plan.config.analysis
     learners = {fit.job.learner for fit in fits if fit.job.round == rounds - 1}
     ends = round_ends(planned, plan.config)
-    if not stops_early(planned, plan.config):
+    unseeded = fitted_once(plan, fits).keys() if planned.has_seeds else set()
+    if not stops_early(planned, plan.config) or (planned.has_seeds and rounds == 1):
+        learners -= {learner for _, learner in unseeded}
         return dict.fromkeys(learners - {learner for _, learner in given_up(fits)}, rounds), {}
-    after = after_round(grids(evidence_of(plan, fits))[0], options)
+    after = after_round(replace(grids(evidence_of(plan, fits))[0], planned=len(planned.splits)), options)
     return {name: ends.index(done) + 1 for name, done in after.to_fit.items()}, after.states
 
 
@@ -122,5 +124,5 @@ def with_skipped(plan: Plan, fits: Sequence[Fit]) -> list[Fit]:
     return kept + [
         scored_fit(Job(dataset, learner, split), plan, skipped)
         for dataset, learner in hopeless
-        for split in range(FIRST_SPLITS, ends[dataset])
+        for split in range(FIRST_SPLITS, min(ends[dataset], plan.datasets[dataset].fits_of(learner)))
     ]

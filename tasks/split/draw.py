@@ -95,6 +95,7 @@ def draw_splits(rows: Rows, resampling: Resampling, metric: Metric) -> Splits:
         resampling=Resampling(scheme=scheme.name, seed=resampling.seed, **chosen),
         count=settings.count,
         draw=_without_copies_of_tests(units, splitter.draw(units, settings), settings.count),
+        is_shuffled=scheme.shares_rows and rows.times is None and not units.shared_rows,
         notes=_notes(units, settings),
         warnings=warnings + lone_class_warnings(units) + _forecast_warnings(rows, settings),
     )

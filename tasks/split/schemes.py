@@ -143,8 +143,11 @@ def scheme_of_results(
     folds: int = 1,
     *,
     share_rows: bool = True,
+    in_time_order: bool = False,
 ) -> Scheme:
     """The scheme behind results that were made elsewhere, from their splits and the folds of a repeat."""
+    if in_time_order:
+        return TIME
     if splits == 1:
         return {"scores": SUMMARY, "predictions": HOLDOUT, "items": ITEMS}[holds]
     if not share_rows:

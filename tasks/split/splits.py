@@ -28,6 +28,8 @@ class Splits:
     draw: Callable[[int], Split]
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    is_shuffled: bool = False
+    """Whether each split tests random units, and trains on all other rows."""
 
     def __len__(self) -> int:
         return self.count

@@ -27,10 +27,12 @@ SCORES, ROWS, SPLITS, PREDICTIONS = (
 
 _NAME, _WHOLE, _REAL = pa.dictionary(pa.int32(), pa.string()), pa.int64(), pa.float64()
 _TIES = {"groups": "group", "repeats": "repeat_of", "times": "time_rank"}
+_KEYS = {kind: f"{kind}_key" for kind in ("id", "content", "time")}
 _SCHEMAS = {
     ROWS: {"dataset": _NAME, "row": _WHOLE, "truth": _REAL, "label": _NAME}
     | dict.fromkeys(_TIES.values(), _WHOLE)
-    | {"weight": _REAL},
+    | {"weight": _REAL}
+    | dict.fromkeys(_KEYS.values(), _WHOLE),
     SPLITS: {"dataset": _NAME, "split": _WHOLE, "train": pa.list_(_WHOLE), "test": pa.list_(_WHOLE)},
     PREDICTIONS: {"dataset": _NAME, "learner": _NAME, "split": _WHOLE, "row": _WHOLE, "prediction": _REAL}
     | {"label": _NAME, "probabilities": pa.list_(_REAL), "margins": pa.list_(_REAL)},
@@ -66,9 +68,10 @@ def write_rows(folder: Path, evidence: Evidence, origins: Mapping[str, Origin]) 
 
     def of_dataset(name: str) -> dict[str, Any]:
         ties = {column: getattr(evidence.outputs[name].rows, field) for field, column in _TIES.items()}
+        keys = {column: evidence.outputs[name].rows.keys.get(kind) for kind, column in _KEYS.items()}
         truth = targets[name].values
         outcomes = {"truth": truth, "label": _labels(truth, targets[name]), "weight": targets[name].weights}
-        return {"row": numbers[name]} | outcomes | ties
+        return {"row": numbers[name]} | outcomes | ties | keys
 
     def of_split(name: str, split: int) -> dict[str, Any]:
         train = numbers[name][origins[name].trained(split)][None] if name in origins else None
@@ -126,20 +129,20 @@ def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Outputs]:
         with reading(folder / ROWS):
             group = rows_file.read_row_group(position)
         kind = np.int64 if known["classes"] else np.float64
-        weights = _array(group["weight"]) if "weight" in group.column_names else None
+        # An earlier release wrote fewer columns.
+        stored = {
+            column: _array(group[column])
+            for column in group.column_names
+            if column not in ("dataset", "label")
+        }
         target = Target(
-            _array(group["truth"]).astype(kind), tuple(known["classes"]), known["positive"], weights
+            stored["truth"].astype(kind), tuple(known["classes"]), known["positive"], stored.get("weight")
         )
+        groups, repeats, times = map(stored.get, _TIES.values())
+        keys = {key: stored[column] for key, column in _KEYS.items() if stored.get(column) is not None}
         outputs[name] = Outputs(
-            Rows(
-                target,
-                **{
-                    field: _array(group[column])
-                    for field, column in _TIES.items()
-                    if column in group.column_names
-                },
-            ),
-            functools.partial(tested, name, _array(group["row"])),
+            Rows(target, groups, repeats, times, keys=keys),
+            functools.partial(tested, name, stored["row"]),
             functools.partial(predicted, name, kind),
             known.get("are_scores", scheme_named(scores["scheme"].iloc[0]).has_item_scores),
         )

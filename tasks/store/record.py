@@ -161,6 +161,7 @@ def read_evidence(folder: Path) -> Evidence:
         notes=manifest.notes,
         warnings=tuple(Note(text, manifest.warning_kinds.get(text, "other")) for text in manifest.warnings),
         run=manifest.run,
+        seed=manifest.provenance.seed,
         reading=manifest.reading,
     )
     return evidence if manifest.has_pooled_scores else with_pooled_scores(evidence)

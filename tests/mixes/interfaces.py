@@ -15,7 +15,7 @@ from bakeoff.cli import main
 from bakeoff.flows.process.signals import SIGNALS
 from tests.mixes.mix import TUNED, item_scores_of, outputs_of
 
-OF_A_DATASET = {"group", "time", "weight", "fold_column", "positive", "test"}
+OF_A_DATASET = {"group", "time", "weight", "fold_column", "positive", "test", "id"}
 OF_RESAMPLING = {"scheme", "splits", "folds", "gap", "horizon", "seed"}
 
 
@@ -52,7 +52,7 @@ class Compare:
         self.learners = {
             name: TUNED if name == "tuned" else use for name, use in zip(mix.names, mix.learners, strict=True)
         }
-        roles = {self.options.get(key) for key in ("group", "time", "weight", "fold_column")}
+        roles = {self.options.get(key) for key in ("group", "time", "weight", "fold_column", "id")}
         self.tables = {}
         for number in range(mix.datasets):
             table = mix.table(number)
@@ -99,18 +99,22 @@ class Compare:
 class Predictions:
     def __init__(self, mix):
         self.mix, self.options, parts = mix, mix.options | {"id": "id"}, []
-        for repeat in range(2 if mix.design == "repeats" else 1):
+        for repeat in range(2 if "repeat" in mix.options.values() else 1):
             table = mix.table().assign(id=np.arange(mix.rows), repeat=repeat)
-            table["fold"] = np.random.default_rng(0).permutation(table.fold) if repeat else table.fold
+            table["fold"] = (
+                np.random.default_rng(0).permutation(table.fold)
+                if repeat and mix.design == "repeats"
+                else table.fold
+            )
             outputs = (outputs_of(mix, table, name, _random(mix, name, repeat)) for name in mix.names)
             parts.append(pd.concat([table, *outputs], axis=1))
         self.table = pd.concat(parts, ignore_index=True)
         self.roles = {
             key: self.options[key]
-            for key in ("id", "group", "weight", "fold_column", "repeat_column")
+            for key in ("id", "group", "weight", "fold_column", "repeat_column", "seed_column", "time")
             if key in self.options
         }
-        unused = {"a", "b", "day", "shop", "fold", "weight", "repeat"} - set(self.roles.values())
+        unused = {"a", "b", "day", "shop", "fold", "weight", "repeat", "key"} - set(self.roles.values())
         unused |= set() if mix.segments else {"region"}
         self.table.drop(columns=list(unused)).to_csv("predictions.csv", index=False)
 
@@ -132,7 +136,10 @@ class Items:
     def __init__(self, mix):
         self.options = mix.options | {"name": "table0", "id": "id", "score_column": "score"}
         self.options |= {"higher_is_better": False} if mix.task == "numbers" else {}
-        kept = ["region", *(["shop"] if "group" in self.options else [])]
+        kept = [
+            "region",
+            *(self.options[key] for key in ("group", "time", "fold_column") if key in self.options),
+        ]
         self.table = pd.concat(
             mix.table(number)[kept].assign(
                 benchmark=f"table{number}",
@@ -143,7 +150,7 @@ class Items:
             )
             for number in range(mix.datasets)
             for name in mix.names
-            for repeat in range(2 if mix.design == "samples" else 1)
+            for repeat in range(2 if "repeat" in mix.options.values() else 1)
         ).reset_index(drop=True)
         self.table.to_csv("table0.csv", index=False)
 

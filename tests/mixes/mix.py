@@ -15,6 +15,14 @@ METRICS = {
     "separable": [None, "auc", "accuracy", "f1"],
 }
 OWN_METRIC = "scoring.py:misses:higher_is_better=false"
+SEEDS_AND_TIME = {
+    "seeds": {"seed_column": "repeat"},
+    "seeds and groups": {"seed_column": "repeat", "group": "shop"},
+    "seeds in folds": {"seed_column": "repeat", "fold_column": "fold"},
+    "seeds in time": {"seed_column": "repeat", "time": "day", "fold_column": "fold"},
+    "time": {"time": "day"},
+    "folds in time": {"time": "day", "fold_column": "fold"},
+}
 DESIGNS = {
     "compare": {
         "default": {},
@@ -27,6 +35,9 @@ DESIGNS = {
         "fold column": {"fold_column": "fold"},
         "test file": {"test": True},
         "holdout": {"scheme": "holdout"},
+        "seeds": {"scheme": "holdout", "seeds": 3},
+        "holdout in time": {"scheme": "holdout", "time": "day"},
+        "id": {"id": "key", "splits": 5},
         "disjoint": {"scheme": "disjoint", "splits": 3},
         "5x2": {"scheme": "5x2"},
         "stop early": {"splits": 15, "stop_early": True},
@@ -38,8 +49,16 @@ DESIGNS = {
         "small folds": {"fold_column": "fold"},
         "repeats": {"fold_column": "fold", "repeat_column": "repeat"},
         "groups in folds": {"fold_column": "fold", "group": "shop"},
+        "independent": {"independent_rows": True},
+        **SEEDS_AND_TIME,
     },
-    "items": {"plain": {}, "groups": {"group": "shop"}, "samples": {"repeat_column": "repeat"}},
+    "items": {
+        "plain": {},
+        "groups": {"group": "shop"},
+        "samples": {"repeat_column": "repeat"},
+        "folds": {"fold_column": "fold"},
+        **SEEDS_AND_TIME,
+    },
 }
 GATES = [
     {"baseline": True},
@@ -48,7 +67,7 @@ GATES = [
     {"baseline_run": "previous", "fail_if_worse": True},
 ]
 FINE, SOMETIMES, NEVER = ("linear", "tree", "knn", "dummy"), "models.py:Flaky", "models.py:Broken"
-TUNED = {"use": "tree", "tune": {"max_depth": [1, 3]}}
+TUNED = {"use": "tree", "tune": {"max_depth": [1, 3]}, "pretrained": True}
 
 MODELS = """
 import numpy as np
@@ -190,7 +209,10 @@ class Mix:
                 "y": signal.round(4) if self.task == "numbers" else labels,
                 "shop": [f"shop {number}" for number in shop],
                 "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(row // 2, "D"),
-                "fold": row % (20 if self.design == "small folds" else 4),
+                "fold": row * 5 // self.rows
+                if self.design.endswith("in time")
+                else row % (20 if self.design == "small folds" else 4),
+                "key": [f"row {number}" for number in row],
                 "weight": rng.lognormal(size=self.rows).round(3),
                 "region": np.where(rng.random(self.rows) < 0.55, "north", "south"),
             }

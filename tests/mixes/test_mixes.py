@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 
 import bakeoff
 from bakeoff.flows.executors.pool import WorkerPool
@@ -112,6 +113,9 @@ def check_refit(mix, report):
             "model.joblib",
         )
         assert shell(*arguments)[0] == 0
+        if learner == "tuned":
+            Path("given.yaml").write_text(yaml.safe_dump(prepared(mix).config()))
+            assert shell(*arguments, "--config", "given.yaml")[0] == 0
         if learner == "tuned" and mix.metrics[:1] == ("own",):
             Path("scoring.py").write_text(Path("scoring.py").read_text().replace("> 1", "> 2"))
         else:

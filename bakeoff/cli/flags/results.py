@@ -9,7 +9,7 @@ _SCORES: Flags = {
     "--lower-is-better": "the other direction",
     "--test-size SHARE": "the share of rows that each split tested on",
     "--independent": "the splits share no rows",
-    "--same-rows": "the repeats or seeds tested on the same rows: use their mean",
+    "--same-rows": "the repeats or seeds were all tested on the same rows",
     "--learners A,B,...": "compare only these",
     "--learner-column COL,...": "the column that names the learner, or several that name it together",
 } | {
@@ -17,6 +17,11 @@ _SCORES: Flags = {
     for role in ("dataset", "split", "repeat", "fold", "score")
 }
 _LEARNER_COLUMN: Flags = {"--learner-column COL": "in a long table, the column that names the model"}
+_SEEDS_AND_TIME: Flags = {
+    "--seed-column COL": "the seed that a model was trained with (default: a column called seed or run)",
+    "--time COL": "the rows are in time order by this column, as forecasts are",
+    "--independent-rows": "treat the rows as independent, even if they share an id or follow a date",
+}
 _PREDICTIONS: Flags = {
     "--truth COL": "the column of true outcomes",
     "--truth-file FILE": "the file that has the true outcomes, where several have that column",
@@ -28,7 +33,7 @@ _PREDICTIONS: Flags = {
     "--metric M,...": "names, scikit-learn's scorers or file.py:name; the first decides",
     **MEANING,
     "--weight COL": "how much each row counts",
-    "--independent-rows": "rows that share an id are no group",
+    **_SEEDS_AND_TIME,
 }
 _ITEMS: Flags = {
     "--id COL": "the column that names the item",
@@ -38,6 +43,8 @@ _ITEMS: Flags = {
     "--dataset-column COL": "the column that names the benchmark",
     "--repeat-column COL": "the column that numbers an item's samples, which are averaged",
     "--group COL": "items that share this column's value belong together, as those on one passage do",
+    "--fold-column COL": "under cross-validation, the fold in which the item was tested",
+    **_SEEDS_AND_TIME,
     "--filter NAME": "for lm-evaluation-harness logs with several filters, the one to read",
     "--higher-is-better": "higher scores are better",
     "--lower-is-better": "lower scores are better",

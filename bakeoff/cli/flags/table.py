@@ -26,6 +26,7 @@ COLUMNS: Flags = {
     "--keep COL,...": "columns to use although they look like ids",
     "--time COL": "train on the past and test on the future, by this column",
     "--weight COL": "how much each row counts, in the fits and in the scores",
+    "--id COL": "what names a row, so that a gate can find it in an earlier run",
     "--test FILE": "train on the table, and test on this file",
     "--fold-column COL": "use the folds in this column as the splits",
     "--independent-rows": "split the rows at random, even if they look grouped or ordered in time",

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from bakeoff.stats_core.mcnemar import McNemarTest
+from bakeoff.stats_core.power import growth_needed
 from bakeoff.stats_core.sign import SignTest
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.stats_core.verdict import decide_without_interval
@@ -80,6 +81,13 @@ class Method(ABC):
     def splits_needed(self, a: str, b: str, level: float, margin: float) -> int | None:
         """How many splits of the same rows would narrow the pair's interval, if more would."""
         return None
+
+    def growth_needed(
+        self, a: str, b: str, tests: PairTests, gap: float, level: float
+    ) -> tuple[float | None, int | None]:
+        """The factor on the data and the number of seeds that would find this gap, if they must grow."""
+        assert tests.for_advice is not None
+        return growth_needed(tests.for_advice.wider_part(level), gap, level, max_df=tests.max_df), None
 
     def cautions(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
         """The limits on the verdicts. One that does not apply may be listed as None."""

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bakeoff.stats_core.arrays import FloatArray
+from bakeoff.stats_core.arrays import FloatArray, IntArray
+from bakeoff.stats_core.jackknife import MAX_EXACT_ROWS, jackknife_blocks
 from bakeoff.tasks.analyze.grid import ScoreGrid
-from bakeoff.tasks.metrics.scoring import BlocksOf, values_by_split
+from bakeoff.tasks.metrics.scoring import values_by_split
 from bakeoff.tasks.metrics.stored import unknown_score
 
 
@@ -27,9 +28,9 @@ def is_bounded(grid: ScoreGrid) -> bool:
 
 
 def row_values(
-    grid: ScoreGrid, learner: str, splits: Sequence[int], blocks_of: BlocksOf
+    grid: ScoreGrid, learner: str, splits: Sequence[int], blocks: IntArray | None = None
 ) -> Iterator[FloatArray]:
-    """For each of these splits, values whose mean is the score."""
+    """For each of these splits, values whose mean is the score. A jackknife leaves out ``blocks`` of rows."""
     metric, outputs = grid.metric, grid.outputs
     assert outputs is not None
     if metric.score is unknown_score:
@@ -37,8 +38,28 @@ def row_values(
             stored = outputs.own_values.get((metric.name, learner, split))
             yield np.full(len(outputs.tested(split)), np.nan) if stored is None else stored
         return
-    computed = values_by_split(metric, outputs, learner, splits, grid.pools, blocks_of)
+    of_row = units_of_values(grid) if blocks is None else blocks
+    computed = values_by_split(
+        metric, outputs, learner, splits, grid.pools, lambda tests: of_row[np.concatenate(tests)]
+    )
     for split, values in zip(splits, computed, strict=True):
         if metric.is_own:
             outputs.own_values[metric.name, learner, split] = values
         yield values
+
+
+def units_of_values(grid: ScoreGrid) -> IntArray:
+    """For each row, its unit; or, where it takes a jackknife, its block of units or of neighbours in time."""
+    assert grid.outputs is not None
+    rows = grid.outputs.rows
+    if grid.metric.by_row is not None:
+        return rows.units
+    tested, blocks = grid.tested_rows(), np.zeros(len(rows), dtype=np.int64)
+    count = min(grid.design.splits * jackknife_blocks(grid.design.n_test or 1), MAX_EXACT_ROWS)
+    if grid.is_in_time_order:
+        order = np.argsort(tested if rows.times is None else rows.times[tested], kind="stable")
+        blocks[tested[order]] = np.arange(len(tested)) * count // len(tested)
+    else:
+        units = rows.take(tested).units
+        blocks[tested] = (np.random.default_rng(0).permutation(units.max() + 1) % count)[units]
+    return blocks

@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.stats_core.jackknife import jackknife_blocks
 from bakeoff.stats_core.row_summary import (
@@ -38,10 +36,7 @@ class Summaries:
         """None where the rows allow no test, as with one group, or with a loss that is not finite."""
         try:
             layout = self._layout(splits)
-            values = row_values(
-                self._grid, learner, splits, lambda tests: layout.block[np.concatenate(tests)]
-            )
-            return summarise(layout, values)
+            return summarise(layout, row_values(self._grid, learner, splits, layout.block))
         except NoRowTestError:
             return None
 

@@ -1,5 +1,6 @@
 """Read one file of item scores, long or wide, as records of a data set, a learner, an item and a score."""
 
+import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.tasks.config.options import Names, Options
-from bakeoff.tasks.external.cells import holds_numbers, texts
+from bakeoff.tasks.config.options import Names
+from bakeoff.tasks.external.cases import SEED_NAMES, PerRowOptions, may_hold_seeds
+from bakeoff.tasks.external.cells import holds_numbers, keys_of, texts
 from bakeoff.tasks.external.parts import TablePart, find_column, is_named_as_id, may_be_no_learner
 from bakeoff.tasks.external.roles import ask_once, match_roles, only_one
 from bakeoff.tasks.external.scores.cells import STATUSES
@@ -32,17 +34,12 @@ _NOT_RUN = {word for word, status in STATUSES.items() if status != "ok"} - {*_AS
 """For an item, "failed" and the like mean a wrong answer."""
 
 
-class ItemsOptions(Options):
+class ItemsOptions(PerRowOptions):
     """How to read a score for each test item."""
 
-    id: str | None = None
     score_column: Names = ()
-    learner_column: str | None = None
     learners: Names = ()
     dataset_column: str | None = None
-    repeat_column: str | None = None
-    group: str | None = None
-    by: Names = ()
     filter: str | None = None
     higher_is_better: bool | None = None
 
@@ -53,8 +50,8 @@ class ItemFile:
     items: pd.DataFrame
     """For each row of the part: its "dataset", "id" and "row" in the table."""
     scores: pd.DataFrame
-    """The columns "dataset", "learner", "id", "score" and "metric". A wide table's metric is empty."""
-    id: str | None
+    """Its "dataset", "learner", "seed", "fold", "id", "score" and "metric", which a wide table lacks."""
+    id: str
     unused: Sequence[str]
 
 
@@ -72,21 +69,36 @@ def read_item_file(part: TablePart, dataset: str, options: ItemsOptions, is_alon
     part = harness.of_one_filter(part, options.filter) if is_log else part
     given = {
         key: table.column(name, option(key))
-        for key in ("id", "learner_column", "dataset_column", "repeat_column", "group")
+        for key in (
+            "id",
+            "learner_column",
+            "dataset_column",
+            "repeat_column",
+            "seed_column",
+            "fold_column",
+            "group",
+            "time",
+        )
         if (name := getattr(options, key)) is not None
     }
     taken: set[str | None] = {*given.values(), *(find_column(table, name) for name in options.learners)}
     taken |= {find_column(table, name) for name in options.by}
     taken |= {name for name in table.kinds if is_log and harness.is_own_key(name)}
-    named = {role: (given[f"{role}_column"],) for role in ("learner", "dataset") if f"{role}_column" in given}
+    names = {"learner": "", "dataset": "", "fold": "", "seed": SEED_NAMES}
+    named = {role: (given[f"{role}_column"],) for role in names if f"{role}_column" in given}
     # HumanEval and others call the item task_id.
     roles = match_roles(
-        table, {"learner": "", "dataset": ""}, named, taken, lambda _, name: fold(name) != "taskid"
+        table,
+        names,
+        named,
+        taken,
+        lambda role, name: fold(name) != "taskid" and (role != "seed" or may_hold_seeds(table, name)),
     )
-    learner, benchmark = roles.first("learner"), roles.first("dataset")
-    taken |= {learner, benchmark}
+    learner, benchmark, of_fold, seed = map(roles.first, names)
+    taken |= {learner, benchmark, of_fold, seed}
     item = given.get("id") or ("doc_id" if is_log else _id_column(table, taken))
-    if item is None and (learner or not is_alone):
+    naming = [name for name in (item, given.get("time")) if name]
+    if not naming and (learner or seed or not is_alone):
         raise InputError(
             f"Name the column of {table.name} that says which item a row is with {option('id')}."
         )
@@ -95,13 +107,20 @@ def read_item_file(part: TablePart, dataset: str, options: ItemsOptions, is_alon
     items = pd.DataFrame(
         {
             "dataset": part.filled(benchmark, "benchmark").to_numpy() if benchmark else dataset,
-            "id": part.filled(item, "item").to_numpy() if item else part.rows.astype(str),
+            "id": functools.reduce(
+                lambda a, b: a + " at " + b, (part.filled(name, "item") for name in naming)
+            ).to_numpy()
+            if naming
+            else part.rows.astype(str),
             "row": part.rows,
         },
         dtype=object,
     )
     score = _score_column(table, free, options, is_long=bool(learner) or not is_alone or is_log)
-    keys = items[["dataset", "id"]]
+    keys = items[["dataset", "id"]].assign(
+        seed=keys_of(table, seed).iloc[part.rows].to_numpy() if seed else "",
+        fold=part.filled(of_fold, "fold").to_numpy() if of_fold else "",
+    )
     if score:
         keys = keys.assign(learner=part.filled(learner, "model").to_numpy() if learner else part.name)
         metric, sign = harness.meaning_of(score) if is_log else (score, 1)
@@ -109,10 +128,20 @@ def read_item_file(part: TablePart, dataset: str, options: ItemsOptions, is_alon
     else:
         used = _learner_columns(table, free, options.learners)
         scores = pd.concat(keys.assign(learner=name, score=_scores(part, name), metric="") for name in used)
+        # A learner with fewer seeds has empty cells under the others.
+        filled = (
+            scores["score"]
+            .notna()
+            .groupby([scores["learner"].to_numpy(), scores["seed"].to_numpy()])
+            .transform("any")
+        )
+        scores = scores[
+            filled.to_numpy() | ~filled.groupby(scores["learner"].to_numpy()).transform("any").to_numpy()
+        ]
     unused = [name for name in free if name not in used]
     if "repeat_column" not in given:
         _refuse_unexplained_repeats(part, keys, unused)
-    return ItemFile(part, items, scores, item, unused)
+    return ItemFile(part, items, scores, " and ".join(naming), unused)
 
 
 def _id_column(table: Table, taken: set[str | None]) -> str | None:

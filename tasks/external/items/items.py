@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.tasks.external.cases import cases_of, evidence_of_cases
-from bakeoff.tasks.external.cells import fingerprint, metrics_with_directions, stem
+from bakeoff.tasks.external.cells import fingerprint, metrics_with_directions, numbers_first, stem
 from bakeoff.tasks.external.items.columns import ItemFile, ItemsOptions, direction_of, read_item_file
 from bakeoff.tasks.external.parts import TablePart, check_count, set_aside, whole_files
+from bakeoff.tasks.external.time_order import dates_of, in_time_order
 from bakeoff.tasks.external.tools import harness
+from bakeoff.tasks.load.keys import row_keys
 from bakeoff.tasks.load.segments import with_segments
 from bakeoff.tasks.metrics.stored import item_metric
 from bakeoff.tasks.model.evidence import Evidence
@@ -38,6 +40,9 @@ def read_items(tables: Mapping[str, Table], options: ItemsOptions) -> Evidence:
     facts[0] += f" on {counted(sum(len(of_dataset.rows) for of_dataset in outputs.values()), 'item')}"
     facts += [f"{len(outputs)} data sets ({quoted(outputs)})"] if len(outputs) > 1 else []
     facts.append(f'items matched by "{files[0].id}"' if files[0].id else "one item a row")
+    facts += (
+        [f"up to {seeds} seeds"] if (seeds := fits.groupby("learner")["seed"].nunique().max()) > 1 else []
+    )
     facts += [f'groups "{options.group}"'] if options.group else []
     aside = {name: "not used" for file in files for name in file.unused}
     reading = f"Read {'; '.join(facts)}; {metrics_with_directions(fits)}.{set_aside(aside)}"
@@ -52,7 +57,9 @@ def _of_dataset(
     options: ItemsOptions,
 ) -> Evidence:
     name, higher = _metric(dataset, records, options)
-    ids, means, most_samples = _means(records, learners)
+    keys, means, most_samples = _means(records)
+    cases = cases_of(keys, "items")
+    ids = pd.Index(keys["id"].iloc[cases.first_cases])
     if all(harness.has_stable_hashes(file.part.table) for file in files):
         _by_item(files, dataset, ids, "doc_hash", "id")
     groups = None
@@ -60,15 +67,32 @@ def _of_dataset(
         labels = _by_item(files, dataset, ids, options.group, "group")
         groups = pd.factorize(labels, sort=True)[0].astype(np.int64)
     by = (_by_item(files, dataset, ids, column, "by").rename(column) for column in options.by)
-    rows = with_segments(Rows(Target(np.zeros(len(ids))), groups), by)
-    results = {learner: _result(means[learner]) for learner in learners}
-    metric = item_metric(name, higher, (found for found in results.values() if isinstance(found, Prediction)))
-    key = fingerprint(ids.tolist(), None if groups is None else groups.tobytes())
-    evidence = evidence_of_cases(
-        dataset, cases_of(pd.DataFrame({"id": ids}), "items"), rows, results, [metric], key
+    rows = with_segments(
+        Rows(Target(np.zeros(len(ids))), groups, keys=row_keys({"id": [ids.to_series()]})), by
     )
+    results: dict[str, dict[str, Prediction | str]] = {learner: {} for learner in learners}
+    for learner, seed in sorted(means, key=lambda fit: numbers_first(fit[1])):
+        results[learner][seed] = _result(means[learner, seed])
+    results = {
+        learner: by_seed or {"": _result(pd.Series(np.nan, ids))} for learner, by_seed in results.items()
+    }
+    scored = (
+        result for by_seed in results.values() for result in by_seed.values() if not isinstance(result, str)
+    )
+    metric = item_metric(name, higher, scored)
+    key = fingerprint(ids.tolist(), None if groups is None else groups.tobytes())
+    evidence = evidence_of_cases(dataset, cases, rows, results, [metric], key)
+    # The first file that has every item says when each was.
+    for file in files:
+        first = file.items[file.items["dataset"] == dataset].drop_duplicates("id").set_index("id")["row"]
+        if len(first) == len(ids):
+            part = replace(file.part, rows=first[ids].to_numpy(np.int64))
+            time = options.time and part.table.column(options.time, option("time"))
+            dates = dates_of(part, time, [] if options.independent_rows else file.unused)
+            evidence = in_time_order(evidence, cases, metric, dates, is_given=time is not None)
+            break
     averaged = f"An item has up to {most_samples:,} samples. Their mean is its score."
-    return replace(evidence, notes={dataset: (averaged,) * (most_samples > 1)})
+    return replace(evidence, notes={dataset: evidence.notes[dataset] + (averaged,) * (most_samples > 1)})
 
 
 def _files(tables: Mapping[str, Table], options: ItemsOptions) -> list[ItemFile]:
@@ -121,17 +145,22 @@ def _metric(dataset: str, records: pd.DataFrame, options: ItemsOptions) -> tuple
     return name or "score", higher
 
 
-def _means(records: pd.DataFrame, learners: Sequence[str]) -> tuple[pd.Index, pd.DataFrame, int]:
-    """The sorted ids, each learner's mean score on each, and the most samples that a mean is of.
+def _means(records: pd.DataFrame) -> tuple[pd.DataFrame, dict[tuple[str, str], pd.Series], int]:
+    """The sorted cases; their mean scores, by learner and seed; and the most samples.
 
     A sample with no score leaves its item without one, because the others may be the easier attempts.
     """
-    item, ids = pd.factorize(records["id"], sort=True)
-    cell = pd.Index(learners).get_indexer(pd.Index(records["learner"])) * len(ids) + item
-    counts = np.bincount(cell, minlength=len(learners) * len(ids))
+    by_case, by_fit = records.groupby(["id", "fold"]), records.groupby(["learner", "seed"])
+    keys, fits = by_case.size().index.to_frame(index=False), by_fit.size().index
+    cell = by_fit.ngroup().to_numpy() * len(keys) + by_case.ngroup().to_numpy()
+    counts = np.bincount(cell, minlength=len(fits) * len(keys))
     totals = np.bincount(cell, records["score"].to_numpy(np.float64), len(counts))
-    means = np.where(counts > 0, totals / np.maximum(counts, 1), np.nan).reshape(len(learners), len(ids))
-    return ids, pd.DataFrame(means.T, ids, list(learners)), int(counts.max())
+    means = np.where(counts > 0, totals / np.maximum(counts, 1), np.nan).reshape(len(fits), len(keys))
+    return (
+        keys,
+        {fit: pd.Series(of_fit, keys["id"]) for fit, of_fit in zip(fits, means, strict=True)},
+        int(counts.max()),
+    )
 
 
 def _result(means: pd.Series) -> Prediction | str:

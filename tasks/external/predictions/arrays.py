@@ -13,7 +13,7 @@ from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.cells.cells import as_text
 from bakeoff.tasks.tables.table import table_from_frame
 
-PER_ROW_OPTIONS = ("group", "weight", "id", "fold_column", "repeat_column")
+PER_ROW_OPTIONS = ("group", "weight", "id", "fold_column", "repeat_column", "seed_column", "time")
 """The options that name a column of a file. In Python, they take that column's values."""
 
 

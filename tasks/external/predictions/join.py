@@ -43,7 +43,7 @@ class Joined:
 def join(sources: Sequence[PredictionFile]) -> Joined:
     first, truth = sources[0], str(sources[0].truth)
     keys = [_keys(source) for source in sources]
-    if not (has_ids := all("id" in source.keys for source in sources)):
+    if not (has_ids := all("id" in source_keys for source_keys in keys)):
         _check_same_order(sources)
         keys = [source_keys.assign(id=np.arange(len(source_keys)).astype(str)) for source_keys in keys]
     cases = _cases(sources, keys)
@@ -91,13 +91,17 @@ def _keys(source: PredictionFile) -> pd.DataFrame:
         {role: part.filled(name, role).to_numpy() for role, name in source.keys.items()},
         index=range(len(part.rows)),
     )
+    if "time" in keys:
+        # Several series have each time, and each series many times.
+        times = keys.pop("time") if "id" not in keys else keys["id"] + " at " + keys.pop("time")
+        keys = keys.assign(id=times) if "id" in keys or not keys.assign(id=times).duplicated().any() else keys
     if "id" in keys and (again := keys.duplicated().to_numpy()).any():
         repeated = keys["id"][again].unique()
         raise InputError(
             f"{part.place(int(again.argmax()))}: ids come more than once: {quoted(repeated)}. Keep one row "
             f"for each, or say what tells them apart with {option('learner_column')}, "
-            f"{option('fold_column')} or {option('repeat_column')}. For the id of a patient or a shop, use "
-            f"{option('group')}."
+            f"{option('fold_column')}, {option('seed_column')} or {option('time')}. For the id of a patient "
+            f"or a shop, use {option('group')}."
         )
     return keys
 

@@ -1,14 +1,15 @@
 """Which file has the truth, and which columns say what row, learner and fold a prediction is for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated
 
 import pandas as pd
 
 from bakeoff.tasks.config.metric import Metrics
-from bakeoff.tasks.config.options import AnyCase, Names, Options
-from bakeoff.tasks.external.cells import holds_numbers, texts
+from bakeoff.tasks.config.options import AnyCase, Names
+from bakeoff.tasks.external.cases import SEED_NAMES, PerRowOptions, may_hold_seeds
+from bakeoff.tasks.external.cells import holds_numbers, keys_of, numbers_first, texts
 from bakeoff.tasks.external.parts import (
     TablePart,
     by_learner,
@@ -32,28 +33,21 @@ from bakeoff.tasks.tables.cells.text import fold, words_of
 from bakeoff.tasks.tables.table import Table
 
 
-class PredictionsOptions(Options):
+class PredictionsOptions(PerRowOptions):
     """How to read held-out or out-of-fold predictions."""
 
     truth: str | None = None
     truth_file: str | None = None
     predictors: Names = ()
-    id: str | None = None
-    learner_column: str | None = None
-    fold_column: str | None = None
-    repeat_column: str | None = None
     metric: Metrics = ()
     """The first decides."""
-    group: str | None = None
-    independent_rows: bool = False
-    by: Names = ()
     weight: str | None = None
     task: Annotated[Task | None, AnyCase] = None
     positive: str | None = None
 
 
 _TRUTH_FILE_WORDS = {"solution", "solutions", "truth", "answers", "gold"}
-_ROLE_NAMES = {"learner": "", "variant": "", "id": "", "repeat": "", "fold": "resample"}
+_ROLE_NAMES = {"learner": "", "variant": "", "id": "", "repeat": "", "fold": "resample", "seed": SEED_NAMES}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +57,10 @@ class PredictionFile:
     part: TablePart
     truth: str | None
     keys: Mapping[str, str]
-    """The columns of "id", "repeat" and "fold", as far as the table has them."""
+    """The columns of "id", "time", "repeat" and "fold", as far as the table has them."""
     predictors: Mapping[str, OutputColumns]
+    seed: str | None = None
+    """The column of seeds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +69,8 @@ class PredictionLayout:
     """The first has the truth."""
     aside: Mapping[str, str]
     """Why each column that is not used is set aside."""
+    learners: Mapping[str, Mapping[str, str]]
+    """By learner and seed: the predictor's name in the sources."""
 
 
 def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> PredictionLayout:
@@ -81,7 +79,17 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Predi
         raise InputError(
             f"Name the column of {files[0].table.name} that has the true outcomes with {option('truth')}."
         )
-    for key in ("truth", "id", "learner_column", "fold_column", "repeat_column", "group", "weight"):
+    for key in (
+        "truth",
+        "id",
+        "learner_column",
+        "fold_column",
+        "repeat_column",
+        "seed_column",
+        "group",
+        "time",
+        "weight",
+    ):
         name = getattr(options, key)
         if name is not None and not any(find_column(file.table, name) for file in files):
             files[0].table.column(name, option(key))
@@ -102,7 +110,7 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Predi
         truth = table.column(options.truth, option("truth")) if solution in (None, file) else None
         roles = _roles(table, truth, classes, options, must_pair=len(files) > 1)
         learner = roles.first("learner")
-        keys = {role: name for role in ("id", "repeat", "fold") if (name := roles.first(role))}
+        keys = {role: name for role in ("id", "time", "repeat", "fold") if (name := roles.first(role))}
         free = roles.free
         if outputs := tuple(roles.tool.outputs.split()):
             others = [name for name in free if not (fold(name).startswith(outputs) or classes.is_true(name))]
@@ -131,12 +139,19 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Predi
             if len(found) > 1 and not is_wide:
                 _refuse_unclear_output(table, found, files)
             named = found if is_wide or len(found) > 1 else dict.fromkeys([part.name], *found.values())
-            sources.append(PredictionFile(part, truth, keys, named))
-    sources = _with_chosen_predictors(sources, options.predictors)
+            sources.append(PredictionFile(part, truth, keys, named, roles.first("seed")))
+    learners: dict[str, dict[str, str]] = {}
+    sources = [
+        part
+        for whole in _with_chosen_predictors(sources, options.predictors)
+        for part in _by_seed(whole, learners)
+    ]
     if solution is None:
         # The truth comes from the learner with the most rows, so that a learner cannot skip any.
         sources.sort(key=lambda source: -len(source.part.rows))
-    questions = [] if options.group or options.independent_rows else _about_groups(sources[0], aside)
+    questions = (
+        [] if options.group or options.time or options.independent_rows else _about_groups(sources[0], aside)
+    )
     if doubtful:
         question = (
             f"{quoted(dict.fromkeys(doubtful))} may be no predictions. List the predictors with "
@@ -146,7 +161,27 @@ def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> Predi
             (question, option("predictors", list(dict.fromkeys([*outputs_named, *options.predictors]))))
         )
     ask_once(first.table, questions)
-    return PredictionLayout(sources, aside)
+    return PredictionLayout(sources, aside, learners)
+
+
+def _by_seed(source: PredictionFile, learners: dict[str, dict[str, str]]) -> Iterator[PredictionFile]:
+    """The source's rows for each seed. Its predictors are added to ``learners``."""
+    if source.seed is None:
+        learners |= {name: {"": name} for name in source.predictors}
+        yield source
+        return
+    table, seeds = source.part.table, keys_of(source.part.table, source.seed).iloc[source.part.rows]
+    learners |= {name: {} for name in source.predictors}
+    for seed in sorted(seeds.unique(), key=numbers_first):
+        part, named = replace(source.part, rows=source.part.rows[seeds == seed]), {}
+        for name, columns in source.predictors.items():
+            # In a wide table, a learner with fewer seeds has empty cells under the others.
+            filled = table.frame[columns.all()].notna().any(axis=1).to_numpy()
+            if filled[part.rows].any() or not filled[source.part.rows].any() or len(source.predictors) == 1:
+                learners[name][seed] = f"{name} (seed {seed})" if seed else name
+                named[learners[name][seed]] = columns
+        if named:
+            yield replace(source, part=part, predictors=named)
 
 
 def _about_groups(source: PredictionFile, aside: Mapping[str, str]) -> list[tuple[str, str]]:
@@ -164,7 +199,9 @@ def _about_groups(source: PredictionFile, aside: Mapping[str, str]) -> list[tupl
         f"patient do, name the column with {option('group')}. If not, give "
         f"{option('independent_rows', True)}."
     )
-    return [(question, option("group", name)) for name in repeated[:1]]
+    if dates := [name for name in aside if part.table.kinds.get(name) == "date"]:
+        question += f" If they are series in time, give {option('time', dates[0])}."
+    return [(question, option("time", dates[0]) if dates else option("group", name)) for name in repeated[:1]]
 
 
 def _truth_file(files: Mapping[str, TablePart], options: PredictionsOptions) -> TablePart | None:
@@ -199,6 +236,8 @@ def _roles(
 ) -> MatchedRoles:
     def suits(role: str, name: str) -> bool:
         """A column "model" that holds numbers or classes is one model's predictions."""
+        if role == "seed":
+            return may_hold_seeds(table, name)
         if role != "learner" or is_named_as_id(name):
             return True
         return not (
@@ -206,25 +245,29 @@ def _roles(
         )
 
     asked = {"learner": options.learner_column, "repeat": options.repeat_column, "fold": options.fold_column}
+    asked |= {"seed": options.seed_column}
     given = {role: (column,) for role, name in asked.items() if (column := find_column(table, name))}
     given |= {"id": (table.column(options.id, option("id")),)} if options.id else {}
-    others = {truth, *(find_column(table, name) for name in (options.group, options.weight, *options.by))}
+    others = {
+        truth,
+        *(find_column(table, name) for name in (options.group, options.time, options.weight, *options.by)),
+    }
     predictors = [column for name in options.predictors if (column := find_column(table, name))]
     matched = match_roles(table, _ROLE_NAMES, given, {*others, *predictors}, suits)
-    roles = dict(matched.columns)
+    roles = dict(matched.columns) | ({"time": (time,)} if (time := find_column(table, options.time)) else {})
     if not options.fold_column:
         roles |= _resamples(table, [*roles.get("fold", ()), *matched.free])
-    splits = [roles[role][0] for role in ("learner", "repeat", "fold") if role in roles]
+    splits = [roles[role][0] for role in ("learner", "seed", "repeat", "fold", "time") if role in roles]
     if "id" not in roles and (splits or must_pair):
         named = [name for name in matched.free if name not in splits and is_named_as_id(name)]
-        ids = [name for name in named if _names_rows(table, name, splits, truth)]
+        ids = [name for name in named if _names_rows(table, name, splits, truth, time)]
         # Between learners, a truth that differs is a fault to report, and no reason to drop the id.
         ids = ids or [
             name
             for name in named
-            if must_pair or ("learner" in roles and _names_rows(table, name, splits, None))
+            if must_pair or ("learner" in roles and _names_rows(table, name, splits, None, time))
         ]
-        may_differ = must_pair or "learner" in roles or "repeat" in roles
+        may_differ = must_pair or bool({"learner", "repeat", "seed"} & roles.keys())
         roles |= {"id": (str(only_one(table, ids if may_differ else ids[:1], "id")),)} if ids else {}
     used = {name for columns in roles.values() for name in columns}
     free = [name for name in table.kinds if name in (*matched.free, *predictors) and name not in used]
@@ -245,12 +288,13 @@ def _resamples(table: Table, names: Sequence[str]) -> dict[str, tuple[str, ...]]
     return roles
 
 
-def _names_rows(table: Table, name: str, splits: Sequence[str], truth: str | None) -> bool:
+def _names_rows(table: Table, name: str, splits: Sequence[str], truth: str | None, time: str | None) -> bool:
     """Whether each value comes once for a learner and split, and always has the same truth."""
     cells = pd.DataFrame({column: texts(table, column) for column in (name, *splits, *filter(None, [truth]))})
     if cells.duplicated([name, *splits]).any():
         return False
-    return truth is None or not cells.drop_duplicates([name, truth]).duplicated(name).any()
+    row = [name, *filter(None, [time])]
+    return truth is None or not cells.drop_duplicates([*row, truth]).duplicated(row).any()
 
 
 def _refuse_stacked_learners(file: TablePart, truth: str, unused: Sequence[str], output: str) -> None:
@@ -291,9 +335,7 @@ def _with_chosen_predictors(sources: Sequence[PredictionFile], wanted: Sequence[
         names = list(chosen_predictors(table, every, learners)) or names
     check_count(table, len(names))
     kept = [
-        PredictionFile(
-            each.part, each.truth, each.keys, {n: c for n, c in each.predictors.items() if n in names}
-        )
-        for each in sources
+        replace(source, predictors={n: c for n, c in source.predictors.items() if n in names})
+        for source in sources
     ]
     return [new for new, old in zip(kept, sources, strict=True) if new.predictors or not old.predictors]

@@ -1,7 +1,7 @@
 """Held-out or out-of-fold predictions that were made elsewhere, read as evidence with rows."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +17,8 @@ from bakeoff.tasks.external.predictions.join import Joined, join
 from bakeoff.tasks.external.predictions.labels import with_labels
 from bakeoff.tasks.external.predictions.layout import PredictionLayout, PredictionsOptions, layout_of
 from bakeoff.tasks.external.predictions.outputs import OutputColumns
+from bakeoff.tasks.external.time_order import dates_of, in_time_order
+from bakeoff.tasks.load.keys import row_keys
 from bakeoff.tasks.load.role_columns import read_weights
 from bakeoff.tasks.load.segments import with_segments
 from bakeoff.tasks.metrics import Metric, check_metrics, default_metric, find_metrics, metric_notes
@@ -76,6 +78,8 @@ def read_predictions(
         _check_metric(table, metric, target, cases, predictions)
 
     rows = _rows(joined, cases, target, options)
+    ids = _ids(layout, joined, cases)
+    rows = replace(rows, keys=row_keys({"id": ids}))
     if rows.groups is not None and np.isin(rows.groups, rows.groups[cases.tested(0)]).sum() > len(
         cases.tested(0)
     ):
@@ -84,30 +88,44 @@ def read_predictions(
             "on the groups that it was tested on. The scores may be too good for new groups."
         )
     results: dict[str, Prediction | str] = {**predictions, **joined.missing, **gaps}
-    in_order = {name: results[name] for source in layout.sources for name in source.predictors}
+    in_order = {
+        learner: {seed: results[name] for seed, name in names.items()}
+        for learner, names in layout.learners.items()
+    }
     dataset = stem(table) if len(tables) == 1 else "predictions"
-    evidence = evidence_of_cases(
-        dataset, cases, rows, in_order, metrics, _data_key(layout, joined, cases, rows)
+    evidence = evidence_of_cases(dataset, cases, rows, in_order, metrics, _data_key(rows, ids))
+    part, time = joined.holder(options.time, option("time")) if options.time else (joined.truth, None)
+    dates = dates_of(
+        replace(part, rows=part.rows[cases.first_cases]),
+        time,
+        [] if options.independent_rows else layout.aside,
     )
+    evidence = in_time_order(evidence, cases, metrics[0], dates, is_given=time is not None)
     return replace(
         evidence,
         own_metrics=own,
         notes={dataset: (*notes, *metric_notes(metrics, target), *evidence.notes[dataset])},
         warnings=tuple(warnings),
-        reading=_reading(layout, cases, metrics[0], options),
+        reading=_reading(layout, cases, metrics[0], options, evidence.outputs[dataset].rows),
     )
 
 
-def _reading(layout: PredictionLayout, cases: Cases, metric: Metric, options: PredictionsOptions) -> str:
+def _reading(
+    layout: PredictionLayout, cases: Cases, metric: Metric, options: PredictionsOptions, read: Rows
+) -> str:
     first, rows = layout.sources[0], counted(len(cases.first_cases), "row")
-    names = [name for source in layout.sources for name in source.predictors]
+    names = list(layout.learners)
     facts = [f"{counted(len(names), 'predictor')} ({quoted(names)}) on {rows}, {cases}"]
     facts.append(f'truth "{first.truth}"' + ("" if first.predictors else f" from {first.part.table.name}"))
-    roles = {**first.keys, "group": options.group, "weight": options.weight}
+    roles = {**first.keys, "seed": first.seed, "group": options.group, "weight": options.weight}
     facts += [f'{role} "{name}"' for role, name in roles.items() if name]
     if len(layout.sources) > 1 and not all("id" in source.keys for source in layout.sources):
         facts.append("rows matched by their order")
-    return f"Read {'; '.join(facts)}; metric {metric.name}.{set_aside(layout.aside)}"
+    kinds = first.part.table.kinds
+    aside = {
+        name: why for name, why in layout.aside.items() if read.times is None or kinds.get(name) != "date"
+    }
+    return f"Read {'; '.join(facts)}; metric {metric.name}.{set_aside(aside)}"
 
 
 def _numbers(
@@ -161,16 +179,20 @@ def _rows(joined: Joined, cases: Cases, target: Target, options: PredictionsOpti
     return with_segments(Rows(target.take(first), groups), by)
 
 
-def _data_key(layout: PredictionLayout, joined: Joined, cases: Cases, rows: Rows) -> str:
-    """It tells the gate whether two runs have the same rows."""
-    target, row_id = rows.target, layout.sources[0].keys.get("id")
+def _ids(layout: PredictionLayout, joined: Joined, cases: Cases) -> list[pd.Series]:
+    row_id = layout.sources[0].keys.get("id")
     names = (name for name in joined.truth.table.kinds if name == row_id or layout.aside.get(name) == AN_ID)
-    ids = [joined.truth.texts(name).iloc[cases.first_cases].tolist() for name in names]
+    return [joined.truth.texts(name).iloc[cases.first_cases] for name in names]
+
+
+def _data_key(rows: Rows, ids: Sequence[pd.Series]) -> str:
+    """It tells the gate whether two runs have the same rows."""
+    target = rows.target
     # Labels that only a predictor uses are no part of the data.
     classes = target.classes[: np.count_nonzero(target.class_counts())] if target.classes else None
     groups = None if rows.groups is None else rows.groups.tobytes()
     weights = [] if target.weights is None else [target.weights.tobytes()]
-    return fingerprint(classes, target.values.tobytes(), groups, ids, *weights)
+    return fingerprint(classes, target.values.tobytes(), groups, [cells.tolist() for cells in ids], *weights)
 
 
 def _check_metric(

@@ -56,7 +56,12 @@ def entries_of(table: Table, options: ScoresOptions) -> Entries:
         parts.append(part.assign(status=statuses(table, own_status[0], "status")) if own_status else part)
     frame = _with_folds(pd.concat(parts).reset_index(names="row"))
     if tool.zeros_mean_failure:
-        frame["score"] = frame["score"].mask((frame["score"] == 0).groupby(frame["row"]).transform("all"))
+        is_zero, never_zero = frame["score"] == 0, frame["column"].map(fold).isin(["auc", "rmsle", "mape"])
+        frame["score"] = frame["score"].mask(
+            is_zero.groupby(frame["row"]).transform("all") | (is_zero & never_zero)
+        )
+    if tool.in_percent:
+        frame.loc[frame["metric"].isin(tool.in_percent.split()), "score"] /= 100
     return Entries(frame, columns.roles, tuple(set_aside), tool)
 
 
@@ -133,8 +138,12 @@ def reading_line(scores: pd.DataFrame, tool: str, averaged: list[str], aside: li
     """``averaged`` has the roles, such as ``seed``, whose scores were replaced by their mean."""
     deciding = scores[scores["decides"]]
     learners, datasets = deciding["learner"].unique(), deciding["dataset"].unique()
-    splits = deciding.groupby("dataset")["split"].nunique()
-    per_dataset = counted(splits.max(), "split") if splits.max() > 1 else "one score"
+    splits = deciding.groupby(["dataset", "learner"])["split"].nunique()
+    per_dataset = (
+        counted(splits.max(), "seed" if deciding["seed"].notna().any() else "split")
+        if splits.max() > 1
+        else "one score"
+    )
     return "".join(
         [
             f"Read {counted(len(learners), 'learner')} ({listed(learners)})",

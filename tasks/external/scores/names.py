@@ -29,18 +29,21 @@ ROLE_NAMES = {
 }
 """The roles in a table of scores, with more names for them."""
 _METRIC_SPELLINGS = {
-    "auc": "roc areaunderroc",
+    "auc": "roc areaunderroc weightedavgareaunderroc",
     "accuracy": "percentcorrect",
     "error": "percentincorrect classifce",
     "balanced_accuracy": "classifbacc balaccuracy",
-    "precision": "prec irprecision",
-    "recall": "sens irrecall",
-    "specificity": "spec",
+    "precision": "prec irprecision ppv classifppv",
+    "recall": "sens irrecall classiftpr",
+    "specificity": "spec classiftnr truenegativerate",
     "f1": "fmeas fmeasure",
+    "mcc": "matthewscorrelation",
+    "average_precision": "areaunderprc",
+    "median_absolute_error": "regrmedae",
     "kappa": "kap kappastatistic",
     "log_loss": "mnlogloss",
     "brier": "classifbbrier brierclass",
-    "r2": "rsq",
+    "r2": "rsq rsqtrad",
 }
 _METRIC_OF_SPELLING = {name: metric for metric, names in _METRIC_SPELLINGS.items() for name in names.split()}
 
@@ -50,7 +53,7 @@ _AVERAGE_WORDS = {"mean", "avg", "percent", "pct"}
 _SCORE_WORDS = {"score", "result", "value", "estimate", "performance"}
 _SPREAD = r"std|stdev|stddev|stderr|sd|se|sem|ci|standarddeviation"
 _SUMMARY = re.compile(
-    rf"(mean|average|avg|median|min|max|total|sum|overall|{_SPREAD})(rank|ranks|score|accuracy|acc)?|rank|wins"
+    rf"(mean|average|avg|median|min|max|total|sum|overall|{_SPREAD})(rank|ranks|score|accuracy|acc)?|rank|wins|apparent"
 )
 # These patterns see the words of a name with a space between them.
 _NO_SCORES = re.compile(

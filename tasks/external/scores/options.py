@@ -16,7 +16,7 @@ class ScoresOptions(Options):
     independent: bool = False
     """Whether the splits share no rows at all."""
     same_rows: bool = False
-    """Whether the repeats or seeds were all tested on the same rows, so that only their mean counts."""
+    """Whether the repeats or seeds were all tested on the same rows."""
     learners: Names = ()
     dataset_column: str | None = None
     learner_column: Names = ()

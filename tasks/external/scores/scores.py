@@ -23,8 +23,10 @@ from bakeoff.tasks.external.scores.names import ROLE_NAMES, usual_name
 from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.external.scores.splits import (
     ScoreSplits,
+    as_seeds,
     averaged,
     refuse_repeats,
+    seeds_of,
     split_labels,
     split_numbers,
     splits_of,
@@ -67,14 +69,24 @@ def read_scores(table: Table, options: ScoresOptions) -> Evidence:
     frame = frame if "dataset" in frame else frame.assign(dataset=stem(table))
     found = measured(table, replace(entries, frame=frame), options)
     all_labels = split_labels(table, found.frame, entries.roles, options)
-    frame, labels = averaged(found.frame, all_labels, options.same_rows)
-    frame = frame.assign(number=split_numbers(frame, labels))
+    has_seeds = (
+        options.same_rows and len(all_labels) == 1 == frame["dataset"].nunique() and "fold" not in all_labels
+    )
+    if has_seeds:
+        frame, labels = as_seeds(found.frame, all_labels[0]), all_labels
+    else:
+        frame, labels = averaged(found.frame, all_labels, options.same_rows)
+        frame = frame.assign(number=split_numbers(frame, labels))
     _check_comparable(table, frame, labels, entries, options)
     by_split = frame.sort_values(["number", "row"]).drop_duplicates(["dataset", "number"])
     splits = {
-        str(name): splits_of(table, part, labels, options) for name, part in by_split.groupby("dataset")
+        str(name): seeds_of(part) if has_seeds else splits_of(table, part, labels, options)
+        for name, part in by_split.groupby("dataset")
     }
-    scores = as_scores_table(_every_fit(table, frame, splits).assign(data_key=data_key))
+    fits = _every_fit(table, frame, splits).assign(data_key=data_key)
+    scores = as_scores_table(
+        fits[fits["seed"].notna()].assign(n_splits=1) if has_seeds else fits.assign(seed=None)
+    )
     notes = (*table.notes, *found.notes)
     return Evidence(
         scores,
@@ -104,7 +116,8 @@ def _check_comparable(
         named_by = [name for role in ("dataset", *labels) for name in entries.roles.get(role, ())]
         raise InputError(
             f"No two learners in {table.name} have the same value in {quoted(named_by)}, so no scores can be "
-            "paired. Give each split the same name for every learner."
+            "paired. Give each split the same name for every learner. For seeds on one test set, give "
+            f"{option('same_rows', True)}."
         )
     if not labels and "dataset" in entries.roles and not options.dataset_column:
         (column,) = entries.roles["dataset"]
@@ -163,7 +176,9 @@ def _every_fit(table: Table, frame: pd.DataFrame, splits: dict[str, ScoreSplits]
         )
     keys = ["dataset", "metric", "learner", "number"]
     measures = [
-        name for name in ("row", "score", "train_score", "fit_seconds", "status", "zero_auc") if name in frame
+        name
+        for name in ("row", "score", "train_score", "fit_seconds", "status", "zero_auc", "seed")
+        if name in frame
     ]
     fits = (
         metrics[["dataset", "metric", "higher_is_better", "decides"]]

@@ -14,6 +14,7 @@ from bakeoff.tasks.external.scores.options import ScoresOptions
 from bakeoff.tasks.external.scores.shapes import USE_ITEMS, choose_from
 from bakeoff.tasks.model.messages import InputError, option, quoted
 from bakeoff.tasks.split.schemes import scheme_of_results
+from bakeoff.tasks.tables.frames import TEXT
 from bakeoff.tasks.tables.table import Table
 
 MAX_USUAL_FOLDS = 20
@@ -224,3 +225,16 @@ def _no_overlap(table: Table, count: int, labels: list[str]) -> str:
         + choose_from(choices)
         + f"\n{USE_ITEMS}" * (labels == ["row"] or count > MAX_USUAL_FOLDS)
     )
+
+
+def as_seeds(frame: pd.DataFrame, label: str) -> pd.DataFrame:
+    """Seeds are not paired, so each learner's are numbered from 0."""
+    ranks = split_numbers(frame, [label])
+    return frame.assign(
+        seed=frame[label].astype(TEXT), number=ranks.groupby(frame["learner"]).rank("dense").astype(int) - 1
+    )
+
+
+def seeds_of(by_seed: pd.DataFrame) -> ScoreSplits:
+    scheme, count = scheme_of_results("predictions"), len(by_seed)
+    return ScoreSplits({"scheme": scheme.name, "n_splits": count, "repeat": np.arange(count), "fold": 0})

@@ -24,6 +24,9 @@ class Tool:
     """For predictions: how their columns begin. A column that is named for a class is one too."""
     negates_losses: bool = False
     zeros_mean_failure: bool = False
+    """A row of zeros is a failed fit, and so is a 0 that its metric cannot have."""
+    in_percent: str = ""
+    """The metrics that it multiplies by 100, without saying so."""
     quote: str = ""
     """What the tool puts around a name, if the CSV reader does not take it off."""
     parent_rows: Callable[[Table], "pd.Series[bool]"] | None = None
@@ -38,17 +41,21 @@ def _mlflow_parents(table: Table) -> "pd.Series[bool]":
 
 NO_TOOL = Tool("", "")
 SCIKIT_LEARN = Tool("scikit-learn", "fittime scoretime", {"none": "estimator"}, negates_losses=True)
-_TIDYMODELS = {"learner": "wflowid", "variant": "config", "none": "estimator preproc model iter"}
+_TIDYMODELS = {"learner": "wflowid", "variant": "config", "none": "estimator preproc iter"}
 _TIDYMODELS_ROWS = _TIDYMODELS | {"id": "row", "fold": "id id2"}
 TOOLS = (
     SCIKIT_LEARN,
-    Tool("tidymodels", "metric estimator", _TIDYMODELS | {"split": "id id2"}),
+    Tool("tidymodels", "metric estimator", _TIDYMODELS | {"split": "id id2"}, in_percent="mape"),
     *(Tool("tidymodels", f"row {mark}", _TIDYMODELS_ROWS, outputs="pred") for mark in ("config", "wflowid")),
     Tool("caret", "pred obs rowindex", {"id": "rowindex", "fold": "resample"}, outputs="pred"),
     Tool(
         "mlr3",
         "learnerid resamplingid",
-        {"split": "iteration", "errors": "errors", "none": "nr uhash warnings"},
+        {
+            "split": "iteration",
+            "errors": "errors",
+            "none": "nr uhash warnings task learner resampling predictiontest",
+        },
     ),
     Tool("mlr3", "rowids truth response", {"id": "rowids", "fold": "iteration"}, outputs="response prob"),
     Tool(
@@ -71,7 +78,7 @@ TOOLS = (
     Tool(
         "MLflow",
         "runid status",
-        {"none": "runid experimentid artifacturi sourcetype sourcename user paramsmetric"},
+        {"none": "runid experimentid artifacturi sourcetype sourcename user paramsmetric paramsscoring"},
         parent_rows=_mlflow_parents,
     ),
     Tool("Weights & Biases", "name state runtime", {"none": "id user tags created sweep"}),

@@ -23,7 +23,7 @@ MAX_LINES_OF_A_KIND = 6
 MAX_TABLE_WIDTH = 240
 MIN_NAME_WIDTH = 12
 
-_FILES = {"html": "ReportData", "json": "JSON", "scores": "Scores"}
+_FILES = {"html": "Report", "json": "JSON", "scores": "Scores"}
 _STATEMENT_STYLES = {"passed": "bold green", "failure": "bold red"}
 _LABEL_STYLES = {"failure": "bold red", "caution": "yellow", "note": "dim"}
 

@@ -35,7 +35,10 @@ def by_metric(result: DatasetResult, report: ReportData, narrow: bool = False) -
         *others,
         TextColumn(f"Training {result.metric}", [] if narrow else training),
         TextColumn("Fit seconds", [digits.seconds(estimate.fit_seconds) for estimate in order]),
-        TextColumn("Splits", [str(e.splits) if e and uneven else ABSENT for e, _ in whole]),
+        TextColumn(
+            "Fits" if result.design.seeds else "Splits",
+            [str(e.splits) if e and uneven else ABSENT for e, _ in whole],
+        ),
     ]
     cells = [cell for column in scores for cell in column.cells]
     legend = {BEST: "best", COULD_BE_BEST: "could be the best"}

@@ -191,6 +191,7 @@ def advice(result: DatasetResult, baseline: str | None) -> TextTable:
         TextColumn("Smallest gap this run finds", [digits.rough(a.detectable_gap) for _, a in found]),
         TextColumn("Gap to find", [digits.rough(a.gap) for _, a in found]),
         TextColumn("Data needed", [data_needed(a, result) or ABSENT for _, a in found]),
+        TextColumn("Seeds needed", [str(a.seeds_needed or ABSENT) for _, a in found]),
         TextColumn("More splits help", splits),
     ]
     note = "Rough estimates, for an 80% chance to find the gap."
@@ -201,7 +202,14 @@ def gate(report: ReportData) -> TextTable:
     checks = report.gate.checks if report.gate else ()
     places = [digits.places_for([check.interval], [check.difference]) for check in checks]
     columns = [
-        TextColumn("Check", [f"{c.learner} vs {c.baseline} on {c.dataset}" for c in checks], numeric=False),
+        TextColumn(
+            "Check",
+            [
+                f"{c.learner} vs {c.baseline} on {c.dataset}" + (f", {c.segment}" if c.segment else "")
+                for c in checks
+            ],
+            numeric=False,
+        ),
         TextColumn("Outcome", [check.outcome for check in checks], numeric=False),
         TextColumn(
             "Difference", [digits.number(c.difference, n) for c, n in zip(checks, places, strict=True)]

@@ -15,7 +15,11 @@ _OTHER_TESTS = {
     "rows": "a test that estimates its variance from the losses of single rows, and allows for each row's "
     "effect on training and for random variation between fits",
     "serial": "the Diebold-Mariano test on the losses of single rows, with a long-run variance that allows "
-    "for autocorrelation, or by a t-test on the blocks where that was wider",
+    "for autocorrelation, widened where the memory was long or the blocks disagreed",
+    "seeds": (
+        "a t-test whose variance has one part from each learner's own seeds and, where their losses are "
+        "known, one from the test rows"
+    ),
     "mcnemar": "McNemar's exact test",
     "bootstrap": "a t-test whose standard error comes from a seeded paired bootstrap",
     "sign": "the sign test, where a difference did not vary between splits",
@@ -93,6 +97,7 @@ def _design(design: Design, sizes: bool) -> str:
             text += f", out of at most {(design.max_splits or 0) // scheme.fixed['folds']}"
     elif "repeats" in scheme.defaults and (design.repeats or 1) > 1:
         text = f"{design.repeats} repeats of {text}"
+    text += f", with up to {design.seeds} seeds for each learner" if design.seeds else ""
     if sizes and design.n_train and design.n_test:
         return f"{text} ({design.n_train:,} rows to train and {design.n_test:,} to test)"
     if scheme.splitter == "random" and design.test_share:

@@ -37,15 +37,19 @@ def data_needed(advice: Advice, result: DatasetResult) -> str:
 def what_would_settle(pair: Comparison, advice: Advice, result: DatasetResult) -> str:
     design, in_time = result.design, is_in_time_order(result)
     goal = f"To tell {pair.a} and {pair.b} apart"
-    if needed := data_needed(advice, result):
+    if (needed := data_needed(advice, result)) or advice.seeds_needed:
         now = design.periods if in_time else design.groups if advice.groups_needed else result.rows
-        text = f"{goal}, you would need roughly {needed}" + (f" instead of {now:,}" if now else "")
+        needs = [needed + (f" instead of {now:,}" if now else "")] if needed else []
+        needs += [f"{advice.seeds_needed} seeds"] if advice.seeds_needed else []
+        text = f"{goal}, you would need roughly {', and '.join(needs)}"
         text += f" (for an 80% chance to find a gap of {digits.rough(advice.gap)})." if advice.gap else "."
     else:
         text = f"{goal}, you would need {'a longer history' if in_time else 'more data'}."
         if advice.detectable_gap is not None:
             text += f" This run can find gaps of about {digits.rough(advice.detectable_gap)} or more."
-    if in_time or wording.subject_noun(result) == "predictor":
+    if pair.method == "seeds" and needed:
+        return f"{text} More seeds alone would not be enough."
+    if in_time or design.seeds or scheme_of(design).judges_predictors:
         return text
     if not advice.more_splits_help:
         return f"{text} More splits are unlikely to help."
@@ -57,6 +61,12 @@ def what_would_settle(pair: Comparison, advice: Advice, result: DatasetResult) -
 
 def _scope(result: DatasetResult) -> str:
     design = result.design
+    if design.seeds:
+        seeds = sorted({estimate.seeds or 1 for estimate in result.estimates})
+        count = f"{seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else seeds[0]
+        return f"Each score is a mean over {count} seeds" + (
+            f", on {design.n_test * design.splits:,} test rows." if design.n_test else "."
+        )
     if wording.subject_noun(result) == "predictor":
         who = "The predictor" if len(result.estimates) == 1 else "Each predictor"
         trained = f"trained on {design.n_train:,} rows and " if design.n_train else ""
@@ -93,7 +103,7 @@ def _signs(result: DatasetResult, alpha: float) -> str:
             same = f"; on the other {rows - (mcnemar.wins or 0) - (mcnemar.losses or 0):,} they tied"
         without_ties = mcnemar.model_copy(update={"ties": None})
         return f"{wording.win_counts(pair, without_ties, 'alone was right', 'row')}{same} ({test})."
-    if wording.subject_noun(result) == "predictor":
+    if result.design.seeds or scheme_of(result.design).judges_predictors:
         return ""
     return " ".join(
         f"{wording.win_counts(pair, signs, deed, 'split')} "

@@ -22,6 +22,8 @@ TEST_NAMES = {
     "t_floor": "paired t-test with a variance floor",
     "rows": "row-based test",
     "serial": "Diebold-Mariano test",
+    "seeds": "test on seeds and rows",
+    "t_seeds": "t-test on seeds alone (Welch)",
     "t_uncorrected": "uncorrected t-test",
     "sign": "sign test",
     "sign_uncorrected": "uncorrected sign test",
@@ -64,7 +66,9 @@ def level(alpha: float) -> str:
 
 def subject_noun(result: DatasetResult) -> str:
     """One split can only judge the predictors that were trained on it."""
-    return "predictor" if scheme_of(result.design).judges_predictors else "learner"
+    return (
+        "predictor" if scheme_of(result.design).judges_predictors and not result.design.seeds else "learner"
+    )
 
 
 def direction(higher_is_better: bool) -> str:

@@ -132,6 +132,7 @@ def test_dummy_in_place_of_linear_fails_however_the_table_changes(tmp_path):
         return [(check["outcome"], check["paired"]) for check in checks]
 
     assert outcome("linear", table[:-1]) == []
-    assert outcome("dummy", table) == [("failed", False)]
+    assert outcome("dummy", table) == [("failed", True)]
+    assert outcome("dummy", table[::-1].drop(columns="mean area")) == [("failed", False)]
     assert outcome("dummy", table[:-1].drop(columns="mean radius")) == [("failed", True)]
-    assert outcome("linear", table[:20:-1], seed=1) == [("passed", False)]
+    assert outcome("linear", table[:20:-1], seed=1) == [("passed", True)]

@@ -18,7 +18,7 @@ from bakeoff.tasks.external.predictions.predictions import PredictionsOptions, r
 from bakeoff.tasks.model.messages import InputError
 from tests.shared import shared_file
 from tests.tasks.external.files import content_of, csv_of, report_of
-from tests.tasks.external.scores.test_scores import LONG, A, B, corrected_p
+from tests.tasks.external.scores.test_scores import LONG, A, B, corrected_p, result
 
 
 @pytest.fixture
@@ -190,3 +190,26 @@ def test_an_iteration_of_mlr3s_predictions_is_a_fold():
     evidence = read_predictions(csv_of(pd.DataFrame(rows)), PredictionsOptions(truth="truth"))
     (found,) = report_of(evidence).datasets
     assert (found.design.folds, len(found.estimates)) == (3, 1)
+
+
+def test_tidymodels_apparent_rows_percent_errors_and_a_model_column_are_read():
+    ids = [f"Bootstrap{n:02}" for n in range(1, 11)]
+    frames = [
+        pd.DataFrame(
+            {
+                "id": [*ids, "Apparent"],
+                ".metric": "mape",
+                ".estimator": "standard",
+                ".estimate": [*100 * scores, 1],
+            }
+        ).assign(**{".config": "Preprocessor1_Model1", "model": name})
+        for name, scores in (("a", A), ("b", B))
+    ]
+    found = result(pd.concat(frames), test_size=0.37)
+    assert found.design.splits == 10 and found.means == pytest.approx({"a": A.mean(), "b": B.mean()})
+
+
+def test_a_single_zero_that_pycarets_metric_cannot_have_is_a_failed_fit():
+    frame = LONG.rename(columns={"accuracy": "AUC"}).assign(**{"Prec.": 0.5, "Kappa": 0.5, "MCC": 0.5})
+    frame.loc[frame.index[3], "AUC"] = 0
+    assert result(frame, metric="auc").comparisons[0].verdict == "incomplete"
