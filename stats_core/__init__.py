@@ -41,7 +41,8 @@ if TYPE_CHECKING:
         summarise,
     )
     from bakeoff.stats_core.row_variance import row_test
-    from bakeoff.stats_core.serial import long_run_error, time_test
+    from bakeoff.stats_core.seeds import SeededMean, shared_error
+    from bakeoff.stats_core.serial import drift_test, long_run_error, runs_in_time, slow_error, time_test
     from bakeoff.stats_core.sign import SignTest, is_constant, paired_differences, sign_test, smallest_sign_p
     from bakeoff.stats_core.standings import Standings, compare_losses, decide_all
     from bakeoff.stats_core.ttest import (
@@ -80,6 +81,7 @@ __all__ = [
     "Posterior",
     "RowSummary",
     "Schedule",
+    "SeededMean",
     "SignTest",
     "SignedRankTest",
     "SplitLayout",
@@ -108,6 +110,7 @@ __all__ = [
     "decide_without_interval",
     "default_margin",
     "detectable_gap",
+    "drift_test",
     "effective_df",
     "exact_interval",
     "family_level",
@@ -133,9 +136,12 @@ __all__ = [
     "per_group",
     "relative_gains",
     "row_test",
+    "runs_in_time",
     "schedule_for",
     "scores_test",
+    "shared_error",
     "sign_test",
+    "slow_error",
     "smallest_sign_p",
     "split_layout",
     "splits_needed",

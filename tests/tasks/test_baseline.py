@@ -1,5 +1,6 @@
 """Series of nights, each gated with ``--baseline-run previous --fail-if-worse``."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -77,7 +78,15 @@ def test_a_change_of_data_does_not_hide_a_regression_that_pairing_found():
     good = 0.1 + 0.01 * WOBBLE
     bad = good + 0.02 + 0.001 * WOBBLE
     series = [("old", good), ("old", bad), ("new", bad), ("newer", bad), ("newest", good + 0.005)]
-    assert codes(by_split("mae", data_key=key, x={"a": scores}) for key, scores in series) == [0, 4, 4, 4, 0]
+    series += [("old", good + 0.001 * WOBBLE)]
+    assert codes(by_split("mae", data_key=key, x={"a": scores}) for key, scores in series) == [
+        0,
+        4,
+        4,
+        4,
+        4,
+        0,
+    ]
 
 
 def test_a_lucky_night_among_many_does_not_raise_the_standard():
@@ -92,5 +101,9 @@ def test_false_alarms_stay_below_alpha_late_in_a_series():
     late = []
     for _ in range(12):
         series = (by_split("mae", x={"a": random.normal(5, 1, 10)}) for _ in range(25))
-        late += [not report.gate.passed for report in nights(series, alpha=alpha, margin=0)[15:]]
+        # An alarm goes on until it is shown to be fixed, so count the nights that follow a pass.
+        reports = nights(series, alpha=alpha, margin=0)[14:]
+        late += [
+            not report.gate.passed for before, report in itertools.pairwise(reports) if before.gate.passed
+        ]
     assert 0 < np.mean(late) <= alpha

@@ -53,7 +53,7 @@ class HeldOut(Method):
         is_grouped = grid.design.groups is not None if rows is None else rows.grouped
         counted = (
             _of_a_count(score, count, level)
-            if is_zero_one(grid.metric, rows) and count and not is_grouped
+            if is_zero_one(grid.metric, rows) and count and not is_grouped and grid.allows_tests
             else {}
         )
         if rows is None:

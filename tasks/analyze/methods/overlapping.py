@@ -75,7 +75,7 @@ class OverlappingSplits(SplitMethod):
 
     def other_tests(self, differences: FloatArray) -> dict[str, Figures]:
         """Dietterich's t and Alpaydin's F, for five repeats of two folds."""
-        if (self.grid.design.folds, len(differences)) != (2, 10) or np.allclose(
+        if (scheme_of(self.grid.design).fixed.get("folds"), len(differences)) != (2, 10) or np.allclose(
             differences[::2], differences[1::2], atol=0, rtol=1e-9
         ):
             return {}

@@ -202,8 +202,7 @@ def test_seeds_on_the_same_rows_are_averaged_and_a_missing_seed_is_a_failure():
     assert result(frame[:-1], same_rows=True).estimates[1].failed == 1
     with pytest.raises(InputError, match="not independent"):
         read(frame, independent=True)
-    with pytest.raises(InputError, match="allows no test"):
-        read(LONG.rename(columns={"fold": "seed"}), same_rows=True)
+    assert result(LONG.rename(columns={"fold": "seed"}), same_rows=True).comparisons[0].method == "seeds"
 
 
 def test_results_of_cross_validate_are_paired_by_split(tmp_path):
