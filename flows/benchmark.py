@@ -21,7 +21,6 @@ from bakeoff.flows.submit import MAX_RUNNING_FITS, workers_for
 from bakeoff.tasks.config.request import execution_and_request
 from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.plan.fit_cache import FitCache
-from bakeoff.tasks.plan.jobs import Fit
 from bakeoff.tasks.plan.plan import InMemory
 from bakeoff.tasks.plan.rounds import next_round
 from bakeoff.tasks.store.runs import drafting
@@ -29,11 +28,11 @@ from bakeoff.tasks.store.runs import drafting
 
 def pipeline(inputs: Inputs) -> ReportData:
     plan = split(load(inputs))
-    fits: list[Fit] = []
     with closing(FitCache(plan)) as cache:
-        with workers_for(plan, inputs.workers, cache) as workers:
-            while jobs := workers.announced(next_round(plan, fits)):
-                fits += workers.map(fit, jobs)
+        with workers_for(plan, inputs.workers, cache, fit) as workers:
+            for dataset in workers.ready_datasets():
+                workers.submit(next_round(plan, dataset, workers.fits[dataset]))
+        fits = [done for of_dataset in workers.fits.values() for done in of_dataset]
         with drafting(plan.folder):
             return report(statistics(write_scores(plan, fits)))
 

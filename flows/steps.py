@@ -53,12 +53,12 @@ def split(loaded: Inputs) -> Plan:
     retry_condition_fn=lambda _task, _run, state: isinstance(state.data, WorkerLostError),
 )
 def fit(
-    job: Job, submitted: float, workers: int, plan: Plan, cache: FitCache, executor: Executor
+    job: Job, lent: int, submitted: float, workers: int, plan: Plan, cache: FitCache, executor: Executor
 ) -> State[Any]:
     def execute(request: FitRequest) -> FitResult:
         started = time.monotonic()
         try:
-            result = executor.fit(request)
+            result = executor.fit(replace(request, lent_threads=lent))
         except WorkerLostError:
             log().warning("A worker was lost during this fit.")
             if attempt() < MAX_LOST_WORKERS:
@@ -70,7 +70,7 @@ def fit(
     try:
         done = scored_fit(job, plan, *cache.result(job, execute))
     except InterruptedError:
-        return Cancelled(message="The run was stopped.")
+        return Cancelled(message="The run ended before this fit did.")
     trained = (done.scores[0].fit_seconds or 0.0) + (done.scores[0].predict_seconds or 0.0)
     done = replace(done, seconds=max(time.monotonic() - submitted, trained), workers=workers)
     if done.failure:

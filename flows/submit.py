@@ -1,17 +1,19 @@
-"""Submit a round's fits as Prefect tasks, each when there is room for it.
+"""Submit fits as Prefect tasks, each when there is room for it.
 
 ``Task.map`` would start all at once. They would then count as running while they wait for a worker.
 """
 
 import contextlib
 import queue
-import time
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from prefect.concurrency.asyncio import ConcurrencySlotAcquisitionError
 from prefect.futures import PrefectFuture
 
+from bakeoff.flows.backlog import Backlog, Start
 from bakeoff.flows.executors import executor_for
 from bakeoff.flows.executors.executor import Executor
 from bakeoff.flows.executors.pool import WorkerPool
@@ -28,101 +30,105 @@ from bakeoff.tasks.plan.rounds import FIRST_SPLITS, GIVE_UP_REASON, Round, given
 MAX_RUNNING_FITS = 2048
 POLL_SECONDS = 0.25
 
-Waiting = dict[tuple[str, int], list[Job]]
-"""By data set and split, in the order in which the splits should start."""
-
 
 @contextlib.contextmanager
-def workers_for(plan: Plan, pool: WorkerPool, cache: FitCache) -> Iterator["Submitter"]:
+def workers_for(plan: Plan, pool: WorkerPool, cache: FitCache, step: Step[..., Any]) -> Iterator["Submitter"]:
+    """``step`` is the task that makes a fit. Leaving the block stops the fits that were not needed."""
     stopping = (stops_early(planned, plan.config) for planned in plan.datasets.values())
     progress = Progress(plan.fits, plan.execution.progress, plan.config.budget is not None or any(stopping))
     with executor_for(plan, pool) as executor:
+        submitter = Submitter(plan, executor, progress, step, cache)
         progress.start()
         try:
-            yield Submitter(executor, progress, (plan, cache, executor))
+            yield submitter
         finally:
             progress.stop()
+    submitter.wait()
 
 
 class Submitter:
-    def __init__(self, executor: Executor, progress: Progress, arguments: tuple[object, ...]) -> None:
-        """Each task gets its job, the time and the workers at its start, and these ``arguments``."""
-        self._executor, self._progress, self._arguments = executor, progress, arguments
-        self._limits, self._cancel, self._rounds = ServerLimits(self._say), CancelWatch(), 0
-        self._seconds: dict[tuple[str, str], float] = {}
-        """By data set and learner: how long its last fit took."""
+    """Each data set goes through its rounds by itself, and they share the workers."""
 
-    def announced(self, coming: Round) -> list[Job]:
-        """The round's jobs, after saying where the last round left each pair."""
-        for dataset, states in coming.states.items():
-            self._say(round_summary(self._rounds, dataset, states))
-        self._rounds += 1
-        return coming.jobs
+    def __init__(
+        self, plan: Plan, executor: Executor, progress: Progress, step: Step[..., Any], cache: FitCache
+    ) -> None:
+        self._executor, self._progress, self._backlog = executor, progress, Backlog(plan)
+        self._task, self._arguments = step.task, [opaque(value) for value in (plan, cache, executor)]
+        self._limits, self._cancel = ServerLimits(self._say), CancelWatch()
+        self._ended: queue.SimpleQueue[tuple[Start, PrefectFuture[Any]]] = queue.SimpleQueue()
+        self._ready = deque(
+            sorted(plan.datasets, key=lambda name: -plan.datasets[name].dataset.features.size)
+        )
+        self._owed: dict[str, set[Job]] = {}
+        """By data set: the jobs of its round that have not ended."""
+        self._early: dict[Job, Fit] = {}
+        """Fits that were started ahead, and that no round has asked for yet."""
+        self.fits: dict[str, list[Fit]] = {name: [] for name in plan.datasets}
 
-    def map(self, step: Step[..., Any], jobs: list[Job]) -> list[Fit]:
-        """The finished fits. A learner that is given up on the way gets no more."""
-        waiting: Waiting = {}
-        for job in jobs:
-            waiting.setdefault((job.dataset, job.split), []).append(job)
-        running: set[Job] = set()
-        ended: queue.SimpleQueue[tuple[Job, PrefectFuture[Any]]] = queue.SimpleQueue()
-        fits: list[Fit] = []
-        task, arguments = step.task, [opaque(value) for value in self._arguments]
-
-        def submit(job: Job) -> None:
-            running.add(job)
-            future = task.submit(opaque(job), time.monotonic(), self._executor.capacity(), *arguments)
-            future.add_done_callback(lambda done: ended.put((job, done)))
-
-        while waiting or running:
+    def ready_datasets(self) -> Iterator[str]:
+        """Run the fits. Yield a data set whenever its round has ended and a worker is free for the next."""
+        while self._ready or any(self._owed.values()):
             self._cancel.check()
             self._limits.free_lost_slots()
-            room = min(self._executor.capacity(), MAX_RUNNING_FITS)
-            while waiting and len(running) < room and self._limits.allow_another(len(running)):
-                submit(self._take(waiting, running))
-            with contextlib.suppress(queue.Empty):
-                job, future = ended.get(timeout=POLL_SECONDS)
-                try:
-                    fit = _fit_of(future)
-                except ConcurrencySlotAcquisitionError:
-                    # The server is lost, and without it no task with a tag can start.
-                    task = task.with_options(tags=[])
-                    submit(job)
-                    continue
-                fits.append(fit)
-                running.remove(job)
-                self._seconds[job.dataset, job.learner] = fit.seconds
-                self._progress.advance(was_fitted=not fit.reused)
-                if fit.failure and job.split < FIRST_SPLITS and (job.dataset, job.learner) in given_up(fits):
-                    log().error("%s on %s is %s.", job.learner, job.dataset, GIVE_UP_REASON)
-                    waiting = _without(waiting, job)
-        return fits
+            room = self._executor.room()
+            room = replace(room, fits=min(room.fits, MAX_RUNNING_FITS))
+            has_room = len(self._backlog.running) < room.fits or not any(self._owed.values())
+            if self._ready and has_room and not self._backlog.has_waiting:
+                yield self._ready.popleft()
+            elif start := self._backlog.start(room, self._limits.allow_another):
+                self._submit(start, room.fits)
+            else:
+                with contextlib.suppress(queue.Empty):
+                    self._collect(*self._ended.get(timeout=POLL_SECONDS), room.fits)
+
+    def submit(self, coming: Round) -> None:
+        if coming.states:
+            self._say(round_summary(coming.done, coming.dataset, coming.states))
+        self._owed[coming.dataset] = set(coming.jobs)
+        started = self._early.keys() | self._backlog.running.keys()
+        jobs, ahead = ([job for job in some if job not in started] for some in (coming.jobs, coming.ahead))
+        self._backlog.add(coming.dataset, jobs, ahead)
+        for job in filter(self._early.__contains__, coming.jobs):
+            self._count(self._early.pop(job))
+
+    def wait(self) -> None:
+        """Until the tasks that were started ahead have ended, so that none outlasts the run's files."""
+        for _ in self._backlog.running:
+            self._ended.get()
+
+    def _submit(self, start: Start, workers: int) -> None:
+        future = self._task.submit(opaque(start.job), start.lent, start.time, workers, *self._arguments)
+        future.add_done_callback(lambda done: self._ended.put((start, done)))
+
+    def _collect(self, start: Start, future: PrefectFuture[Any], workers: int) -> None:
+        try:
+            fit = _fit_of(future)
+        except ConcurrencySlotAcquisitionError:
+            # The server is lost, and without it no task with a tag can start.
+            self._task = self._task.with_options(tags=[])
+            self._submit(start, workers)
+            return
+        self._backlog.end(fit.job)
+        if fit.job in self._owed[fit.job.dataset]:
+            self._count(fit)
+        else:
+            self._early[fit.job] = fit
+
+    def _count(self, fit: Fit) -> None:
+        """A learner that is given up on the way gets no more fits."""
+        job, fits, owed = fit.job, self.fits[fit.job.dataset], self._owed[fit.job.dataset]
+        fits.append(fit)
+        owed.remove(job)
+        self._progress.advance(was_fitted=not fit.reused)
+        if fit.failure and job.split < FIRST_SPLITS and (job.dataset, job.learner) in given_up(fits):
+            log().error("%s on %s is %s.", job.learner, job.dataset, GIVE_UP_REASON)
+            owed.difference_update(self._backlog.drop(job.dataset, job.learner))
+        if not owed:
+            self._ready.append(job.dataset)
 
     def _say(self, text: str) -> None:
         log().info("%s", text)
         self._progress.say(text)
-
-    def _take(self, waiting: Waiting, running: Iterable[Job]) -> Job:
-        """Each worker keeps to one split while it can, so that a split is preprocessed once.
-
-        Within a split the slowest learner goes first, so that a round does not end on one long fit.
-        """
-        busy = {(job.dataset, job.split) for job in running}
-        split = next((split for split in waiting if split not in busy), next(iter(waiting)))
-        job = max(waiting[split], key=lambda job: self._seconds.get((job.dataset, job.learner), float("inf")))
-        waiting[split].remove(job)
-        if not waiting[split]:
-            del waiting[split]
-        return job
-
-
-def _without(waiting: Waiting, hopeless: Job) -> Waiting:
-    """The waiting jobs, but for those of this job's learner on its data set."""
-    kept = {
-        split: [job for job in jobs if (job.dataset, job.learner) != (hopeless.dataset, hopeless.learner)]
-        for split, jobs in waiting.items()
-    }
-    return {split: jobs for split, jobs in kept.items() if jobs}
 
 
 def _fit_of(future: PrefectFuture[Any]) -> Fit:

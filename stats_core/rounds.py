@@ -9,14 +9,19 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from bakeoff.stats_core.ttest import TTest
-from bakeoff.stats_core.two_part import TwoPartTest, as_two_part
+from bakeoff.stats_core.two_part import FIT_WIDENING, TwoPartTest, as_two_part
 from bakeoff.stats_core.verdict import interval_verdict
 
 FOLDS = 3
-MIN_ROWS_TO_STOP_EARLY = 5_000
-MIN_ROWS_OF_LARGE_TABLE = 20_000
-LOOK_WIDENING = 1.1
-"""The allowance for looking after every round, on the part of the test that comes from the rows."""
+LOOKS = (1, 2, 3, 5, 7, 10)
+"""The numbers of rounds after which a run may stop."""
+MIN_ROWS_TO_GIVE_UP = 5_000
+"""Giving up on a close pair costs power and width. It pays only where a fit trains on so many rows."""
+
+EARLY_WIDENING, LAST_WIDENING = 1.3, 1.02
+"""The allowance for the looks, on the part of the test that comes from the rows. It turns an alpha of 0.05
+into 0.011 at an early look, and into 0.045 at the last. With 0.02 at the early looks, equal learners that
+select features got a winner in 6% of trials."""
 FIRST_FIT_WIDENING = 1.35
 LATER_FIT_WIDENING = 1.6
 """The same for the part from the fits. The first round gets most of alpha, so that clear gaps stop there."""
@@ -30,28 +35,30 @@ PairState = Literal["open", "settled", "cannot_be_settled", "neither_can_be_best
 class Schedule:
     max_rounds: int
     stops_early: bool
+    gives_up: bool = True
+    """Whether a pair stops without a verdict, where more rounds are unlikely to give one."""
 
 
-def schedule_for(rows: int, *, gate: bool = False) -> Schedule:
-    """Small tables and gates get ten rounds, and then need no allowance for looks. Others stop early.
+def schedule_for(rows: int, *, gate: bool = False, inner_fits: int = 1) -> Schedule:
+    """A gate gets every round. ``inner_fits`` is how many models a tuned learner trains for one fit.
 
-    >>> schedule_for(569), schedule_for(50_000)
-    (Schedule(max_rounds=10, stops_early=False), Schedule(max_rounds=5, stops_early=True))
+    >>> schedule_for(569), schedule_for(569, inner_fits=21).gives_up
+    (Schedule(max_rounds=10, stops_early=True, gives_up=False), True)
     """
-    if gate or rows < MIN_ROWS_TO_STOP_EARLY:
-        return Schedule(10, stops_early=False)
-    return Schedule(8 if rows < MIN_ROWS_OF_LARGE_TABLE else 5, stops_early=True)
+    return Schedule(LOOKS[-1], not gate, gives_up=not gate and rows * inner_fits >= MIN_ROWS_TO_GIVE_UP)
 
 
-def allow_for_looks(test: TTest, rounds: int) -> TwoPartTest:
+def allow_for_looks(test: TTest, rounds: int, *, is_last: bool = False) -> TwoPartTest:
     """Widen the test after so many ``rounds``, so that it holds however the run came to stop there.
 
     >>> allow_for_looks(TwoPartTest(mean=3.0, standard_error=1.0), rounds=2).standard_error
-    1.1
+    1.3
     """
-    widening = FIRST_FIT_WIDENING if rounds == 1 else LATER_FIT_WIDENING
-    error = LOOK_WIDENING * test.standard_error
-    return replace(as_two_part(test), standard_error=error, fit_widening=widening)
+    of_fits = FIT_WIDENING if is_last else FIRST_FIT_WIDENING if rounds == 1 else LATER_FIT_WIDENING
+    error = (LAST_WIDENING if is_last else EARLY_WIDENING) * test.standard_error
+    # More rounds could lead to the last look, whose allowance is smaller.
+    kept = (1 - as_two_part(test).allowance) * (1 if is_last else LAST_WIDENING / EARLY_WIDENING)
+    return replace(as_two_part(test), standard_error=error, fit_widening=of_fits, allowance=1 - kept)
 
 
 def pair_state(
@@ -76,12 +83,12 @@ def pair_state(
         return "open"
     if has_verdict:
         return "settled"
-    if not matters:
+    if not matters and schedule.gives_up:
         return "neither_can_be_best"
     if rounds >= schedule.max_rounds:
         return "cannot_be_settled"
     # One round cannot tell the noise that averages out from the variance that stays.
-    if rounds == 1 or not isinstance(test, TwoPartTest):
+    if rounds == 1 or not schedule.gives_up or not isinstance(test, TwoPartTest):
         return "open"
     return "open" if could_settle(test, schedule.max_rounds / rounds, level, margin) else "cannot_be_settled"
 

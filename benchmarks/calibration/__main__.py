@@ -2,7 +2,7 @@
 
     python -m benchmarks.calibration [--share 0.25] [--only WORDS] [--cache FOLDER]
 
-It prints Markdown tables, and exits 1 where a target is missed. docs/statistics.md explains the tables.
+It prints Markdown tables, and exits 1 where a target is missed. docs/calibration.md explains the tables.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from benchmarks.calibration.batches import Batches
 from benchmarks.calibration.cell import ORIGINS, Cell
 from benchmarks.calibration.cells import ADVICE, FAMILIES, REAL_PAIRS, SPLITS_ADVICE, TABLES
 from benchmarks.calibration.figures import family_figures, labels_of, pair_figures
-from benchmarks.calibration.targets import TARGETS, beside_old_rule
+from benchmarks.calibration.targets import TARGETS, side_by_side
 from benchmarks.calibration.trials import OURS
 
 
@@ -58,7 +58,7 @@ def _measure_pairs(title: str, cells: Sequence[Cell], batches: Batches) -> list[
     figures = {cell: pair_figures(cell, batches.records(cell)) for cell in cells}
     _show(title, [row for cell, own in figures.items() for row in tables.cell_rows(cell, own)])
     if real := [own for cell, own in figures.items() if cell.pairs == REAL_PAIRS]:
-        _show(f"{title}, by pair", list(tables.pair_rows(pd.concat(real))))
+        _show(f"{title}, by test", list(tables.rule_rows(pd.concat(real))))
     return list(figures.values())
 
 
@@ -73,7 +73,7 @@ def _measure_families(cells: Sequence[Cell], batches: Batches) -> list[pd.DataFr
 
 def _judge(figures: pd.DataFrame) -> bool:
     """Print the targets, and say whether all are met."""
-    pairs, rows, misses, is_met = beside_old_rule(figures), [], [], True
+    pairs, rows, misses, is_met = side_by_side(figures), [], [], True
     for target, judge in TARGETS.items():
         row = {"Target": target} | dict.fromkeys(ORIGINS, "")
         for origin, own in pairs.groupby("origin"):

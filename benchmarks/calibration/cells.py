@@ -177,7 +177,7 @@ TABLES = {
         on_noise("20 noise columns", 120, "tuned neighbours", "error", trials=200),
         null("1 of 50 columns", 120, "early stopping", "error, brier", trials=200),
     ],
-    "Large tables, which stop early": [
+    "Large tables": [
         null("two classes", 5000, "1-NN", "error"),
         copies("two classes", 5000, "linear", "error", trials=400),
         copies("regression", 5000, "linear", "mse", trials=400),

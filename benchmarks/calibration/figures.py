@@ -13,6 +13,7 @@ LIMIT_REACH = float(ndtri(1 - ALPHA / 2))
 """The limit is the interval that knows the estimate's true standard deviation: this many of them each way."""
 MIDDLING_GAPS = (1.5, 4.5)
 """In true standard deviations."""
+STEADY = {"linear", "ridge", "stronger ridge"}
 HEAVY_TAILED = ("heavy tails", "skewed", "outliers", "incomes", "diamonds", "flight delays")
 """The worlds whose squared errors rest on a few rows."""
 
@@ -54,8 +55,9 @@ def pair_figures(cell: Cell, records: pd.DataFrame) -> pd.DataFrame:
                     "gap": true_gap / deviation,
                     "false": (own["side"] != 0).mean() if is_equal else np.nan,
                     "wrong_way": np.nan if is_equal else (own["side"] == -np.sign(truth)).mean(),
+                    "is_steady": {a.algorithm, b.algorithm} <= STEADY,
                     "covered": np.nan
-                    if is_equal
+                    if is_equal or own["low"].isna().all()
                     else ((own["low"] <= truth) & (truth <= own["high"])).mean(),
                     "width": (own["high"] - own["low"]).median() / (2 * LIMIT_REACH * deviation),
                     "power": (own["side"] == right_side).mean() if is_middling else np.nan,

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.stats_core.rounds import FOLDS, schedule_for
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.metrics import Metric
@@ -48,33 +47,30 @@ class Trial:
             rows = replace(rows, times=np.arange(len(rows)))
         return cls(cell, rng, rows, features)
 
-    def run(self, scheme: str | None = None) -> dict[str, ScoreGrid]:
+    def run(self, resampling: Resampling | None = None) -> dict[str, ScoreGrid]:
         """For each metric, the grid of all planned fits, under the cell's scheme or another."""
+        cell, seed = self.cell, int(self.rng.integers(2**32))
+        resampling = resampling or Resampling(scheme=cell.scheme, **dict(cell.settings))
+        drawn = draw_splits(
+            self.rows, resampling.model_copy(update={"seed": seed}), ALL_METRICS[cell.metrics[0]]
+        )
+        return self.grids(drawn.scheme, list(drawn))
+
+    def grids(self, scheme: str, splits: Sequence[Split]) -> dict[str, ScoreGrid]:
         cell, rows = self.cell, self.rows
-        metrics = [ALL_METRICS[name] for name in cell.metrics]
-        seed = int(self.rng.integers(2**32))
-        resampling = Resampling(scheme=scheme or cell.scheme, seed=seed, **dict(cell.settings))
-        drawn, stops = draw_splits(rows, resampling, metrics[0]), cell.stop_early
-        if drawn.scheme == "adaptive":
-            schedule = schedule_for(len(rows))
-            drawn, stops = replace(drawn, count=FOLDS * schedule.max_rounds), schedule.stops_early
-        splits = list(drawn)
         n_train, n_test = np.mean([(len(split.train), len(split.test)) for split in splits], axis=0).tolist()
         design = Design(
-            scheme=drawn.scheme,
+            scheme=scheme,
             splits=len(splits),
             n_train=round(n_train),
             n_test=round(n_test),
             test_share=n_test / (n_train + n_test),
             groups=None if rows.groups is None else int(rows.groups.max()) + 1,
-            stop_early=stops,
+            stop_early=cell.stop_early or scheme == "adaptive",
             max_splits=len(splits),
         )
-        outputs = self._fit_once() if drawn.scheme == "holdout" else self._fit(splits)
-        return {
-            name: self._grid(metric, design, splits, outputs)
-            for name, metric in zip(cell.metrics, metrics, strict=True)
-        }
+        outputs = self._fit_once() if scheme == "holdout" else self._fit(splits)
+        return {name: self._grid(ALL_METRICS[name], design, splits, outputs) for name in cell.metrics}
 
     def _fit(self, splits: Sequence[Split]) -> dict[str, FloatArray]:
         trained, known = np.zeros((len(splits), len(self.rows)), dtype=bool), algorithms(self.rng)

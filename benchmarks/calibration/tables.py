@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from bakeoff.stats_core.rounds import MIN_ROWS_TO_STOP_EARLY
 from benchmarks.calibration.cell import Cell
 from benchmarks.calibration.figures import monte_carlo_error
-from benchmarks.calibration.trials import FLOOR, OURS, OWN_SCORE, PEERS
+from benchmarks.calibration.rivals import RIVALS
+from benchmarks.calibration.trials import OURS, OWN_SCORE, TEN_ROUNDS
 
 Row = dict[str, str]
 
@@ -23,31 +23,33 @@ def markdown(title: str, rows: Sequence[Mapping[str, str]]) -> str:
 def cell_rows(cell: Cell, figures: pd.DataFrame) -> Iterator[Row]:
     """A row for each metric. Of several pairs it has the worst rates, the median width and the mean power."""
     for metric, own in figures.groupby("metric", sort=False):
-        of = {rule: own[own["rule"] == rule] for rule in (OURS, OWN_SCORE, *PEERS)}
-        ours, old, trials = of[OURS], of[FLOOR], int(own["trials"].max())
-        stops = cell.stop_early or (cell.is_default and cell.rows >= MIN_ROWS_TO_STOP_EARLY)
+        of = {rule: own[own["rule"] == rule] for rule in (OURS, OWN_SCORE, *RIVALS)}
+        ours, trials = of[OURS], int(own["trials"].max())
         yield _labels(cell, trials, str(metric)) | {
             "False winners": _with_error(ours["false"].max(), trials),
-            "Peers": _joined(*(_percent(of[peer]["false"].max(), 1) for peer in PEERS)),
-            "Gap covered": _joined(_percent(ours["covered"].min()), _percent(old["covered"].min())),
+            "Rivals": _joined(*(_percent(of[rival]["false"].max()) for rival in RIVALS)),
+            "Gap covered": _percent(ours["covered"].min()),
             "Score covered": _percent(of[OWN_SCORE]["covered"].min()),
-            "Width": _joined(_number(ours["width"].median()), _number(old["width"].median())),
-            "Power": _powers(ours, old),
-            "Fits": f"{ours['fits'].mean():.1f}" if stops else "",
+            "Width": _number(ours["width"].median()),
+            "Power": _joined(_percent(ours["power"].mean()), _percent(ours["limit_power"].mean())),
+            "Fits": f"{ours['fits'].mean():.0f}" if cell.stop_early or cell.is_default else "",
         }
 
 
-def pair_rows(figures: pd.DataFrame) -> Iterator[Row]:
-    """A row for each pair of learners, over all the populations and metrics."""
-    for pair, own in figures[figures["rule"] != OWN_SCORE].groupby("pair", sort=False):
-        ours, old = (own[own["rule"] == rule] for rule in (OURS, FLOOR))
-        yield {
-            "Pair": str(pair),
-            "False winners": _joined(_percent(ours["false"].mean(), 1), _percent(old["false"].mean(), 1)),
-            "Gap covered": _joined(_percent(ours["covered"].mean()), _percent(old["covered"].mean())),
-            "Width": _joined(_number(ours["width"].median()), _number(old["width"].median())),
-            "Power": _powers(ours, old),
-        }
+def rule_rows(figures: pd.DataFrame) -> Iterator[Row]:
+    """A row for each test, over all the populations, pairs and metrics."""
+    for rule in (OURS, TEN_ROUNDS, *RIVALS):
+        if not (own := figures[figures["rule"] == rule]).empty:
+            yield {
+                "Test": rule,
+                "False winners: mean / worst": _joined(
+                    *(_percent(own["false"].agg(how), 1) for how in ("mean", "max"))
+                ),
+                "Gap covered": _percent(own["covered"].mean()),
+                "Width": _number(own["width"].median()),
+                "Power": _percent(own["power"].mean()),
+                "Fits": _number(own["fits"].mean(), 0),
+            }
 
 
 def family_row(cell: Cell, figures: Mapping[str, float]) -> Row:
@@ -91,14 +93,9 @@ def _labels(cell: Cell, trials: int, metric: str) -> Row:
     }
 
 
-def _powers(ours: pd.DataFrame, old: pd.DataFrame) -> str:
-    rates = (ours["power"].mean(), old["power"].mean(), ours["limit_power"].mean())
-    return _joined(*map(_percent, rates))
-
-
 def _joined(*parts: str) -> str:
     """A figure that is missing between others is shown as a dash."""
-    return " / ".join(part or "-" for part in parts).removesuffix(" / -") if any(parts) else ""
+    return " / ".join(part or "-" for part in parts).rstrip(" /-")
 
 
 def _percent(share: float, digits: int = 0) -> str:
@@ -109,5 +106,5 @@ def _with_error(share: float, trials: float) -> str:
     return f"{_percent(share, 1)} ±{_percent(monte_carlo_error(share, trials), 1)}"
 
 
-def _number(value: float) -> str:
-    return "" if math.isnan(value) else f"{value:.2f}"
+def _number(value: float, digits: int = 2) -> str:
+    return "" if math.isnan(value) else f"{value:.{digits}f}"

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.calibration.cell import ALPHA
-from benchmarks.calibration.trials import FLOOR, OURS
+from benchmarks.calibration.rivals import CORRECTED
+from benchmarks.calibration.trials import OURS, TEN_ROUNDS
 
-MIN_COVERED, MAX_WIDTH, MAX_ROWS = 0.93, 1.25, 0.5
+MIN_COVERED, MAX_WIDTH, MIN_POWER, MAX_STEADY_WIDTH = 0.93, 1.35, 0.52, 1.1
 ERRORS_ALLOWED = 2
 """A rate misses its target where it is on the wrong side by more than this many Monte Carlo errors."""
-RATES = ["wrong_way", "covered", "width", "power", "limit_power"]
+RATES = ["wrong_way", "covered", "width", "power", "limit_power", "is_steady"]
 """Cells of several learners lack these."""
-FOREST_AGAINST_BOOSTING = "forest vs deeper boosting"
 
 
 @dataclass(frozen=True)
@@ -24,19 +24,20 @@ class Outcome:
     misses: tuple[str, ...] = ()
 
 
-def beside_old_rule(figures: pd.DataFrame) -> pd.DataFrame:
-    """The product's figures, with those of 0.1.0 in columns that end in ``_old``."""
+def side_by_side(figures: pd.DataFrame) -> pd.DataFrame:
+    """The product's figures. Columns that end in ``_t`` are the corrected t-test's, and in ``_ten`` those
+    after ten rounds."""
     figures = figures.reindex(columns=figures.columns.union(RATES))
-    ours, old = (figures[figures["rule"] == rule] for rule in (OURS, FLOOR))
-    return ours.merge(old, "left", on=["cell", "metric", "pair"], suffixes=("", "_old"))
+    found = figures[figures["rule"] == OURS]
+    for rule, suffix in ((CORRECTED, "_t"), (TEN_ROUNDS, "_ten")):
+        other = figures[figures["rule"] == rule]
+        found = found.merge(other, "left", on=["cell", "metric", "pair"], suffixes=("", suffix))
+    return found
 
 
 def false_winners(pairs: pd.DataFrame) -> Outcome | None:
     """Between unequal learners, a winner is false if it is the worse one."""
-    pairs = pairs.assign(
-        rate=pairs["false"].fillna(pairs["wrong_way"]),
-        rate_old=pairs["false_old"].fillna(pairs["wrong_way_old"]),
-    )
+    pairs = pairs.assign(rate=pairs["false"].fillna(pairs["wrong_way"]))
     missed = pairs[pairs["rate"] > ALPHA + ERRORS_ALLOWED * np.sqrt(ALPHA * (1 - ALPHA) / pairs["trials"])]
     figures = (
         f"{len(missed)} of {len(pairs)} over; {pairs['false'].mean():.1%} on average between equal learners"
@@ -48,55 +49,50 @@ def coverage(pairs: pd.DataFrame) -> Outcome | None:
     gaps = pairs[pairs["is_default"] & pairs["covered"].notna()]
     if gaps.empty:
         return None
-    # With heavy tails the target is 0.1.0's rate, which has a Monte Carlo error of its own.
-    has_lower_target = gaps["is_heavy"] & (gaps["covered_old"] < MIN_COVERED)
-    target = gaps["covered_old"].where(has_lower_target, MIN_COVERED)
+    # With heavy tails the target is the corrected t-test's rate, which has a Monte Carlo error of its own.
+    has_lower_target = gaps["is_heavy"] & (gaps["covered_t"] < MIN_COVERED)
+    target = gaps["covered_t"].where(has_lower_target, MIN_COVERED)
     error = np.sqrt((1 + has_lower_target) * target * (1 - target) / gaps["trials"])
     missed, heavy = gaps[gaps["covered"] < target - ERRORS_ALLOWED * error], gaps[gaps["is_heavy"]]
     figures = (
         f"{len(missed)} of {len(gaps)} under; {gaps[~gaps['is_heavy']]['covered'].mean():.1%} on average"
     )
     if not heavy.empty:
-        figures += f"; heavy tails {heavy['covered'].mean():.1%} (0.1.0: {heavy['covered_old'].mean():.1%})"
+        figures += (
+            f"; heavy tails {heavy['covered'].mean():.1%} (corrected t: {heavy['covered_t'].mean():.1%})"
+        )
     return Outcome(missed.empty, figures, _listed(missed, "covered"))
 
 
 def width(pairs: pd.DataFrame) -> Outcome | None:
-    both = _compared(pairs, "width")
-    ours, old = both["width"].median(), both["width_old"].median()
-    return None if both.empty else Outcome(ours <= MAX_WIDTH, f"{ours:.2f} (0.1.0: {old:.2f})")
+    found = pairs["width_ten"].dropna()
+    return None if found.empty else Outcome(found.median() <= MAX_WIDTH, f"{found.median():.2f}")
 
 
-def rows_for_width(pairs: pd.DataFrame) -> Outcome | None:
-    """A width falls with the square root of the rows."""
-    both = _compared(pairs[pairs["pair"] == FOREST_AGAINST_BOOSTING], "width")
-    rows = ((both["width"] / both["width_old"]) ** 2).median()
-    return None if both.empty else Outcome(rows <= MAX_ROWS, f"{rows:.2f}")
+def steady_width(pairs: pd.DataFrame) -> Outcome | None:
+    is_valid = (pairs["false_t"] <= ALPHA) | (pairs["covered_t"] >= 1 - ALPHA)
+    found = (pairs["width_ten"] / pairs["width_t"])[is_valid & pairs["is_steady"].eq(True)].dropna()
+    figures = f"{found.median():.2f} in the median; {(found > MAX_STEADY_WIDTH).sum()} of {len(found)} over"
+    return None if found.empty else Outcome(found.median() <= MAX_STEADY_WIDTH, figures)
 
 
 def power(pairs: pd.DataFrame) -> Outcome | None:
-    both = _compared(pairs, "power")
-    ours, old, limit = (both[column].mean() for column in ("power", "power_old", "limit_power"))
-    figures = f"{ours:.1%} (0.1.0: {old:.1%}; the limit: {limit:.1%})"
-    return None if both.empty else Outcome(ours >= (old + limit) / 2, figures)
+    found = pairs[pairs["is_default"] & pairs["power"].notna()]
+    ours, limit = found["power"].mean(), found["limit_power"].mean()
+    return None if found.empty else Outcome(ours >= MIN_POWER, f"{ours:.1%} (the limit: {limit:.1%})")
 
 
 TARGETS: dict[str, Callable[[pd.DataFrame], Outcome | None]] = {
     "False winners: at most 5%": false_winners,
-    "Gap covered: at least 93%, or with heavy tails as often as by 0.1.0": coverage,
-    "Median width over the limit's: at most 1.25": width,
-    "Rows for the same width, forest against boosting: at most 0.5 of 0.1.0's": rows_for_width,
-    "Power on middling gaps: halfway from 0.1.0's to the limit": power,
+    "Gap covered: at least 93%, or with heavy tails as often as by the corrected t-test": coverage,
+    "Median width after ten rounds: at most 1.35": width,
+    "Steady learners: at most 1.1 times as wide as the corrected t-test, where that is valid": steady_width,
+    "Power on middling gaps: at least 52%": power,
 }
-
-
-def _compared(pairs: pd.DataFrame, column: str) -> pd.DataFrame:
-    return pairs[pairs["is_default"] & pairs[f"{column}_old"].notna()]
 
 
 def _listed(missed: pd.DataFrame, column: str) -> tuple[str, ...]:
     return tuple(
         f"{row['cell']}: {row['pair']}, by {row['metric']}: {row[column]:.1%} in {row['trials']:.0f} trials"
-        + ("" if pd.isna(old := row[f"{column}_old"]) else f" (0.1.0: {old:.1%})")
         for row in missed.to_dict("records")
     )

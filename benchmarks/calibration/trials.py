@@ -1,72 +1,79 @@
 """What each trial records: the product's intervals and choices, and the intervals of its peers."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from bakeoff.stats_core.five_by_two import five_by_two_t
-from bakeoff.stats_core.ttest import TTest
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.methods.splits import SplitMethod
-from bakeoff.tasks.analyze.pairs import compare_pair
 from bakeoff.tasks.analyze.results import metric_result
 from benchmarks.calibration.cell import ALPHA, Cell
-from benchmarks.calibration.floor_rule import FloorRule
+from benchmarks.calibration.rivals import CORRECTED, RIVALS
 from benchmarks.calibration.runs import Trial
-from benchmarks.calibration.stopping import OPTIONS, stopped
+from benchmarks.calibration.stopping import OPTIONS, PairStops, stopped
 
 BATCH = 25
-OURS, OWN_SCORE = "bakeoff", "own score"
-FLOOR, CORRECTED, FIVE_BY_TWO = PEERS = ("0.1.0", "corrected t", "5x2 t")
+OURS, OWN_SCORE, TEN_ROUNDS = "bakeoff", "own score", "ten rounds"
+NO_INTERVAL = {"low": np.nan, "high": np.nan}
 WINNERS = {"a_better": 1, "b_better": -1}
 
 Record = dict[str, Any]
 
 
 def run_batch(cell: Cell, seed: int, batch: int) -> pd.DataFrame:
-    record = _pair_records if cell.pairs else _family_records
     with threadpool_limits(1):
         return pd.DataFrame(
             {"trial": number} | found
             for number in range(batch * BATCH, (batch + 1) * BATCH)
-            for found in record(Trial.draw(cell, seed, number))
+            for found in _records(Trial.draw(cell, seed, number), number)
         )
 
 
-def _pair_records(trial: Trial) -> Iterator[Record]:
-    """``estimate`` comes from all planned fits, so that its mean over the trials is the true value."""
-    cell, grids = trial.cell, trial.run()
+def _records(trial: Trial, number: int) -> Iterator[Record]:
+    if not trial.cell.pairs:
+        yield from _family_records(trial)
+        return
+    grids = trial.run()
     for metric, grid in grids.items():
-        shared, first = method_for(grid), grid.learners[0]
-        for at, (a, b) in enumerate((a.name, b.name) for a, b in cell.pairs):
-            method = method_for(stopped(grid, (a, b))) if grid.design.stop_early else shared
-            found = compare_pair(method, a, b, alpha=ALPHA, family=1, margin=0)
-            winner = WINNERS.get(found.verdict, 0) * (1 if grid.metric.higher_is_better else -1)
-            record = _record(metric, at, OURS, grid.differences(a, b).mean(), found.interval)
-            yield record | {"side": winner, "fits": found.splits}
-        yield _record(metric, -1, OWN_SCORE, grid.of(first).mean(), shared.intervals(first, OPTIONS).main)
-    if cell.has_peers:
-        yield from _peer_records(trial, grids)
+        yield from _pair_records(trial.cell, metric, grid)
+    for name, rival in RIVALS.items() if trial.cell.has_peers else ():
+        # Beside another scheme than the default, the corrected t-test gets the cell's splits.
+        if number < rival.trials(trial.cell) and (trial.cell.is_default or name == CORRECTED):
+            yield from _rival_records(
+                trial.cell, name, rival.grids(trial) if trial.cell.is_default else grids
+            )
 
 
-def _peer_records(trial: Trial, grids: dict[str, ScoreGrid]) -> Iterator[Record]:
-    """Beside the default, each peer gets the splits that it was made for. Otherwise they get the cell's."""
-    is_default = trial.cell.is_default
-    halves = trial.run("5x2") if is_default else {}
-    for metric, grid in (trial.run("subsample") if is_default else grids).items():
-        method = method_for(grid)
-        assert isinstance(method, SplitMethod)
-        rule = FloorRule(method)
-        for at, (a, b) in enumerate((a.name, b.name) for a, b in trial.cell.pairs):
-            tests: dict[str, TTest] = {FLOOR: rule.test(a, b), CORRECTED: rule.corrected(a, b)}
-            if halves:
-                tests[FIVE_BY_TWO] = five_by_two_t(halves[metric].differences(a, b).reshape(5, 2))
-            for peer, test in tests.items():
-                yield _record(metric, at, peer, test.mean, test.interval(1 - ALPHA))
+def _pair_records(cell: Cell, metric: str, grid: ScoreGrid) -> Iterator[Record]:
+    """``estimate`` comes from all planned fits, so that its mean over the trials is the true value."""
+    whole = method_for(replace(grid, design=grid.design.model_copy(update={"stop_early": False})))
+    stops = PairStops(grid) if grid.design.stop_early else None
+    for at, (a, b) in enumerate((a.name, b.name) for a, b in cell.pairs):
+        method, estimate = stops.last_look(a, b) if stops else whole, grid.differences(a, b).mean()
+        # The verdict without the advice, which would take most of the time.
+        tests = replace(method.test(a, b, 0), difference=float(method.grid.differences(a, b).mean()))
+        found = _record(metric, at, OURS, estimate, tests.interval(1 - ALPHA))
+        yield found | {"fits": len(method.grid.splits)} | ({} if tests.with_interval else NO_INTERVAL)
+        if cell.is_default and isinstance(whole, SplitMethod) and (of_ten := whole.difference_tests(a, b)):
+            yield _record(metric, at, TEN_ROUNDS, estimate, of_ten.deciding.interval(1 - ALPHA)) | {
+                "fits": len(grid.splits)
+            }
+        if at == 0:
+            yield _record(metric, -1, OWN_SCORE, grid.of(a).mean(), method.intervals(a, OPTIONS).main)
+
+
+def _rival_records(cell: Cell, name: str, grids: dict[str, ScoreGrid]) -> Iterator[Record]:
+    rival = RIVALS[name]
+    for metric, grid in grids.items():
+        for at, (a, b) in enumerate(cell.pairs):
+            test = rival.test(grid, a.name, b.name)
+            found = _record(metric, at, name, test.mean, test.interval(1 - ALPHA))
+            yield found | {"fits": len(grid.splits)} | ({} if rival.has_interval else NO_INTERVAL)
 
 
 def _record(

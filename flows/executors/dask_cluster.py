@@ -17,7 +17,7 @@ from distributed import KilledWorker
 
 from bakeoff.flows.executors import dask_worker
 from bakeoff.flows.executors.connection import connect
-from bakeoff.flows.executors.executor import WorkerLostError
+from bakeoff.flows.executors.executor import Room, WorkerLostError
 from bakeoff.tasks.fit.messages import FitRequest, FitResult
 from bakeoff.tasks.learners.causes import cause_of
 from bakeoff.tasks.model.messages import InputError, option
@@ -59,6 +59,7 @@ class DaskExecutor:
         self._max_backlog = MAX_BACKLOG_ROWS // max(
             len(each.dataset.source_rows) for each in plan.datasets.values()
         )
+        self._plan = plan
         self._submitted: dict[str, _Submitted] = defaultdict(_Submitted)
         self._threads, self._counted_at, self._had_workers_at = 0, 0.0, time.monotonic()
         self._is_closed = False
@@ -72,17 +73,20 @@ class DaskExecutor:
                 dask_worker.ClusterRun, packed, plan.versions, key=f"data-{self._topic}"
             )
 
-    def capacity(self) -> int:
+    def room(self) -> Room:
         if time.monotonic() - self._counted_at > POLL_SECONDS:
             self._count_threads()
         backlog = min(MIN_BACKLOG + BACKLOG_A_THREAD * self._threads, self._max_backlog)
-        return self._execution.workers or self._threads + max(backlog, 1)
+        return Room(self._execution.workers or self._threads + max(backlog, 1), self._threads)
 
     def fit(self, request: FitRequest) -> FitResult:
         key = f"fit-{self._topic}-{abs(hash((request.dataset, request.learner, request.split))):x}"
         submitted = self._submitted[key]
         if submitted.future is None and not self._is_closed:
-            submitted.future = self._client.submit(dask_worker.fit, self._run, request, self._topic, key=key)
+            learner = self._plan.datasets[request.dataset].learners[request.learner]
+            submitted.future = self._client.submit(
+                dask_worker.fit, self._run, request, learner.cores, self._topic, key=key
+            )
             submitted.future.add_done_callback(lambda _: submitted.changed.set())
         while not self._is_closed:
             submitted.changed.clear()
@@ -100,6 +104,7 @@ class DaskExecutor:
         with contextlib.suppress(Exception):  # The scheduler may be gone.
             self._client.unsubscribe_topic(self._topic)
             for submitted in list(self._submitted.values()):
+                submitted.changed.set()
                 if submitted.future is not None:
                     submitted.future.release()
             self._run.release()

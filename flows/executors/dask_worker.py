@@ -4,11 +4,12 @@ Fits stay in processes of their own there too, so that a crash or a timeout cost
 its other fits.
 """
 
+import contextlib
 import tempfile
 import threading
 import time
 import weakref
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import IO, Any
 
 import numpy as np
@@ -29,6 +30,7 @@ class ClusterRun:
     def __init__(self, packed: NDArray[np.uint8], versions: Mapping[str, str]) -> None:
         self._packed, self._versions = packed, versions
         self._lock = threading.Lock()
+        self._busy_cores, self._cores_freed = 0, threading.Condition()
         self._opened: tuple[WorkerPool, IO[bytes]] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -36,6 +38,19 @@ class ClusterRun:
 
     def __sizeof__(self) -> int:
         return self._packed.nbytes
+
+    @contextlib.contextmanager
+    def holding(self, cores: int, threads: int) -> Iterator[None]:
+        """Dask gives a task one of a worker's ``threads``. A fit that needs more waits for them here."""
+        with self._cores_freed:
+            self._cores_freed.wait_for(lambda: not self._busy_cores or self._busy_cores + cores <= threads)
+            self._busy_cores += cores
+        try:
+            yield
+        finally:
+            with self._cores_freed:
+                self._busy_cores -= cores
+                self._cores_freed.notify_all()
 
     def opened(self, address: str) -> tuple[WorkerPool, IO[bytes]]:
         """This machine's processes, and the file that they map the data from."""
@@ -50,7 +65,7 @@ class ClusterRun:
             return self._opened
 
 
-def fit(run: ClusterRun, request: FitRequest, topic: str) -> FitResult | None:
+def fit(run: ClusterRun, request: FitRequest, cores: int, topic: str) -> FitResult | None:
     """None if the fit was stopped."""
     worker, has_ended = get_worker(), threading.Event()
     key = worker.get_current_task()
@@ -66,7 +81,8 @@ def fit(run: ClusterRun, request: FitRequest, topic: str) -> FitResult | None:
 
     threading.Thread(target=stop_if_cancelled, daemon=True).start()
     try:
-        result = pool.fit(request, file)
+        with run.holding(cores, worker.state.nthreads):
+            result = pool.fit(request, file)
     except InterruptedError:
         return None
     finally:

@@ -5,11 +5,14 @@ import threading
 from typing import IO, TYPE_CHECKING
 
 from bakeoff.flows.executors import spare
-from bakeoff.flows.executors.worker import Worker
+from bakeoff.flows.executors.worker import Resources, Worker
 
 if TYPE_CHECKING:
     from bakeoff.tasks.fit.messages import FitRequest, FitResult
     from bakeoff.tasks.learners.learner import Learner
+
+
+_PLAIN = Resources()
 
 
 class WorkerPool:
@@ -46,7 +49,7 @@ class WorkerPool:
 
     def fit(self, request: "FitRequest", run_data: IO[bytes]) -> "FitResult":
         split = request.dataset, request.split
-        worker = self._take(split)
+        worker = self._take(split, Resources(request.threads))
         try:
             return worker.fit(request, run_data)
         finally:
@@ -56,21 +59,22 @@ class WorkerPool:
     def close(self) -> None:
         with self._lock:
             was_open, self.is_closed = not self.is_closed, True
-            idle = next(iter(self._idle), None)
+            idle = next((worker for worker in self._idle if worker.resources == _PLAIN), None)
         if was_open and self._leaves_a_spare and idle is not None and idle.end_run():
             self._workers.remove(idle)
             spare.keep(idle, self._conditions)
         for worker in self._workers:
             worker.close()
 
-    def _take(self, split: tuple[str, int] | None) -> Worker:
+    def _take(self, split: tuple[str, int] | None, resources: Resources = _PLAIN) -> Worker:
         """The worker that last had this split still has it preprocessed."""
         with self._lock:
             if self.is_closed:
                 raise InterruptedError("the run was stopped")
-            if not self._idle:
-                self._workers.append(spare.take(self._conditions) or Worker(self._environment))
+            if not (suitable := [worker for worker in self._idle if worker.resources == resources]):
+                kept = spare.take(self._conditions) if resources == _PLAIN else None
+                self._workers.append(kept or Worker(self._environment, resources))
                 return self._workers[-1]
-            worker = max(self._idle, key=lambda worker: self._idle[worker] == split)
+            worker = max(suitable, key=lambda worker: self._idle[worker] == split)
             del self._idle[worker]
             return worker

@@ -8,7 +8,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from multiprocessing import Pipe
 from multiprocessing.reduction import send_handle
 from typing import IO, TYPE_CHECKING, Any
@@ -22,20 +22,21 @@ if TYPE_CHECKING:
 
 MAX_OUTPUT_BYTES = 16_000
 
-# One thread a fit, with any number of workers: cores are not oversubscribed, and sums add up in one order.
-_ENVIRONMENT = {"PYTHONHASHSEED": "0"} | dict.fromkeys(
-    [
-        "OMP_NUM_THREADS",
-        "OPENBLAS_NUM_THREADS",
-        "MKL_NUM_THREADS",
-        "BLIS_NUM_THREADS",
-        "VECLIB_MAXIMUM_THREADS",
-        "NUMEXPR_NUM_THREADS",
-        "NUMBA_NUM_THREADS",
-        "LOKY_MAX_CPU_COUNT",
-    ],
-    "1",
+_THREAD_VARIABLES = (
+    *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"),
+    *("VECLIB_MAXIMUM_THREADS", "NUMEXPR_NUM_THREADS", "NUMBA_NUM_THREADS", "LOKY_MAX_CPU_COUNT"),
 )
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What a worker's process is started with. Libraries read it once, so it cannot change later."""
+
+    threads: int = 1
+    """The same on any machine, so that sums add up in one order."""
+
+    def variables(self) -> dict[str, str]:
+        return {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_VARIABLES, str(self.threads))
 
 
 class _Process:
@@ -47,7 +48,7 @@ class _Process:
             self.supervised = SupervisedProcess(
                 "bakeoff.flows.executors.worker_main",
                 [str(theirs.fileno())],
-                {**environment, **_ENVIRONMENT},
+                environment,
                 self.output,
                 [theirs.fileno()],
             )
@@ -89,8 +90,8 @@ class _Process:
 class Worker:
     """For one thread at a time, though any may close it. Its process starts, and restarts, on demand."""
 
-    def __init__(self, environment: Mapping[str, str]) -> None:
-        self._environment = environment
+    def __init__(self, environment: Mapping[str, str], resources: Resources) -> None:
+        self._environment, self.resources = {**environment, **resources.variables()}, resources
         self._process: _Process | None = None
         self._is_closed = False
         self._lock = threading.Lock()

@@ -3,9 +3,13 @@
 import faulthandler
 import gc
 import os
+import resource
 import sys
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
+
+_BYTES_A_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def serve(connection: Connection) -> None:
@@ -35,7 +39,8 @@ def serve(connection: Connection) -> None:
         else:
             runner = runner or FitRunner(unpack(recv_handle(connection)))
             outcome = runner.fit(request, start_clock=lambda: connection.send(None))
-            connection.send((outcome, runner.needs_new_process))
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _BYTES_A_UNIT
+            connection.send((replace(outcome, peak_bytes=peak), runner.needs_new_process))
 
 
 if __name__ == "__main__":

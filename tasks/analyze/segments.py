@@ -53,12 +53,14 @@ def segment_methods(grid: ScoreGrid) -> list[SegmentMethod]:
     return [SegmentMethod(column, label, method_for(part)) for column, label, part in parts if part]
 
 
+def of_a_segment(options: Analysis, segments: int) -> Analysis:
+    """The segments share alpha equally."""
+    return options.model_copy(update={"alpha": options.alpha / segments})
+
+
 def segment_results(segments: Sequence[SegmentMethod], options: Analysis) -> Iterator[Segment]:
-    """They share alpha equally."""
     for segment in segments:
-        result = metric_result(
-            segment.method, options.model_copy(update={"alpha": options.alpha / len(segments)})
-        )
+        result = metric_result(segment.method, of_a_segment(options, len(segments)))
         comparisons = tuple(
             pair.model_copy(
                 update={"p_adjusted": pair.p_adjusted and bonferroni(pair.p_adjusted, len(segments))}

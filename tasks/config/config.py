@@ -27,6 +27,8 @@ class Config(Analysis):
     timeout: float | None = Field(None, gt=0, le=1_000_000)
     stop_early: bool = False
     budget: str | None = None
+    rounds: int | None = Field(None, ge=1, le=1000)
+    """Under the default scheme: fit just so many rounds, however clear the verdicts."""
     seeds: int | None = Field(None, ge=1, le=1000)
     """With one test set: under how many seeds to fit each learner that has randomness."""
 

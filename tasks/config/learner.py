@@ -63,6 +63,7 @@ class LearnerSpec(Options):
     cache: bool | None = None
     """By default a fit is reused where bakeoff saw all that it read. True also reuses the others."""
     pretrained: bool = False
+    threads: int | None = Field(None, ge=1, le=1024)
     sweep: dict[str, Any] | None = None
     """For each parameter, a list of values. Each combination is a learner of its own."""
     tune: dict[str, Any] | None = None

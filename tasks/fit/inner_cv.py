@@ -13,12 +13,12 @@ from sklearn.ensemble import StackingClassifier, StackingRegressor
 from sklearn.preprocessing import TargetEncoder
 
 from bakeoff.stats_core.arrays import IntArray
+from bakeoff.tasks.learners.search import DEFAULT_FOLDS
 from bakeoff.tasks.learners.wrappers import parts_of
 from bakeoff.tasks.model.messages import FitWarning
 from bakeoff.tasks.model.rows import Rows
 from bakeoff.tasks.split.inner import InnerFolds, RowOrder
 
-DEFAULT_FOLDS = 5
 MIN_SHARE_OF_COPIES = 0.05
 """Fewer copies of rows than this hardly affect tuning, so they alone do not change a learner's folds."""
 

@@ -45,6 +45,10 @@ class FitRequest:
     seed: int
     needs: frozenset[Needs]
     timeout: float | None
+    threads: int = 1
+    """Those that the learner asks for. Its worker is started with so many."""
+    lent_threads: int = 0
+    """More, on cores that would be idle."""
     stored: "FitResult | None" = None
     """An earlier fit. The worker gives it back in place of a new one if what it read is unchanged."""
 
@@ -69,6 +73,8 @@ class FitResult:
     """The part of ``reads`` that must be unchanged for a refit."""
     worker_seconds: float = 0.0
     """How long its worker was busy with it."""
+    peak_bytes: int = 0
+    """The most memory that its worker has used so far."""
     reused: bool = False
     """Whether this is the stored fit that came with the request."""
     chosen: str | None = None

@@ -91,14 +91,16 @@ class FitRunner:
         sampled = take(on_train, request.train_sample).copy()
         rows = data.rows.take(request.train)
 
-        started, chosen = time.perf_counter(), None
+        # Lent threads must not make a learner look quicker than it is.
+        clock = time.process_time if request.lent_threads else time.perf_counter
+        started, chosen, threads = clock(), None, request.threads + request.lent_threads
         if search:
-            best = best_candidate(search, make, on_train, rows, request.seed)
+            best = best_candidate(search, make, on_train, rows, request.seed, threads)
             estimator, chosen = make(best), search.label(best)
-        model = train(estimator, on_train, rows)
-        trained = time.perf_counter()
+        model = train(estimator, on_train, rows, threads)
+        trained = clock()
         tested = model.predict(on_test, request.needs)
-        predicted = time.perf_counter()
+        predicted = clock()
         prediction = Prediction.joined([tested, model.predict(sampled, request.needs)])
         return FitResult("ok", prediction, trained - started, predicted - trained, chosen=chosen)
 

@@ -14,7 +14,8 @@ from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.fit.early_stopping import set_boosting_rounds
 from bakeoff.tasks.fit.inner_cv import rows_are_dependent, set_inner_splitters
 from bakeoff.tasks.learners.boosters import declare_categories, library_of, predict_options
-from bakeoff.tasks.learners.wrappers import parts_of, weights_argument
+from bakeoff.tasks.learners.threads import training_with
+from bakeoff.tasks.learners.wrappers import is_sklearn, parts_of, weights_argument
 from bakeoff.tasks.metrics import Needs
 from bakeoff.tasks.model.messages import FitError
 from bakeoff.tasks.model.rows import Prediction, Rows, Target
@@ -53,9 +54,9 @@ class TrainedModel:
             if needs != {"values"}:
                 raise
             probabilities = margins = None
-        if probabilities is not None and _is_sklearn(self.estimator, _PREDICT_THEIR_LIKELIEST):
+        if probabilities is not None and is_sklearn(self.estimator, _PREDICT_THEIR_LIKELIEST):
             values = probabilities.argmax(axis=1)
-        elif margins is not None and len(self.trained_classes) == 2 and _is_sklearn(self.estimator, {"SVC"}):
+        elif margins is not None and len(self.trained_classes) == 2 and is_sklearn(self.estimator, {"SVC"}):
             values = self.trained_classes[(margins[:, self.trained_classes[1]] >= 0).astype(int)]
         else:
             values = self._positions(_column(self.estimator.predict(features, **self._options), rows))
@@ -120,10 +121,10 @@ class TrainedModel:
         return self.trained_classes[found]
 
 
-def train(estimator: Any, features: Any, rows: Rows) -> TrainedModel:
+def train(estimator: Any, features: Any, rows: Rows, threads: int = 1) -> TrainedModel:
     target = rows.target
     if not target.classes:
-        _fit(estimator, features, target.values, rows)
+        _fit(estimator, features, target.values, rows, threads)
         return TrainedModel(estimator, 0, np.arange(0), np.arange(0))
     trained_classes = np.flatnonzero(target.class_counts())
     labels = _labels(estimator, target, trained_classes)
@@ -131,21 +132,22 @@ def train(estimator: Any, features: Any, rows: Rows) -> TrainedModel:
         [np.flatnonzero(target.values == label)[:MAX_EXAMPLES_PER_CLASS] for label in trained_classes]
     )
     examples = _safe_indexing(features, positions) if len(trained_classes) > 2 else None
-    _fit(estimator, features, labels[np.searchsorted(trained_classes, target.values)], rows)
+    _fit(estimator, features, labels[np.searchsorted(trained_classes, target.values)], rows, threads)
     return TrainedModel(estimator, len(target.classes), trained_classes, labels, examples)
 
 
-def _fit(estimator: Any, features: Any, y: NDArray[Any], rows: Rows) -> None:
+def _fit(estimator: Any, features: Any, y: NDArray[Any], rows: Rows, threads: int) -> None:
     declare_categories(estimator, features)
-    set_boosting_rounds(estimator, features, y, rows)
-    if rows_are_dependent(rows):
-        set_inner_splitters(estimator, rows)
-    if rows.target.weights is None:
-        estimator.fit(features, y)
-    else:
+    weights = {}
+    if rows.target.weights is not None:
         argument = weights_argument(estimator)
         assert argument is not None  # The plan refuses other learners.
-        estimator.fit(features, y, **{argument: rows.target.weights})
+        weights[argument] = rows.target.weights
+    with training_with(estimator, threads):
+        set_boosting_rounds(estimator, features, y, rows)
+        if rows_are_dependent(rows):
+            set_inner_splitters(estimator, rows)
+        estimator.fit(features, y, **weights)
 
 
 def _labels(estimator: Any, target: Target, trained_classes: IntArray) -> NDArray[Any]:
@@ -155,10 +157,6 @@ def _labels(estimator: Any, target: Target, trained_classes: IntArray) -> NDArra
     if are_fractions or any(library_of(part) == "xgboost" for part in parts_of(estimator)):
         return np.arange(len(trained_classes))
     return trained_labels
-
-
-def _is_sklearn(estimator: Any, names: set[str]) -> bool:
-    return type(estimator).__module__.startswith("sklearn.") and type(estimator).__name__ in names
 
 
 def _column(predicted: Any, rows: int) -> NDArray[Any]:

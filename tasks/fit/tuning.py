@@ -1,5 +1,6 @@
 """Choose a learner's parameters by cross-validation inside its training rows."""
 
+import functools
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -8,9 +9,9 @@ import numpy as np
 from sklearn.utils import _safe_indexing
 
 from bakeoff.stats_core.arrays import FloatArray
-from bakeoff.tasks.fit.inner_cv import DEFAULT_FOLDS, InnerSplitter, rows_are_dependent
+from bakeoff.tasks.fit.inner_cv import InnerSplitter, rows_are_dependent
 from bakeoff.tasks.fit.train import train
-from bakeoff.tasks.learners.search import Candidate, Search
+from bakeoff.tasks.learners.search import DEFAULT_FOLDS, Candidate, Search
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.messages import FitError, FitWarning
 from bakeoff.tasks.model.rows import Rows
@@ -18,7 +19,7 @@ from bakeoff.tasks.split.inner import InnerFolds, RowOrder, random_splitter
 
 
 def best_candidate(
-    search: Search, make: Callable[[Candidate], Any], features: Any, rows: Rows, seed: int
+    search: Search, make: Callable[[Candidate], Any], features: Any, rows: Rows, seed: int, threads: int
 ) -> Candidate:
     """The candidate with the best mean score over the folds. The first one wins a tie.
 
@@ -30,7 +31,9 @@ def best_candidate(
     scores: dict[int, FloatArray] = {}
     for at, candidate in enumerate(candidates):
         try:
-            scores[at] = _scores(search.metric, make, candidate, features, rows, folds)
+            scores[at] = _scores(
+                search.metric, functools.partial(make, candidate), features, rows, folds, threads
+            )
         except Exception as error:
             if not scores and candidate is candidates[-1]:
                 raise
@@ -48,16 +51,11 @@ def best_candidate(
 
 
 def _scores(
-    metric: Metric,
-    make: Callable[[Candidate], Any],
-    candidate: Candidate,
-    features: Any,
-    rows: Rows,
-    folds: InnerFolds,
+    metric: Metric, make: Callable[[], Any], features: Any, rows: Rows, folds: InnerFolds, threads: int
 ) -> FloatArray:
     scores = []
     for known, held_out in folds:
-        model = train(make(candidate), _safe_indexing(features, known), rows.take(known))
+        model = train(make(), _safe_indexing(features, known), rows.take(known), threads)
         prediction = model.predict(_safe_indexing(features, held_out), frozenset({metric.needs}))
         with np.errstate(all="ignore"):
             scores.append(metric.score(rows.target.take(held_out), prediction))

@@ -32,7 +32,8 @@ from bakeoff.tasks.learners.own_code.contents import contents, first_trained, na
 from bakeoff.tasks.learners.own_code.fresh import FreshState
 from bakeoff.tasks.learners.own_code.reads import are_unchanged
 from bakeoff.tasks.learners.own_code.user_code import UserCode, compiled
-from bakeoff.tasks.learners.search import Candidate, Search, search_of
+from bakeoff.tasks.learners.search import Candidate, Search, inner_fits, search_of
+from bakeoff.tasks.learners.threads import takes_any_threads, threads_in_parameters
 from bakeoff.tasks.learners.wrappers import parts_of, weights_argument
 from bakeoff.tasks.metrics import Needs
 from bakeoff.tasks.metrics.own import OwnScore
@@ -101,8 +102,13 @@ def describe(learner: Learner) -> Learner:
         is_known = makeup is not None and not code.has_compiled_parts
         # Code that imports by a computed name may reach any of the caller's modules.
         held = (dict(learner.held) if imports_by_name else {}) | state.changes
+        cores = max(learner.threads or 1, *map(threads_in_parameters, (estimator, *others)))
+        is_free = cores == 1 and learner.threads is None and not (codes or packages)
         return replace(
             learner,
+            cores=cores,
+            borrows_cores=is_free and all(map(takes_any_threads, (estimator, *others))),
+            inner_fits=inner_fits(estimator, search),
             held=held,
             key=_hashed(makeup, texts, changes) if is_known else None,
             libraries_key=libraries_key(libraries),

@@ -60,6 +60,7 @@ class Learner:
     sklearn_config: Mapping[str, Any] = field(default_factory=dict)
     pretrained: bool = False
     cache: bool | None = None
+    threads: int | None = None
     timeout: float | None = None
     """The seconds that its import and construction may take."""
     preprocess_pipelines: bool = False
@@ -92,6 +93,12 @@ class Learner:
     has_own_code: bool = False
     """False for an estimator that is made of well-known libraries alone."""
     takes_weights: bool = False
+    cores: int = 1
+    """How many a fit keeps busy, by ``threads`` or by the learner's own parameters."""
+    borrows_cores: bool = False
+    """Whether a fit may use idle cores too, as its result does not depend on them."""
+    inner_fits: int = 1
+    """About how many models one fit trains, counting those of its tuning."""
     randomness: Literal["none", "fixed", "possible"] = "possible"
     """Whether a fit's seed can change its predictions. "fixed" is for seeds that the user gave."""
     identities: tuple[str, ...] = ()

@@ -29,7 +29,7 @@ FITTING_CODE = (
     "tasks/metrics/*.py",
     "stats_core/metrics/*.py",
     "stats_core/outcomes.py",
-    "tasks/model/sample.py",
+    "tasks/model/rows.py",
     "tasks/config/learner.py",
 )
 """The files of bakeoff that decide a fit's result, and so are part of its key."""

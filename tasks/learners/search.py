@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 from scipy import stats
 from sklearn.model_selection import ParameterGrid, ParameterSampler
+from sklearn.model_selection._search import BaseSearchCV
 
 from bakeoff.tasks.config.learner import Range
 from bakeoff.tasks.learners.learner import Learner
+from bakeoff.tasks.learners.wrappers import parts_of
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.privacy.parameters import public_label
 
 RANDOM_CANDIDATES = 20
+DEFAULT_FOLDS = 5
 Candidate = dict[str, Any]
 
 
@@ -60,6 +63,18 @@ def search_of(learner: Learner) -> Search | None:
         return None
     metric, space = pickle.loads(learner.tuning)
     return Search(space, metric)
+
+
+def inner_fits(estimator: Any, search: Search | None) -> int:
+    """How many models one fit trains: for ``tune``, and for scikit-learn's searches."""
+    count = 1 + DEFAULT_FOLDS * len(search.candidates()) if search else 1
+    for part in parts_of(estimator):
+        if isinstance(part, BaseSearchCV):
+            grid = getattr(part, "param_grid", None)
+            candidates = len(ParameterGrid(grid)) if grid else getattr(part, "n_iter", RANDOM_CANDIDATES)
+            folds = part.cv if isinstance(part.cv, int) else getattr(part.cv, "n_splits", DEFAULT_FOLDS)
+            count *= 1 + candidates * folds
+    return count
 
 
 def _distribution(ends: Range) -> Any:

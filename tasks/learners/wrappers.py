@@ -27,6 +27,11 @@ def parts_of(estimator: Any) -> Iterator[Any]:
                 yield from _candidate_parts(value)
 
 
+def is_sklearn(estimator: Any, names: set[str]) -> bool:
+    """Whether it is one of these classes, and no subclass. It imports none of them."""
+    return type(estimator).__module__.startswith("sklearn.") and type(estimator).__name__ in names
+
+
 def _is_part(value: Any) -> bool:
     # SciPy's distributions have a fit method too.
     is_estimator = hasattr(value, "fit") and not hasattr(value, "rvs")

@@ -96,6 +96,7 @@ class DatasetPlan:
             sorted(source.path for source in made.sources.values()),
             # A fit that only these options allow must not be reused without them.
             (made.pretrained, made.cache),
+            made.threads,
             self.dataset.rows.target.positive if made.tuning else None,
             split.key,
             split.seed,

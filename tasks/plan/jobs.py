@@ -22,7 +22,6 @@ class Job:
     dataset: str
     learner: str
     split: int
-    round: int = 0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,6 +63,7 @@ def request_for(job: Job, plan: Plan) -> FitRequest:
         seed=split.seed,
         needs=frozenset(metric.needs for metric in planned.metrics),
         timeout=plan.config.timeout,
+        threads=planned.learners[job.learner].threads or 1,
     )
 
 

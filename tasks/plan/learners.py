@@ -166,6 +166,7 @@ def _unchecked(
         sklearn_config=sklearn.get_config() if sklearn else {},
         pretrained=spec.pretrained,
         cache=spec.cache,
+        threads=spec.threads,
         timeout=None if use in BUILTIN and not has_own_code else request.config.timeout,
         preprocess_pipelines=spec.preprocess == "auto",
         columns=spec.columns,

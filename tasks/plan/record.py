@@ -8,7 +8,7 @@ from bakeoff.tasks.plan.evidence import evidence_of, fitted_once, in_plan_order
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan
 from bakeoff.tasks.plan.provenance import evaluated_learners, provenance, resolved_config
-from bakeoff.tasks.plan.rounds import wanted_round, with_skipped
+from bakeoff.tasks.plan.rounds import Round, wanted_round, with_skipped
 from bakeoff.tasks.privacy.full_text import FullTexts
 from bakeoff.tasks.store.parquet import Origin
 from bakeoff.tasks.store.record import FitCounts, Record
@@ -17,11 +17,11 @@ MAX_OUTPUTS = 200
 
 
 def record_of(plan: Plan, fits: Sequence[Fit]) -> Record:
-    is_cut_short = plan.config.budget is not None and bool(wanted_round(plan, fits).jobs)
+    cut_short = _cut_short(plan, fits) if plan.config.budget else []
     fits = in_plan_order(plan, with_skipped(plan, fits))
     evidence = evidence_of(plan, fits)
-    if is_cut_short:
-        rounds = counted(max(fit.job.round for fit in fits) + 1, "round")
+    if cut_short:
+        rounds = counted(min(wanted.done for wanted in cut_short), "round")
         warning = (
             f"The budget of {plan.config.budget} ended the run after {rounds}, so more fits may settle more. "
             "Run the same command again, or with a larger budget: it goes on from the stored fits."
@@ -46,9 +46,15 @@ def record_of(plan: Plan, fits: Sequence[Fit]) -> Record:
         output=_output_log(fits),
         full_texts=_full_texts(fits, evidence.warnings),
         permissions=plan.permissions,
-        cut_short=is_cut_short,
+        cut_short=bool(cut_short),
         learners=tuple(evaluated_learners(plan, fits)),
     )
+
+
+def _cut_short(plan: Plan, fits: Sequence[Fit]) -> list[Round]:
+    """The rounds that the budget left out."""
+    wanted = (wanted_round(plan, name, [f for f in fits if f.job.dataset == name]) for name in plan.datasets)
+    return [coming for coming in wanted if coming.jobs]
 
 
 def _full_texts(fits: Sequence[Fit], warnings: Sequence[str]) -> FullTexts:

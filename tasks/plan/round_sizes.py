@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bakeoff.stats_core.rounds import FOLDS, Schedule, schedule_for
+from bakeoff.stats_core.rounds import FOLDS, LOOKS
 from bakeoff.tasks.config.checks import refusal
 from bakeoff.tasks.config.config import Config
 from bakeoff.tasks.model.messages import option
@@ -32,7 +32,7 @@ def with_rounds(planned: DatasetPlan, config: Config) -> DatasetPlan:
         return replace(planned, splits=again, has_seeds=True) if is_random else planned
     if not SCHEMES[planned.splits.scheme].runs_in_rounds:
         return planned
-    count = FOLDS * _schedule(planned, config).max_rounds
+    count = FOLDS * (config.rounds or LOOKS[-1])
     return replace(planned, splits=replace(planned.splits, count=count))
 
 
@@ -41,12 +41,14 @@ def stops_early(planned: DatasetPlan, config: Config) -> bool:
     if planned.has_seeds:
         return config.seeds is None and not _is_gated(config)
     if SCHEMES[planned.splits.scheme].runs_in_rounds:
-        return _schedule(planned, config).stops_early
+        return config.rounds is None and not _is_gated(config)
     return config.stop_early and not _is_gated(config) and bool(looks(planned.splits))
 
 
 def looks(splits: Splits) -> tuple[int, ...]:
-    """The split counts after which ``stop_early`` looks. Folds are only a fair sample in whole repeats."""
+    """The split counts after which a run may stop. Folds are only a fair sample in whole repeats."""
+    if SCHEMES[splits.scheme].runs_in_rounds:
+        return tuple(FOLDS * rounds for rounds in LOOKS[:-1])
     found: list[int] = []
     for done in _steps(splits):
         if done >= (found[-1] * GROWTH_BETWEEN_LOOKS if found else FIRST_LOOK):
@@ -59,20 +61,28 @@ def round_ends(planned: DatasetPlan, config: Config) -> tuple[int, ...]:
     splits, stops = planned.splits, stops_early(planned, config)
     if planned.has_seeds and config.seeds is None:
         return SEEDS_AFTER_ROUNDS if stops else (SEEDS_AFTER_ROUNDS[0], len(splits))
-    if stops and not SCHEMES[splits.scheme].runs_in_rounds:
-        return (*looks(splits), len(splits))
-    return (*(_steps(splits) if stops or config.budget else ()), len(splits))
+    return (*(looks(splits) if stops else _steps(splits) if config.budget else ()), len(splits))
+
+
+def rounds_done(planned: DatasetPlan, config: Config, splits: int) -> int:
+    if SCHEMES[planned.splits.scheme].runs_in_rounds:
+        return splits // FOLDS
+    return sum(end <= splits for end in round_ends(planned, config))
 
 
 def check_rounds(plan: Plan) -> None:
     config, place = plan.config, plan.request.place(("budget",))
-    if config.seeds and not any(
-        SCHEMES[planned.splits.scheme].judges_predictors for planned in plan.datasets.values()
-    ):
+    schemes = [SCHEMES[planned.splits.scheme] for planned in plan.datasets.values()]
+    if config.seeds and not any(scheme.judges_predictors for scheme in schemes):
         problem = (
             f"each split has a seed of its own already. It is for one test set, as with {option('test')}."
         )
         raise refusal(plan.request.place(("seeds",)), problem)
+    if config.rounds and not any(scheme.runs_in_rounds for scheme in schemes):
+        problem = (
+            f"only the default scheme has rounds, but these splits are by {schemes[0].name}. Leave it out."
+        )
+        raise refusal(plan.request.place(("rounds",)), problem)
     if config.budget is None:
         return
     if config.has_gate:
@@ -90,7 +100,3 @@ def _steps(splits: Splits) -> range:
 
 def _is_gated(config: Config) -> bool:
     return config.has_gate or config.baseline_run is not None
-
-
-def _schedule(planned: DatasetPlan, config: Config) -> Schedule:
-    return schedule_for(len(planned.dataset.source_rows), gate=_is_gated(config))

@@ -1,10 +1,10 @@
-"""Which fits a run makes next: the whole stopping rule.
+"""Which fits a data set needs next: the whole stopping rule.
 
 Without a budget it depends on the fits so far alone, so a result does not depend on the workers.
 """
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -16,11 +16,12 @@ from bakeoff.tasks.analyze.stopping import after_round
 from bakeoff.tasks.config.options import period
 from bakeoff.tasks.fit.messages import FitResult
 from bakeoff.tasks.model.messages import as_note, without_numbers
+from bakeoff.tasks.plan.dataset_plan import DatasetPlan
 from bakeoff.tasks.plan.evidence import evidence_of, fitted_once
 from bakeoff.tasks.plan.fit_cache import stored_fit
 from bakeoff.tasks.plan.jobs import Fit, Job, scored_fit
 from bakeoff.tasks.plan.plan import Plan
-from bakeoff.tasks.plan.round_sizes import round_ends, stops_early
+from bakeoff.tasks.plan.round_sizes import SEEDS_AFTER_ROUNDS, round_ends, rounds_done, stops_early
 
 FIRST_SPLITS = 5
 GIVE_UP_REASON = f"given up after the first {FIRST_SPLITS} splits failed in the same way"
@@ -28,67 +29,73 @@ GIVE_UP_REASON = f"given up after the first {FIRST_SPLITS} splits failed in the 
 
 @dataclass(frozen=True)
 class Round:
+    """What one data set needs next."""
+
+    dataset: str
     jobs: list[Job]
-    """Largest data set first. There are none when the run is over."""
-    states: dict[str, dict[Pair, PairState]]
-    """By data set: where the last round left each pair, if it can stop early."""
+    """There are none when the data set is done."""
+    ahead: list[Job]
+    """Those of the round after, if the same learners go on. An idle worker may start on them."""
+    done: int
+    """How many rounds came before."""
+    states: dict[Pair, PairState]
+    """Where they left each pair, if the run can stop early."""
 
 
-def next_round(plan: Plan, fits: Sequence[Fit]) -> Round:
-    wanted = wanted_round(plan, fits)
-    return wanted if _is_within_budget(plan, fits, wanted.jobs) else replace(wanted, jobs=[])
+def next_round(plan: Plan, dataset: str, fits: Sequence[Fit]) -> Round:
+    """``fits`` are those of the data set."""
+    wanted = wanted_round(plan, dataset, fits)
+    if plan.config.budget is None:
+        return wanted
+    return replace(wanted, jobs=wanted.jobs if _is_within_budget(plan, fits, wanted.jobs) else [], ahead=[])
 
 
-def wanted_round(plan: Plan, fits: Sequence[Fit]) -> Round:
+def wanted_round(plan: Plan, dataset: str, fits: Sequence[Fit]) -> Round:
     """The next round, if there were no budget."""
-    number = max((fit.job.round + 1 for fit in fits), default=0)
-    fits, jobs, states = with_skipped(plan, fits), [], {}
-    for name, planned in sorted(plan.datasets.items(), key=lambda item: -item[1].dataset.features.size):
-        ends, dataset_fits = (
-            round_ends(planned, plan.config),
-            [fit for fit in fits if fit.job.dataset == name],
-        )
-        going_on = dict.fromkeys(planned.learners, 0)
-        if number > 0:
-            is_active = len(ends) > 1 and any(fit.job.round == number - 1 for fit in dataset_fits)
-            going_on, states[name] = _going_on(plan, name, dataset_fits, number) if is_active else ({}, {})
-        of_dataset = [
-            Job(name, learner, split, number)
-            for learner in planned.learners
-            if (done := going_on.get(learner, len(ends))) < len(ends)
-            for split in range((0, *ends)[done], min(ends[done], planned.fits_of(learner)))
-        ]
-        jobs += sorted(of_dataset, key=lambda job: job.split)
-    return Round(jobs, {name: pairs for name, pairs in states.items() if pairs})
+    planned = plan.datasets[dataset]
+    ends, counts = round_ends(planned, plan.config), Counter(fit.job.learner for fit in fits)
+    going_on, states = _going_on(plan, planned, fits) if fits else (set(planned.learners), {})
+
+    def jobs(later: int) -> list[Job]:
+        found = []
+        for learner in filter(going_on.__contains__, planned.learners):
+            bounds = [counts[learner], *(end for end in ends if end > counts[learner]), ends[-1], ends[-1]]
+            splits = range(bounds[later], min(bounds[later + 1], planned.fits_of(learner)))
+            found += [Job(dataset, learner, split) for split in splits]
+        return sorted(found, key=lambda job: job.split)
+
+    done = rounds_done(planned, plan.config, max(counts.values(), default=0))
+    return Round(dataset, jobs(0), jobs(1), done, states)
 
 
 def _going_on(
-    plan: Plan, dataset: str, fits: Sequence[Fit], rounds: int
-) -> tuple[dict[str, int], dict[Pair, PairState]]:
-    """The learners that need more fits, each with the number of rounds that it has; and the pairs' states."""
-    planned, options = plan.datasets[dataset], plan.config.analysis
-    learners = {fit.job.learner for fit in fits if fit.job.round == rounds - 1}
-    ends = round_ends(planned, plan.config)
-    unseeded = fitted_once(plan, fits).keys() if planned.has_seeds else set()
-    if not stops_early(planned, plan.config) or (planned.has_seeds and rounds == 1):
-        learners -= {learner for _, learner in unseeded}
-        return dict.fromkeys(learners - {learner for _, learner in given_up(fits)}, rounds), {}
-    after = after_round(replace(grids(evidence_of(plan, fits))[0], planned=len(planned.splits)), options)
-    return {name: ends.index(done) + 1 for name, done in after.to_fit.items()}, after.states
+    plan: Plan, planned: DatasetPlan, fits: Sequence[Fit]
+) -> tuple[set[str], dict[Pair, PairState]]:
+    """The learners that need more fits, if any are left, and the pairs' states."""
+    is_first_seeds = planned.has_seeds and max(fit.job.split for fit in fits) < SEEDS_AFTER_ROUNDS[0]
+    if not stops_early(planned, plan.config) or is_first_seeds:
+        stopped = given_up(fits) | fitted_once(plan, fits).keys()
+        return planned.learners.keys() - {learner for _, learner in stopped}, {}
+    if min(Counter(fit.job.learner for fit in fits).values()) == len(planned.splits):
+        return set(), {}
+    evidence = evidence_of(plan, with_skipped(plan, fits))
+    deciding, *others = (replace(grid, planned=len(planned.splits)) for grid in grids(evidence))
+    inner_fits = {name: learner.inner_fits for name, learner in planned.learners.items()}
+    after = after_round(deciding, plan.config.analysis, others, inner_fits)
+    return set(after.to_fit), after.states
 
 
 def _is_within_budget(plan: Plan, fits: Sequence[Fit], jobs: Sequence[Job]) -> bool:
     """The first round with new fits always is. Failed fits are not stored, so they do not count as new."""
     is_repeat = any(fit.reused for fit in fits) and all(fit.reused or fit.failure for fit in fits)
-    if plan.config.budget is None or not fits or is_repeat:
+    if not fits or is_repeat:
         return True
-    last = {(fit.job.dataset, fit.job.learner): fit for fit in fits}
+    assert plan.config.budget is not None
+    last = {fit.job.learner: fit for fit in fits}
     # A stored fit is made again if a file that it read has changed. The learner's last fit shows that.
-    reusing = {(fit.job.dataset, fit.job.learner): fit.reused for fit in fits if not fit.failure}
+    reusing = {fit.job.learner: fit.reused for fit in fits if not fit.failure}
     seconds = [
-        last[job.dataset, job.learner].seconds
-        for job in jobs
-        if not (reusing.get((job.dataset, job.learner)) and stored_fit(plan, job))
+        last[job.learner].seconds for job in jobs if not (reusing.get(job.learner) and stored_fit(plan, job))
     ]
     # Each fit goes to the first free worker.
     busy_until = [0.0] * max(1, min(fits[-1].workers, len(seconds)))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from operator import itemgetter, methodcaller
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import VotingClassifier
@@ -50,9 +51,10 @@ def refitted(learner: Learner, dataset: Dataset, seed: int) -> Pipeline:
         if view.form != "given" and needs_dense(features, estimator):
             steps.append(("dense", FunctionTransformer(methodcaller("toarray"))))
             features = features.toarray()
+        threads = joblib.cpu_count() if learner.borrows_cores else learner.threads or 1
         if search:
-            estimator = make(best_candidate(search, make, features, data.rows, seed))
-        model = train(estimator, features, data.rows)
+            estimator = make(best_candidate(search, make, features, data.rows, seed, threads))
+        model = train(estimator, features, data.rows, threads)
     return Pipeline([*steps, ("model", _with_own_labels(model, data.rows.target))])
 
 

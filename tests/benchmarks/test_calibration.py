@@ -3,18 +3,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import optimize, stats
+from statsmodels.stats.anova import AnovaRM
 
 from bakeoff.stats_core import row_variance
 from bakeoff.tasks.analyze.grid import ScoreGrid
-from bakeoff.tasks.analyze.methods import method_for
-from benchmarks.calibration import targets
+from benchmarks.calibration import rivals, targets
 from benchmarks.calibration.__main__ import main
 from benchmarks.calibration.batches import Batches
 from benchmarks.calibration.cells import copies, family, null
 from benchmarks.calibration.figures import family_figures, pair_figures
-from benchmarks.calibration.floor_rule import FloorRule
 from benchmarks.calibration.runs import Trial
-from benchmarks.calibration.stopping import stopped
+from benchmarks.calibration.stopping import PairStops, stopped
 
 
 def by_rule(cell):
@@ -24,7 +24,7 @@ def by_rule(cell):
 
 def test_with_outliers_the_default_holds_its_rate_where_the_corrected_t_does_not():
     figures, false = by_rule(copies("outliers", 200, "linear", "mae", trials=100))
-    assert targets.false_winners(targets.beside_old_rule(figures)).is_met
+    assert targets.false_winners(targets.side_by_side(figures)).is_met
     assert false["corrected t"] > 0.2
 
 
@@ -41,18 +41,55 @@ def test_the_command_prints_a_miss_and_fails_under_the_textbook_test(monkeypatch
     assert "| False winners: at most 5% | **missed**" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(
-    ("cell", "error", "df"),
-    [
-        (("outliers", 200, "linear", "mae"), 19.77825825, 29),
-        (("uneven groups of 10", 300, "1-NN", "error"), 0.0555218048, 29),
-        (("regression", 100, "linear", "r2"), 0.1444024117, 19.98729806),
-    ],
-)
-def test_the_floor_rule_gives_the_figures_that_release_0_1_0_gave_on_these_trials(cell, error, df):
-    (grid,) = Trial.draw(copies(*cell, scheme="subsample"), 0, 0).run().values()
-    test = FloorRule(method_for(grid)).test(*grid.learners[:2])
-    assert (test.standard_error, test.df) == pytest.approx((error, df))
+def grid_of(*cell, number=0, **design):
+    (grid,) = Trial.draw(copies(*cell, **design), 0, number).run().values()
+    return grid
+
+
+@pytest.mark.parametrize("rows", [150, 5000])
+def test_the_quick_way_to_stop_a_pair_is_the_products(rows):
+    counts = set()
+    for number in range(12):
+        grid = grid_of("regression", rows, "linear", "mse", number=number)
+        for pair in (grid.learners[:2], grid.learners[::2]):
+            counts.add(count := len(stopped(grid, pair).splits))
+            assert len(PairStops(grid).last_look(*pair).grid.splits) == count
+    assert len(counts) > 2
+
+
+def test_tukeys_test_on_two_learners_is_that_of_the_analysis_of_variance():
+    grid = grid_of(
+        "regression", 100, "linear", "mse", scheme="kfold", settings=(("folds", 5), ("repeats", 5))
+    )
+    scores = pd.DataFrame(grid.scores[:2]).stack().rename_axis(["learner", "fold"]).reset_index(name="score")
+    f = AnovaRM(scores, "score", "fold", ["learner"]).fit().anova_table["F Value"].iloc[0]
+    expected = stats.studentized_range.sf(np.sqrt(2 * f), 2, 24)
+    assert rivals.tukey(grid, *grid.learners[:2]).p_value == pytest.approx(expected, abs=1e-6)
+
+
+def test_bayles_error_is_that_of_the_rows_losses():
+    grid = grid_of("regression", 100, "linear", "mae", scheme="kfold")
+    outputs, (a, b) = grid.outputs, grid.learners[:2]
+    truth = np.concatenate([outputs.rows.target.values[outputs.tested(at)] for at in range(10)])
+    said = [np.concatenate([outputs.predicted(name, at).values for at in range(10)]) for name in (a, b)]
+    expected = stats.sem(abs(said[0] - truth) - abs(said[1] - truth), ddof=0)
+    assert rivals.bayle(grid, a, b).standard_error == pytest.approx(expected)
+
+
+def test_sharp_takes_the_likeliest_covariance_under_no_gap():
+    others = 1 - np.kron(np.eye(12), np.ones((2, 2)))
+    values = np.random.default_rng(0).multivariate_normal(np.ones(24), np.eye(24) + 0.3 * others)
+
+    def covariance(found):
+        return found[0] * (np.eye(24) + found[1] * others)
+
+    likeliest = optimize.minimize(
+        lambda found: -stats.multivariate_normal(cov=covariance(found)).logpdf(values),
+        [1, 0.2],
+        bounds=[(0.1, 9), (-0.04, 0.499)],
+    )
+    found = rivals.sharp_score_test(values.reshape(12, 2)).standard_error
+    assert found == pytest.approx(np.sqrt(covariance(likeliest.x).mean()), rel=1e-3)
 
 
 def test_a_large_table_stops_a_clear_loser_before_the_equal_learners():

@@ -1,11 +1,17 @@
 """The default scheme and the budget, in whole runs."""
 
+import contextlib
 import json
+import re
+import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyRegressor
+from threadpoolctl import threadpool_info
 
 import bakeoff
 from bakeoff.tasks.gate.baseline import accept
@@ -29,12 +35,69 @@ def test_a_clear_loser_stops_after_one_round_whatever_the_number_of_workers(pref
         for workers in (1, 2)
     )
     splits = {estimate["learner"]: estimate["splits"] for estimate in one["datasets"][0]["estimates"]}
-    assert splits["dummy"] == 3 < splits["linear"] == splits["twin"] < 24
-    assert one["fits"]["saved"] == 72 - sum(splits.values())
+    assert splits["dummy"] == 3 < splits["linear"] == splits["twin"] < 30
+    assert one["fits"]["saved"] == 90 - sum(splits.values())
     assert scores_of(one).equals(scores_of(two))
     said = "Round 1 on data. Settled: linear vs dummy, dummy vs twin. Still open: linear vs twin."
     assert said in capfd.readouterr().err
     assert bakeoff.load(one["files"]["folder"], alpha=0.05).to_dict()["datasets"] == one["datasets"]
+
+
+def test_a_small_table_stops_when_clear_and_offers_more_rounds_which_reuse_its_fits(prefect):
+    early = bakeoff.compare(["linear", "dummy"], table(300), "y", workers=1)
+    assert early.estimates.splits.tolist() == [3, 3]
+    assert "stopped after 1 round" in repr(early) and "rounds=10" in repr(early)
+    fixed = bakeoff.compare(["linear", "dummy"], table(300), "y", rounds=4)
+    assert effort(fixed) == (6, 18) and "stopped after" not in repr(fixed)
+    assert fixed.comparisons.eval("high - low")[0] < early.comparisons.eval("high - low")[0]
+
+
+class Held(DummyRegressor):
+    """On a table of ``rows`` rows, its first fit ends only once ``others`` later fits have begun."""
+
+    def __init__(self, diary="", rows=0, others=0):
+        super().__init__()
+        self.diary, self.rows, self.others = diary, rows, others
+
+    def fit(self, X, y):
+        diary = Path(self.diary)
+        with diary.open("a") as file:
+            file.write(".")
+        with contextlib.suppress(FileExistsError):
+            if len(X) == self.rows * 2 // 3:
+                diary.with_suffix(".held").touch(exist_ok=False)
+                while diary.stat().st_size <= self.others:
+                    time.sleep(0.05)
+        return super().fit(X, y)
+
+
+def test_a_data_set_goes_through_its_rounds_while_another_waits_for_a_fit(prefect, tmp_path):
+    for rows in (600, 300):
+        table(rows).assign(y=np.random.default_rng(1).normal(size=rows)).to_csv(f"{rows}.csv", index=False)
+    # All 30 fits on the small table must begin before the large one's first round can end.
+    learners = {"held": Held(str(tmp_path / "diary"), 600, 32), "tree": {"use": "linear"}}
+    config = {"datasets": {name: {"path": f"{name}.csv", "target": "y"} for name in ("600", "300")}}
+    report = bakeoff.run(config | {"learners": learners}, workers=2, margin=0, timeout=120)
+    assert (report.exit_code, report.estimates.splits.tolist()[2:]) == (0, [30, 30])
+
+
+def test_idle_workers_fit_ahead_and_fits_beyond_the_stop_take_no_part(prefect, tmp_path):
+    learners = {"held": {"use": Held(str(tmp_path / "diary"), 300, 5), "cache": False}, "linear": "linear"}
+    report = bakeoff.compare(learners, table(300), "y", workers=2, timeout=120)
+    assert (report.exit_code, len(report.scores), effort(report)) == (0, 6, (0, 6))
+    assert len(list(tmp_path.glob("bakeoff-results/fits/*/*.fit"))) == 6  # Two rounds of linear.
+
+
+class Threaded(DummyRegressor):
+    def fit(self, X, y):
+        print("threads", {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "openmp"})
+        return super().fit(X, y)
+
+
+def test_a_learner_gets_the_threads_that_it_asks_for_and_others_get_one(prefect):
+    learners = {"three": {"use": Threaded(), "threads": 3}, "one": Threaded()}
+    log = (bakeoff.compare(learners, table(90), "y", rounds=1).folder / "output.log").read_text()
+    assert re.findall(r"--- (\w+) .*\nthreads (.*)", log) == [("three", "{3}"), ("one", "{1}")]
 
 
 def test_a_budget_reports_what_is_known_and_a_later_run_goes_on_from_it(prefect):
@@ -100,7 +163,7 @@ def test_a_run_that_the_budget_cut_short_is_neither_gated_nor_a_baseline(prefect
     ("options", "message"),
     [
         ({"budget": "soon"}, "like 30m"),
-        ({"budget": "5m", "scheme": "holdout"}, "one round"),
+        ({"budget": "5m", "scheme": "5x2"}, "one round"),
         ({"budget": "5m", "baseline": "tree", "fail_if_worse": True}, "gate that was cut short"),
     ],
 )

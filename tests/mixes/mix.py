@@ -27,6 +27,7 @@ DESIGNS = {
     "compare": {
         "default": {},
         "groups": {"group": "shop", "splits": 6},
+        "rounds": {"rounds": 2},
         "groups in rounds": {"group": "shop"},
         "time": {"time": "day", "splits": 5},
         "forecast": {"time": "day", "gap": 1, "horizon": 2, "splits": 4},
@@ -67,7 +68,7 @@ GATES = [
     {"baseline_run": "previous", "fail_if_worse": True},
 ]
 FINE, SOMETIMES, NEVER = ("linear", "tree", "knn", "dummy"), "models.py:Flaky", "models.py:Broken"
-TUNED = {"use": "tree", "tune": {"max_depth": [1, 3]}, "pretrained": True}
+TUNED = {"use": "tree", "tune": {"max_depth": [1, 3]}, "pretrained": True, "threads": 2}
 
 MODELS = """
 import numpy as np

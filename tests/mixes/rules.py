@@ -37,7 +37,7 @@ def assert_same_figures(report, other):
 def assert_true_refusal(mix, message):
     """Each refusal that these mixes can meet, with what must be so for it to be true."""
     design, gate = DESIGNS[mix.command][mix.design], GATES[mix.gate] if mix.gate is not None else {}
-    has_rounds = mix.design in ("default", "groups in rounds", "groups", "stop early")
+    has_rounds = mix.design in ("default", "rounds", "groups in rounds", "groups", "stop early")
     may_lack_a_class = mix.task == "rare class" or (
         mix.task != "numbers" and ("time" in design or mix.design in ("small folds", "disjoint"))
     )

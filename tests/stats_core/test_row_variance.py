@@ -153,7 +153,9 @@ def test_a_pair_goes_on_while_only_the_allowance_for_few_rounds_keeps_it_open():
     rng = np.random.default_rng(10)
     gaps, tests = rng.normal(size=6000) ** 3, folds(rng, 6000, rounds=8)
     gaps += 3.3 * stats.sem(gaps) - gaps.mean()
-    early, last = (allow_for_looks(row_test(summary_of(gaps, tests[: 3 * n])), n) for n in (2, 8))
+    early, last = (
+        allow_for_looks(row_test(summary_of(gaps, tests[: 3 * n])), n, is_last=n == 8) for n in (2, 8)
+    )
     assert last.p_value < 0.05 < early.p_value
     state = pair_state(early, 2, schedule_for(6000), has_verdict=False, matters=True, level=0.95, margin=0)
     assert state == "open"

@@ -11,6 +11,7 @@ _FITS: Flags = {
     "--metric M,...": "the first decides: error, f1, auc, pr_auc, log_loss, rmse, mae, any scikit-learn "
     "scorer, pinball:quantile=0.9, cost:false_positive=1:false_negative=5, or file.py:name",
     "--seed N": "for the splits and the learners (default 0)",
+    "--rounds N": "fit N rounds of three folds (default: up to 10, until the verdicts are clear)",
     "--seeds N": "with one test set: fit a learner that has randomness N times (default: up to 10)",
     "--timeout SECONDS": "the longest that one fit may take",
     "--budget PERIOD": "start no round of fits that would end after this time, such as 10m",

@@ -70,7 +70,8 @@ class OverlappingSplits(SplitMethod):
             return name, test
         splits = int(grid.finished(a, b).sum())
         if grid.design.stop_early or (scheme_of(grid.design).runs_in_rounds and splits < (grid.planned or 0)):
-            return "t_floor" if name == "t" else name, allow_for_looks(test, splits // FOLDS)
+            widened = allow_for_looks(test, splits // FOLDS, is_last=splits == grid.planned)
+            return "t_floor" if name == "t" else name, widened
         return name, test
 
     def other_tests(self, differences: FloatArray) -> dict[str, Figures]:

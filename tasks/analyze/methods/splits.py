@@ -10,6 +10,7 @@ import numpy as np
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.bayes import bayesian_t
 from bakeoff.stats_core.proportion import balanced_size, wilson_shaped_interval
+from bakeoff.stats_core.rounds import FOLDS
 from bakeoff.stats_core.sign import is_constant, paired_differences, sign_test, smallest_sign_p
 from bakeoff.stats_core.ttest import TTest, corrected_t, loss_interval, standard_deviation
 from bakeoff.stats_core.two_part import as_two_part
@@ -22,6 +23,7 @@ from bakeoff.tasks.analyze.methods.method import (
     t_figures,
 )
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.model.messages import counted, option
 from bakeoff.tasks.model.report import Comparison, Figures
 from bakeoff.tasks.split.schemes import scheme_of
 
@@ -195,8 +197,14 @@ class SplitMethod(Method):
         short = [
             pair.splits for pair in comparisons if pair.verdict != "incomplete" and pair.splits < planned
         ]
-        if not (self.grid.design.stop_early and short) or scheme_of(self.grid.design).runs_in_rounds:
+        if not (self.grid.design.stop_early and short):
             return None
+        if scheme_of(self.grid.design).runs_in_rounds:
+            return (
+                f"Some fitting stopped after {counted(min(short) // FOLDS, 'round')}, which widens "
+                f"intervals. For figures to quote, pass {option('rounds', planned // FOLDS)}: the stored "
+                "fits are reused."
+            )
         used = f"{min(short)}" if min(short) == max(short) else f"{min(short)} to {max(short)}"
         return (
             f"Stopped early: verdicts that were settled at the run's own alpha use {used} of {planned} "

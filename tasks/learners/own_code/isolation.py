@@ -40,9 +40,8 @@ class Isolation:
         recorder = Recorder(source.path for source in learner.sources.values())
         checks_models = learner.has_own_code and not learner.pretrained
         # joblib's processes would keep the user's modules from fit to fit, and hide what they read.
-        in_process = (
-            joblib.parallel_config("sequential") if learner.has_own_code else contextlib.nullcontext()
-        )
+        backend = "threading" if (learner.threads or 1) > 1 else "sequential"
+        in_process = joblib.parallel_config(backend) if learner.has_own_code else contextlib.nullcontext()
         try:
             with in_process, recorder.recording(learner.versions if checks_models else ()):
                 yield

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -7,13 +9,13 @@ from bakeoff.tasks.analyze.grid import grids
 from bakeoff.tasks.analyze.stopping import after_round
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.model.evidence import Evidence
-from bakeoff.tasks.model.rows import Prediction, Rows, Target
+from bakeoff.tasks.model.rows import Prediction, Rows, Segments, Target
 from tests.tasks.analyze.score_tables import from_learners, from_scores, result_of
 
 ROWS = 90
 
 
-def run(seed, means, **options):
+def run(seed, means, inner_fits=100, **options):
     """Up to five rounds, for learners whose loss is a mean, a row's own effect and some noise.
 
     A mean may be a column, with a value for each round.
@@ -30,7 +32,7 @@ def run(seed, means, **options):
     scores, rounds = whole.fits.assign(n_splits=15, stop_early=True), dict.fromkeys(means, 1)
     while True:
         evidence = Evidence(scores[scores.repeat < scores.learner.map(rounds)], whole.outputs)
-        after = after_round(grids(evidence)[0], Analysis(**options))
+        after = after_round(grids(evidence)[0], Analysis(**options), (), dict.fromkeys(means, inner_fits))
         if not after.to_fit:
             return rounds, after.states, result_of(evidence, **options)
         rounds |= {name: done // 3 + 1 for name, done in after.to_fit.items()}
@@ -62,8 +64,37 @@ def test_a_loser_stops_while_close_learners_go_on_and_is_not_counted_as_failed()
     assert result.choice.could_be_best == ("a", "b")
 
 
-def test_small_tables_and_gates_get_every_round():
-    assert schedule_for(4_999) == schedule_for(10**6, gate=True) == Schedule(10, stops_early=False)
+def test_cheap_fits_stop_when_the_gap_is_clear_but_are_never_given_up():
+    assert run(0, {"a": 0, "b": 5}, inner_fits=1, margin=0)[0] == {"a": 1, "b": 1}
+    assert run(0, {"a": 0, "b": 0}, inner_fits=1, margin=0)[0] == {"a": 5, "b": 5}
+    assert run(1, {"a": 0, "b": 20, "c": 20}, inner_fits=1, margin=0)[0] == {"a": 1, "b": 5, "c": 5}
+
+
+def test_a_gate_gets_every_round():
+    assert schedule_for(10**6, gate=True) == Schedule(10, stops_early=False, gives_up=False)
+
+
+def after_one_round(rows, losses, metrics=("mae",)):
+    learners = {
+        name: lambda split, values=values: Prediction(values[split.test]) for name, values in losses.items()
+    }
+    whole = [from_learners(rows, learners, metric) for metric in metrics]
+    first = (Evidence(of.fits[of.fits.split < 3].assign(stop_early=True), of.outputs) for of in whole)
+    deciding, *others = (grids(evidence)[0] for evidence in first)
+    return after_round(deciding, Analysis(margin=0), others).to_fit
+
+
+def test_a_pair_goes_on_while_a_segment_or_another_metric_is_open():
+    in_south, noise = np.arange(900) >= 800, np.random.default_rng(0).random((2, 900))
+    rows = Rows(Target(np.zeros(900)))
+    losses = {"a": noise[0], "b": noise[1] + ~in_south}
+    assert after_one_round(rows, losses) == {}
+    segments = {"region": Segments(in_south.astype(int), ("north", "south"))}
+    assert after_one_round(replace(rows, segments=segments), losses) == {"a": 3, "b": 3}
+    # Both have a mean squared error of 1/3.
+    losses = {"a": noise[0] ** 4 * 3**0.5, "b": noise[1] * 0.01 + 3**-0.5}
+    assert after_one_round(rows, losses) == {}
+    assert after_one_round(rows, losses, ("mae", "mse")) == {"a": 3, "b": 3}
 
 
 def collapsing(mean):
