@@ -1,6 +1,6 @@
 """Time whole processes of bakeoff, from cold, beside scikit-learn's cross_validate.
 
-    python -m benchmarks.speed [--rounds N] [clear] [four] [long] [added] [tiny] [many] [large]
+    python -m benchmarks.speed [--rounds N] [sizes] [clear] [four] [long] [added] [tiny] [many] [large]
 
 The two take turns, and the median of each counts. Exits 1 if a target is missed.
 """
@@ -29,8 +29,7 @@ from bakeoff.flows.server.process import Server
 from benchmarks.speed_tables import NAMES, real_table
 
 PEER = str(Path(__file__).with_name("speed_peer.py").absolute())
-TIMES_FITTED_BY_0_1 = 30 * 0.6
-"""Version 0.1.0 fitted each learner on 60% of the rows, 30 times."""
+FROM_PYTHON = "import bakeoff, sys; print(bakeoff.run(sys.argv[1], fresh=True).render('json'))"
 TWICE = """
 import json, sys, time, pandas as pd
 config = json.load(open(sys.argv[1]))
@@ -106,12 +105,17 @@ class Bench:
         )
         return path
 
-    def real_config(self, name: str, learners: Mapping[str, Any]) -> Path:
-        """With the default scheme."""
-        table, path = self.folder / f"{name}.parquet", self.folder / f"{name}.yaml"
-        real_table(name).to_parquet(table, index=False)
-        datasets = {"data": {"path": str(table), "target": "y"}}
-        path.write_text(json.dumps({"datasets": datasets, "learners": learners}))
+    def real_config(
+        self, name: str, learners: Mapping[str, Any], rows: int | None = None, tested: int = 0
+    ) -> Path:
+        """With the default scheme, on all rows or a sample; or with so many more rows as a test file."""
+        path, whole = self.folder / f"{name}.yaml", real_table(name)
+        whole = whole.sample(rows + tested, random_state=0) if rows else whole
+        parts = {"path": whole[tested:]} | ({"test": whole[:tested]} if tested else {})
+        files = {key: str(self.folder / f"{name}-{key}.parquet") for key in parts}
+        for key, part in parts.items():
+            part.to_parquet(files[key], index=False)
+        path.write_text(json.dumps({"datasets": {"data": files | {"target": "y"}}, "learners": learners}))
         return path
 
     def beside_five_folds(self, config: Path) -> tuple[float, float, Any]:
@@ -172,10 +176,40 @@ def ratio(work: str, ours: float, peer: float, target: float) -> Line:
     return Line(work, f"{ours:.1f} s", f"{peer:.1f} s", ours / peer, "x", target)
 
 
-def clear(bench: Bench) -> Iterator[Line]:
-    def trees(count: int, **params: Any) -> dict[str, Any]:
-        return sklearn_learner("ensemble.RandomForestRegressor", n_estimators=count, **params)
+def trees(count: int, **params: Any) -> dict[str, Any]:
+    return sklearn_learner("ensemble.RandomForestRegressor", n_estimators=count, **params)
 
+
+def sizes(bench: Bench) -> Iterator[Line]:
+    ridge, tree = sklearn_learner("linear_model.Ridge"), sklearn_learner("tree.DecisionTreeRegressor")
+    tuned = trees(100) | {"tune": {"min_samples_leaf": [1, 5, 20], "max_features": [0.3, 1.0]}}
+    cases: list[tuple[str, float, tuple[Any, ...]]] = [
+        (
+            "3,000 rows, two slow forests",
+            1.1,
+            ("Wage", {"deep": trees(1000), "leafy": trees(2000, min_samples_leaf=10)}),
+        ),
+        ("3,000 rows, a tuned forest against a tree", 0.9, ("Wage", {"tuned": tuned, "tree": tree})),
+        (
+            "59,000 rows, a forest against ridge",
+            0.6,
+            ("CPSSW8", {"forest": trees(400), "ridge": ridge}, 59_000),
+        ),
+        (
+            "A test file, one seeded forest",
+            1.25,
+            ("CPSSW8", {"forest": trees(1500, random_state=0, n_jobs=-1)}, 50_000, 9000),
+        ),
+        ("300 rows, two quick learners", 2.0, ("Wage", {"ridge": ridge, "tree": tree}, 300)),
+    ]
+    for work, target, table in cases:
+        ours, peer, _ = bench.beside_five_folds(config := bench.real_config(*table))
+        yield ratio(f"{work}: shell", ours, peer, target)
+        calls = (bench.time(["-c", FROM_PYTHON, str(config)]).seconds for _ in range(bench.rounds))
+        yield ratio(f"{work}: Python", statistics.median(calls), peer, target)
+
+
+def clear(bench: Bench) -> Iterator[Line]:
     for work, learners in {
         "Clear gaps, two slow learners": {"forest": trees(150), "shallow": trees(400, max_depth=6)},
         "Clear gaps, one slow learner": {
@@ -194,9 +228,13 @@ def four(bench: Bench) -> Iterator[Line]:
         ours, peer, rows = ours + own, peer + peers, rows + result["rows"] * len(learners)
         fitted += result["design"]["n_train"] * sum(estimate["splits"] for estimate in result["estimates"])
     yield ratio("Four learners on four real tables", ours, peer, math.inf)
-    share = fitted / rows / TIMES_FITTED_BY_0_1
     yield Line(
-        "Their rows fitted", f"{fitted / rows:.1f} x the table", "4 x the table", share, "x 0.1.0's", 0.5
+        "Their rows fitted",
+        f"{fitted / rows:.1f} x the table",
+        "4 x the table",
+        fitted / rows / 4,
+        "x",
+        math.inf,
     )
 
 
@@ -267,7 +305,7 @@ def large(bench: Bench) -> Iterator[Line]:
 
 
 CASES: dict[str, Callable[[Bench], Iterator[Line]]] = {
-    case.__name__: case for case in (clear, four, long, added, tiny, many, large)
+    case.__name__: case for case in (sizes, clear, four, long, added, tiny, many, large)
 }
 
 

@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import Any
 
 import joblib
+import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 from sklearn.base import is_classifier
 from sklearn.compose import make_column_transformer
-from sklearn.model_selection import KFold, cross_validate
+from sklearn.model_selection import GridSearchCV, KFold, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -38,8 +39,11 @@ class StoredSplits:
             yield tuple(side[0].values.to_numpy() for side in sides.columns)
 
 
-def errors_on(path: str, learners: dict[str, Any], cv: Any) -> dict[str, float]:
-    table = pd.read_parquet(path)
+def errors_on(path: str, learners: dict[str, Any], cv: Any, test: str | None = None) -> dict[str, float]:
+    table, jobs = pd.read_parquet(path), joblib.cpu_count()
+    if test:
+        trained, table = len(table), pd.concat([table, pd.read_parquet(test)])
+        cv, jobs = [(np.arange(trained), np.arange(trained, len(table)))], None
     y = table.pop("y").to_numpy()
     X: Any = table
     if categories := list(table.select_dtypes(exclude="number")):
@@ -50,9 +54,12 @@ def errors_on(path: str, learners: dict[str, Any], cv: Any) -> dict[str, float]:
     del table
     errors = {}
     for name, spec in learners.items():
-        model = make_pipeline(scaling, pkgutil.resolve_name(spec["use"])(**spec["params"]))
+        model = pkgutil.resolve_name(spec["use"])(**spec["params"])
         scoring = None if is_classifier(model) else "neg_mean_squared_error"
-        scores = cross_validate(model, X, y, cv=cv, scoring=scoring, n_jobs=joblib.cpu_count())
+        model = make_pipeline(
+            scaling, GridSearchCV(model, spec["tune"], scoring=scoring) if "tune" in spec else model
+        )
+        scores = cross_validate(model, X, y, cv=cv, scoring=scoring, n_jobs=jobs)
         errors[name] = is_classifier(model) - scores["test_score"].mean()
     return errors
 
@@ -60,7 +67,8 @@ def errors_on(path: str, learners: dict[str, Any], cv: Any) -> dict[str, float]:
 def main(config_path: str, splits_path: str | None = None) -> None:
     config = json.loads(Path(config_path).read_text())
     cv = StoredSplits(splits_path) if splits_path else KFold(5, shuffle=True, random_state=0)
-    print(json.dumps(errors_on(config["datasets"]["data"]["path"], config["learners"], cv)))
+    data = config["datasets"]["data"]
+    print(json.dumps(errors_on(data["path"], config["learners"], cv, data.get("test"))))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,11 @@ _TABLES: dict[str, tuple[str, str, Any]] = {
     "nassCDS": ("DAAG", "dvcat seatbelt frontal sex ageOFocc yearVeh occRole", lambda t: t.airbag),
 }
 NAMES = tuple(_TABLES)
+# No speed was tuned on these.
+_TABLES |= {
+    "Wage": ("ISLR", "year age maritl race education jobclass health health_ins", lambda t: t.logwage),
+    "CPSSW8": ("AER", "gender age region education", lambda t: np.log(t.earnings)),
+}
 
 
 def real_table(name: str) -> pd.DataFrame:

@@ -31,6 +31,8 @@ class ClusterRun:
         self._packed, self._versions = packed, versions
         self._lock = threading.Lock()
         self._busy_cores, self._cores_freed = 0, threading.Condition()
+        self.tasks: set[str] = set()
+        """The keys of the fits that run on this machine."""
         self._opened: tuple[WorkerPool, IO[bytes]] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -52,45 +54,49 @@ class ClusterRun:
                 self._busy_cores -= cores
                 self._cores_freed.notify_all()
 
-    def opened(self, address: str) -> tuple[WorkerPool, IO[bytes]]:
+    def opened(self, worker: Any) -> tuple[WorkerPool, IO[bytes]]:
         """This machine's processes, and the file that they map the data from."""
         with self._lock:
             if self._opened is None or self._opened[0].is_closed:
-                _check_versions(self._versions, address)
+                _check_versions(self._versions, worker.address)
                 self._opened = pool, file = WorkerPool(), tempfile.TemporaryFile()  # noqa: SIM115
                 file.write(self._packed.data)
                 file.flush()
                 weakref.finalize(self, pool.close)
                 weakref.finalize(self, file.close)
+                threading.Thread(
+                    target=_stop_if_cancelled, args=(worker, self.tasks, pool), daemon=True
+                ).start()
             return self._opened
 
 
 def fit(run: ClusterRun, request: FitRequest, cores: int, topic: str) -> FitResult | None:
     """None if the fit was stopped."""
-    worker, has_ended = get_worker(), threading.Event()
-    key = worker.get_current_task()
+    worker = get_worker()
+    key = str(worker.get_current_task())
     # Dask restarts a lost worker's tasks in silence. The driver learns of it from a second start.
     worker.log_event(topic, key)
-    pool, file = run.opened(worker.address)
-
-    def stop_if_cancelled() -> None:
-        """Dask cannot stop a task that runs. It only marks it as cancelled."""
-        while not has_ended.wait(1):
-            if getattr(worker.state.tasks.get(key), "state", None) == "cancelled":
-                pool.close()
-
-    threading.Thread(target=stop_if_cancelled, daemon=True).start()
+    pool, file = run.opened(worker)
+    run.tasks.add(key)
     try:
         with run.holding(cores, worker.state.nthreads):
             result = pool.fit(request, file)
     except InterruptedError:
         return None
     finally:
-        has_ended.set()
+        run.tasks.discard(key)
     if result.status == "crash":
         # When a machine is taken down, the fit's process may die a moment before the Dask worker.
         time.sleep(SECONDS_TO_NOTICE_A_LOSS)
     return result
+
+
+def _stop_if_cancelled(worker: Any, tasks: set[str], pool: WorkerPool) -> None:
+    """Dask cannot stop a task that runs. It only marks it as cancelled."""
+    while not pool.is_closed:
+        time.sleep(1)
+        if any(getattr(worker.state.tasks.get(key), "state", None) == "cancelled" for key in tasks.copy()):
+            pool.close()
 
 
 def _check_versions(wanted: Mapping[str, str], address: str) -> None:

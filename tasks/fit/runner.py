@@ -6,16 +6,18 @@ import time
 import traceback
 import warnings
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import sklearn
+from sklearn.pipeline import Pipeline
 
 from bakeoff.tasks.fit.features import View, needs_dense, view_for
 from bakeoff.tasks.fit.messages import FitRequest, FitResult, RunData
 from bakeoff.tasks.fit.preprocess import take
-from bakeoff.tasks.fit.train import train
+from bakeoff.tasks.fit.train import TrainedModel, train
 from bakeoff.tasks.fit.tuning import best_candidate
 from bakeoff.tasks.learners.causes import cause_of, warnings_of
 from bakeoff.tasks.learners.factory import EstimatorFactory
@@ -99,7 +101,7 @@ class FitRunner:
             estimator, chosen = make(best), search.label(best)
         model = train(estimator, on_train, rows, threads)
         trained = clock()
-        tested = model.predict(on_test, request.needs)
+        tested = _predicted(model, on_test, request)
         predicted = clock()
         prediction = Prediction.joined([tested, model.predict(sampled, request.needs)])
         return FitResult("ok", prediction, trained - started, predicted - trained, chosen=chosen)
@@ -115,6 +117,16 @@ class FitRunner:
                 on_train, on_test = view.rows(data, request.train, request.test)
             self._preprocessed[key] = _by_rows(on_train), _by_rows(on_test)
         return self._preprocessed[key]
+
+
+def _predicted(model: TrainedModel, features: Any, request: FitRequest) -> Prediction:
+    """Lent threads each take some rows. A Pipeline's matrix products could round otherwise on fewer rows."""
+    if not request.lent_threads or isinstance(model.estimator, Pipeline):
+        return model.predict(features, request.needs)
+    parts = filter(len, np.array_split(np.arange(len(request.test)), 1 + request.lent_threads))
+    with ThreadPoolExecutor(1 + request.lent_threads) as threads:
+        found = threads.map(lambda rows: model.predict(take(features, rows), request.needs), parts)
+        return Prediction.joined(list(found))
 
 
 def _own_copy(matrix: Any, estimator: Any) -> Any:

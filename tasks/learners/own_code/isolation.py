@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import time
 from collections.abc import Iterator
 
 import joblib
@@ -10,6 +11,9 @@ from bakeoff.tasks.learners.learner import Learner, Reads
 from bakeoff.tasks.learners.own_code.fresh import FreshState, LibraryState
 from bakeoff.tasks.learners.own_code.reads import Recorder
 from bakeoff.tasks.model.messages import FitError
+
+MIN_SECONDS_TO_COLLECT = 0.25
+"""Collecting garbage takes longer than a quick fit, which leaves little of it."""
 
 
 class Isolation:
@@ -27,12 +31,13 @@ class Isolation:
     @contextlib.contextmanager
     def isolated(self, seed: int) -> Iterator[None]:
         """A library's estimator only needs its seed and settings."""
-        learner = self._learner
+        learner, started = self._learner, time.monotonic()
         is_watched = learner.has_own_code or learner.sources or learner.named_paths
         with self._state.entered(seed), self._watched() if is_watched else contextlib.nullcontext():
             yield
-        if learner.sources:
-            gc.collect()  # Modules refer to themselves, and may hold a large model.
+        # Modules refer to themselves, and may hold a large model.
+        if learner.sources and time.monotonic() - started > MIN_SECONDS_TO_COLLECT:
+            gc.collect()
 
     @contextlib.contextmanager
     def _watched(self) -> Iterator[None]:
