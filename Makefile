@@ -1,5 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
+# `make test EXTRAS=test,networks` also installs PyTorch, and runs the tests that need it.
+EXTRAS ?= test
 BIN := $(VENV)/bin
 OLDEST := .venv-oldest
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
@@ -13,7 +15,7 @@ demo: install
 
 install: $(VENV)/.installed
 
-test: $(VENV)/.installed-for-tests
+test: $(VENV)/.installed-$(EXTRAS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
@@ -32,7 +34,7 @@ $(OLDEST)/.installed: pyproject.toml constraints-oldest.txt
 # Pin the newest releases that fit pyproject.toml.
 constraints:
 	$(PYTHON) -m venv --clear build/pins
-	build/pins/bin/python -m pip install --quiet --editable '.[test]'
+	build/pins/bin/python -m pip install --quiet --editable '.[test,networks]'
 	build/pins/bin/python -m pip freeze --all --exclude pip --exclude-editable > constraints.txt
 
 $(BIN)/python:
@@ -44,7 +46,7 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	@$(COMPILE)
 	@touch $@
 
-$(VENV)/.installed-for-tests: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[test]'
+$(VENV)/.installed-$(EXTRAS): pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[$(EXTRAS)]'
 	@$(COMPILE)
 	@touch $@ $(VENV)/.installed

@@ -10,6 +10,7 @@ from bakeoff.tasks.metrics.own import metric, refuse_scorer, with_positive
 from bakeoff.tasks.metrics.text import parse_metric, split_file
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.messages import InputError
+from bakeoff.tasks.model.samples import Samples
 
 __all__ = ["metric", "splits_from", "take_metrics", "with_positive"]
 
@@ -51,7 +52,13 @@ def splits_from(cv: Any, rows_given: int | None) -> Callable[[Dataset], list[tup
 
             groups = rows.groups if takes_groups(cv) else None
             try:
-                return list(cv.split(dataset.given, rows.target.values, groups))
+                return list(
+                    cv.split(
+                        dataset.features if isinstance(dataset.given, Samples) else dataset.given,
+                        rows.target.values,
+                        groups,
+                    )
+                )
             except ValueError as error:
                 raise InputError(f"cv cannot split these rows: {error}") from None
         if isinstance(cv, str) or not isinstance(cv, Iterable):

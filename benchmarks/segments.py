@@ -48,7 +48,9 @@ def false_alarms(cell: Cell, count: int, number: int) -> tuple[bool, bool]:
     result = dataset_result([method], options, ())
     found = gate([method], {grid.dataset: segments}, [result], options, None, [])
     assert found is not None
-    verdicts = [pair.verdict for each in segment_results(segments, options) for pair in each.comparisons]
+    verdicts = [
+        pair.verdict for each in segment_results(segments, options)["segments"] for pair in each.comparisons
+    ]
     return bool(found.failures), any(verdict.endswith("better") for verdict in verdicts)
 
 

@@ -72,28 +72,42 @@ class Backlog:
         start = self.running.pop(job)
         self._seconds[job.dataset, job.learner] = (time.monotonic() - start.time) * (1 + start.lent)
 
-    def _next_needed(self, room: Room) -> Job:
+    def _next_needed(self, room: Room) -> Job | None:
         """Each worker keeps to one split while it can, so that a split is preprocessed once.
 
         Within a split the slowest learner goes first, so that a round does not end on one long fit. Near the
-        end, fits that can borrow cores go last, as they can fill the cores that the others leave.
+        end, fits that can borrow cores go last, as they can fill the cores that the others leave. A free GPU
+        is filled first, and a fit that waits for one holds up no other.
         """
-        is_near_end = len(self._waiting) <= 2 * room.cores_to_lend
-        jobs = self._all_waiting() if is_near_end else []
-        if any(self._borrows(job, room) for job in jobs):
-            return min(jobs, key=lambda job: self._borrows(job, room))
+        waiting = self._waiting
+        if room.gpus is not None:
+            on_gpus = (job for job in self._all_waiting() if self._learner(job).gpu)
+            if self._has_free_gpu(room) and (job := next(on_gpus, None)):
+                return job
+            others = (
+                (split, [j for j in jobs if not self._learner(j).gpu]) for split, jobs in waiting.items()
+            )
+            waiting = {split: jobs for split, jobs in others if jobs}
+        is_near_end = len(waiting) <= 2 * room.cores_to_lend
+        last = [job for jobs in waiting.values() for job in jobs] if is_near_end else []
+        if any(self._borrows(job, room) for job in last):
+            return min(last, key=lambda job: self._borrows(job, room))
+        if not waiting:
+            return None
         busy = {(job.dataset, job.split) for job in self.running}
-        split = next((split for split in self._waiting if split not in busy), next(iter(self._waiting)))
-        return max(
-            self._waiting[split], key=lambda job: self._seconds.get((job.dataset, job.learner), math.inf)
-        )
+        split = next((split for split in waiting if split not in busy), next(iter(waiting)))
+        return max(waiting[split], key=lambda job: self._seconds.get((job.dataset, job.learner), math.inf))
 
     def _next_ahead(self, room: Room) -> Job | None:
         """A fit that can borrow cores does not start ahead: on one core it would hold up its round."""
         jobs = (
             job for of_dataset in self._ahead.values() for job in of_dataset if not self._borrows(job, room)
         )
+        jobs = (job for job in jobs if self._has_free_gpu(room) or not self._learner(job).gpu)
         return next(jobs, None) if len(self.running) < room.slots else None
+
+    def _has_free_gpu(self, room: Room) -> bool:
+        return room.gpus is None or sum(self._learner(job).gpu for job in self.running) < room.gpus
 
     def _lent(self, job: Job, room: Room, busy: int) -> int | None:
         """The waiting jobs share the idle cores equally. None if the job should wait for its share."""

@@ -2,10 +2,12 @@
 
 import functools
 
+from bakeoff.flows.executors.gpus import NO_GPU, visible_gpus
 from bakeoff.flows.executors.pool import WorkerPool
 from bakeoff.tasks.config.config import Execution
 from bakeoff.tasks.config.request import Request
 from bakeoff.tasks.gate.kept_splits import with_kept_splits
+from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.plan.learners import built
 from bakeoff.tasks.plan.plan import InMemory, Plan, load_datasets, plan_datasets
 from bakeoff.tasks.plan.round_sizes import check_rounds, with_rounds
@@ -32,6 +34,12 @@ class Inputs:
         @functools.cache
         def plan() -> Plan:
             """Draw the splits, and refuse what a run cannot do."""
+            if (
+                execution.cluster in (None, "local")
+                and any(spec.gpu for spec in config.learners.values())
+                and not visible_gpus()
+            ):
+                raise InputError(NO_GPU)
             learners_for = functools.cache(
                 lambda task, metric: built(request, task, metric, workers.describe)
             )

@@ -19,6 +19,7 @@ from bakeoff.tasks import publish
 from bakeoff.tasks.fit.messages import FitRequest, FitResult
 from bakeoff.tasks.model.messages import counted
 from bakeoff.tasks.model.report import ReportData
+from bakeoff.tasks.model.samples import Samples
 from bakeoff.tasks.plan.fit_cache import FitCache
 from bakeoff.tasks.plan.jobs import Fit, Job, scored_fit
 from bakeoff.tasks.plan.plan import Plan
@@ -32,7 +33,10 @@ MAX_LOST_WORKERS = 5
 def load(inputs: Inputs) -> Inputs:
     for name, dataset in inputs.datasets().items():
         rows, features = dataset.features.shape
-        log().info("%s has %s and %s.", name, counted(rows, "row"), counted(features, "feature"))
+        held = (
+            dataset.given.description if isinstance(dataset.given, Samples) else counted(features, "feature")
+        )
+        log().info("%s has %s and %s.", name, counted(rows, "row"), held)
     return inputs
 
 

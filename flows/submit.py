@@ -56,9 +56,7 @@ class Submitter:
         self._task, self._arguments = step.task, [opaque(value) for value in (plan, cache, executor)]
         self._limits, self._cancel = ServerLimits(self._say), CancelWatch()
         self._ended: queue.SimpleQueue[tuple[Start, PrefectFuture[Any]]] = queue.SimpleQueue()
-        self._ready = deque(
-            sorted(plan.datasets, key=lambda name: -plan.datasets[name].dataset.features.size)
-        )
+        self._ready = deque(sorted(plan.datasets, key=lambda name: -plan.datasets[name].dataset.cells))
         self._owed: dict[str, set[Job]] = {}
         """By data set: the jobs of its round that have not ended."""
         self._early: dict[Job, Fit] = {}

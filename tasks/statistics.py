@@ -29,7 +29,7 @@ def analyze(
     segments = {grid.dataset: segment_methods(grid) for grid in every_grid if grid.decides}
     results = tuple(
         dataset_result(list(by_metric), options, evidence.notes.get(dataset, ())).model_copy(
-            update={"segments": tuple(segment_results(segments[dataset], options))}
+            update=segment_results(segments[dataset], options)
         )
         for dataset, by_metric in itertools.groupby(methods, key=lambda method: method.grid.dataset)
     )

@@ -21,8 +21,10 @@ from bakeoff.tasks.config.request import (
     take_execution,
 )
 from bakeoff.tasks.load.prepare import dataset_from_memory
+from bakeoff.tasks.metrics.find import columns_for
 from bakeoff.tasks.model.messages import InputError, python_options
-from bakeoff.tasks.plan.plan import InMemory
+from bakeoff.tasks.model.samples import row_count
+from bakeoff.tasks.plan.plan import InMemory, asked_metrics
 from bakeoff.tasks.split.schemes import cross_validation
 from bakeoff.tasks.tables.frames import as_pandas
 
@@ -34,7 +36,8 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
     """Compare learners on shared splits of one data set.
 
     ``learners`` maps names to estimators, classes, factories or anything that a config takes. ``X`` is a
-    DataFrame, an array, a sparse matrix or a table's path, and ``y`` the outcomes or their column's name.
+    table's path, a DataFrame, or anything else with a length and rows. ``y`` is the outcomes, with a column
+    for each of several targets, or their column's name. For the names of several, give ``target`` a list.
     Beyond the flags of ``bakeoff compare``, it takes:
 
     - ``group`` (or ``groups``), ``time``, ``weight``, ``fold_column``, ``id``: a column's name, or an array
@@ -86,8 +89,9 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
             ids=arrays.get("id"),
             test_start=test_start,
             by=request.config.by,
+            columns=columns_for(asked_metrics(request, InMemory({}, own_metrics))),
         )
-        rows = X.shape[0] if hasattr(X, "shape") else len(X)
+        rows = row_count(X)
         return InMemory({name: dataset}, own_metrics, None if cv is None else splits_from(cv, rows))
 
     return Report(launch(request, execution, given), (request, given))

@@ -27,13 +27,13 @@ def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: 
     """Compare models by their labels, numbers or probabilities for the same held-out or out-of-fold rows.
 
     ``group`` (or ``groups``), ``weight``, ``time``, ``id``, ``by`` and the ``_column`` options take a value
-    for each row. ``metric`` also takes a function, as in ``compare``.
+    for each row. ``metric`` also takes a function, as in ``compare``, and ``columns`` those that it asks for.
     """
     options, own_metrics = take_metrics({"name": "predictions"} | given_options(options))
     if "groups" in options:
         options["group"] = options.pop("groups")
     per_row = {name: options.pop(name) for name in PER_ROW_OPTIONS if name in options}
-    by = _segment_columns(options.pop("by", {}), y_true)
+    by, for_metrics = (_named_columns(key, options.pop(key, {}), y_true) for key in ("by", "columns"))
     outputs = [("predictions", predictions)]
     if isinstance(predictions, Mapping):
         outputs = [(f'"{name}"', output) for name, output in predictions.items()]
@@ -43,7 +43,7 @@ def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: 
 
     def read(how: PredictionsOptions) -> Evidence:
         return predictions_from_memory(
-            y_true, given, how, per_row=per_row, own_metrics=own_metrics, others=by
+            y_true, given, how, per_row=per_row, own_metrics=own_metrics, others=by | for_metrics
         )
 
     options |= {"by": list(by)} if by else {}
@@ -51,16 +51,16 @@ def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: 
     return Report(import_results("predictions", IN_MEMORY, PredictionsOptions, read, options, as_argument))
 
 
-def _segment_columns(by: Any, y_true: Any) -> dict[str, Any]:
+def _named_columns(key: str, by: Any, y_true: Any) -> dict[str, Any]:
     """From an array, a Series, or several of them by name."""
     if isinstance(by, str):
-        raise InputError("by takes a value for each row here, such as by=frame['region'].")
+        raise InputError(f"{key} takes a value for each row here, such as {key}=frame['region'].")
     named = (
-        dict(by.items())
-        if isinstance(by, Mapping | pd.DataFrame)
-        else {getattr(by, "name", None) or "by": by}
+        dict(by.items()) if isinstance(by, Mapping | pd.DataFrame) else {getattr(by, "name", None) or key: by}
     )
-    _, *columns = aligned([("y_true", y_true), *((f"by ({name})", values) for name, values in named.items())])
+    _, *columns = aligned(
+        [("y_true", y_true), *((f"{key} ({name})", values) for name, values in named.items())]
+    )
     return dict(zip(map(str, named), columns, strict=True))
 
 

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.alignment import aligned
-from bakeoff.tasks.load.memory import as_column
+from bakeoff.tasks.load.memory import as_array, as_column, is_table, samples_of
 from bakeoff.tasks.model.messages import InputError, quoted
+from bakeoff.tasks.model.samples import row_count
 from bakeoff.tasks.tables.frames import as_pandas
 
 
@@ -22,12 +23,27 @@ def with_test_rows(X: Any, y: Any, test: Any) -> tuple[Any, Any, int]:
             "name of a column, and otherwise the pair (X_test, y_test)."
         )
     X_test, y_test = aligned([("X_test", as_pandas(test[0])), ("y_test", test[1])])
-    y, y_test = as_column("y", y, _rows(X), "X"), as_column("y_test", y_test, _rows(X_test), "X_test")
-    return _stacked(X, X_test), pd.concat([y, y_test], ignore_index=True), len(y)
+    for name, outcomes, rows in (("", y, X), ("_test", y_test, X_test)):
+        if row_count(outcomes) != row_count(rows):
+            raise InputError(
+                f"y{name} has {row_count(outcomes):,} rows, but X{name} has {row_count(rows):,}. Pass one "
+                "value for each row."
+            )
+    return _stacked(X, X_test), _stacked_outcomes(as_pandas(y), as_pandas(y_test)), row_count(y)
 
 
-def _rows(X: Any) -> int:
-    return int(X.shape[0]) if hasattr(X, "shape") else len(X)
+def _stacked_outcomes(y: Any, y_test: Any) -> Any:
+    if isinstance(y, pd.DataFrame) and isinstance(y_test, pd.DataFrame):
+        return _stacked(y, y_test).reset_index(drop=True)
+    arrays = [as_array(name, outcomes) for name, outcomes in (("y", y), ("y_test", y_test))]
+    if arrays[0].ndim == 1 and not arrays[0].dtype.names:
+        return pd.concat(
+            [as_column("y", y, None, ""), as_column("y_test", y_test, None, "")], ignore_index=True
+        )
+    try:
+        return np.concatenate(arrays)
+    except (ValueError, TypeError):
+        raise InputError("y and y_test have different columns. Give both the same.") from None
 
 
 def _with_new_levels(train: pd.Series, test: pd.Series) -> pd.CategoricalDtype:
@@ -49,6 +65,8 @@ def _stacked(train: Any, test: Any) -> Any:
         return pd.concat([train, test[train.columns]]).astype(categories)
     if type(train) is not type(test):
         raise InputError(f"X is a {type(train).__name__}, but test is not. Give both the same type.")
+    if not is_table(train):
+        return samples_of("test", train, test)
     try:
         parts: list[Any] = [train, test]
         if sparse.issparse(train):

@@ -89,6 +89,10 @@ def _add(group: "argparse._ArgumentGroup", flags: Flags, required: tuple[str, ..
             home.add_argument(flag, action="store_true", help=explanation)
         elif value.endswith(",..."):
             home.add_argument(flag, metavar=value, action="extend", type=_names, help=explanation)
+        elif value.endswith("..."):
+            home.add_argument(
+                flag, metavar=value[:-3], action="append", required=flag in required, help=explanation
+            )
         else:
             home.add_argument(flag, metavar=value, required=flag in required, help=explanation)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from distributed import Client, LocalCluster
 
+from bakeoff.flows.executors.gpus import visible_gpus
 from bakeoff.flows.executors.local import usable_cores
 from bakeoff.flows.server.quiet import muted
 from bakeoff.tasks.model.messages import InputError
@@ -38,6 +39,7 @@ def _local_cluster(threads: int) -> Any:
         threads_per_worker=threads,
         processes=False,
         memory_limit=0,
+        resources={"GPU": len(visible_gpus())},
         host=HOST,
         protocol="tls://",
         security=True,

@@ -59,7 +59,7 @@ class DaskExecutor:
         self._max_backlog = MAX_BACKLOG_ROWS // max(
             len(each.dataset.source_rows) for each in plan.datasets.values()
         )
-        self._plan = plan
+        self._plan, self._needs_a_gpu = plan, plan.uses_gpus
         self._submitted: dict[str, _Submitted] = defaultdict(_Submitted)
         self._threads, self._counted_at, self._had_workers_at = 0, 0.0, time.monotonic()
         self._is_closed = False
@@ -85,7 +85,13 @@ class DaskExecutor:
         if submitted.future is None and not self._is_closed:
             learner = self._plan.datasets[request.dataset].learners[request.learner]
             submitted.future = self._client.submit(
-                dask_worker.fit, self._run, request, learner.cores, self._topic, key=key
+                dask_worker.fit,
+                self._run,
+                request,
+                learner.cores,
+                self._topic,
+                key=key,
+                resources={"GPU": 1} if learner.gpu else None,
             )
             submitted.future.add_done_callback(lambda _: submitted.changed.set())
         while not self._is_closed:
@@ -142,6 +148,8 @@ class DaskExecutor:
         except Exception:
             raise InputError(_NO_SCHEDULER) from None
         self._counted_at = time.monotonic()
+        if self._threads and self._needs_a_gpu:
+            self._check_for_a_gpu()
         if self._threads:
             self._had_workers_at = self._counted_at
         elif self._counted_at - self._had_workers_at > self._execution.cluster_wait:
@@ -149,3 +157,17 @@ class DaskExecutor:
                 f"The Dask cluster has had no workers for {self._execution.cluster_wait:g} s. Start some "
                 f"with `dask worker ADDRESS`, or wait longer with {option('cluster_wait')}."
             )
+
+    def _check_for_a_gpu(self) -> None:
+        """Dask would let a task wait for a resource for ever."""
+        workers = self._client.run_on_scheduler(_resources)
+        self._needs_a_gpu = not any(resources.get("GPU") for resources in workers)
+        if self._needs_a_gpu:
+            raise InputError(
+                "A learner has `gpu: true`, but no Dask worker has the resource GPU. Start one with "
+                '`dask worker ADDRESS --resources "GPU=1"`.'
+            )
+
+
+def _resources(dask_scheduler: Any) -> list[dict[str, float]]:
+    return [dict(worker.resources) for worker in dask_scheduler.workers.values()]

@@ -20,6 +20,8 @@ class Room:
     """The most threads of all fits together. None where the executor sees to that."""
     cores_to_lend: int = 0
     """Idle cores are lent to fits until so many are busy."""
+    gpus: int | None = None
+    """None where the executor shares them out."""
 
 
 class Executor(Protocol):

@@ -10,6 +10,7 @@ import psutil
 from joblib import cpu_count
 
 from bakeoff.flows.executors.executor import Room
+from bakeoff.flows.executors.gpus import visible_gpus
 from bakeoff.flows.executors.pool import WorkerPool
 from bakeoff.tasks.fit.messages import FitRequest, FitResult
 from bakeoff.tasks.plan.plan import Plan
@@ -27,7 +28,7 @@ def usable_cores() -> int:
 
 
 def is_small(plan: Plan) -> bool:
-    return bool(sum(each.dataset.features.size for each in plan.datasets.values()) < SMALL_JOB_CELLS)
+    return bool(sum(each.dataset.cells for each in plan.datasets.values()) < SMALL_JOB_CELLS)
 
 
 def may_leave_a_worker(plan: Plan) -> bool:
@@ -48,7 +49,7 @@ def usable_memory() -> int:
 
 def _bytes_for_a_fit(plan: Plan) -> int:
     """An estimate, until a fit has shown it."""
-    cells = max(int(planned.dataset.features.size) for planned in plan.datasets.values())
+    cells = max(planned.dataset.cells for planned in plan.datasets.values())
     return WORKER_BYTES + BYTES_A_CELL * cells
 
 
@@ -68,13 +69,14 @@ class LocalExecutor:
         self._shared_bytes = os.fstat(run_data.fileno()).st_size
         self._is_small, self._seconds_worked = is_small(plan), 0.0
         self._busy_since: float | None = None
+        self._gpus = len(visible_gpus()) if plan.uses_gpus else None
 
     def room(self) -> Room:
         this_fit = time.monotonic() - (self._busy_since or time.monotonic())
         self._is_small &= max(self._seconds_worked, this_fit) <= SMALL_JOB_SECONDS
         most = 1 if self._is_small else min(self._cores, max(self._memory // self._fit_bytes, 1))
         fits, cores = self._workers or most, max(self._cores, self._workers or 0)
-        return Room(fits, fits, cores, min(self._cores, self._workers or self._cores))
+        return Room(fits, fits, cores, min(self._cores, self._workers or self._cores), self._gpus)
 
     def fit(self, request: FitRequest) -> FitResult:
         self._busy_since = time.monotonic()

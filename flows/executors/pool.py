@@ -1,11 +1,16 @@
 """The worker processes of one machine."""
 
+import contextlib
 import os
+import queue
 import threading
+from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING
 
 from bakeoff.flows.executors import spare
+from bakeoff.flows.executors.gpus import NO_GPU, visible_gpus
 from bakeoff.flows.executors.worker import Resources, Worker
+from bakeoff.tasks.model.messages import InputError
 
 if TYPE_CHECKING:
     from bakeoff.tasks.fit.messages import FitRequest, FitResult
@@ -28,6 +33,7 @@ class WorkerPool:
         self._conditions = spare.conditions(self._environment)
         self.is_closed = False
         self._leaves_a_spare = False
+        self._free_gpus: queue.LifoQueue[str] | None = None
 
     def start(self, count: int) -> None:
         """Start the processes of so many workers now, since their imports take a second."""
@@ -49,12 +55,15 @@ class WorkerPool:
 
     def fit(self, request: "FitRequest", run_data: IO[bytes]) -> "FitResult":
         split = request.dataset, request.split
-        worker = self._take(split, Resources(request.threads))
-        try:
-            return worker.fit(request, run_data)
-        finally:
-            with self._lock:
-                self._idle[worker] = split
+        with (
+            self._gpu() if request.gpu else contextlib.nullcontext(None if request.gpu is None else "") as gpu
+        ):
+            worker = self._take(split, Resources(request.threads, gpu))
+            try:
+                return worker.fit(request, run_data)
+            finally:
+                with self._lock:
+                    self._idle[worker] = split
 
     def close(self) -> None:
         with self._lock:
@@ -66,12 +75,31 @@ class WorkerPool:
         for worker in self._workers:
             worker.close()
 
+    @contextlib.contextmanager
+    def _gpu(self) -> Iterator[str]:
+        """Wait for a GPU that no other fit has."""
+        with self._lock:
+            if self._free_gpus is None:
+                if not (found := visible_gpus(self._environment)):
+                    raise InputError(NO_GPU)
+                self._free_gpus = queue.LifoQueue()
+                self._free_gpus.queue.extend(reversed(found))
+        gpu = self._free_gpus.get()
+        try:
+            yield gpu
+        finally:
+            self._free_gpus.put(gpu)
+
     def _take(self, split: tuple[str, int] | None, resources: Resources = _PLAIN) -> Worker:
         """The worker that last had this split still has it preprocessed."""
         with self._lock:
             if self.is_closed:
                 raise InterruptedError("the run was stopped")
             if not (suitable := [worker for worker in self._idle if worker.resources == resources]):
+                # An idle worker would keep its memory on the GPU.
+                for other in [w for w in self._idle if resources.gpu and w.resources.gpu == resources.gpu]:
+                    del self._idle[other]
+                    other.close()
                 kept = spare.take(self._conditions) if resources == _PLAIN else None
                 self._workers.append(kept or Worker(self._environment, resources))
                 return self._workers[-1]

@@ -13,6 +13,7 @@ from multiprocessing import Pipe
 from multiprocessing.reduction import send_handle
 from typing import IO, TYPE_CHECKING, Any
 
+from bakeoff.flows.executors import gpus
 from bakeoff.flows.process.supervised import SupervisedProcess
 from bakeoff.tasks.model.messages import InputError
 
@@ -35,8 +36,12 @@ class Resources:
     threads: int = 1
     """The same on any machine, so that sums add up in one order."""
 
+    gpu: str | None = None
+    """The one that it sees, or "" for none. With None, it sees those of the caller."""
+
     def variables(self) -> dict[str, str]:
-        return {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_VARIABLES, str(self.threads))
+        gpu = {} if self.gpu is None else {gpus.VARIABLE: self.gpu}
+        return {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_VARIABLES, str(self.threads)) | gpu
 
 
 class _Process:

@@ -47,7 +47,8 @@ def _diagnostics(grid: ScoreGrid, result: DatasetResult, options: Analysis) -> D
         return None
     truth, predictions = _pooled(grid.outputs, splits[:one_round], leaders)
     fields: dict[str, Any] = {}
-    if len(truth) >= 2 * curves.MIN_ROWS_IN_BIN:
+    is_single = truth.is_single and all(said.values.ndim == 1 for said in predictions.values())
+    if is_single and len(truth) >= 2 * curves.MIN_ROWS_IN_BIN:
         fields = _of_classes(truth, predictions) if truth.classes else _of_numbers(truth, predictions)
     pair = next((pair for pair in result.comparisons if {pair.a, pair.b} == set(leaders[:2])), None)
     return Diagnostics(

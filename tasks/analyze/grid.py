@@ -21,6 +21,7 @@ from bakeoff.tasks.metrics.scoring import (
     pools_of,
     scores_by_split,
 )
+from bakeoff.tasks.metrics.several import for_targets
 from bakeoff.tasks.metrics.stored import item_metric, metric_named
 from bakeoff.tasks.model.evidence import Evidence, Outputs
 from bakeoff.tasks.model.messages import InputError, suggest, without_numbers
@@ -229,6 +230,7 @@ def _grid(part: ScoreColumns, evidence: Evidence, decides: bool) -> ScoreGrid:
         metric = item_metric(name, higher_is_better, scored)
     else:
         metric = metric_named(name, higher_is_better, evidence.own_metrics)
+        metric = for_targets(metric, outputs.rows.target) if outputs else metric
     return ScoreGrid(
         dataset=dataset,
         metric=metric,

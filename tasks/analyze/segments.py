@@ -1,7 +1,7 @@
-"""Learners compared within segments of the rows, from the stored predictions."""
+"""Learners compared within segments of the rows, and on each of several targets."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,9 +16,10 @@ from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.metrics.stored import unknown_score
 from bakeoff.tasks.model.evidence import Outputs
 from bakeoff.tasks.model.messages import InputError, option
-from bakeoff.tasks.model.report import Segment
+from bakeoff.tasks.model.report import MetricResult, Segment, TargetResult
 from bakeoff.tasks.model.rows import Prediction
 
+MAX_TARGETS_JUDGED = 50
 MAX_KEPT_ROWS = 6_000_000
 """Every segment needs every prediction, so as many as fit in this are kept in memory."""
 
@@ -28,6 +29,7 @@ class SegmentMethod:
     column: str
     value: str
     method: Method
+    is_target: bool = False
 
     @property
     def name(self) -> str:
@@ -35,10 +37,10 @@ class SegmentMethod:
 
 
 def segment_methods(grid: ScoreGrid) -> list[SegmentMethod]:
-    """One for each segment in which the metric has a value."""
-    if grid.outputs is None or not grid.outputs.rows.segments:
+    """One for each segment, and for each of several targets, in which the metric has a value."""
+    if grid.outputs is None or not (grid.outputs.rows.segments or grid.outputs.rows.target.several):
         return []
-    if grid.metric.score is unknown_score:
+    if grid.metric.score is unknown_score and grid.outputs.rows.segments:
         raise InputError(
             f"Segments need the code of the metric {grid.metric.name}, which a stored run does not hold. Run "
             f"the benchmark again with {option('by')} and these options: its fits are reused."
@@ -50,7 +52,12 @@ def segment_methods(grid: ScoreGrid) -> list[SegmentMethod]:
         for column, segments in outputs.rows.segments.items()
         for at, label in enumerate(segments.labels)
     )
-    return [SegmentMethod(column, label, method_for(part)) for column, label, part in parts if part]
+    found = [SegmentMethod(column, label, method_for(part)) for column, label, part in parts if part]
+    of_one = replace(grid, metric=grid.metric.of_one or grid.metric)
+    for at, named in enumerate(outputs.rows.target.several[:MAX_TARGETS_JUDGED]):
+        if part := of_one.scored_on(_of_target(outputs, at)):
+            found.append(SegmentMethod("target", named.name, method_for(part), is_target=True))
+    return found
 
 
 def of_a_segment(options: Analysis, segments: int) -> Analysis:
@@ -58,7 +65,11 @@ def of_a_segment(options: Analysis, segments: int) -> Analysis:
     return options.model_copy(update={"alpha": options.alpha / segments})
 
 
-def segment_results(segments: Sequence[SegmentMethod], options: Analysis) -> Iterator[Segment]:
+def segment_results(
+    segments: Sequence[SegmentMethod], options: Analysis
+) -> dict[str, tuple[MetricResult, ...]]:
+    """The ``segments`` and the ``targets`` of a data set's result."""
+    found: list[MetricResult] = []
     for segment in segments:
         result = metric_result(segment.method, of_a_segment(options, len(segments)))
         comparisons = tuple(
@@ -67,12 +78,21 @@ def segment_results(segments: Sequence[SegmentMethod], options: Analysis) -> Ite
             )
             for pair in result.comparisons
         )
-        yield Segment(
-            **dict(result) | {"comparisons": comparisons},
-            column=segment.column,
-            value=segment.value,
-            rows=len(segment.method.grid.tested_rows()),
+        fields = dict(result) | {"comparisons": comparisons, "rows": len(segment.method.grid.tested_rows())}
+        found.append(
+            TargetResult(**fields, name=segment.value)
+            if segment.is_target
+            else Segment(**fields, column=segment.column, value=segment.value)
         )
+    kinds = {"segments": Segment, "targets": TargetResult}
+    return {key: tuple(part for part in found if isinstance(part, kind)) for key, kind in kinds.items()}
+
+
+def _of_target(outputs: Outputs, at: int) -> Outputs:
+    target = outputs.rows.target
+    known = _within(outputs, ~np.isnan(target.values[:, at]))
+    rows = replace(known.rows, target=target.one(at)[1])
+    return Outputs(rows, known.tested, lambda learner, split: known.predicted(learner, split).one(target, at))
 
 
 def _within(outputs: Outputs, is_inside: np.ndarray) -> Outputs:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from bakeoff.tasks.config.options import AnyCase, Names, Options
+from bakeoff.tasks.config.options import AnyCase, Names, OneOrSeveral, Options
 from bakeoff.tasks.model.rows import Task
 
 
@@ -32,7 +32,7 @@ class DatasetSpec(Reading):
     """Where a table is, and what its columns are for."""
 
     path: str
-    target: str | None = None
+    target: OneOrSeveral = None
     drop: Names = ()
     keep: Names = ()
     task: Annotated[Task | None, AnyCase] = None
@@ -46,6 +46,10 @@ class DatasetSpec(Reading):
     fold_column: str | None = None
     independent_rows: bool = False
     positive: str | None = None
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.target,) if isinstance(self.target, str) else self.target or ()
 
 
 class Resampling(Options):

@@ -64,6 +64,7 @@ class LearnerSpec(Options):
     """By default a fit is reused where bakeoff saw all that it read. True also reuses the others."""
     pretrained: bool = False
     threads: int | None = Field(None, ge=1, le=1024)
+    gpu: bool = False
     sweep: dict[str, Any] | None = None
     """For each parameter, a list of values. Each combination is a learner of its own."""
     tune: dict[str, Any] | None = None

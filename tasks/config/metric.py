@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, TypeAdapter, ValidationError
 from bakeoff.tasks.metrics.text import metric_text, split_file
 from bakeoff.tasks.model.messages import suggest
 
-_KEYS = ("use", "params", "higher_is_better", "probabilities")
+_KEYS = ("use", "params", "higher_is_better", "probabilities", "columns")
 
 
 def _as_texts(value: Any) -> tuple[Any, ...]:
@@ -28,7 +28,8 @@ def _as_text(entry: Mapping[str, Any]) -> str:
     use, params = entry.get("use"), entry.get("params") or {}
     if not isinstance(use, str) or not isinstance(params, Mapping):
         raise ValueError("write a metric as a name, or as in {use: pinball, params: {quantile: 0.9}}")
-    given = {**params, **{key: _flag(key, entry[key]) for key in entry.keys() - {"use", "params"}}}
+    given = {**params, **{key: _flag(key, entry[key]) for key in entry.keys() - {"use", "params", "columns"}}}
+    given |= {"columns": entry["columns"]} if entry.get("columns") else {}
     try:
         return metric_text(use, {str(key): value for key, value in given.items()})
     except TypeError:

@@ -17,6 +17,13 @@ def _lower(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _one_or_several(value: Any) -> Any:
+    if not isinstance(value, list | tuple):
+        return str(value) if isinstance(value, int) else value
+    return (tuple(map(str, value)) if len(value) > 1 else str(value[0])) if value else None
+
+
+OneOrSeveral = Annotated[str | tuple[str, ...] | None, BeforeValidator(_one_or_several)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 AnyCase = BeforeValidator(_lower)
 EmptyIfNone = BeforeValidator(lambda value: {} if value is None else value)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
@@ -11,19 +12,20 @@ from sklearn.utils import get_tags
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.fit.messages import Data
-from bakeoff.tasks.fit.preprocess import booster_encoder, fitted_encoder, preprocessed, take
+from bakeoff.tasks.fit.preprocess import booster_encoder, fitted_encoder, preprocessed
 from bakeoff.tasks.learners.boosters import library_of, named_categories
 from bakeoff.tasks.learners.builtin import builtin_name
 from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.learners.wrappers import has_pipeline, parts_of
+from bakeoff.tasks.model.samples import Samples, take
 
 
 @dataclass(frozen=True)
 class View:
     """Learners with equal views share one preprocessing of a split."""
 
-    form: Literal["given", "matrix", "booster"]
-    """The columns as they are; a matrix of numbers; or a DataFrame with categories and missing values."""
+    form: Literal["given", "matrix", "booster", "nothing"]
+    """The columns as they are; a matrix of numbers; a DataFrame with categories and gaps; or zeros."""
     columns: tuple[str, ...] | None = None
     """None for all."""
     categories: tuple[str | int, ...] = ()
@@ -33,7 +35,9 @@ class View:
         """The training and the test rows. All preprocessing is fitted on the training rows."""
         data = selected(data, self.columns)
         if self.form == "given":
-            return take(data.given, train).copy(), take(data.given, test).copy()
+            return own_rows(data.given, train), own_rows(data.given, test)
+        if self.form == "nothing":
+            return np.zeros((len(train), 1)), np.zeros((len(test), 1))
         if self.form == "matrix":
             return preprocessed(data, train, test)
         encoder, on_train = self.fit_encoder(data, train)
@@ -41,8 +45,8 @@ class View:
 
     def fit_encoder(self, data: Data, train: IntArray) -> tuple[Any, Any]:
         """A fitted transformer of the selected columns in ``data``, and the encoded training rows."""
-        if self.form == "given":
-            return "passthrough", take(data.given, train).copy()
+        if self.form in ("given", "nothing"):
+            return "passthrough", self.rows(data, train, train[:1])[0]
         if self.form == "matrix":
             return fitted_encoder(data, train)
         rows = take(data.features, train)
@@ -50,7 +54,15 @@ class View:
         return encoder, encoder.fit_transform(rows)
 
 
+def own_rows(X: Any, positions: IntArray) -> Any:
+    """Rows that a learner may write to."""
+    rows = take(X, positions)
+    return rows.copy() if isinstance(rows, pd.DataFrame) else rows
+
+
 def view_for(learner: Learner, use: Any, estimator: Any, data: Data) -> View:
+    if isinstance(data.given, Samples):
+        return View("nothing" if learner.builtin else "given")
     columns = None
     if learner.columns or learner.drop:
         columns = kept_columns(list(data.features.columns), learner.columns, learner.drop)

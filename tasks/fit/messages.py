@@ -47,6 +47,8 @@ class FitRequest:
     timeout: float | None
     threads: int = 1
     """Those that the learner asks for. Its worker is started with so many."""
+    gpu: bool | None = None
+    """Whether it gets a GPU to itself, or sees none. None in a run where no learner asks for one."""
     lent_threads: int = 0
     """More, on cores that would be idle."""
     stored: "FitResult | None" = None

@@ -31,6 +31,7 @@ from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.fit.messages import Data
 from bakeoff.tasks.model.dataset import Kind
 from bakeoff.tasks.model.rows import Rows, Target
+from bakeoff.tasks.model.samples import take
 from bakeoff.tasks.split.inner import RowOrder
 
 MAX_CATEGORIES = 100
@@ -50,6 +51,14 @@ def preprocessed(data: Data, train: IntArray, test: IntArray) -> tuple[Any, Any]
 
 def fitted_encoder(data: Data, train: IntArray, may_have_gaps: bool = True) -> tuple[Any, Any]:
     """A transformer for other rows, which ``may_have_gaps``, and the training rows as a matrix of numbers."""
+    encoder, on_train = _fitted_encoder(data, train, may_have_gaps)
+    dtypes = data.given.dtypes if isinstance(data.given, pd.DataFrame) else [data.given.dtype]
+    if {str(dtype) for dtype in dtypes if dtype.kind == "f"} != {"float32"}:
+        return encoder, on_train
+    return make_pipeline(encoder, calling(methodcaller("astype", np.float32))), on_train.astype(np.float32)
+
+
+def _fitted_encoder(data: Data, train: IntArray, may_have_gaps: bool) -> tuple[Any, Any]:
     rows = take(data.features, train)
     if not isinstance(rows, pd.DataFrame):
         # Centring would fill in the zeros.
@@ -79,10 +88,6 @@ def fitted_encoder(data: Data, train: IntArray, may_have_gaps: bool = True) -> t
     ]
     whole = make_union(encoder, make_pipeline(make_union(*each_effect), scaler))
     return whole, _beside(on_train, scaler.transform(train_effects))
-
-
-def take(rows: Any, positions: IntArray) -> Any:
-    return rows.iloc[positions] if isinstance(rows, pd.DataFrame) else rows[positions]
 
 
 def booster_encoder(train: pd.DataFrame, kinds: Sequence[Kind], categories: Sequence[str | int] = ()) -> Any:
@@ -253,6 +258,10 @@ def effects(wide: Sequence[Any], others: Any, rows: Rows) -> tuple[FloatArray, l
 
 def _outcomes(target: Target) -> FloatArray:
     """The numbers, or a column of 0 and 1 for each of the commonest classes. Two classes need only one."""
+    if target.several:
+        return np.asarray(np.nan_to_num(StandardScaler().fit_transform(target.values[:, :MAX_CLASSES])))
+    if target.is_opaque:
+        return np.zeros((len(target), 1))
     if not target.classes:
         return np.asarray(target.values[:, None], dtype=np.float64)
     commonest = np.argsort(-target.class_counts(), kind="stable")

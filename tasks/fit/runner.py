@@ -14,10 +14,9 @@ import numpy as np
 import sklearn
 from sklearn.pipeline import Pipeline
 
-from bakeoff.tasks.fit.features import View, needs_dense, view_for
+from bakeoff.tasks.fit.features import View, needs_dense, own_rows, view_for
 from bakeoff.tasks.fit.messages import FitRequest, FitResult, RunData
-from bakeoff.tasks.fit.preprocess import take
-from bakeoff.tasks.fit.train import TrainedModel, train
+from bakeoff.tasks.fit.targets import Trained, train_on_targets
 from bakeoff.tasks.fit.tuning import best_candidate
 from bakeoff.tasks.learners.causes import cause_of, warnings_of
 from bakeoff.tasks.learners.factory import EstimatorFactory
@@ -27,6 +26,7 @@ from bakeoff.tasks.learners.own_code.isolation import Isolation
 from bakeoff.tasks.learners.own_code.reads import are_unchanged
 from bakeoff.tasks.learners.search import search_of
 from bakeoff.tasks.model.rows import Prediction
+from bakeoff.tasks.model.samples import take
 
 MAX_KEPT_VIEWS = 2
 
@@ -90,7 +90,7 @@ class FitRunner:
                 _own_copy(positions, estimator) for positions in self._shared_rows(request, view)
             )
             start_clock()
-        sampled = take(on_train, request.train_sample).copy()
+        sampled = own_rows(on_train, request.train_sample)
         rows = data.rows.take(request.train)
 
         # Lent threads must not make a learner look quicker than it is.
@@ -99,7 +99,7 @@ class FitRunner:
         if search:
             best = best_candidate(search, make, on_train, rows, request.seed, threads)
             estimator, chosen = make(best), search.label(best)
-        model = train(estimator, on_train, rows, threads)
+        model = train_on_targets(estimator, on_train, rows, threads)
         trained = clock()
         tested = _predicted(model, on_test, request)
         predicted = clock()
@@ -119,7 +119,7 @@ class FitRunner:
         return self._preprocessed[key]
 
 
-def _predicted(model: TrainedModel, features: Any, request: FitRequest) -> Prediction:
+def _predicted(model: Trained, features: Any, request: FitRequest) -> Prediction:
     """Lent threads each take some rows. A Pipeline's matrix products could round otherwise on fewer rows."""
     if not request.lent_threads or isinstance(model.estimator, Pipeline):
         return model.predict(features, request.needs)

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.utils import _safe_indexing
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.fit.early_stopping import set_boosting_rounds
 from bakeoff.tasks.fit.inner_cv import rows_are_dependent, set_inner_splitters
-from bakeoff.tasks.learners.boosters import declare_categories, library_of, predict_options
+from bakeoff.tasks.learners.boosters import declare_categories, library_of, predict_options, ranking_argument
 from bakeoff.tasks.learners.threads import training_with
 from bakeoff.tasks.learners.wrappers import is_sklearn, parts_of, weights_argument
 from bakeoff.tasks.metrics import Needs
 from bakeoff.tasks.model.messages import FitError
 from bakeoff.tasks.model.rows import Prediction, Rows, Target
+from bakeoff.tasks.model.samples import row_count, take
 
 # These predict their likeliest class, so one pass over the rows gives the labels too.
 _PREDICT_THEIR_LIKELIEST = {
@@ -42,11 +42,9 @@ class TrainedModel:
     """Some training rows of each class, which show what the columns of ``decision_function`` mean."""
 
     def predict(self, features: Any, needs: frozenset[Needs]) -> Prediction:
-        rows = features.shape[0]
+        rows = row_count(features)
         if not self.classes:
-            return Prediction(
-                _finite(_column(self.estimator.predict(features, **self._options), rows).astype(np.float64))
-            )
+            return Prediction(numbers_in(self.estimator.predict(features, **self._options), rows))
         try:
             probabilities, margins = self._class_scores(features)
         except Exception:
@@ -73,10 +71,10 @@ class TrainedModel:
                 chances = np.column_stack([1 - chances, chances])
             if (chances < -1e-6).any() or not np.allclose(chances.sum(axis=1), 1, atol=1e-3):
                 raise FitError("predict_proba gave rows that are not probabilities adding up to 1")
-            return self._by_class(chances, features.shape[0], absent=0), None
+            return self._by_class(chances, row_count(features), absent=0), None
         if hasattr(self.estimator, "decision_function"):
             margins = self._margins(features)
-            return None, self._by_class(margins, features.shape[0], absent=np.finfo(np.float64).min)
+            return None, self._by_class(margins, row_count(features), absent=np.finfo(np.float64).min)
         return None, None
 
     def _margins(self, features: Any) -> FloatArray:
@@ -124,30 +122,35 @@ class TrainedModel:
 def train(estimator: Any, features: Any, rows: Rows, threads: int = 1) -> TrainedModel:
     target = rows.target
     if not target.classes:
-        _fit(estimator, features, target.values, rows, threads)
+        fit_estimator(estimator, features, numbers_for_fit(target), rows, threads)
         return TrainedModel(estimator, 0, np.arange(0), np.arange(0))
     trained_classes = np.flatnonzero(target.class_counts())
     labels = _labels(estimator, target, trained_classes)
     positions = np.concatenate(
         [np.flatnonzero(target.values == label)[:MAX_EXAMPLES_PER_CLASS] for label in trained_classes]
     )
-    examples = _safe_indexing(features, positions) if len(trained_classes) > 2 else None
-    _fit(estimator, features, labels[np.searchsorted(trained_classes, target.values)], rows, threads)
+    examples = take(features, positions) if len(trained_classes) > 2 else None
+    fit_estimator(estimator, features, labels[np.searchsorted(trained_classes, target.values)], rows, threads)
     return TrainedModel(estimator, len(target.classes), trained_classes, labels, examples)
 
 
-def _fit(estimator: Any, features: Any, y: NDArray[Any], rows: Rows, threads: int) -> None:
+def fit_estimator(estimator: Any, features: Any, y: NDArray[Any], rows: Rows, threads: int) -> None:
     declare_categories(estimator, features)
-    weights = {}
+    arguments: dict[str, Any] = {}
+    if rows.groups is not None and (name := ranking_argument(estimator)):
+        order = np.argsort(rows.groups, kind="stable")
+        features, y, rows = take(features, order), y[order], rows.take(order)
+        assert rows.groups is not None
+        arguments[name] = np.unique(rows.groups, return_counts=True)[1] if name == "group" else rows.groups
     if rows.target.weights is not None:
         argument = weights_argument(estimator)
         assert argument is not None  # The plan refuses other learners.
-        weights[argument] = rows.target.weights
+        arguments[argument] = rows.target.weights
     with training_with(estimator, threads):
         set_boosting_rounds(estimator, features, y, rows)
         if rows_are_dependent(rows):
             set_inner_splitters(estimator, rows)
-        estimator.fit(features, y, **weights)
+        estimator.fit(features, y, **arguments)
 
 
 def _labels(estimator: Any, target: Target, trained_classes: IntArray) -> NDArray[Any]:
@@ -157,6 +160,24 @@ def _labels(estimator: Any, target: Target, trained_classes: IntArray) -> NDArra
     if are_fractions or any(library_of(part) == "xgboost" for part in parts_of(estimator)):
         return np.arange(len(trained_classes))
     return trained_labels
+
+
+def numbers_for_fit(target: Target) -> NDArray[Any]:
+    like = target.given_like
+    return target.values if like is None else target.values.astype(like.dtype).reshape(-1, *like.shape[1:])
+
+
+def numbers_in(predicted: Any, rows: int) -> FloatArray:
+    """One number for each row, or several columns of them."""
+    try:
+        values = np.asarray(
+            predicted.toarray() if hasattr(predicted, "toarray") else predicted, dtype=np.float64
+        )
+    except (TypeError, ValueError):
+        raise FitError("predict gave values that are not numbers") from None
+    if values.shape[:1] != (rows,) or not values.size:
+        raise FitError(f"predict gave shape {values.shape} for {rows} rows")
+    return _finite(values.reshape(rows) if values.size == rows else values.reshape(rows, -1))
 
 
 def _column(predicted: Any, rows: int) -> NDArray[Any]:

@@ -6,15 +6,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sklearn.utils import _safe_indexing
 
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.fit.inner_cv import InnerSplitter, rows_are_dependent
-from bakeoff.tasks.fit.train import train
+from bakeoff.tasks.fit.targets import train_on_targets
 from bakeoff.tasks.learners.search import DEFAULT_FOLDS, Candidate, Search
 from bakeoff.tasks.metrics import Metric
+from bakeoff.tasks.metrics.several import for_targets
 from bakeoff.tasks.model.messages import FitError, FitWarning
 from bakeoff.tasks.model.rows import Rows
+from bakeoff.tasks.model.samples import take
 from bakeoff.tasks.split.inner import InnerFolds, RowOrder, random_splitter
 
 
@@ -27,13 +28,12 @@ def best_candidate(
     cannot do that: it gives a candidate neither its groups nor validation rows.
     """
     assert search.metric is not None
-    folds, candidates = _folds(features, rows, seed), search.candidates()
+    folds, candidates = _folds(rows, seed), search.candidates()
+    metric = for_targets(search.metric, rows.target)
     scores: dict[int, FloatArray] = {}
     for at, candidate in enumerate(candidates):
         try:
-            scores[at] = _scores(
-                search.metric, functools.partial(make, candidate), features, rows, folds, threads
-            )
+            scores[at] = _scores(metric, functools.partial(make, candidate), features, rows, folds, threads)
         except Exception as error:
             if not scores and candidate is candidates[-1]:
                 raise
@@ -55,17 +55,17 @@ def _scores(
 ) -> FloatArray:
     scores = []
     for known, held_out in folds:
-        model = train(make(), _safe_indexing(features, known), rows.take(known), threads)
-        prediction = model.predict(_safe_indexing(features, held_out), frozenset({metric.needs}))
+        model = train_on_targets(make(), take(features, known), rows.take(known), threads)
+        prediction = model.predict(take(features, held_out), frozenset({metric.needs}))
         with np.errstate(all="ignore"):
             scores.append(metric.score(rows.target.take(held_out), prediction))
     return np.array(scores, dtype=np.float64)
 
 
-def _folds(features: Any, rows: Rows, seed: int) -> InnerFolds:
+def _folds(rows: Rows, seed: int) -> InnerFolds:
     splitter = random_splitter(rows.target, DEFAULT_FOLDS, seed)
     if rows_are_dependent(rows):
         layouts = {len(rows): RowOrder.of(rows)}
         has_classes = bool(rows.target.classes)
         splitter = InnerSplitter(splitter, layouts, has_classes, tests_every_row=False, has_nested=False)
-    return list(splitter.split(features, rows.target.values))
+    return list(splitter.split(np.empty(len(rows)), rows.target.values))

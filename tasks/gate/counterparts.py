@@ -52,6 +52,8 @@ def comparable_grid(now: ScoreGrid, earlier: Sequence[ScoreGrid]) -> ScoreGrid |
         ours, theirs = now.outputs.rows, then.outputs.rows
         if ours.target.task != theirs.target.task:
             return f"The earlier run was a {theirs.target.task}."
+        if ours.target.several != theirs.target.several:
+            return "The earlier run had other targets, or other classes in them."
         if now.metric.uses_positive and _positive_class(ours) != _positive_class(theirs):
             return "The earlier run had another positive class."
     return then

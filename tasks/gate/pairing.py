@@ -14,7 +14,7 @@ from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.metrics.stored import unknown_score
 from bakeoff.tasks.model.evidence import Outputs
-from bakeoff.tasks.model.rows import Prediction, Rows, Target
+from bakeoff.tasks.model.rows import Prediction, Rows, Target, truth_codes
 
 NOW, THEN = "now", "then"
 MIN_SHARED = 0.25
@@ -204,7 +204,7 @@ def _truths(rows: Rows) -> IntArray:
     """Hashes that do not depend on which other classes a run has."""
     target = rows.target
     if not target.classes:
-        return pd.util.hash_array(target.values + 0.0).view(np.int64)
+        return pd.util.hash_array(truth_codes(target) + 0.0).view(np.int64)
     return np.asarray(
         pd.util.hash_array(np.array(list(map(str, target.classes)), dtype=object)).view(np.int64)[
             target.values

@@ -65,6 +65,17 @@ def prepare_booster(part: Any) -> None:
     part.set_params(**{name: tuple(given[name]) for name in columns})
 
 
+def ranking_argument(estimator: Any) -> str | None:
+    """The argument by which a ranker's ``fit`` takes the queries: ``group`` is their sizes, any other ids."""
+    library, kinds = library_of(estimator), (kind.__name__ for kind in type(estimator).__mro__)
+    is_ranker = any(name.endswith("Ranker") for name in kinds)
+    return (
+        {"lightgbm": "group", "xgboost": "qid", "catboost": "group_id"}[library]
+        if library and is_ranker
+        else None
+    )
+
+
 def predict_options(estimator: Any) -> dict[str, Any]:
     """CatBoost predicts on every core, whatever it was trained with."""
     return {"thread_count": 1} if library_of(estimator) == "catboost" else {}

@@ -19,7 +19,6 @@ from bakeoff.tasks.learners.boosters import LIBRARIES, has_own_seed, library_of
 from bakeoff.tasks.learners.builtin import builtin_name
 from bakeoff.tasks.learners.causes import cause_of
 from bakeoff.tasks.learners.factory import EstimatorFactory
-from bakeoff.tasks.learners.fingerprint import Fingerprint
 from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.learners.libraries import (
     KNOWN_LIBRARIES,
@@ -37,6 +36,7 @@ from bakeoff.tasks.learners.threads import takes_any_threads, threads_in_paramet
 from bakeoff.tasks.learners.wrappers import parts_of, weights_argument
 from bakeoff.tasks.metrics import Needs
 from bakeoff.tasks.metrics.own import OwnScore
+from bakeoff.tasks.model.fingerprint import Fingerprint
 from bakeoff.tasks.model.messages import InputError, option, quoted, suggest
 
 _TASKS = {"classifier": "classification", "regressor": "regression"}
@@ -103,7 +103,7 @@ def describe(learner: Learner) -> Learner:
         # Code that imports by a computed name may reach any of the caller's modules.
         held = (dict(learner.held) if imports_by_name else {}) | state.changes
         cores = max(learner.threads or 1, *map(threads_in_parameters, (estimator, *others)))
-        is_free = cores == 1 and learner.threads is None and not (codes or packages)
+        is_free = cores == 1 and learner.threads is None and not learner.gpu and not (codes or packages)
         return replace(
             learner,
             cores=cores,

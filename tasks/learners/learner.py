@@ -61,6 +61,8 @@ class Learner:
     pretrained: bool = False
     cache: bool | None = None
     threads: int | None = None
+    gpu: bool = False
+    builtin: str | None = None
     timeout: float | None = None
     """The seconds that its import and construction may take."""
     preprocess_pipelines: bool = False

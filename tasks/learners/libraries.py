@@ -30,6 +30,7 @@ FITTING_CODE = (
     "stats_core/metrics/*.py",
     "stats_core/outcomes.py",
     "tasks/model/rows.py",
+    "tasks/model/samples.py",
     "tasks/config/learner.py",
 )
 """The files of bakeoff that decide a fit's result, and so are part of its key."""

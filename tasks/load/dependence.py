@@ -45,14 +45,16 @@ def find_dependence(
     )
     if independent:
         return replace(found, notes=("Rows were not checked for copies, groups or time order, as asked.",))
-    is_frame = isinstance(features, pd.DataFrame)
+    is_frame, guarded = isinstance(features, pd.DataFrame), outcome.for_guards() if outcome else {}
     # A dropped column still shows how the rows depend on each other.
-    with_role = (roles.target, roles.group, roles.weight, roles.fold)
+    with_role = (*roles.targets, roles.group, roles.weight, roles.fold)
     names = [name for name in table.cells if name not in with_role] if is_frame else []
     time: tuple[str, ...] | None = None if roles.time is None else (roles.time,)
     if time is None and (dates := date_columns(table, names, positions)):
-        if outcome and (time := ordering_date(dates, features, outcome.target, found.groups)):
-            found = _by_time(found, table, time, dates[time], outcome)
+        orders = ((name, ordering_date(dates, features, one, found.groups)) for name, one in guarded.items())
+        name, time = next((order for order in orders if order[1]), ("", None))
+        if outcome and time:
+            found = _by_time(found, table, time, dates[time], replace(outcome, name=name))
         else:
             whole = [name for name in features if (name,) in dates]
             found = replace(found, warnings=tuple(date_warnings(whole)))
@@ -66,9 +68,13 @@ def find_dependence(
         name: features[name] if name in features else table.cells[name].values.iloc[positions]
         for name in names
     }
-    rows = Rows(outcome.target, None, found.repeats, found.times)
-    stop, warnings = find_subjects(columns, features, rows, found.found_time)
-    return replace(found, stop=stop, warnings=(*found.warnings, *warnings))
+    for one in guarded.values():
+        rows = Rows(one, None, found.repeats, found.times)
+        stop, warnings = find_subjects(columns, features, rows, found.found_time)
+        found = replace(
+            found, stop=found.stop or stop, warnings=tuple(dict.fromkeys([*found.warnings, *warnings]))
+        )
+    return found
 
 
 def _by_time(

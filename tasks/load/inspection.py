@@ -24,6 +24,8 @@ class Inspection(BaseModel):
     """Those that a run would use."""
     task: Task | None
     target: str | None
+    """The first of ``targets``."""
+    targets: tuple[str, ...]
     group: str | None
     time: str | None
     weight: str | None
@@ -46,7 +48,8 @@ def inspect_table(spec: DatasetSpec) -> Inspection:
         name=table.name,
         rows=len(selection.features),
         task=target.task if target else None,
-        target=selection.roles.target,
+        target=next(iter(selection.roles.targets), None),
+        targets=selection.roles.targets,
         group=selection.roles.group,
         time=selection.roles.time or selection.dependence.found_time,
         weight=selection.roles.weight,

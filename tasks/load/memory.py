@@ -1,21 +1,24 @@
 """Read a Python caller's arrays as one table, and hand learners the caller's own kind of container."""
 
+import pickle
 import sys
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.target import TargetColumn
 from bakeoff.tasks.model.messages import InputError
-from bakeoff.tasks.model.rows import Target
+from bakeoff.tasks.model.rows import Target, truth_codes
+from bakeoff.tasks.model.samples import Samples, names_a_file, row_count
 from bakeoff.tasks.tables.formats.grid import Grid, Hints
 from bakeoff.tasks.tables.formats.layout import numbered
 from bakeoff.tasks.tables.frames import TEXT, as_in_pandas_3, as_pandas
-from bakeoff.tasks.tables.limits import check_shape
+from bakeoff.tasks.tables.limits import MAX_CELLS, check_shape
 from bakeoff.tasks.tables.table import distinct_names, grid_of, table_from_grid
 
 ARGUMENTS = {"target": "y", "group": "groups", "time": "times"}
@@ -30,11 +33,21 @@ class PassedArrays:
         self._X = _container(name, X)
         # Text pipelines take documents in one dimension, and all others take a column.
         self._is_documents = False
-        if self._X.ndim == 1:
+        self.samples = self._X if isinstance(self._X, Samples) else None
+        if self.samples is None and self._X.ndim == 1:
             self._is_documents = pd.api.types.infer_dtype(self._X) == "string"
             self._X = self._X.to_frame() if isinstance(self._X, pd.Series) else self._X[:, None]
         self.matrix = _canonical(self._X) if _is_sparse(self._X) else None
-        grid = self._grid(name, spec)
+        if self.samples is not None:
+            # Numbers made of the rows' hashes take the place of features, so that copies are found.
+            from scipy import sparse
+
+            self.matrix = sparse.csr_matrix(1.0 + self.samples.hashes.view(np.uint32).reshape(-1, 2))
+        grid, count = self._grid(name, spec), row_count(self._X)
+        self._given_like = _float32_like(y)
+        y, self.opaque_y = _outcomes(name, y)
+        if self.opaque_y is not None:
+            spec = spec.model_copy(update={"task": "regression"})
         names, columns = distinct_names(grid.names), list(grid.columns)
         if self._is_documents:
             spec = spec.model_copy(update={"keep": (*spec.keep, *names)})
@@ -44,13 +57,18 @@ class PassedArrays:
                 continue
             if getattr(spec, role) is not None:
                 raise InputError(f"{name} has both {ARGUMENTS[role]} and a {role} column. Pass one of them.")
-            cells = as_column(f"{name}: {ARGUMENTS[role]}", vector, self._X.shape[0], "X")
-            label = cells.name if isinstance(cells.name, str) and cells.name.strip() else role
-            names.append(distinct_names([*names, label.strip()])[-1])
-            columns.append(cells)
+            several = role == "target" and isinstance(vector, pd.DataFrame) and vector.shape[1] > 1
+            vectors = [cells for _, cells in vector.items()] if several else [vector]
+            for given in vectors:
+                cells = as_column(f"{name}: {ARGUMENTS[role]}", given, count, "X")
+                label = cells.name if isinstance(cells.name, str) and cells.name.strip() else role
+                label = f"y{cells.name}" if several and label == role else label
+                names.append(distinct_names([*names, label.strip()])[-1])
+                columns.append(cells)
             # The times are not in X, so they are not a feature.
+            dropped = (*spec.drop, *names[-1:] * (role == "time"))
             spec = spec.model_copy(
-                update={role: names[-1], "drop": (*spec.drop, *names[-1:] * (role == "time"))}
+                update={role: tuple(names[-len(vectors) :]) if several else names[-1], "drop": dropped}
             )
         index = self._X.index if isinstance(self._X, pd.DataFrame) else None
         if isinstance(index, pd.DatetimeIndex) and spec.time is None and index.name not in names:
@@ -66,9 +84,7 @@ class PassedArrays:
     def _grid(self, name: str, spec: DatasetSpec) -> Grid:
         if self.matrix is not None:
             if spec.target or spec.group or spec.time or spec.drop or any(Hints.of(spec).kinds.values()):
-                raise InputError(
-                    f"{name}: a sparse X has no named columns. Pass y, groups and times as arrays."
-                )
+                raise InputError(f"{name}: this X has no named columns. Pass y, groups and times as arrays.")
             return Grid([], [])
         check_shape(name, *self._X.shape)
         if isinstance(self._X, pd.DataFrame):
@@ -100,8 +116,10 @@ class PassedArrays:
     def with_own_labels(self, outcome: TargetColumn) -> Target:
         """Labels that were text stay the caller's text, which ``class_weight`` and the like refer to."""
         target = outcome.target
+        if self.opaque_y is not None:
+            return replace(target, values=self.opaque_y[outcome.rows])
         if not target.classes:
-            return target
+            return replace(target, given_like=self._given_like if target.task == "regression" else None)
         first_rows = outcome.rows[np.unique(target.values, return_index=True)[1]]
         labels = self._columns[outcome.name].iloc[first_rows].tolist()
         return (
@@ -112,6 +130,8 @@ class PassedArrays:
 
     def traits(self, given: Any) -> tuple[Any, ...]:
         """What a learner can see in ``given`` and not in the features."""
+        if self.samples is not None:
+            return (self.samples.description,)
         if self.matrix is not None:
             return type(given).__name__, str(given.dtype), pd.Series(given.data[~np.isfinite(given.data)])
         is_frame = isinstance(given, pd.DataFrame)
@@ -133,6 +153,31 @@ class PassedArrays:
             ):
                 traits.append(_exact(cells))
         return tuple(traits)
+
+
+def _outcomes(name: str, y: Any) -> tuple[Any, Any]:
+    """``y`` as a column or a DataFrame. If it is neither, a column of its rows' hashes, and ``y`` itself."""
+    y = as_pandas(y)
+    if y is None or isinstance(y, pd.DataFrame | pd.Index | pd.api.extensions.ExtensionArray):
+        return y, None
+    array = y.toarray() if _is_sparse(y) else as_array(f"{name}: y", y)
+    if array.ndim == 2 and array.shape[1] > 1 and not array.dtype.names:
+        return pd.DataFrame(array).infer_objects(), None
+    has_objects = array.ndim == 1 and array.dtype == object and any(map(pd.api.types.is_list_like, array[:1]))
+    if array.ndim < 3 and not array.dtype.names and not has_objects:
+        return y, None
+    try:
+        array = np.array(array.tolist()) if array.ndim > 2 and array.dtype == object else array
+        pa.array(array if has_objects else [])
+    except (pa.ArrowException, ValueError) as error:
+        raise InputError(f"{name}: y cannot be stored ({error}). Give all its rows one form.") from None
+    return truth_codes(Target(array)), array
+
+
+def _float32_like(y: Any) -> Any:
+    dtypes = y.dtypes if isinstance(y, pd.DataFrame) else [getattr(y, "dtype", None)]
+    is_float32 = all(str(dtype).endswith("float32") for dtype in dtypes)
+    return np.empty((0, *y.shape[1:]), np.float32) if is_float32 else None
 
 
 def as_column(name: str, values: Any, rows: int | None, rows_of: str) -> pd.Series:
@@ -180,10 +225,35 @@ def _is_sparse(X: Any) -> bool:
     return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(X))
 
 
+def is_table(X: Any) -> bool:
+    """Whether bakeoff can read the cells of ``X``. Any other goes to the learners as it is."""
+    if isinstance(X, Samples):
+        return False
+    has_rows = hasattr(X, "__getitem__") and hasattr(X, "__len__") and getattr(X, "ndim", 1) != 0
+    if not has_rows or _is_sparse(X) or isinstance(X, pd.DataFrame | dict | str) or not len(X):
+        return True
+    if getattr(X, "ndim", 1) > 1:
+        return bool(X.ndim == 2 and not (isinstance(X, np.memmap) and X.size > MAX_CELLS))
+    rows = X.to_numpy() if isinstance(X, pd.Series) else X
+    if names_a_file(rows[0]):
+        return False
+    if pd.api.types.is_scalar(rows[0]) or isinstance(rows[0], np.void):
+        return True
+    # A list of dicts, or of rows of cells that are all equally long, is a table too.
+    if not isinstance(X, list | tuple):
+        return False
+    is_flat = isinstance(X[0], list | tuple | np.ndarray | pd.Series) and all(
+        map(pd.api.types.is_scalar, X[0])
+    )
+    return isinstance(X[0], dict) or (is_flat and len(set(map(np.size, X))) == 1)
+
+
 def _container(name: str, X: Any) -> Any:
     X = as_pandas(X)
     if _is_sparse(X) and X.ndim == 2:
         return X if X.format in ("csr", "csc") else X.tocsr()
+    if not is_table(X):
+        return X if isinstance(X, Samples) else samples_of(name, X)
     if isinstance(X, pd.DataFrame | pd.Series):
         return X
     try:
@@ -197,13 +267,20 @@ def _container(name: str, X: Any) -> Any:
         raise InputError(f"{name}: the rows or columns of X differ in length. Give each the same.") from None
     if array.dtype.names:
         return pd.DataFrame(array)
-    if array.ndim not in (1, 2):
-        raise InputError(
-            f"{name}: X has shape {array.shape}, and must be rows by columns. "
-            "Pass a DataFrame or a 2-D array, such as X.reshape(len(X), -1)."
-        )
+    if not array.ndim:
+        raise InputError(f"{name}: X has no rows. Pass a DataFrame, an array or a list, or a table's path.")
     # NumPy turns the numbers of a list into text if there is text among them.
     return np.array(X, dtype=object) if array.dtype.kind == "U" and not isinstance(X, np.ndarray) else array
+
+
+def samples_of(name: str, *containers: Any) -> Samples:
+    try:
+        return Samples.of(*(X.to_numpy() if isinstance(X, pd.Series) else X for X in containers))
+    except (pickle.PicklingError, TypeError, AttributeError, LookupError) as error:
+        raise InputError(
+            f"{name}: the rows of X cannot be sent to a worker process ({error}). Pass paths or arrays, and "
+            "open files inside the learner."
+        ) from None
 
 
 def _canonical(X: Any) -> Any:

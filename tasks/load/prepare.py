@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any
 
 import numpy as np
@@ -11,17 +11,21 @@ import pandas as pd
 
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.memory import PassedArrays, as_column
+from bakeoff.tasks.load.role_columns import read_for_metric
 from bakeoff.tasks.load.segments import with_segments
 from bakeoff.tasks.load.selection import Selection, select
 from bakeoff.tasks.load.target import TargetColumn
 from bakeoff.tasks.load.train_and_test import read_tables
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.messages import InputError, as_note, option, quoted
-from bakeoff.tasks.model.rows import Rows, Target
+from bakeoff.tasks.model.rows import Rows, Target, truth_codes
 from bakeoff.tasks.tables.table import Table, distinct_names, table_from_frame
 
 
-def load_dataset(name: str, spec: DatasetSpec, by: Sequence[str] = ()) -> Dataset:
+def load_dataset(
+    name: str, spec: DatasetSpec, by: Sequence[str] = (), columns: Sequence[str] = ()
+) -> Dataset:
+    """``by`` names the columns of the segments, and ``columns`` those that the metrics ask for."""
     table, test_start = read_tables(spec)
     if spec.target is None and table.target is None:
         raise InputError(
@@ -30,7 +34,7 @@ def load_dataset(name: str, spec: DatasetSpec, by: Sequence[str] = ()) -> Datase
         )
     selection = select(table, spec, test_start=test_start)
     dataset = _dataset(name, selection, _outcome(name, selection), selection.features, ())
-    return _with_segments(_with_examples(dataset, table, selection.roles.features), table, by)
+    return _with_asked_columns(_with_examples(dataset, table, selection.roles.features), table, by, columns)
 
 
 def dataset_from_memory(
@@ -46,8 +50,9 @@ def dataset_from_memory(
     ids: Any = None,
     test_start: int | None = None,
     by: Sequence[str] = (),
+    columns: Sequence[str] = (),
 ) -> Dataset:
-    """``X`` is a DataFrame, an array, a list of rows or a sparse matrix. Nothing that is passed is changed.
+    """``X`` is a DataFrame, an array, a sparse matrix or any other rows. Nothing that is passed is changed.
 
     The other arrays go with its rows by position; or ``spec`` names columns of ``X`` for them.
     The rows from ``test_start`` on are a test set.
@@ -63,7 +68,7 @@ def dataset_from_memory(
     dataset = _dataset(name, selection, outcome, given, passed.traits(given))
     if passed.matrix is None:
         dataset = _with_examples(dataset, table, passed.labels(selection.roles.features))
-    return _with_segments(dataset, table, by)
+    return _with_asked_columns(_with_skipped_guards(dataset, passed, spec), table, by, columns)
 
 
 def _with_examples(dataset: Dataset, table: Table, labels: Sequence[Any]) -> Dataset:
@@ -73,10 +78,25 @@ def _with_examples(dataset: Dataset, table: Table, labels: Sequence[Any]) -> Dat
     return replace(dataset, examples=rows.set_axis(positions).set_axis(list(labels), axis=1))
 
 
-def _with_segments(dataset: Dataset, table: Table, by: Sequence[str]) -> Dataset:
+def _with_skipped_guards(dataset: Dataset, passed: PassedArrays, spec: DatasetSpec) -> Dataset:
+    notes = [note for note in dataset.notes if passed.opaque_y is None or as_note(note).kind != "task"]
+    if not spec.independent_rows and (passed.samples is not None or passed.opaque_y is not None):
+        unread = "y is not numbers or labels" if passed.samples is None else "X is no table"
+        notes.append(
+            f"{unread}, so the rows were only checked for exact copies. If some belong together or follow in "
+            f"time, pass {option('group')} or {option('time')}."
+        )
+    return replace(dataset, notes=tuple(notes))
+
+
+def _with_asked_columns(
+    dataset: Dataset, table: Table, by: Sequence[str], for_metrics: Sequence[str]
+) -> Dataset:
     names = (table.column(asked, option("by")) for asked in by)
-    columns = (table.settled(name).values.iloc[dataset.source_rows].rename(name) for name in names)
-    return replace(dataset, rows=with_segments(dataset.rows, columns))
+    segments = (table.settled(name).values.iloc[dataset.source_rows].rename(name) for name in names)
+    columns = {asked: read_for_metric(table, asked, dataset.source_rows) for asked in for_metrics}
+    rows = replace(dataset.rows, target=replace(dataset.rows.target, columns=columns))
+    return replace(dataset, rows=with_segments(rows, segments))
 
 
 def _with_column(table: Table, spec: DatasetSpec, role: str, values: Any) -> tuple[Table, DatasetSpec]:
@@ -92,7 +112,7 @@ def _with_column(table: Table, spec: DatasetSpec, role: str, values: Any) -> tup
 def with_classes(dataset: Dataset) -> Dataset:
     """The data set with its counts or ratings as classes, for metrics or learners that need classes."""
     classes, codes = np.unique(dataset.rows.target.values.astype(np.int64), return_inverse=True)
-    target = Target(codes, tuple(classes.tolist()), weights=dataset.rows.target.weights)
+    target = replace(dataset.rows.target, values=codes, classes=tuple(classes.tolist()), given_like=None)
     note = "The task is classification, because the metrics or the learners are for classes."
     return replace(
         dataset,
@@ -143,7 +163,15 @@ def fingerprint(features: Any, kinds: tuple[str, ...], target: Target, extras: t
             *(pd.Series(part) for part in (features.indptr, features.indices, features.data)),
         ]
     weights = () if target.weights is None else ("weights", pd.Series(target.weights))
-    for part in (*content, kinds, target.classes, pd.Series(target.values), *extras, *weights):
+    for part in (
+        *content,
+        kinds,
+        target.classes,
+        pd.Series(truth_codes(target)),
+        *extras,
+        *weights,
+        *map(astuple, target.several),
+    ):
         for piece in _pieces(part):
             digest.update(len(piece).to_bytes(8))
             digest.update(piece)

@@ -1,7 +1,10 @@
 """Read the columns that are no features: the group, the time, the weight and the fold."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.model.dataset import NEVER_TESTED, GivenFolds
@@ -44,6 +47,12 @@ def filled_cells(table: Table, name: str, cells: pd.Series, rows: IntArray, role
             f"({counted(len(missing), 'row')} in all). Fill in or remove such rows."
         )
     return cells
+
+
+def read_for_metric(table: Table, asked: str, rows: IntArray) -> NDArray[Any]:
+    name = table.column(asked, "the metric's columns")
+    cells = pd.Series(table.numbers(name)) if table.kinds[name] == "number" else table.settled(name).values
+    return np.asarray(filled_cells(table, name, cells, rows, "value"))
 
 
 def read_weights(table: Table, name: str, rows: IntArray) -> FloatArray:

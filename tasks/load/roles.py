@@ -8,9 +8,9 @@ from bakeoff.tasks.tables.identifiers import id_reason
 from bakeoff.tasks.tables.table import Table
 
 ASKED = "as asked"
-_ROLE_OPTIONS = ("target", "group", "time", "weight", "fold_column", "id")
+_ROLE_OPTIONS = ("group", "time", "weight", "fold_column", "id")
 _EXCLUDED = {
-    "target": ("drop", *_ROLE_OPTIONS[1:]),
+    "target": ("drop", *_ROLE_OPTIONS),
     "group": ("weight",),
     "time": ("weight",),
     "keep": ("weight", "fold_column", "drop", "group"),
@@ -20,7 +20,7 @@ _EXCLUDED = {
 
 @dataclass(frozen=True)
 class Roles:
-    target: str | None
+    targets: tuple[str, ...]
     group: str | None
     time: str | None
     weight: str | None
@@ -35,12 +35,18 @@ class Roles:
 
 def assign_roles(table: Table, spec: DatasetSpec, test_start: int | None = None) -> Roles:
     """``test_start`` is the first row from a test file. Only the rows before it show what is an id."""
-    named = {key: getattr(spec, key) for key in _ROLE_OPTIONS} | {"target": spec.target or table.target}
+    named = {key: getattr(spec, key) for key in _ROLE_OPTIONS}
     found = {key: None if name is None else table.column(name, option(key)) for key, name in named.items()}
-    target, group, time, weight, fold, row_id = found.values()
+    asked_targets = spec.targets or filter(None, [table.target])
+    targets = tuple(dict.fromkeys(table.column(name, option("target")) for name in asked_targets))
+    group, time, weight, fold, row_id = found.values()
     asked = set(table.columns(spec.drop, option("drop")))
     kept = frozenset(table.columns(spec.keep, option("keep")))
-    columns = {key: {name} - {None} for key, name in found.items()} | {"drop": asked, "keep": kept}
+    columns = {key: {name} - {None} for key, name in found.items()} | {
+        "target": set(targets),
+        "drop": asked,
+        "keep": kept,
+    }
     for first, others in _EXCLUDED.items():
         for second in others:
             if both := columns[first] & columns[second]:
@@ -54,7 +60,7 @@ def assign_roles(table: Table, spec: DatasetSpec, test_start: int | None = None)
     for name, cells in table.cells.items():
         if name in with_role or name in asked:
             dropped[name] = with_role.get(name, ASKED)
-        elif name not in (target, time) and name not in kept:
+        elif name not in (*targets, time) and name not in kept:
             values = cells.values.iloc[:test_start]
             reason = id_reason(name, values, cells.kind) if values.count() else "empty"
             if reason and not cells.doubt:
@@ -67,5 +73,5 @@ def assign_roles(table: Table, spec: DatasetSpec, test_start: int | None = None)
         )
         for reason, names in unasked.items()
     )
-    features = [name for name in table.cells if name != target and name not in dropped]
-    return Roles(target, group, time, weight, fold, row_id, kept, dropped, features, notes)
+    features = [name for name in table.cells if name not in targets and name not in dropped]
+    return Roles(targets, group, time, weight, fold, row_id, kept, dropped, features, notes)

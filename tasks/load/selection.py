@@ -14,7 +14,7 @@ from bakeoff.tasks.load.guards.leaks import leak_warnings
 from bakeoff.tasks.load.keys import MAX_COLUMNS_HASHED, row_keys
 from bakeoff.tasks.load.role_columns import filled_cells, read_folds
 from bakeoff.tasks.load.roles import ASKED, Roles, assign_roles
-from bakeoff.tasks.load.target import TargetColumn, read_target
+from bakeoff.tasks.load.target import TargetColumn, read_targets
 from bakeoff.tasks.model.dataset import Column, GivenFolds, Kind
 from bakeoff.tasks.model.messages import InputError, counted, option, quoted
 from bakeoff.tasks.tables.cells.cells import is_text
@@ -42,10 +42,10 @@ def select(table: Table, spec: DatasetSpec, matrix: Any = None, test_start: int 
     """``matrix`` is the features, if they are sparse. ``test_start`` is the first row of a test set."""
     roles = assign_roles(table, spec, test_start)
     outcome = None
-    if roles.target is not None:
+    if roles.targets:
         columns = {name: table.cells[name].values for name in roles.features}
         as_read = pd.DataFrame(columns, pd.RangeIndex(len(table)), copy=False) if matrix is None else matrix
-        outcome = read_target(table, roles.target, spec, roles.target in roles.kept, as_read, roles.weight)
+        outcome = read_targets(table, roles, spec, as_read)
     rows = outcome.rows if outcome else np.arange(len(table))
     if outcome and not (roles.features if matrix is None else matrix.shape[1]):
         why = "".join(f' "{name}" is dropped ({reason}).' for name, reason in list(roles.dropped.items())[:5])
@@ -58,7 +58,8 @@ def select(table: Table, spec: DatasetSpec, matrix: Any = None, test_start: int 
     warnings = [*(outcome.warnings if outcome else ()), *_misfit_warnings(table, roles.features)]
     if matrix is None:
         warnings += _list_warnings(features)
-        warnings += leak_warnings(features, outcome.target, outcome.name) if outcome else []
+        for name, target in outcome.for_guards().items() if outcome else ():
+            warnings += leak_warnings(features, target, name)
     return Selection(
         roles=roles,
         outcome=outcome,
@@ -76,7 +77,7 @@ def select(table: Table, spec: DatasetSpec, matrix: Any = None, test_start: int 
 def _keys(table: Table, roles: Roles, found_time: str | None, rows: IntArray) -> dict[str, IntArray]:
     """A column that the user dropped is part of a row's content. A row counter may be numbered anew."""
     content = [
-        name for name in table.cells if roles.dropped.get(name, ASKED) == ASKED and name != roles.target
+        name for name in table.cells if roles.dropped.get(name, ASKED) == ASKED and name not in roles.targets
     ]
     names = {"content": content[:MAX_COLUMNS_HASHED], "time": list(filter(None, [roles.time or found_time]))}
     columns = {
@@ -132,8 +133,8 @@ def _list_warnings(features: pd.DataFrame) -> list[str]:
 
 
 def _column(table: Table, name: str, roles: Roles, outcome: TargetColumn | None, features: Any) -> Column:
-    if outcome and name == outcome.name:
-        return Column(name, table.kinds[name], outcome.missing)
+    if outcome and name in roles.targets:
+        return Column(name, table.kinds[name], outcome.missing[name])
     cells = table.cells[name].values if name in roles.dropped else features[name]
     return Column(
         name,

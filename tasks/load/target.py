@@ -1,5 +1,6 @@
 """Find the rows that have a target, and tell classes from quantities."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.config.dataset import DatasetSpec
 from bakeoff.tasks.load.guards.quantities import is_quantity
 from bakeoff.tasks.load.role_columns import read_weights
+from bakeoff.tasks.load.roles import Roles
 from bakeoff.tasks.model.messages import InputError, Note, counted, option, quoted, suggest
 from bakeoff.tasks.model.rows import Target, Task
 from bakeoff.tasks.tables.cells.cells import spelling_free
@@ -19,6 +21,7 @@ from bakeoff.tasks.tables.limits import MAX_CLASSES
 from bakeoff.tasks.tables.table import Table
 
 MAX_NUMBERED_CLASSES = 20
+MAX_TARGETS_GUARDED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +30,80 @@ class TargetColumn:
     target: Target
     rows: IntArray
     """The rows of the table that have a target, and a weight above 0."""
-    missing: int
-    """How many rows have no target."""
+    missing: Mapping[str, int]
+    """For each target, how many rows have no value."""
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     could_be_classes: bool = False
+
+    def for_guards(self) -> dict[str, Target]:
+        """Guards take one target with no gaps. So they get each of the first few, with its gaps filled."""
+        if not self.target.several:
+            return {self.name: self.target}
+        found = {}
+        for at, named in enumerate(self.target.several[:MAX_TARGETS_GUARDED]):
+            known, target = self.target.one(at)
+            usual = target.class_counts().argmax() if target.classes else np.median(target.values)
+            values = np.full(len(self.target), usual)
+            values[known] = target.values
+            found[named.name] = Target(values, named.classes, named.positive)
+        return found
+
+
+def read_targets(table: Table, roles: Roles, spec: DatasetSpec, features: Any) -> TargetColumn:
+    """``features`` has a row for each row of the table. Of several targets, a row needs only one."""
+
+    def read(name: str, task: Task | None) -> TargetColumn:
+        of_one = spec.model_copy(update={"task": task})
+        return read_target(table, name, of_one, name in roles.kept, features, roles.weight)
+
+    if len(roles.targets) == 1:
+        return read(roles.targets[0], spec.task)
+    task = spec.task or shared_task(
+        table, {name: inferred_task(table, name, features)[0] for name in roles.targets}
+    )
+    each = {name: read(name, task) for name in roles.targets}
+    whole = Target.of_several(
+        len(table),
+        {name: (one.rows, as_one_of_several(one.target, spec.positive)) for name, one in each.items()},
+    )
+    rows = np.flatnonzero(~np.isnan(whole.values).all(axis=1))
+    notes: list[str] = [Note(f"The task is {task}, on {len(each)} targets.", "task")]
+    if dropped := len(table) - len(rows):
+        notes.append(
+            f"Dropped {counted(dropped, 'row')} with no target{' or a weight of 0' * bool(roles.weight)}."
+        )
+    if gaps := int(np.isnan(whole.values[rows]).sum()):
+        notes.append(f"Skipped {counted(gaps, 'missing cell')} of the targets.")
+    notes += [f'The rows are weighted by "{roles.weight}".'] if roles.weight else []
+    target = replace(
+        whole.take(rows), weights=read_weights(table, roles.weight, rows) if roles.weight else None
+    )
+    missing = {name: one.missing[name] for name, one in each.items()}
+    warnings = tuple(warning for one in each.values() for warning in one.warnings)
+    return TargetColumn(roles.targets[0], target, rows, missing, tuple(notes), warnings)
+
+
+def shared_task(table: Table, tasks: Mapping[str, Task]) -> Task:
+    """Of several targets. Where one is a quantity, the numbers of all others are quantities too."""
+    if "regression" not in tasks.values():
+        return "classification"
+    if labels := [name for name in tasks if table.kinds[name] != "number"]:
+        raise InputError(
+            f"{table.name}: the targets must all be numbers or all be labels, but only {quoted(labels)} "
+            f"{'holds' if len(labels) == 1 else 'hold'} labels. Compare the two kinds in two runs. If "
+            "together they are one outcome, such as a survival time, pass y as a structured array."
+        )
+    return "regression"
+
+
+def as_one_of_several(target: Target, positive: str | None) -> Target:
+    """A label is on where it is 1, true or yes, however common that is: the later of its two classes."""
+    if target.positive is None or positive is not None:
+        return target
+    return replace(
+        target, positive=int(str(target.classes[1]).casefold() > str(target.classes[0]).casefold())
+    )
 
 
 def read_target(
@@ -77,10 +149,10 @@ def read_target(
             )
         could_be_classes = spec.task is None and _are_few_whole_numbers(labels)
         target = Target(labels.to_numpy(np.float64), weights=weights)
-        return TargetColumn(name, target, rows, missing, tuple(notes), (), could_be_classes)
+        return TargetColumn(name, target, rows, {name: missing}, tuple(notes), (), could_be_classes)
     target = _classes(about, labels.astype(TEXT) if cells.kind == "date" else labels, spec)
     warnings = (*_na_warnings(table, name, target), *_lone_class_warnings(target))
-    return TargetColumn(name, replace(target, weights=weights), rows, missing, tuple(notes), warnings)
+    return TargetColumn(name, replace(target, weights=weights), rows, {name: missing}, tuple(notes), warnings)
 
 
 def _are_few_whole_numbers(values: pd.Series) -> bool:

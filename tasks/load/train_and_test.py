@@ -66,8 +66,8 @@ def _matching_columns(train: Table, test: Table, spec: DatasetSpec) -> dict[str,
             matches[name] = name if name in test.cells else test.column(name, option("test"))
         except InputError:
             absent += [] if name in dropped else [name]
-    target = train.column(spec.target, option("target")) if spec.target else train.target
-    if target in absent:
+    targets = [train.column(name, option("target")) for name in spec.targets] or [str(train.target)]
+    for target in filter(absent.__contains__, targets):
         raise InputError(
             f'{test.name} has no column "{target}", so its rows cannot be scored. Give a test file with the '
             f"target, or leave out {option('test')}."

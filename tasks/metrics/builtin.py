@@ -1,6 +1,7 @@
 """The metrics that have a formula and no parameters."""
 
 import functools
+from dataclasses import replace
 from typing import Any
 
 from bakeoff.stats_core.metrics import labels, losses, ranking, skill
@@ -59,7 +60,7 @@ _LOG_ERROR: Fields = LOSS | {
     "check": _not_negative,
     "why_undefined": "needs predictions above -1. Clip the predictions, or fit the logarithm of the target",
 }
-_FRACTIONS = {
+FRACTIONS = {
     "precision": labels.PRECISION,
     "recall": labels.RECALL,
     "f1": labels.F1,
@@ -75,7 +76,7 @@ METRICS = {
         from_formula("balanced_accuracy", labels.ClassAverage(labels.RECALL, "macro_of_true"), **_BALANCED),
         *(
             from_formula(name, labels.ClassAverage(fraction, "positive"), **SHARE, uses_positive=True)
-            for name, fraction in _FRACTIONS.items()
+            for name, fraction in FRACTIONS.items()
         ),
         from_formula("mcc", labels.Matthews(), **_BALANCED | {"low": -1}),
         from_formula("auc", ranking.Auc(), **_RANKING),
@@ -106,7 +107,7 @@ METRICS = {
                 **SHARE,
                 compares_classes=average == "macro",
             )
-            for name, fraction in _FRACTIONS.items()
+            for name, fraction in FRACTIONS.items()
             for average in _AVERAGES
         ),
         from_formula("roc_auc_ovr", ranking.Auc(), **_RANKING),
@@ -120,9 +121,34 @@ METRICS = {
 }
 
 
+def are_labels(target: Target) -> bool:
+    """Whether there are several targets, each with two classes."""
+    return bool(target.several) and all(named.positive is not None for named in target.several)
+
+
+def _several_labels(target: Target, test_rows: int) -> str | None:
+    return (
+        None if are_labels(target) else "is for several targets with two classes each. Use a macro average."
+    )
+
+
+FOR_SEVERAL = {
+    "hamming_loss": replace(METRICS["error"], name="hamming_loss"),
+    **{
+        f"{name}_samples": replace(METRICS[name], name=f"{name}_samples", check=_several_labels)
+        for name in FRACTIONS
+    },
+}
+"""``for_targets`` gives these their formulas."""
+
+
 def default_metric(target: Target) -> Metric:
-    """``mse`` or ``error``; ``balanced_accuracy`` where one class has nearly all the rows."""
+    """``mse`` or ``error``; ``balanced_accuracy`` where one class has nearly all the rows.
+
+    Several targets get ``r2``, which has no units, or their mean error.
+    """
     if target.task == "regression":
-        return METRICS["mse"]
-    is_imbalanced = target.class_counts().max() > MAX_CLASS_SHARE_FOR_ERROR * len(target)
-    return METRICS["balanced_accuracy" if is_imbalanced else "error"]
+        return METRICS["r2" if target.several else "mse"]
+    if target.class_counts().max() > MAX_CLASS_SHARE_FOR_ERROR * len(target):
+        return METRICS["balanced_accuracy"]
+    return FOR_SEVERAL["hamming_loss"] if target.several else METRICS["error"]

@@ -4,7 +4,7 @@ import functools
 import inspect
 import runpy
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,11 @@ def find_metrics(
     return list(with_positive(found, positive_is_named).values())
 
 
+def columns_for(metrics: Iterable[Metric]) -> list[str]:
+    """The columns of the table that these metrics ask for."""
+    return list(dict.fromkeys(name for metric in metrics for name in metric.columns))
+
+
 def metric_from_file(text: str, folder: Path) -> Metric:
     """The name is of a function, or of what ``bakeoff.metric`` made. Other parameters go to the function."""
     use, params = parse_metric(text)
@@ -55,7 +60,8 @@ def metric_from_file(text: str, folder: Path) -> Metric:
     refuse_scorer(function)
     if isinstance(function, Metric) and isinstance(score := function.score, OwnScore):
         options = {"higher_is_better": function.higher_is_better, "probabilities": score.probabilities}
-        limits, function = {"low": score.low, "high": score.high}, score.function
+        limits: dict[str, Any] = {"low": score.low, "high": score.high, "columns": score.columns}
+        function = score.function
     elif callable(function):
         limits = {}
     else:
@@ -66,11 +72,13 @@ def metric_from_file(text: str, folder: Path) -> Metric:
             f"Say whether a higher {name} is better, with true or false: {use}:higher_is_better=true. Add "
             ":probabilities=true if it scores probabilities."
         )
-    keywords = {key: value for key, value in params.items() if key not in options}
+    limits |= {"columns": params["columns"]} if "columns" in params else {}
+    keywords = {key: value for key, value in params.items() if key not in (*options, "columns")}
+    columns = [limits["columns"]] if isinstance(limits.get("columns"), str) else limits.get("columns", ())
     # The name and the source are stored and shown, so they hold only values that are safe to show.
     shown = redact({"params": keywords})["params"]
     made = metric(
-        _with_keywords(use, function, keywords),
+        _with_keywords(use, function, keywords, columns),
         name=unreserved(metric_text(name, shown)),
         higher_is_better=options["higher_is_better"],
         probabilities=options["probabilities"],
@@ -79,11 +87,11 @@ def metric_from_file(text: str, folder: Path) -> Metric:
     return replace(made, source=metric_text(use, params | shown))
 
 
-def _with_keywords(use: str, function: Any, keywords: dict[str, Any]) -> Any:
+def _with_keywords(use: str, function: Any, keywords: dict[str, Any], columns: Sequence[str]) -> Any:
     try:
         signature = inspect.signature(function)
         weights = {"sample_weight": None} if "sample_weight" in signature.parameters else {}
-        signature.bind("y_true", "y_pred", **weights | keywords)
+        signature.bind("y_true", "y_pred", **weights | dict.fromkeys(columns) | keywords)
     except TypeError as error:
         raise InputError(
             f"{use} cannot be called with y_true, y_pred and the given parameters: {error}. Give each "

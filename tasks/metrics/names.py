@@ -3,14 +3,14 @@
 import math
 import re
 
-from bakeoff.tasks.metrics.builtin import METRICS
+from bakeoff.tasks.metrics.builtin import FOR_SEVERAL, METRICS
 from bakeoff.tasks.metrics.parameters import WITH_PARAMETERS
 from bakeoff.tasks.metrics.scikit_learn import SCORERS
 from bakeoff.tasks.metrics.text import parse_metric
 from bakeoff.tasks.model.messages import InputError, suggest
 from bakeoff.tasks.model.metric import Metric, negated
 
-_COMPUTED = METRICS | SCORERS
+_COMPUTED = METRICS | FOR_SEVERAL | SCORERS
 # Scores made elsewhere can have these names. bakeoff knows their direction, but cannot compute them.
 _NAMED_ONLY = {
     "loss": Metric("loss", False, lambda target, prediction: math.nan, has_units=True),
@@ -92,7 +92,5 @@ def _usual_name(name: str, spellings: dict[str, str]) -> tuple[str | None, bool]
 
 
 def _unknown(name: str) -> str:
-    if (stem := name.removesuffix("_samples")) != name and stem in METRICS:
-        return f"{name} is for rows with several labels each, and bakeoff takes one label. Use {stem}_macro."
     offered = suggest(name.removeprefix("neg_"), [*WITH_PARAMETERS, *_COMPUTED])
     return f'There is no metric "{name}". {offered} For a function of your own, write file.py:name.'

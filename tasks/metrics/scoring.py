@@ -15,6 +15,7 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.stats_core.jackknife import MAX_EXACT_ROWS, jackknife_values
+from bakeoff.tasks.metrics.several import for_targets
 from bakeoff.tasks.metrics.stored import metric_named, unknown_score
 from bakeoff.tasks.model.evidence import Evidence, Outputs
 from bakeoff.tasks.model.messages import InputError, listed, option
@@ -72,7 +73,7 @@ def _has_small_split(
     for rows in map(tested, splits):
         if len(rows) < MIN_TEST_ROWS:
             return True
-        if target.classes and metric.per_row is None:
+        if target.task == "classification" and metric.per_row is None:
             class_sets.add((target.take(rows).class_counts() > 0).tobytes())
     return len(class_sets) > 1
 
@@ -131,6 +132,7 @@ def with_pooled_scores(evidence: Evidence) -> Evidence:
         of_dataset = table[table["dataset"] == dataset]
         for name, part in of_dataset.groupby("metric", sort=False):
             metric = metric_named(str(name), bool(part["higher_is_better"].iloc[0]), evidence.own_metrics)
+            metric = for_targets(metric, outputs.rows.target)
             repeats = dict(zip(part["split"], part["repeat"], strict=True))
             if metric.score is unknown_score or not (
                 pools := pools_of(metric, outputs.rows.target, repeats, outputs.tested)
@@ -169,7 +171,9 @@ def _jackknife(metric: Metric, truth: Target, prediction: Prediction, blocks: In
     def score_of(kept: IntArray) -> float:
         return score_or_nan(metric, truth.take(kept), prediction.take(kept))
 
-    return jackknife_values(score_of, blocks, error_sizes(truth, prediction))
+    # A metric with columns may score whole groups, which leaving out a single row would break up.
+    has_sizes = truth.is_single and prediction.values.ndim == 1 and not metric.columns
+    return jackknife_values(score_of, blocks, error_sizes(truth, prediction) if has_sizes else None)
 
 
 def error_sizes(truth: Target, prediction: Prediction) -> FloatArray:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.rows import Rows
+from bakeoff.tasks.model.samples import Samples
 
 Kind = Literal["number", "category", "date", "text"]
 NEVER_TESTED = -1
@@ -55,7 +56,8 @@ class Dataset:
     """The kind of each column of ``features``; empty for a sparse matrix."""
     given: Any
     """The same rows and columns in the container and types that a Python caller passed, for learners that
-    preprocess for themselves. For a file it is ``features``."""
+    preprocess for themselves. For a file it is ``features``. An ``X`` that is no table is ``Samples``, and
+    ``features`` then only tells its rows apart."""
     rows: Rows
     source_rows: IntArray
     """Each row's position from 0 in the table as read, before any rows were dropped."""
@@ -77,3 +79,10 @@ class Dataset:
     is their position in ``features``. None for a sparse matrix."""
     could_be_classes: bool = False
     """Whether the target is a few whole numbers that were judged to be counts or ratings."""
+
+    @property
+    def cells(self) -> int:
+        """About how many numbers a learner gets."""
+        if isinstance(self.given, Samples):
+            return len(self.given) * max(self.given.row_bytes // 8, 1)
+        return int(self.features.size)

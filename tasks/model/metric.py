@@ -48,6 +48,10 @@ class Metric:
     """Whether the code is the user's. A stored run cannot rebuild such a metric from its name."""
     source: str | None = None
     """For a metric from a file: how it was asked for."""
+    columns: tuple[str, ...] = ()
+    """The columns of the table that the user's function gets."""
+    of_one: "Metric | None" = None
+    """For a built-in metric over several targets: the one that judges each of them."""
 
     @property
     def is_share(self) -> bool:

@@ -190,6 +190,13 @@ class Segment(MetricResult):
     rows: int
 
 
+class TargetResult(MetricResult):
+    """One of several targets. It shares alpha with the others, and with the segments."""
+
+    name: str
+    rows: int
+
+
 class DatasetResult(MetricResult):
     """One data set, on the metric that decides."""
 
@@ -198,6 +205,7 @@ class DatasetResult(MetricResult):
     design: Design
     other_metrics: tuple[MetricResult, ...] = ()
     segments: tuple[Segment, ...] = ()
+    targets: tuple[TargetResult, ...] = ()
     cautions: tuple[str, ...] = ()
     """Limits on the verdicts, to be shown beside them. They are among the report's ``warnings`` too."""
     notes: tuple[str, ...] = ()

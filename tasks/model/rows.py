@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.stats_core.outcomes import Prediction, Target, Task
@@ -77,3 +80,23 @@ def _joined(groups: IntArray, repeats: IntArray) -> IntArray:
     np.add.at(contents, group, np.random.default_rng(0).integers(2**64, size=size, dtype=np.uint64)[row])
     _, first_alike, alike = np.unique(contents, return_index=True, return_inverse=True)
     return np.unique(first_alike[alike][groups], return_inverse=True)[1]
+
+
+def truth_codes(target: Target) -> NDArray[Any]:
+    """A number for each row that equal truths share: the truth itself, or a hash of it."""
+    values = target.values
+    if target.is_single:
+        return values
+    if values.dtype == object:
+        cells = pd.DataFrame([repr(np.asarray(row, dtype=object).tolist()) for row in values])
+    else:
+        cells = pd.DataFrame(values if values.dtype.names else values.reshape(len(values), -1))
+    return np.asarray(pd.util.hash_pandas_object(cells, index=False).to_numpy() >> 11, dtype=np.float64)
+
+
+def labels_of(target: Target, positions: NDArray[Any]) -> NDArray[Any]:
+    """The user's labels for rows by several targets. A missing cell stays NaN."""
+    columns = (dict(enumerate(named.classes)) for named in target.several)
+    return np.column_stack(
+        [pd.Series(cells).map(labels) for cells, labels in zip(positions.T, columns, strict=True)]
+    )

@@ -3,15 +3,15 @@
 import functools
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 
 import numpy as np
 
-from bakeoff.stats_core.arrays import IntArray
-from bakeoff.tasks.learners.fingerprint import Fingerprint
+from bakeoff.stats_core.arrays import FloatArray, IntArray
 from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.metrics import Metric, check_metrics, metric_notes
 from bakeoff.tasks.model.dataset import Dataset
+from bakeoff.tasks.model.fingerprint import Fingerprint
 from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.split.splits import Split, Splits
 from bakeoff.tasks.store.files import FORMAT
@@ -40,6 +40,8 @@ class DatasetPlan:
     seed: int
     has_seeds: bool = False
     """Whether ``splits`` is one split again and again, each time with another seed."""
+    own_values: dict[tuple[str, str, int], FloatArray] = field(default_factory=dict)
+    """``Outputs.own_values``, kept from one round to the next."""
 
     def __post_init__(self) -> None:
         try:
@@ -96,8 +98,8 @@ class DatasetPlan:
             sorted(source.path for source in made.sources.values()),
             # A fit that only these options allow must not be reused without them.
             (made.pretrained, made.cache),
-            made.threads,
-            self.dataset.rows.target.positive if made.tuning else None,
+            (made.threads, made.gpu),
+            self._tuning_key if made.tuning else None,
             split.key,
             split.seed,
             MAX_SCORED_TRAINING_ROWS,
@@ -121,7 +123,19 @@ class DatasetPlan:
 
     @functools.cached_property
     def _data_key(self) -> str:
-        """A learner's inner splits use all of the sample. Only tuning uses the positive class."""
+        """A learner's inner splits use all of the sample."""
         rows = self.dataset.rows
-        fields = astuple(replace(rows, target=replace(rows.target, positive=None), segments={}, keys={}))
+        fields = astuple(
+            replace(rows, target=replace(rows.target, positive=None, columns={}), segments={}, keys={})
+        )
         return self.dataset.fingerprint + Fingerprint().of(fields).hex()
+
+    @functools.cached_property
+    def _tuning_key(self) -> str:
+        """What of the rows only a metric sees."""
+        target = self.dataset.rows.target
+        return (
+            Fingerprint()
+            .of((target.positive, [target.columns[name] for name in self.metrics[0].columns]))
+            .hex()
+        )

@@ -36,7 +36,12 @@ def evidence_of(plan: Plan, fits: Sequence[Fit]) -> Evidence:
             assert read is not None
             return read()
 
-        return Outputs(datasets[name].dataset.rows, datasets[name].tested, predicted)
+        return Outputs(
+            datasets[name].dataset.rows,
+            datasets[name].tested,
+            predicted,
+            own_values=datasets[name].own_values,
+        )
 
     scores = scores_table(score for fit in fits for score in fit.scores)
     scores["stop_early"] = scores["dataset"].isin(

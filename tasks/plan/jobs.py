@@ -64,6 +64,7 @@ def request_for(job: Job, plan: Plan) -> FitRequest:
         needs=frozenset(metric.needs for metric in planned.metrics),
         timeout=plan.config.timeout,
         threads=planned.learners[job.learner].threads or 1,
+        gpu=planned.learners[job.learner].gpu if plan.uses_gpus else None,
     )
 
 
@@ -129,6 +130,9 @@ def _score(metric: Metric, target: Target, prediction: Prediction) -> tuple[floa
     """The score, or else why there is none."""
     if not metric.can_score(prediction):
         return None, f"the fitted learner gave no class scores, which {metric.name} needs"
+    if prediction.values.shape != target.values.shape and not metric.is_own:
+        expected = f"{metric.name} needs one value for each {'target' if target.several else 'row'}"
+        return None, f"predict gave shape {prediction.values.shape} for {len(target)} rows, but {expected}"
     try:
         with np.errstate(all="ignore"):
             score = float(metric.score(target, prediction))

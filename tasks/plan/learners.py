@@ -12,7 +12,7 @@ from typing import Any
 from bakeoff.tasks.config.checks import refusal
 from bakeoff.tasks.config.learner import LearnerSpec
 from bakeoff.tasks.config.request import Request
-from bakeoff.tasks.learners.builtin import BUILTIN
+from bakeoff.tasks.learners.builtin import BUILTIN, builtin_name
 from bakeoff.tasks.learners.learner import HeldModule, Learner
 from bakeoff.tasks.learners.libraries import KNOWN_LIBRARIES
 from bakeoff.tasks.learners.own_code.held import held_modules, pickled_learner
@@ -22,6 +22,7 @@ from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.messages import InputError, Note, suggest
 from bakeoff.tasks.model.report import Sweep
 from bakeoff.tasks.model.rows import Task
+from bakeoff.tasks.model.samples import Samples
 from bakeoff.tasks.privacy.parameters import public_label
 from bakeoff.tasks.privacy.redact import clear_secrets, secrets_in
 
@@ -82,6 +83,18 @@ def built(
 
 def check_suits(learner: Learner, dataset: Dataset) -> None:
     _check_columns(learner, dataset)
+    if learner.builtin and dataset.rows.target.is_opaque:
+        raise refusal(
+            learner.place,
+            f"{learner.builtin} needs a y of numbers or labels. Choose a learner that takes this y.",
+        )
+    if learner.builtin not in (None, "dummy") and isinstance(dataset.given, Samples):
+        raise refusal(
+            learner.place,
+            f"{learner.builtin} needs a table, but X has {dataset.given.description}. Give an estimator in "
+            "a Pipeline whose first step makes a table, such as FunctionTransformer(lambda X: "
+            "X.reshape(len(X), -1)).",
+        )
     if dataset.rows.target.weights is not None and not learner.takes_weights:
         raise refusal(
             learner.place,
@@ -96,9 +109,7 @@ def _check_columns(learner: Learner, dataset: Dataset) -> None:
     if not named:
         return
     if not dataset.kinds:
-        raise refusal(
-            learner.place, f"a sparse matrix has no column names. Remove {key}, and select in a Pipeline."
-        )
+        raise refusal(learner.place, f"this X has no column names. Remove {key}, and select in a Pipeline.")
     features = list(dataset.features.columns)
     reasons = {column.name: column.dropped for column in dataset.columns}
     for name in named:
@@ -167,6 +178,8 @@ def _unchecked(
         pretrained=spec.pretrained,
         cache=spec.cache,
         threads=spec.threads,
+        gpu=spec.gpu,
+        builtin=builtin_name(spec.use),
         timeout=None if use in BUILTIN and not has_own_code else request.config.timeout,
         preprocess_pipelines=spec.preprocess == "auto",
         columns=spec.columns,

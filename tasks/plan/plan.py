@@ -17,7 +17,9 @@ from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.learners.libraries import core_versions
 from bakeoff.tasks.load.prepare import load_dataset, with_classes
 from bakeoff.tasks.metrics import Metric, default_metric, find_metrics
+from bakeoff.tasks.metrics.find import columns_for
 from bakeoff.tasks.metrics.scoring import Pools, can_pool, pools_of
+from bakeoff.tasks.metrics.several import for_targets
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.messages import InputError, option, prefixed, suggest
@@ -93,6 +95,10 @@ class Plan:
     def fits(self) -> int:
         return sum(planned.fits for planned in self.datasets.values())
 
+    @functools.cached_property
+    def uses_gpus(self) -> bool:
+        return any(spec.gpu for spec in self.config.learners.values())
+
     @property
     def versions(self) -> dict[str, str]:
         learners = (learner for planned in self.datasets.values() for learner in planned.learners.values())
@@ -134,12 +140,13 @@ def with_gap(dataset: Dataset, resampling: Resampling) -> Dataset:
 def load_datasets(request: Request, in_memory: InMemory) -> dict[str, Dataset]:
     # Mistakes in the options are refused first, since a large table takes long to load.
     _check_learners(request)
-    asked_metrics(request, in_memory)
-    datasets = {}
+    columns, datasets = columns_for(asked_metrics(request, in_memory)), {}
     for name, spec in request.config.datasets.items():
         with _at(request, ("datasets", name)):
             here = spec.model_copy(update=located_paths(spec, request.folder))
-            datasets[name] = in_memory.datasets.get(name) or load_dataset(name, here, request.config.by)
+            datasets[name] = in_memory.datasets.get(name) or load_dataset(
+                name, here, request.config.by, columns
+            )
     return datasets
 
 
@@ -164,15 +171,17 @@ def plan_datasets(
             pairs = None if in_memory.splitter is None else in_memory.splitter(dataset)
             if dataset.could_be_classes and _needs_classes(asked, learners_for):
                 dataset = with_classes(dataset)
-            metrics = metrics_for(dataset.rows, asked, name)
+            metrics = tuple(
+                for_targets(m, dataset.rows.target) for m in metrics_for(dataset.rows, asked, name)
+            )
             for_dataset = Resampling(seed=resampling.seed) if dataset.folds and is_for_others else resampling
             splits = choose_splits(dataset, for_dataset, metrics[0], pairs)
             refuse_tests_of_one_class(dataset.rows.target, splits, metrics)
         tunes = any(spec.tune for spec in request.config.learners.values())
         learners = learners_for(dataset.rows.target.task, metrics[0] if tunes else None)
+        plans[name] = DatasetPlan(with_gap(dataset, for_dataset), splits, metrics, learners, resampling.seed)
         for learner in learners.values():
             check_suits(learner, dataset)
-        plans[name] = DatasetPlan(with_gap(dataset, for_dataset), splits, metrics, learners, resampling.seed)
         _check_dataset(request, plans[name])
     _check_all(request, plans.values(), asked)
     return plans

@@ -9,8 +9,8 @@ from typing import Any
 from bakeoff.tasks.config.config import located
 from bakeoff.tasks.config.learner import LearnerSpec
 from bakeoff.tasks.config.metric import located_metric
-from bakeoff.tasks.learners.fingerprint import Fingerprint
 from bakeoff.tasks.learners.learner import Read, Reads
+from bakeoff.tasks.model.fingerprint import Fingerprint
 from bakeoff.tasks.model.report import Provenance
 from bakeoff.tasks.model.rows import Rows
 from bakeoff.tasks.plan.jobs import Fit

@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 from bakeoff.tasks.fit.features import View, needs_dense, selected, view_for
 from bakeoff.tasks.fit.messages import Data
 from bakeoff.tasks.fit.preprocess import calling
-from bakeoff.tasks.fit.train import TrainedModel, train
+from bakeoff.tasks.fit.targets import ModelForAll, ModelForEach, Trained, train_on_targets
 from bakeoff.tasks.fit.tuning import best_candidate
 from bakeoff.tasks.learners.factory import EstimatorFactory
 from bakeoff.tasks.learners.learner import Learner
@@ -28,7 +28,7 @@ from bakeoff.tasks.learners.search import search_of
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.rows import Target
 from bakeoff.tasks.plan.plan import data_of
-from bakeoff.tasks.refit.plain_model import PlainModel
+from bakeoff.tasks.refit.plain_model import PlainModel, RelabelledModel, SeveralModels
 from bakeoff.tasks.refit.raw_columns import converter
 
 
@@ -54,7 +54,7 @@ def refitted(learner: Learner, dataset: Dataset, seed: int) -> Pipeline:
         threads = joblib.cpu_count() if learner.borrows_cores else learner.threads or 1
         if search:
             estimator = make(best_candidate(search, make, features, data.rows, seed, threads))
-        model = train(estimator, features, data.rows, threads)
+        model = train_on_targets(estimator, features, data.rows, threads)
     return Pipeline([*steps, ("model", _with_own_labels(model, data.rows.target))])
 
 
@@ -86,8 +86,17 @@ def _from_raw_columns(data: Data, dataset: Dataset, view: View) -> list[tuple[st
     return [("columns", calling(as_table, choose)), ("read", reader)]
 
 
-def _with_own_labels(model: TrainedModel, target: Target) -> Any:
+def _with_own_labels(model: Trained, target: Target) -> Any:
     """XGBoost is trained on class numbers. A voting classifier of one member restores the labels."""
+    if isinstance(model, ModelForEach):
+        ones = (target.one(at)[1] for at in range(len(target.several)))
+        return SeveralModels(list(map(_with_own_labels, model.models, ones)))
+    if isinstance(model, ModelForAll):
+        classes = [named.classes for named in target.several]
+        has_own_labels = all(labels == tuple(range(len(labels))) for labels in classes)
+        return (
+            _for_a_pipeline(model.estimator) if has_own_labels else RelabelledModel(model.estimator, classes)
+        )
     labels = np.asarray(target.classes)[model.trained_classes]
     if not target.classes or np.array_equal(labels, model.labels):
         return _for_a_pipeline(model.estimator)

@@ -74,7 +74,10 @@ def refit(
         raise InputError(f'The config has no learner "{name}". Give the config that made the run.')
     spec = request.config.learners[estimate.sweep.learner if estimate.sweep else name]
     in_memory = source[1]() if source else InMemory()
-    dataset = dataset_again(request, in_memory, result.name, report.provenance.data[result.name])
+    columns = _deciding(result, folder, request, in_memory).columns if spec.tune else ()
+    dataset = dataset_again(
+        request, in_memory, result.name, report.provenance.data[result.name], columns=columns
+    )
     dataset = with_gap(dataset, request.config.resampling)
     evaluated = evaluated_in(folder, result.name, name)
     if evaluated and evaluated.groups_and_times != groups_and_times(dataset.rows):

@@ -68,7 +68,12 @@ def _place_in(config: Path | str) -> Place:
 
 
 def dataset_again(
-    request: Request, in_memory: InMemory, name: str, fingerprint: str, by: Sequence[str] = ()
+    request: Request,
+    in_memory: InMemory,
+    name: str,
+    fingerprint: str,
+    by: Sequence[str] = (),
+    columns: Sequence[str] = (),
 ) -> Dataset:
     """The data set, if it is still the one that has this fingerprint."""
     if (spec := request.config.datasets.get(name)) is None:
@@ -79,14 +84,14 @@ def dataset_again(
                 f"{name} was passed from Python, so the run does not hold its columns. Call compare again: "
                 "its fits are reused, and it takes by= and gives a report with refit()."
             )
-        dataset = load_dataset(name, spec.model_copy(update=located_paths(spec, request.folder)), by)
+        dataset = load_dataset(name, spec.model_copy(update=located_paths(spec, request.folder)), by, columns)
     if dataset.fingerprint != fingerprint and dataset.could_be_classes:
         dataset = with_classes(dataset)
     if dataset.fingerprint != fingerprint and spec.task is not None:
         # The stored task may be the one that the metrics or the learners chose, after the table was loaded.
         datasets = {name: spec.model_copy(update={"task": None})}
         inferred = replace(request, config=request.config.model_copy(update={"datasets": datasets}))
-        return dataset_again(inferred, in_memory, name, fingerprint, by)
+        return dataset_again(inferred, in_memory, name, fingerprint, by, columns)
     if dataset.fingerprint != fingerprint:
         raise InputError(f"The data of {name} has changed since this run. Run the benchmark again.")
     return dataset

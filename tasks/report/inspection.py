@@ -22,10 +22,10 @@ def render_inspection(inspection: Inspection) -> RenderableType:
     shown = [
         column
         for position, column in enumerate(inspection.columns)
-        if position < MAX_COLUMNS_SHOWN or column.name == inspection.target
+        if position < MAX_COLUMNS_SHOWN or column.name in inspection.targets
     ]
     for column in shown:
-        style = "dim" if column.dropped else "bold" if column.name == inspection.target else None
+        style = "dim" if column.dropped else "bold" if column.name in inspection.targets else None
         use = _use(inspection, column)
         table.add_row(Text(printable(column.name)), column.kind, f"{column.missing:,}", use, style=style)
     hidden = len(inspection.columns) - len(shown)
@@ -37,7 +37,7 @@ def render_inspection(inspection: Inspection) -> RenderableType:
 
 
 def _use(inspection: Inspection, column: Column) -> str:
-    if column.name == inspection.target:
+    if column.name in inspection.targets:
         return "target"
     if column.name == inspection.group:
         return "group"

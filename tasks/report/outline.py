@@ -20,7 +20,7 @@ from bakeoff.tasks.report.blocks import (
     filled,
 )
 from bakeoff.tasks.report.tables import ranks, score_tables, tables
-from bakeoff.tasks.report.tables.segments import segment_finding, segment_table
+from bakeoff.tasks.report.tables.segments import segment_finding, segment_tables
 from bakeoff.tasks.report.text import notices
 from bakeoff.tasks.report.text.answers import (
     Answer,
@@ -179,8 +179,7 @@ def _main_tables(answer: Answer, report: ReportData, medium: Medium) -> Blocks:
             yield Paragraph(scores.note, is_minor=True)
         if in_terminal and len(result.estimates) == 1:
             yield tables.intervals(result, report.alpha)
-        if result.segments:
-            yield segment_table(result, report.alpha)
+        yield from segment_tables(result, report.alpha)
     elif report.overall is not None:
         yield ranks.ranks(report.overall)
         by_dataset = score_tables.by_dataset(report)

@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.evidence import SCORES_SCHEMA, Evidence, Outputs, complete_scores
 from bakeoff.tasks.model.messages import InputError
-from bakeoff.tasks.model.rows import Prediction, Rows, Target
+from bakeoff.tasks.model.rows import Prediction, Rows, Target, truth_codes
 from bakeoff.tasks.split.schemes import scheme_named
 from bakeoff.tasks.store.files import FORMAT, check_format
 
@@ -35,7 +35,12 @@ _SCHEMAS = {
     | dict.fromkeys(_KEYS.values(), _WHOLE),
     SPLITS: {"dataset": _NAME, "split": _WHOLE, "train": pa.list_(_WHOLE), "test": pa.list_(_WHOLE)},
     PREDICTIONS: {"dataset": _NAME, "learner": _NAME, "split": _WHOLE, "row": _WHOLE, "prediction": _REAL}
-    | {"label": _NAME, "probabilities": pa.list_(_REAL), "margins": pa.list_(_REAL)},
+    | {
+        "label": _NAME,
+        "probabilities": pa.list_(_REAL),
+        "margins": pa.list_(_REAL),
+        "values": pa.list_(_REAL),
+    },
 }
 _ASCENDING = ("row", "split", "train.list.element", "test.list.element")
 
@@ -69,7 +74,7 @@ def write_rows(folder: Path, evidence: Evidence, origins: Mapping[str, Origin]) 
     def of_dataset(name: str) -> dict[str, Any]:
         ties = {column: getattr(evidence.outputs[name].rows, field) for field, column in _TIES.items()}
         keys = {column: evidence.outputs[name].rows.keys.get(kind) for kind, column in _KEYS.items()}
-        truth = targets[name].values
+        truth = truth_codes(targets[name])
         outcomes = {"truth": truth, "label": _labels(truth, targets[name]), "weight": targets[name].weights}
         return {"row": numbers[name]} | outcomes | ties | keys
 
@@ -81,7 +86,8 @@ def write_rows(folder: Path, evidence: Evidence, origins: Mapping[str, Origin]) 
         said = evidence.outputs[name].predicted(learner, split)
         return {
             "row": numbers[name][evidence.outputs[name].tested(split)],
-            "prediction": said.values,
+            "prediction": said.values if said.values.ndim == 1 else None,
+            "values": None if said.values.ndim == 1 else said.values,
             "label": _labels(said.values, targets[name]),
             "probabilities": said.probabilities,
             "margins": said.margins,
@@ -110,6 +116,11 @@ def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Outputs]:
     )
     splits, fits = ({at: i for i, at in enumerate(keys)} for keys in _row_groups(scores, facts["targets"]))
 
+    # An earlier release wrote no "values".
+    outputs_stored = [
+        n for n in ("prediction", "probabilities", "margins", "values") if n in fits_file.schema_arrow.names
+    ]
+
     def tested(name: str, numbers: IntArray, split: int) -> IntArray:
         with reading(folder / SPLITS):
             test = _array(splits_file.read_row_group(splits[name, split], ["test"])["test"])[0]
@@ -118,11 +129,9 @@ def read_rows(folder: Path, scores: pd.DataFrame) -> dict[str, Outputs]:
 
     def predicted(name: str, kind: type, learner: str, split: int) -> Prediction:
         with reading(folder / PREDICTIONS):
-            group = fits_file.read_row_group(
-                fits[name, split, learner], ["prediction", "probabilities", "margins"], use_threads=False
-            )
-        values, probabilities, margins = map(_array, group.columns)
-        return Prediction(values.astype(kind), probabilities, margins)
+            group = fits_file.read_row_group(fits[name, split, learner], outputs_stored, use_threads=False)
+        values, probabilities, margins, *in_columns = map(_array, group.columns)
+        return Prediction(in_columns[0] if values is None else values.astype(kind), probabilities, margins)
 
     outputs = {}
     for position, (name, known) in enumerate(facts["targets"].items()):

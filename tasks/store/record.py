@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +19,7 @@ from bakeoff.tasks.privacy.full_text import FULL_TEXTS, FullTexts
 from bakeoff.tasks.store import parquet
 from bakeoff.tasks.store.files import FORMAT, check_format
 from bakeoff.tasks.store.permissions import FilePermissions
+from bakeoff.tasks.store.row_columns import with_row_columns, write_row_columns
 from bakeoff.tasks.store.runs import MANIFEST, runs_in
 from bakeoff.tasks.store.side_files import (
     SEGMENTS,
@@ -105,6 +106,8 @@ def write_record(folder: Path, record: Record) -> None:
         (folder / name).touch(record.permissions.mode_in(folder))
     parquet.write_scores(folder, record.name, evidence)
     parquet.write_rows(folder, evidence, record.origins)
+    for position, outputs in enumerate(evidence.outputs.values()):
+        write_row_columns(folder, position, outputs.rows.target, record.permissions.mode_in(folder))
     write_learners(folder, record.learners, record.permissions.mode_in(folder))
     if has_segments:
         write_segments(folder, evidence.outputs)
@@ -154,6 +157,9 @@ def read_manifest(folder: Path) -> Manifest:
 def read_evidence(folder: Path) -> Evidence:
     manifest, scores = read_manifest(folder), parquet.read_scores(folder)
     rows = with_stored_segments(folder, parquet.read_rows(folder, scores)) if manifest.has_rows else {}
+    for position, (name, outputs) in enumerate(rows.items()):
+        target = with_row_columns(folder, position, outputs.rows.target)
+        rows[name] = replace(outputs, rows=replace(outputs.rows, target=target))
     read_own_values(folder, rows)
     evidence = Evidence(
         scores,

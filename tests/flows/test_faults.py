@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from bakeoff import InputError
-from bakeoff.flows.executors.worker import Worker
+from bakeoff.flows.executors.worker import Resources, Worker
 from tests.flows.unruly import fits_begun, unruly
 from tests.running import Command, eventually, run_learners, scores_of, write
 
@@ -105,7 +105,7 @@ def test_the_timeout_covers_import_and_construction_in_the_check_and_in_each_fit
 
 def test_a_closed_worker_holds_no_file_descriptor_even_after_a_restart():
     before = psutil.Process().num_fds()
-    worker = Worker(dict(os.environ))
+    worker = Worker(dict(os.environ), Resources())
     first = worker.start()
     first.supervised.stop()
     second = worker.start()

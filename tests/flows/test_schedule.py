@@ -9,6 +9,7 @@ from pathlib import Path
 import httpx
 import pytest
 from prefect.client.schemas.actions import DeploymentUpdate, WorkPoolCreate
+from prefect.client.schemas.filters import DeploymentFilter
 from prefect.states import Scheduled
 
 from bakeoff.cli.commands.automation import deploy, schedule
@@ -63,7 +64,7 @@ def test_runs_never_overlap_and_a_restart_after_kill_9_has_no_duplicate_and_no_b
 
     def runs():
         deployment = prefect.read_deployment_by_name("bakeoff/restarted")
-        return [run for run in prefect.read_flow_runs() if run.deployment_id == deployment.id]
+        return prefect.read_flow_runs(deployment_filter=DeploymentFilter(id={"any_": [deployment.id]}))
 
     with Command("schedule", path, "--every", "4s", "--workers", 1) as killed:
         eventually(lambda: fits_begun(tmp_path, "waits"))

@@ -73,7 +73,7 @@ def test_churn_is_tuned_judged_by_segment_and_refitted(prefect):
 
 
 def test_the_ablation_finds_the_feature_that_helps(prefect):
-    report, table = bakeoff.run(CONFIGS / "ablation.yaml"), load_diabetes(as_frame=True).frame
+    report, table = bakeoff.run(CONFIGS / "ablation.yaml", rounds=10), load_diabetes(as_frame=True).frame
     errors = []
     for train, test in splits_of(report, table.drop(columns="bmi")):
         model = make_pipeline(StandardScaler(), Ridge()).fit(train.iloc[:, :-1], train.target)

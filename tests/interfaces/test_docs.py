@@ -1,5 +1,6 @@
 """The manual's examples run as they are written, and print what it shows."""
 
+import importlib.util
 import os
 import re
 import shutil
@@ -40,6 +41,8 @@ def plain(text):
     ids=lambda page: page.name,
 )
 def test_the_examples_of_a_page_run_and_print_what_it_shows(prefect, tmp_path, page):
+    if page.name == "networks.md" and not all(map(importlib.util.find_spec, ("skorch", "transformers"))):
+        pytest.skip("it needs the extra networks")
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
     if code := blocks(page, "python"):
         Command(write(tmp_path / "example.py", "\n".join(code)), program=sys.executable).finish()

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 Flags = dict[str, str]
-"""From a flag, with the name of its value if it takes one, to its help."""
+"""From a flag, with the name of its value if it takes one, to its help. A value that ends in ``,...`` is
+a list, and one that ends in ``...`` lets the flag be repeated."""
 
 
 @dataclass(frozen=True)

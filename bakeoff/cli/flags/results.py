@@ -23,7 +23,7 @@ _SEEDS_AND_TIME: Flags = {
     "--independent-rows": "treat the rows as independent, even if they share an id or follow a date",
 }
 _PREDICTIONS: Flags = {
-    "--truth COL": "the column of true outcomes",
+    "--truth COL...": "the column of true outcomes; repeat the flag for several targets",
     "--truth-file FILE": "the file that has the true outcomes, where several have that column",
     "--predictors A,B,...": "the predictors or their columns (default: all that look like predictions)",
     "--id COL": "the column that matches rows between files, models and repeats",

@@ -21,7 +21,7 @@ MEANING: Flags = {
     "--positive CLASS": "the positive class (default: the rarer one)",
 }
 COLUMNS: Flags = {
-    "--target COL": "the column to predict",
+    "--target COL...": "the column to predict; repeat the flag for several",
     "--drop COL,...": "columns to leave out of the features",
     "--keep COL,...": "columns to use although they look like ids",
     "--time COL": "train on the past and test on the future, by this column",

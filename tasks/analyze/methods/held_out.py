@@ -203,7 +203,10 @@ def _rare_class(rows: HeldOutRows) -> str | None:
 
 
 def _heavy_tails(rows: HeldOutRows) -> str | None:
-    if rows.metric.is_share or (rows.metric.per_row is None and rows.target.classes):
+    has_errors = not rows.target.classes and all(
+        rows.target.is_single and prediction.values.ndim == 1 for prediction in rows.predictions.values()
+    )
+    if rows.metric.is_share or not (rows.metric.per_row or has_errors):
         return None
     losses = (
         rows.losses(learner) if rows.metric.per_row else (rows.target.values - prediction.values) ** 2

@@ -15,7 +15,7 @@ from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.metrics.scoring import score_or_nan
 from bakeoff.tasks.metrics.stored import item_scores
-from bakeoff.tasks.model.rows import Prediction, Target
+from bakeoff.tasks.model.rows import Prediction, Target, truth_codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,14 @@ class HeldOutRows:
             with warnings.catch_warnings(action="ignore"):
                 return score_or_nan(self.metric, self.target.take(rows), prediction.take(rows))
 
-        return lambda weights: np.array([score(row) for row in weights])
+        if not (self.grouped and self.metric.columns):
+            return lambda weights: np.array([score(row) for row in weights])
+        # A metric that sees the group's column would take a group that was drawn twice for one group. So each
+        # counts once. The variance is then 1 / (e - 1) times the bootstrap's.
+        whole = score(np.ones(len(self.target)))
+        return lambda weights: (
+            whole + (np.array([score(row > 0) for row in weights]) - whole) * (np.e - 1) ** 0.5
+        )
 
 
 def is_zero_one(metric: Metric, rows: HeldOutRows | None) -> bool:
@@ -113,8 +120,11 @@ def held_out_rows(grid: ScoreGrid) -> HeldOutRows | None:
 
 def _order_by_content(target: Target, predictions: list[Prediction]) -> IntArray:
     """An order that the file's own does not affect, so that shuffled rows get the same resamples."""
-    keys = [target.values]
+    keys = [truth_codes(target)]
     for prediction in predictions:
         scores = prediction.class_scores
-        keys += [prediction.values] if scores is None else [prediction.values, scores[:, 0], scores[:, -1]]
+        keys += [
+            *prediction.values.reshape(len(target), -1).T[:2],
+            *(() if scores is None else scores.T[[0, -1]]),
+        ]
     return np.lexsort(keys)

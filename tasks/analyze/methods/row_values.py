@@ -39,10 +39,16 @@ def row_values(
             yield np.full(len(outputs.tested(split)), np.nan) if stored is None else stored
         return
     of_row = units_of_values(grid) if blocks is None else blocks
+    # A user's metric may be slow, and each look at a run asks for the earlier splits again.
+    known = {
+        split for split in splits if (metric.name, learner, split) in outputs.own_values
+    } - grid.pools.keys()
+    new = [split for split in splits if split not in known]
     computed = values_by_split(
-        metric, outputs, learner, splits, grid.pools, lambda tests: of_row[np.concatenate(tests)]
+        metric, outputs, learner, new, grid.pools, lambda tests: of_row[np.concatenate(tests)]
     )
-    for split, values in zip(splits, computed, strict=True):
+    for split in splits:
+        values = outputs.own_values[metric.name, learner, split] if split in known else next(computed)
         if metric.is_own:
             outputs.own_values[metric.name, learner, split] = values
         yield values

@@ -23,6 +23,7 @@ from bakeoff.tasks.analyze.methods.method import (
     t_figures,
 )
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.metrics.builtin import are_labels
 from bakeoff.tasks.model.messages import counted, option
 from bakeoff.tasks.model.report import Comparison, Figures
 from bakeoff.tasks.split.schemes import scheme_of
@@ -155,6 +156,9 @@ class SplitMethod(Method):
         if not (metric.is_share and metric.needs == "values" and tested and outputs):
             return 0.0
         target = outputs.rows.target
+        if metric.per_row is None and are_labels(target):
+            rarest = tested * int(target.class_counts().min()) / len(target)
+            return 1 / (2 * len(target.several) * max(1.0, rarest))
         if metric.per_row is not None or len(target.classes) != 2:
             return 1 / tested
         return 1 / (2 * max(1.0, tested * int(target.class_counts().min()) / len(target)))

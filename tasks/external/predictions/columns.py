@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from bakeoff.stats_core.outcomes import Prediction, Target
 from bakeoff.tasks.external.cells import holds_numbers, texts
 from bakeoff.tasks.external.parts import TablePart, find_column, is_named_as_id, may_be_no_learner
 from bakeoff.tasks.external.predictions.labels import Classes
@@ -145,3 +146,21 @@ def task_of(part: TablePart, truth: str, outputs: Sequence[tuple[TablePart, Outp
             f"{option('task', 'regression')}."
         )
     return task
+
+
+def read_numbers(
+    truth: TablePart, column: str, outputs: Mapping[str, tuple[TablePart, OutputColumns]]
+) -> tuple[Target, dict[str, Prediction]]:
+    predictions = {}
+    for name, (part, columns) in outputs.items():
+        if columns.by_class or columns.own is None:
+            raise InputError(
+                f'{part.table.name}: "{name}" gives probabilities of classes. Pick a {option("metric")} '
+                "for classes."
+            )
+        predictions[name] = Prediction(part.table.numbers(columns.own)[part.rows])
+    values = truth.table.numbers(column)[truth.rows]
+    if not np.isfinite(values).all():
+        place = truth.place(int(np.isfinite(values).argmin()))
+        raise InputError(f'{place}: "{column}" is not a finite number. Fix or remove the row.')
+    return Target(values), predictions

@@ -7,7 +7,7 @@ from typing import Annotated
 import pandas as pd
 
 from bakeoff.tasks.config.metric import Metrics
-from bakeoff.tasks.config.options import AnyCase, Names
+from bakeoff.tasks.config.options import AnyCase, Names, OneOrSeveral
 from bakeoff.tasks.external.cases import SEED_NAMES, PerRowOptions, may_hold_seeds
 from bakeoff.tasks.external.cells import holds_numbers, keys_of, numbers_first, texts
 from bakeoff.tasks.external.parts import (
@@ -36,7 +36,7 @@ from bakeoff.tasks.tables.table import Table
 class PredictionsOptions(PerRowOptions):
     """How to read held-out or out-of-fold predictions."""
 
-    truth: str | None = None
+    truth: OneOrSeveral = None
     truth_file: str | None = None
     predictors: Names = ()
     metric: Metrics = ()
@@ -75,7 +75,7 @@ class PredictionLayout:
 
 def layout_of(tables: Mapping[str, Table], options: PredictionsOptions) -> PredictionLayout:
     files = whole_files(tables)
-    if options.truth is None:
+    if not isinstance(options.truth, str):
         raise InputError(
             f"Name the column of {files[0].table.name} that has the true outcomes with {option('truth')}."
         )
@@ -214,7 +214,7 @@ def _truth_file(files: Mapping[str, TablePart], options: PredictionsOptions) -> 
         return files[options.truth_file]
     if len(files) == 1:
         return None
-    holders = {path: file for path, file in files.items() if find_column(file.table, options.truth)}
+    holders = {path: file for path, file in files.items() if find_column(file.table, str(options.truth))}
     named = [file for file in holders.values() if _TRUTH_FILE_WORDS & {*words_of(file.table.name)}]
     if len(holders) == 1 or len(named) == 1:
         return (named or list(holders.values()))[0]

@@ -10,22 +10,24 @@ import pandas as pd
 from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.external.cases import Cases, cases_of, evidence_of_cases
 from bakeoff.tasks.external.cells import fingerprint, stem
-from bakeoff.tasks.external.parts import TablePart, set_aside
+from bakeoff.tasks.external.parts import set_aside
 from bakeoff.tasks.external.predictions.classifiers import ClassReader
-from bakeoff.tasks.external.predictions.columns import AN_ID, gap_in, task_of
+from bakeoff.tasks.external.predictions.columns import AN_ID, gap_in, read_numbers, task_of
 from bakeoff.tasks.external.predictions.join import Joined, join
 from bakeoff.tasks.external.predictions.labels import with_labels
 from bakeoff.tasks.external.predictions.layout import PredictionLayout, PredictionsOptions, layout_of
-from bakeoff.tasks.external.predictions.outputs import OutputColumns
+from bakeoff.tasks.external.predictions.targets import SeveralTargets
 from bakeoff.tasks.external.time_order import dates_of, in_time_order
 from bakeoff.tasks.load.keys import row_keys
-from bakeoff.tasks.load.role_columns import read_weights
+from bakeoff.tasks.load.role_columns import read_for_metric, read_weights
 from bakeoff.tasks.load.segments import with_segments
 from bakeoff.tasks.metrics import Metric, check_metrics, default_metric, find_metrics, metric_notes
+from bakeoff.tasks.metrics.find import columns_for
 from bakeoff.tasks.metrics.scoring import can_pool, refuse_one_tested_class, score_or_nan
+from bakeoff.tasks.metrics.several import for_targets
 from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.messages import InputError, counted, option, quoted
-from bakeoff.tasks.model.rows import Prediction, Rows, Target
+from bakeoff.tasks.model.rows import Prediction, Rows, Target, truth_codes
 from bakeoff.tasks.tables.table import Table
 
 __all__ = ["PredictionsOptions", "read_predictions"]
@@ -39,40 +41,32 @@ def read_predictions(
 ) -> Evidence:
     """``tables`` is one table, or several by their paths. ``given_truth`` is a Python caller's y_true."""
     tables = {tables.name: tables} if isinstance(tables, Table) else tables
-    layout = layout_of(tables, options)
+    metrics = find_metrics(options.metric, own_metrics or {}, positive_is_named=options.positive is not None)
+    several = SeveralTargets(tables, options) if isinstance(options.truth, tuple) else None
+    tables, options = (several.tables, several.options) if several else (tables, options)
+    # Like those of segments, the columns that a metric asks for hold no predictions.
+    layout = layout_of(tables, options.model_copy(update={"by": (*options.by, *columns_for(metrics))}))
     joined, truth = join(layout.sources), str(layout.sources[0].truth)
     joined, weights = (joined, None) if options.weight is None else _weighted(joined, options.weight)
     cases, table = cases_of(joined.keys, "predictions"), joined.truth.table
     notes = list(dict.fromkeys(note for each in tables.values() for note in each.notes))
     warnings = list(joined.warnings)
 
-    metrics = find_metrics(options.metric, own_metrics or {}, positive_is_named=options.positive is not None)
     labels = table.labels(truth) if given_truth is None else given_truth
     own = {
-        metric.name: with_labels(metric, joined.truth.texts(truth), labels)
+        metric.name: metric if several else with_labels(metric, joined.truth.texts(truth), labels)
         for metric in metrics
         if metric.is_own or metric.name in (own_metrics or {})
     }
     metrics = [own.get(metric.name, metric) for metric in metrics]
-    true_labels = joined.truth.texts(truth).unique().tolist()
-    gaps = {name: gap for name, output in joined.outputs.items() if (gap := gap_in(*output, true_labels))}
-    whole = {name: output for name, output in joined.outputs.items() if name not in gaps}
-    task = options.task or next((metric.task for metric in metrics if metric.task), None)
-    if task is None:
-        outputs = list(joined.outputs.values())
-        task = "classification" if options.positive else task_of(joined.truth, truth, outputs)
-        if table.kinds[truth] == "number":
-            notes.append(
-                f'"{truth}" holds numbers, and the task is read as {task}. {option("task")} changes that.'
-            )
-    if task == "classification":
-        reader = ClassReader(joined.truth, truth, whole, options.positive)
-        target, predictions = reader.read(metrics)
-        notes, warnings = notes + reader.notes, warnings + reader.warnings
+    if several:
+        target, predictions, gaps = several.read(joined, metrics)
     else:
-        target, predictions = _numbers(joined.truth, truth, whole)
-    target = replace(target, weights=weights)
-    metrics = metrics or [default_metric(target)]
+        target, predictions, gaps = _one_target(joined, truth, metrics, options, notes, warnings)
+    holders = {name: joined.holder(name, "the metric's columns")[0] for name in columns_for(metrics)}
+    columns = {name: read_for_metric(part.table, name, part.rows) for name, part in holders.items()}
+    target = replace(target, weights=weights, columns=columns)
+    metrics = [for_targets(metric, target) for metric in metrics or [default_metric(target)]]
     check_metrics(metrics, target, min(len(fold.cases) for fold in cases.folds))
     for metric in metrics:
         _check_metric(table, metric, target, cases, predictions)
@@ -110,13 +104,43 @@ def read_predictions(
     )
 
 
+def _one_target(
+    joined: Joined,
+    truth: str,
+    metrics: Sequence[Metric],
+    options: PredictionsOptions,
+    notes: list[str],
+    warnings: list[str],
+) -> tuple[Target, dict[str, Prediction], dict[str, str]]:
+    """The truth, the predictions, and why any model has none. It adds to the notes and the warnings."""
+    true_labels = joined.truth.texts(truth).unique().tolist()
+    gaps = {name: gap for name, output in joined.outputs.items() if (gap := gap_in(*output, true_labels))}
+    whole = {name: output for name, output in joined.outputs.items() if name not in gaps}
+    task = options.task or next((metric.task for metric in metrics if metric.task), None)
+    if task is None:
+        outputs = list(joined.outputs.values())
+        task = "classification" if options.positive else task_of(joined.truth, truth, outputs)
+        if joined.truth.table.kinds[truth] == "number":
+            notes.append(
+                f'"{truth}" holds numbers, and the task is read as {task}. {option("task")} changes that.'
+            )
+    if task == "regression":
+        return *read_numbers(joined.truth, truth, whole), gaps
+    reader = ClassReader(joined.truth, truth, whole, options.positive)
+    target, predictions = reader.read(metrics)
+    notes += reader.notes
+    warnings += reader.warnings
+    return target, predictions, gaps
+
+
 def _reading(
     layout: PredictionLayout, cases: Cases, metric: Metric, options: PredictionsOptions, read: Rows
 ) -> str:
     first, rows = layout.sources[0], counted(len(cases.first_cases), "row")
     names = list(layout.learners)
     facts = [f"{counted(len(names), 'predictor')} ({quoted(names)}) on {rows}, {cases}"]
-    facts.append(f'truth "{first.truth}"' + ("" if first.predictors else f" from {first.part.table.name}"))
+    truths = [named.name for named in read.target.several] or [str(first.truth)]
+    facts.append(f"truth {quoted(truths)}" + ("" if first.predictors else f" from {first.part.table.name}"))
     roles = {**first.keys, "seed": first.seed, "group": options.group, "weight": options.weight}
     facts += [f'{role} "{name}"' for role, name in roles.items() if name]
     if len(layout.sources) > 1 and not all("id" in source.keys for source in layout.sources):
@@ -126,24 +150,6 @@ def _reading(
         name: why for name, why in layout.aside.items() if read.times is None or kinds.get(name) != "date"
     }
     return f"Read {'; '.join(facts)}; metric {metric.name}.{set_aside(aside)}"
-
-
-def _numbers(
-    truth: TablePart, column: str, outputs: Mapping[str, tuple[TablePart, OutputColumns]]
-) -> tuple[Target, dict[str, Prediction]]:
-    predictions = {}
-    for name, (part, columns) in outputs.items():
-        if columns.by_class or columns.own is None:
-            raise InputError(
-                f'{part.table.name}: "{name}" gives probabilities of classes. Pick a {option("metric")} '
-                "for classes."
-            )
-        predictions[name] = Prediction(part.table.numbers(columns.own)[part.rows])
-    values = truth.table.numbers(column)[truth.rows]
-    if not np.isfinite(values).all():
-        place = truth.place(int(np.isfinite(values).argmin()))
-        raise InputError(f'{place}: "{column}" is not a finite number. Fix or remove the row.')
-    return Target(values), predictions
 
 
 def _weighted(joined: Joined, name: str) -> tuple[Joined, FloatArray]:
@@ -159,7 +165,8 @@ def _weighted(joined: Joined, name: str) -> tuple[Joined, FloatArray]:
 def _rows(joined: Joined, cases: Cases, target: Target, options: PredictionsOptions) -> Rows:
     """``target`` has a value for each case."""
     first, labels = cases.first_cases, None
-    if (differs := target.values != target.values[first][cases.row_of]).any():
+    codes = truth_codes(target)
+    if (differs := codes != codes[first][cases.row_of]).any():
         at = int(differs.argmax())
         raise InputError(
             f'{joined.truth.place(at)}: the id "{joined.keys["id"][at]}" has another truth in an earlier '
@@ -206,7 +213,7 @@ def _check_metric(
         )
     is_held_out = cases.scheme.judges_predictors
     alone = [fold.cases for fold in cases.folds if is_held_out or not can_pool(metric, target)]
-    constant = [tested for tested in alone if not np.ptp(target.values[tested])]
+    constant = [tested for tested in alone if not np.ptp(truth_codes(target.take(tested)))]
     for name, prediction in predictions.items():
         if not metric.can_score(prediction):
             raise InputError(

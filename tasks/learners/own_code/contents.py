@@ -11,9 +11,9 @@ from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from bakeoff.tasks.learners.fingerprint import Fingerprint
 from bakeoff.tasks.learners.own_code.held import CachedFunction, is_users
 from bakeoff.tasks.learners.own_code.user_code import is_installed
+from bakeoff.tasks.model.fingerprint import Fingerprint
 
 MAX_PATH_LENGTH = 1000
 MAX_PATHS = 1000

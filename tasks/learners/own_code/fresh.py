@@ -13,11 +13,11 @@ import cloudpickle
 import numpy as np
 import sklearn
 
-from bakeoff.tasks.learners.fingerprint import Fingerprint
 from bakeoff.tasks.learners.learner import HeldModule, Learner
 from bakeoff.tasks.learners.own_code.contents import contents, first_trained
 from bakeoff.tasks.learners.own_code.held import CachedFunction, is_users, restore
 from bakeoff.tasks.learners.own_code.user_code import UserCode
+from bakeoff.tasks.model.fingerprint import Fingerprint
 
 DEFAULT_SKLEARN_CONFIG = sklearn.get_config()
 

@@ -15,9 +15,9 @@ from typing import Any
 
 import cloudpickle
 
-from bakeoff.tasks.learners.fingerprint import Fingerprint, is_importable
 from bakeoff.tasks.learners.learner import Address, HeldModule, HeldValue
 from bakeoff.tasks.learners.own_code.user_code import is_installed
+from bakeoff.tasks.model.fingerprint import Fingerprint, is_importable
 from bakeoff.tasks.model.messages import InputError
 
 MAX_DEPTH = 6

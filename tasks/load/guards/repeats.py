@@ -10,7 +10,7 @@ import pandas as pd
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.load.guards.signals import sampled_rows
 from bakeoff.tasks.model.messages import counted, quoted
-from bakeoff.tasks.model.rows import Target
+from bakeoff.tasks.model.rows import Target, truth_codes
 
 FEW_VALUES = 20
 SPARSE_BLOCKS = 8
@@ -32,7 +32,7 @@ def find_repeats(
     """
     is_frame = isinstance(features, pd.DataFrame)
     columns = [cells for _, cells in features.items()] if is_frame else _sparse_blocks(features)
-    columns += [] if target is None else [pd.Series(target.values)]
+    columns += [] if target is None else [pd.Series(truth_codes(target))]
     copy_of = _identical(columns)
     repeated = len(copy_of) - _distinct(copy_of)
     if is_frame and target is not None and (near := _near_copies(features, columns, time, repeated)):

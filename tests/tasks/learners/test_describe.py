@@ -13,8 +13,8 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from bakeoff import InputError
 from bakeoff.tasks.learners.describe import describe
-from bakeoff.tasks.learners.fingerprint import Fingerprint
 from bakeoff.tasks.learners.learner import Learner
+from bakeoff.tasks.model.fingerprint import Fingerprint
 from tests.running import write
 
 CELL = """

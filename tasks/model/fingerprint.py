@@ -1,4 +1,4 @@
-"""Hash a learner by what it is made of, the same in every process.
+"""Hash a learner, or any other value, by what it is made of, the same in every process.
 
 A pickle cannot be the hash. For a class from a notebook, it holds a random id, a temporary file name and the
 order of its sets. For an importable class, it holds no code at all.
