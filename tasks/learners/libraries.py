@@ -36,22 +36,11 @@ FITTING_CODE = (
 """The files of bakeoff that decide a fit's result, and so are part of its key."""
 KNOWN_LIBRARIES = {
     *_CORE,
-    "catboost",
-    "cloudpickle",
-    "jax",
-    "joblib",
-    "lightgbm",
-    "matplotlib",
-    "numba",
-    "pyarrow",
-    "pydantic",
-    "seaborn",
-    "statsmodels",
-    "threadpoolctl",
-    "torch",
-    "tqdm",
-    "xgboost",
-    "yaml",
+    *("catboost", "lightgbm", "xgboost", "statsmodels", "sksurv"),
+    *("jax", "torch", "torchvision", "skorch", "timm"),
+    *("huggingface_hub", "safetensors", "sentence_transformers", "tokenizers", "transformers"),
+    *("cloudpickle", "joblib", "matplotlib", "numba", "pyarrow", "pydantic", "seaborn", "threadpoolctl"),
+    *("tqdm", "yaml"),
 }
 """These keep no trained model in their modules, and their own settings are not recorded as reads."""
 

@@ -44,6 +44,7 @@ _EVENTS = {*_UNSEEN_EVENTS, "open", "os.listdir", "os.scandir", "os.mkdir", "os.
 _GIVE_TIMES = {None, "stat", "lstat", "getmtime", "getctime"}
 """The functions of the standard library that give their caller a file's times. None is a direct call."""
 _ASK_ABOUT_THE_MACHINE = {"joblib", "threadpoolctl", "platform", "tempfile"}
+_DOWNLOADERS = ("huggingface_hub.", "torch.hub")
 _LOOK_AT_CODE = {"linecache", "inspect", "importlib.metadata"}
 _MODEL_SUFFIXES = {".ckpt", ".joblib", ".model", ".npy", ".npz", ".pickle", ".pkl", ".pt", ".pth"}
 _IMPORT_SYSTEM = "<frozen importlib._bootstrap"
@@ -144,6 +145,9 @@ class Recorder:
     def hear(self, event: str, arguments: tuple[Any, ...], frame: FrameType) -> None:
         caller = _Caller(frame)
         if caller.importing in KNOWN_LIBRARIES or caller.importing in sys.stdlib_module_names:
+            return
+        # Of a download, only the files in the library's cache matter, and a later fit reads those too.
+        if caller.is_downloading and event != "open":
             return
         if event in _UNSEEN_EVENTS:
             is_own_library = event == "ctypes.dlopen" and caller.package in KNOWN_LIBRARIES
@@ -246,9 +250,11 @@ class _Caller:
         """The function of the standard library that this package called."""
         self.importing: str | None = None
         """The installed package whose import is under way."""
+        self.is_downloading = False
         while frame is not None and self.importing is None:
             module = str(frame.f_globals.get("__name__"))
             package = module.partition(".")[0]
+            self.is_downloading |= module.startswith(_DOWNLOADERS)
             file = frame.f_code.co_filename
             is_library = is_installed(file) or file.startswith("<frozen")
             if self.package is None and is_library and package in sys.stdlib_module_names:
