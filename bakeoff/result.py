@@ -1,7 +1,7 @@
 """What the Python API returns."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from functools import cached_property
 from html import escape
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from bakeoff.tasks.model.messages import InputError, python_options
-from bakeoff.tasks.model.report import Choice, ReportData
+from bakeoff.tasks.model.report import Choice, DatasetResult, MetricResult, ReportData
 from bakeoff.tasks.privacy.full_text import with_full_text
 from bakeoff.tasks.publish import exit_code
 from bakeoff.tasks.report import formats
@@ -20,8 +20,11 @@ from bakeoff.tasks.report.text import notices
 from bakeoff.tasks.report.text.answers import choice_on
 from bakeoff.tasks.store.files import save_in_folder
 from bakeoff.tasks.store.parquet import read_scores
+from bakeoff.tasks.store.predictions_table import predictions_table
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from bakeoff.tasks.refit.refit import PythonCall
 
 _OF_ESTIMATES = [
@@ -61,6 +64,31 @@ class Report:
         """A row for each data set and pair, on the metric that decides."""
         return self._table("comparisons", _OF_COMPARISONS)
 
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        """Like ``estimates``, on every metric."""
+        return self._by_part(lambda result: (result, *result.other_metrics))
+
+    @cached_property
+    def segments(self) -> pd.DataFrame:
+        """Like ``estimates``, for each ``column`` and ``value`` of ``by``."""
+        return self._by_part(lambda result: result.segments, "column", "value", "rows")
+
+    @cached_property
+    def targets(self) -> pd.DataFrame:
+        """Like ``estimates``, for each of several targets."""
+        return self._by_part(lambda result: result.targets, "name", "rows").rename(columns={"name": "target"})
+
+    @cached_property
+    def curve(self) -> pd.DataFrame:
+        """Like ``estimates``, for each training size."""
+        return self._by_part(lambda result: result.curve, "n_train")
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """A row for each fit and test row, with its ``truth`` and ``prediction`` as you wrote them."""
+        return predictions_table(self.folder)
+
     @property
     def choices(self) -> dict[str, Choice | None]:
         """The choice on each data set, by its name. None where fewer than two learners could be compared."""
@@ -99,6 +127,12 @@ class Report:
 
         return save_in_folder(plot_files(self._content, format), Path(folder).expanduser())
 
+    def plot(self, name: str) -> "Figure":
+        """One plot of the page, such as ``differences``, ``roc`` or ``curve``, as a matplotlib figure."""
+        from bakeoff.tasks.report.render.plot_files import figure_named
+
+        return figure_named(self._content, name)
+
     @python_options()
     def refit(
         self,
@@ -119,6 +153,7 @@ class Report:
         with closing(WorkerPool()) as workers:
             return refit(self._content, *chosen, workers.describe, self._source, given)
 
+    @python_options()
     def __repr__(self) -> str:
         return summary_text(with_full_text(self._content))
 
@@ -129,9 +164,26 @@ class Report:
 
     def _table(self, part: str, columns: list[str]) -> pd.DataFrame:
         rows = [
-            {"dataset": result.name, "metric": result.metric, **vars(row)}
-            | dict(zip(("low", "high"), row.interval or (), strict=False))
-            for result in self._content.datasets
-            for row in getattr(result, part)
+            _line(result, result, row) for result in self._content.datasets for row in getattr(result, part)
         ]
         return pd.DataFrame(rows, columns=["dataset", "metric", *columns])
+
+    def _by_part(
+        self, parts_of: Callable[[DatasetResult], Iterable[MetricResult]], *labels: str
+    ) -> pd.DataFrame:
+        rows = [
+            _line(result, part, estimate)
+            | {label: getattr(part, label) for label in labels}
+            | {"could_be_best": bool(part.choice and estimate.learner in part.choice.could_be_best)}
+            for result in self._content.datasets
+            for part in parts_of(result)
+            for estimate in part.estimates
+        ]
+        return pd.DataFrame(
+            rows, columns=["dataset", *labels, "metric", "learner", "mean", "low", "high", "could_be_best"]
+        )
+
+
+def _line(result: DatasetResult, part: MetricResult, row: Any) -> dict[str, Any]:
+    ends = dict(zip(("low", "high"), row.interval or (), strict=False))
+    return {"dataset": result.name, "metric": part.metric, **vars(row)} | ends

@@ -109,7 +109,7 @@ def measure(slots: int, seconds: float, fits: int, folder: Path) -> tuple[float,
     ours, peers = folder / "ours", folder / "peer"
     with cluster_of(slots) as client:
         learners = {name: Sleeper(seconds, str(ours)) for name in "ab"}
-        options = {"splits": fits // 2, "store": folder / "store", "progress": False}
+        options: dict[str, Any] = {"splits": fits // 2, "store": folder / "store", "progress": False}
         assert bakeoff.compare(learners, "sklearn:iris", cluster=client, **options).exit_code == 0
         client.gather(client.map(lambda _: nap(seconds, str(peers), 0), range(slots * 8), pure=False))
     return *busy(ours, slots), busy(peers, slots)[0]

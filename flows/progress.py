@@ -1,7 +1,11 @@
-"""How far a run has come, on standard error: a bar in a terminal, and now and then a line in a log."""
+"""How far a run has come, on standard error: a bar in a terminal, and now and then a line in a log.
 
+A notebook gets one line that is updated.
+"""
+
+import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 
 from rich import progress
@@ -11,7 +15,7 @@ from bakeoff.stats_core.choice import Pair
 from bakeoff.stats_core.rounds import PairState
 from bakeoff.tasks.report.text.escape import printable
 
-SECONDS_BETWEEN_LINES = 30
+SECONDS_BETWEEN_LINES, SECONDS_BETWEEN_UPDATES = 30, 0.5
 MAX_PAIRS_NAMED = 10
 
 _STATES: dict[PairState, str] = {
@@ -35,6 +39,18 @@ def round_summary(number: int, dataset: str, states: Mapping[Pair, PairState]) -
     return " ".join(parts)
 
 
+def _is_in_a_kernel() -> bool:
+    return "ipykernel" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
+
+
+def _notebook_line() -> Callable[[str], None] | None:
+    """In a notebook: a function that replaces the text of one output."""
+    if not _is_in_a_kernel():
+        return None
+    shown = sys.modules["IPython"].display.display({"text/plain": ""}, raw=True, display_id=True)
+    return lambda text: shown.update({"text/plain": text}, raw=True)
+
+
 class Progress:
     def __init__(self, total: int, is_shown: bool, may_end_early: bool) -> None:
         self._may_end_early = may_end_early
@@ -50,24 +66,34 @@ class Progress:
             refresh_per_second=4,
             redirect_stdout=False,
             redirect_stderr=False,
-            disable=not (is_shown and self._console.is_interactive),
+            disable=not (is_shown and self._console.is_interactive and not _is_in_a_kernel()),
         )
+        self._in_notebook = _notebook_line() if is_shown else None
         self._task = self._bar.add_task(self._state(), total=total)
 
     def start(self) -> None:
         self._bar.start()
 
     def stop(self) -> None:
+        if self._in_notebook:
+            self._in_notebook("")
         if not self._bar.disable:
             self._bar.stop()
 
     def say(self, text: str) -> None:
+        if self._in_notebook:
+            self._in_notebook(f"{self._state()}. {printable(text)}")
+            return
         self._console.print(printable(text), markup=False, emoji=False, style="dim", soft_wrap=True)
 
     def advance(self, was_fitted: bool) -> None:
         self._done += 1
         self._fitted += was_fitted
-        if not self._bar.disable:
+        if self._in_notebook:
+            if time.monotonic() - self._last_line > SECONDS_BETWEEN_UPDATES:
+                self._last_line = time.monotonic()
+                self._in_notebook(self._state())
+        elif not self._bar.disable:
             self._bar.update(self._task, completed=self._done, description=self._state())
         elif time.monotonic() - self._last_line > SECONDS_BETWEEN_LINES:
             self._last_line = time.monotonic()

@@ -50,7 +50,7 @@ def split(loaded: Inputs) -> Plan:
 
 @step(
     WorkerLostError,
-    task_run_name="fit {job.learner} · {job.dataset} · split {job.split}",
+    task_run_name="fit {job.learner} · {job.dataset} · split {job.split}{job.part}",
     tags=[FIT_TAG],
     retries=MAX_LOST_WORKERS,
     retry_delay_seconds=0,

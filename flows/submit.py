@@ -21,6 +21,7 @@ from bakeoff.flows.progress import Progress, round_summary
 from bakeoff.flows.server.limits import ServerLimits
 from bakeoff.flows.server.states import CancelWatch, log, opaque
 from bakeoff.flows.step import Step
+from bakeoff.tasks.plan.curve import DIVISORS
 from bakeoff.tasks.plan.fit_cache import FitCache
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan
@@ -35,7 +36,12 @@ POLL_SECONDS = 0.25
 def workers_for(plan: Plan, pool: WorkerPool, cache: FitCache, step: Step[..., Any]) -> Iterator["Submitter"]:
     """``step`` is the task that makes a fit. Leaving the block stops the fits that were not needed."""
     stopping = (stops_early(planned, plan.config) for planned in plan.datasets.values())
-    progress = Progress(plan.fits, plan.execution.progress, plan.config.budget is not None or any(stopping))
+    for_curve = (
+        sum(2 * len(DIVISORS) * len(each.splits) for each in plan.datasets.values()) * plan.config.curve
+    )
+    progress = Progress(
+        plan.fits + for_curve, plan.execution.progress, plan.config.budget is not None or any(stopping)
+    )
     with executor_for(plan, pool) as executor:
         submitter = Submitter(plan, executor, progress, step, cache)
         progress.start()

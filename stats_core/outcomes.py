@@ -109,6 +109,13 @@ class Prediction:
             None if self.margins is None else self.margins[rows],
         )
 
+    def at_threshold(self, threshold: float | FloatArray, positive: int) -> "Prediction":
+        """Of two classes, the positive one is predicted where its score reaches the threshold."""
+        assert self.class_scores is not None
+        return replace(
+            self, values=np.where(self.class_scores[:, positive] >= threshold, positive, 1 - positive)
+        )
+
     def one(self, target: Target, at: int) -> "Prediction":
         """For one of several targets."""
         if not (count := len(target.several[at].classes)):

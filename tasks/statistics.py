@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bakeoff.tasks.analyze.diagnostics import with_diagnostics
 from bakeoff.tasks.analyze.grid import ScoreGrid, grids
@@ -9,6 +10,7 @@ from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.overall import overall
 from bakeoff.tasks.analyze.results import dataset_result
 from bakeoff.tasks.analyze.segments import segment_methods, segment_results
+from bakeoff.tasks.analyze.training_size import curve_of
 from bakeoff.tasks.config.options import Analysis
 from bakeoff.tasks.gate.earlier import against_run, match_runs
 from bakeoff.tasks.gate.gate import gate
@@ -27,9 +29,12 @@ def analyze(
     _check(every_grid, options.baseline)
     methods = [method_for(grid) for grid in every_grid]
     segments = {grid.dataset: segment_methods(grid) for grid in every_grid if grid.decides}
+    curves = {
+        grid.dataset: curve_of(grid, _smaller(evidence, grid), options) for grid in every_grid if grid.decides
+    }
     results = tuple(
         dataset_result(list(by_metric), options, evidence.notes.get(dataset, ())).model_copy(
-            update=segment_results(segments[dataset], options)
+            update=segment_results(segments[dataset], options) | curves[dataset]
         )
         for dataset, by_metric in itertools.groupby(methods, key=lambda method: method.grid.dataset)
     )
@@ -45,12 +50,25 @@ def analyze(
         baseline=options.baseline,
         datasets=with_diagnostics(results, every_grid, options),
         overall=overall(results, options),
-        fits=_fits(results),
+        fits=_fits(results, evidence),
         gate=gate(methods, segments, results, options, earlier, matches),
         against_run=() if earlier is None else against_run(matches, earlier.run, options),
         warnings=warnings,
         warning_kinds=kinds_of(warnings),
     )
+
+
+def _smaller(evidence: Evidence, full: ScoreGrid) -> dict[int, ScoreGrid]:
+    parts = (
+        part.fits[(part.fits["dataset"] == full.dataset) & part.fits["decides"]]
+        for part in evidence.smaller.values()
+    )
+    found = (
+        grids(replace(part, fits=fits, own_metrics=evidence.own_metrics))[0]
+        for part, fits in zip(evidence.smaller.values(), parts, strict=True)
+        if len(fits)
+    )
+    return {grid.design.n_train or 0: grid for grid in found}
 
 
 def _check(every_grid: Sequence[ScoreGrid], baseline: str | None) -> None:
@@ -63,11 +81,12 @@ def _check(every_grid: Sequence[ScoreGrid], baseline: str | None) -> None:
         )
 
 
-def _fits(results: Sequence[DatasetResult]) -> FitTotals:
+def _fits(results: Sequence[DatasetResult], evidence: Evidence) -> FitTotals:
     estimates = [estimate for result in results for estimate in result.estimates]
     failures = [failure for estimate in estimates for failure in estimate.failures]
+    for_curve = sum(int(part.fits["decides"].sum()) for part in evidence.smaller.values())
     return FitTotals(
-        total=sum(estimate.splits + estimate.failed for estimate in estimates),
+        total=sum(estimate.splits + estimate.failed for estimate in estimates) + for_curve,
         failed=sum(estimate.failed for estimate in estimates),
         skipped=sum(failure.count for failure in failures if failure.status == "skipped"),
     )

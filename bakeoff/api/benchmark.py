@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bakeoff.alignment import aligned
-from bakeoff.api.options import IN_MEMORY, given_options
+from bakeoff.api.options import IN_MEMORY, Folder, Names, given_options
 from bakeoff.api.stacking import with_test_rows
 from bakeoff.custom import splits_from, take_metrics, with_positive
 from bakeoff.result import Report
@@ -32,7 +32,27 @@ _COLUMN_OR_ARRAY = ("group", "time", "weight", "fold_column", "id")
 
 
 @python_options()
-def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, **options: Any) -> Report:
+def compare(
+    learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, *,
+    target: Any = None, drop: Names | None = None, keep: Names | None = None, task: str | None = None,
+    positive: Any = None, group: Any = None, time: Any = None, weight: Any = None, id: Any = None,
+    test: Any = None, fold_column: Any = None, cv: Any = None, independent_rows: bool | None = None,
+    metric: Any = None, higher_is_better: bool | None = None, threshold: float | str | None = None,
+    curve: bool | None = None, rounds: int | None = None, seeds: int | None = None,
+    stop_early: bool | None = None, budget: str | None = None, timeout: float | None = None,
+    scheme: str | None = None, splits: int | None = None, test_size: float | None = None,
+    folds: int | None = None, repeats: int | None = None, gap: int | None = None, horizon: int | None = None,
+    seed: int | None = None,
+    alpha: float | None = None, margin: float | None = None, baseline: str | None = None,
+    baseline_run: str | None = None, fail_if_worse: bool | None = None,
+    fail_unless_as_good: bool | None = None, by: Any = None, sigma: float | None = None,
+    name: str | None = None, store: Folder | None = None, workers: int | None = None, cluster: Any = None,
+    cluster_wait: float | None = None, fresh: bool | None = None, progress: bool | None = None,
+    sheet: str | None = None, header: bool | None = None, date_format: str | None = None,
+    decimal: str | None = None, category: Names | None = None, number: Names | None = None,
+    text: Names | None = None, date: Names | None = None,
+    **others: Any,
+) -> Report:  # fmt: skip
     """Compare learners on shared splits of one data set.
 
     ``learners`` maps names to estimators, classes, factories or anything that a config takes. ``X`` is a
@@ -46,9 +66,10 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
     - ``cv``: a number of folds, a scikit-learn splitter, or pairs of training and test positions
     - ``cluster``: also a ``distributed.Client``
     """
+    options = given_options(locals(), "learners", "X", "y")
     from bakeoff.flows.launch import launch
 
-    execution, options = take_execution({"progress": True} | given_options(options), as_argument)
+    execution, options = take_execution({"progress": True} | options, as_argument)
     options, own_metrics = take_metrics(options)
     if "groups" in options:
         options["group"] = options.pop("groups")
@@ -98,11 +119,26 @@ def compare(learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, 
 
 
 @python_options()
-def run(config: str | os.PathLike[str] | Mapping[str, Any], **options: Any) -> Report:
+def run(
+    config: str | os.PathLike[str] | Mapping[str, Any], *,
+    metric: Any = None, higher_is_better: bool | None = None, threshold: float | str | None = None,
+    curve: bool | None = None, rounds: int | None = None, seeds: int | None = None,
+    stop_early: bool | None = None, budget: str | None = None, timeout: float | None = None,
+    scheme: str | None = None, splits: int | None = None, test_size: float | None = None,
+    folds: int | None = None, repeats: int | None = None, gap: int | None = None, horizon: int | None = None,
+    seed: int | None = None,
+    alpha: float | None = None, margin: float | None = None, baseline: str | None = None,
+    baseline_run: str | None = None, fail_if_worse: bool | None = None,
+    fail_unless_as_good: bool | None = None, by: Any = None, sigma: float | None = None,
+    name: str | None = None, store: Folder | None = None, workers: int | None = None, cluster: Any = None,
+    cluster_wait: float | None = None, fresh: bool | None = None, progress: bool | None = None,
+    **others: Any,
+) -> Report:  # fmt: skip
     """Run a benchmark from a YAML file, or from a dict of the same shape. Options take precedence."""
+    options = given_options(locals(), "config")
     from bakeoff.flows.launch import launch
 
-    execution, options = take_execution({"progress": True} | given_options(options), as_argument)
+    execution, options = take_execution({"progress": True} | options, as_argument)
     if isinstance(config, Mapping):
         of_config = {"metric": config["metric"]} if "metric" in config else {}
         options, own_metrics = take_metrics(of_config | options)

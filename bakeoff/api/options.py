@@ -1,13 +1,24 @@
 """What the functions of the API share."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from bakeoff.tasks.refit.stored_inputs import IN_MEMORY
 
-__all__ = ["IN_MEMORY", "given_options"]
+__all__ = ["IN_MEMORY", "Folder", "Names", "given_options"]
 
 
-def given_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that were set. A class may be named by its label, of whatever type."""
-    return {key: str(v) if key == "positive" else v for key, v in options.items() if v is not None}
+Names = str | Sequence[str]
+Folder = str | os.PathLike[str]
+
+
+def given_options(arguments: Mapping[str, Any], *positional: str) -> dict[str, Any]:
+    """The options that were set, of a function's ``locals()``. A class's label may have any type."""
+    options = {**arguments, **arguments.get("others", {})}
+    given = {
+        key: value
+        for key, value in options.items()
+        if value is not None and key not in (*positional, "others")
+    }
+    return given | ({"positive": str(given["positive"])} if "positive" in given else {})

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.alignment import aligned
-from bakeoff.api.options import IN_MEMORY, given_options
+from bakeoff.api.options import IN_MEMORY, Folder, Names, given_options
 from bakeoff.custom import take_metrics
 from bakeoff.result import Report
 from bakeoff.tasks.config.checks import as_argument
@@ -23,13 +23,25 @@ from bakeoff.tasks.tables.table import table_from_frame
 
 
 @python_options()
-def compare_predictions(y_true: Any, predictions: Mapping[str, Any], **options: Any) -> Report:
+def compare_predictions(
+    y_true: Any, predictions: Mapping[str, Any], *,
+    metric: Any = None, higher_is_better: bool | None = None, columns: Any = None, task: str | None = None,
+    positive: Any = None, predictors: Names | None = None,
+    group: Any = None, weight: Any = None, time: Any = None, id: Any = None, fold_column: Any = None,
+    repeat_column: Any = None, seed_column: Any = None, independent_rows: bool | None = None,
+    alpha: float | None = None, margin: float | None = None, baseline: str | None = None,
+    baseline_run: str | None = None, fail_if_worse: bool | None = None,
+    fail_unless_as_good: bool | None = None, by: Any = None, sigma: float | None = None,
+    name: str | None = None, store: Folder | None = None,
+    **others: Any,
+) -> Report:  # fmt: skip
     """Compare models by their labels, numbers or probabilities for the same held-out or out-of-fold rows.
 
     ``group`` (or ``groups``), ``weight``, ``time``, ``id``, ``by`` and the ``_column`` options take a value
     for each row. ``metric`` also takes a function, as in ``compare``, and ``columns`` those that it asks for.
     """
-    options, own_metrics = take_metrics({"name": "predictions"} | given_options(options))
+    options = given_options(locals(), "y_true", "predictions")
+    options, own_metrics = take_metrics({"name": "predictions"} | options)
     if "groups" in options:
         options["group"] = options.pop("groups")
     per_row = {name: options.pop(name) for name in PER_ROW_OPTIONS if name in options}
@@ -65,9 +77,23 @@ def _named_columns(key: str, by: Any, y_true: Any) -> dict[str, Any]:
 
 
 @python_options()
-def compare_items(table: Any, **options: Any) -> Report:
+def compare_items(
+    table: Any, *,
+    score_column: Names | None = None, higher_is_better: bool | None = None, learners: Names | None = None,
+    learner_column: str | None = None, dataset_column: str | None = None, filter: str | None = None,
+    group: Any = None, time: Any = None, id: Any = None, fold_column: Any = None, repeat_column: Any = None,
+    seed_column: Any = None, independent_rows: bool | None = None,
+    alpha: float | None = None, margin: float | None = None, baseline: str | None = None,
+    baseline_run: str | None = None, fail_if_worse: bool | None = None,
+    fail_unless_as_good: bool | None = None, by: Any = None, sigma: float | None = None,
+    name: str | None = None, store: Folder | None = None,
+    sheet: str | None = None, header: bool | None = None, date_format: str | None = None,
+    decimal: str | None = None, category: Names | None = None, number: Names | None = None,
+    text: Names | None = None, date: Names | None = None,
+    **others: Any,
+) -> Report:  # fmt: skip
     """Compare models by a score for each test item: a DataFrame, a dict of columns, or one or more paths."""
-    options = given_options(options)
+    options = given_options(locals(), "table")
     paths = table if isinstance(table, list | tuple) else [table]
     if paths and all(isinstance(path, str | os.PathLike) for path in paths):
         sources = with_logs_of_folders([os.fspath(path) for path in paths])

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from bakeoff.api.options import IN_MEMORY, given_options
+from bakeoff.api.options import IN_MEMORY, Folder, Names, given_options
 from bakeoff.result import Report
 from bakeoff.tasks import import_results
 from bakeoff.tasks.config.checks import as_argument
@@ -32,12 +32,27 @@ def _is_cross_validation(result: Any) -> bool:
 
 
 @python_options()
-def compare_scores(table: Any, **options: Any) -> Report:
+def compare_scores(
+    table: Any, *,
+    metric: Any = None, higher_is_better: bool | None = None, test_size: float | None = None,
+    independent: bool | None = None, same_rows: bool | None = None,
+    learners: Names | None = None, dataset_column: str | None = None, learner_column: Names | None = None,
+    split_column: str | None = None, repeat_column: Any = None, fold_column: Any = None,
+    score_column: Names | None = None,
+    alpha: float | None = None, margin: float | None = None, baseline: str | None = None,
+    baseline_run: str | None = None, fail_if_worse: bool | None = None,
+    fail_unless_as_good: bool | None = None, by: Any = None, sigma: float | None = None,
+    name: str | None = None, store: Folder | None = None,
+    sheet: str | None = None, header: bool | None = None, date_format: str | None = None,
+    decimal: str | None = None, category: Names | None = None, number: Names | None = None,
+    text: Names | None = None, date: Names | None = None,
+    **others: Any,
+) -> Report:  # fmt: skip
     """Analyse scores made elsewhere: a path or one for each learner, a DataFrame, a fitted search or a dict.
 
     The dict holds columns, as ``cv_results_`` does, or each learner's result of ``cross_validate``.
     """
-    options = given_options(options)
+    options = given_options(locals(), "table")
     if hasattr(table, "cv_results_"):
         table, options = table.cv_results_, given_options({"test_size": tested_share(table)}) | options
     paths = table if isinstance(table, list | tuple) else [table]

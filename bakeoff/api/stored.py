@@ -13,9 +13,14 @@ from bakeoff.tasks.store.record import folder_of_run, read_report
 
 
 @python_options()
-def load(run_folder: str | os.PathLike[str], **options: Any) -> Report:
+def load(
+    run_folder: str | os.PathLike[str], *,
+    alpha: float | None = None, margin: float | None = None, baseline: str | None = None,
+    baseline_run: str | None = None, fail_if_worse: bool | None = None,
+    fail_unless_as_good: bool | None = None, by: Any = None, sigma: float | None = None,
+    **others: Any,
+) -> Report:  # fmt: skip
     """A stored run's report: as written or, given ``alpha``, ``margin`` and the like, analysed again."""
+    options = given_options(locals(), "run_folder")
     folder = folder_of_run(Path(run_folder))
-    return Report(
-        analyze_again(folder, given_options(options), as_argument) if options else read_report(folder)
-    )
+    return Report(analyze_again(folder, options, as_argument) if options else read_report(folder))

@@ -1,4 +1,4 @@
-"""Write the three made-up tables that the example configs read: python configs/data/make.py"""
+"""Write the four made-up tables that the example configs read: python configs/data/make.py"""
 
 from pathlib import Path
 
@@ -34,6 +34,26 @@ def claims(random: np.random.Generator, rows: int = 2000) -> pd.DataFrame:
     return table.assign(frequency=(random.poisson(rate * table.years) / table.years).round(3))
 
 
+def credit(random: np.random.Generator, rows: int = 1500) -> pd.DataFrame:
+    """A loan goes bad more often where it is large for the income, and most of all for a new employee."""
+    table = pd.DataFrame(
+        {
+            "income": random.lognormal(10.4, 0.4, rows).round(-2),
+            "amount": random.lognormal(8.8, 0.6, rows).round(-2),
+            "years_in_job": random.integers(0, 20, rows),
+            "home": random.choice(["owner", "tenant"], rows),
+        }
+    )
+    is_stretched = table.amount > 0.22 * table.income
+    chance = (
+        0.04
+        + 0.12 * is_stretched
+        + 0.55 * (is_stretched & (table.years_in_job < 6))
+        + 0.05 * (table.home == "tenant")
+    )
+    return table.assign(status=np.where(random.random(rows) < chance, "bad", "good"))
+
+
 def sales(random: np.random.Generator, days: int = 300) -> pd.DataFrame:
     """Three stores' daily sales, which rise at weekends and with a promotion."""
     dates = pd.date_range("2025-01-01", periods=days)
@@ -44,5 +64,5 @@ def sales(random: np.random.Generator, days: int = 300) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    for make in (churn, claims, sales):
+    for make in (churn, claims, credit, sales):
         make(np.random.default_rng(0)).to_csv(Path(__file__).with_name(f"{make.__name__}.csv"), index=False)

@@ -80,7 +80,8 @@ class DaskExecutor:
         return Room(self._execution.workers or self._threads + max(backlog, 1), self._threads)
 
     def fit(self, request: FitRequest) -> FitResult:
-        key = f"fit-{self._topic}-{abs(hash((request.dataset, request.learner, request.split))):x}"
+        job = request.dataset, request.learner, request.split, len(request.train)
+        key = f"fit-{self._topic}-{abs(hash(job)):x}"
         submitted = self._submitted[key]
         if submitted.future is None and not self._is_closed:
             learner = self._plan.datasets[request.dataset].learners[request.learner]

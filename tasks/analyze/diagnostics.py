@@ -10,14 +10,17 @@ import numpy as np
 from bakeoff.stats_core.multiplicity import step_down
 from bakeoff.stats_core.rounds import FOLDS
 from bakeoff.tasks.analyze import curves
+from bakeoff.tasks.analyze.alternatives import better_threshold, unbeaten_constant
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods import method_for
 from bakeoff.tasks.analyze.pairs import compare_pair
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.metrics.stored import unknown_score
+from bakeoff.tasks.model import report
 from bakeoff.tasks.model.diagnostics import MAX_DATASETS_IN_FULL, Diagnostics, Narrowing, RoundGap
 from bakeoff.tasks.model.evidence import Outputs
 from bakeoff.tasks.model.report import Comparison, DatasetResult
-from bakeoff.tasks.model.rows import Prediction, Target
+from bakeoff.tasks.model.rows import Prediction, Rows, Target
 from bakeoff.tasks.split.schemes import scheme_of
 
 MAX_LEADERS, MAX_MATRICES = 3, 2
@@ -38,18 +41,24 @@ def with_diagnostics(
 
 
 def _diagnostics(grid: ScoreGrid, result: DatasetResult, options: Analysis) -> Diagnostics | None:
-    leaders = _leaders(result, options.baseline)
+    leaders = report.leaders(result.means, options.baseline)[:MAX_LEADERS]
     if grid.outputs is None or grid.outputs.are_scores or not leaders:
         return None
     splits = grid.splits[grid.finished(*leaders)].tolist()
     one_round = math.ceil(len(grid.outputs.rows) / ((grid.design.n_test or 1) + 0.5))
     if not splits:
         return None
-    truth, predictions = _pooled(grid.outputs, splits[:one_round], leaders)
+    rows, predictions = _pooled(grid.outputs, splits[:one_round], leaders)
+    truth = rows.target
     fields: dict[str, Any] = {}
     is_single = truth.is_single and all(said.values.ndim == 1 for said in predictions.values())
     if is_single and len(truth) >= 2 * curves.MIN_ROWS_IN_BIN:
         fields = _of_classes(truth, predictions) if truth.classes else _of_numbers(truth, predictions)
+    if is_single and grid.metric.score is not unknown_score:
+        means = [result.means[name] for name in leaders[:2]]
+        least_gain = max(abs(means[0] - means[-1]), result.margin or 0)
+        fields["constant"] = unbeaten_constant(grid, leaders[0], truth, options.alpha)
+        fields["threshold"] = better_threshold(grid.metric, rows, predictions[leaders[0]], least_gain)
     pair = next((pair for pair in result.comparisons if {pair.a, pair.b} == set(leaders[:2])), None)
     return Diagnostics(
         leaders=tuple(leaders),
@@ -59,16 +68,9 @@ def _diagnostics(grid: ScoreGrid, result: DatasetResult, options: Analysis) -> D
     )
 
 
-def _leaders(result: DatasetResult, baseline: str | None) -> list[str]:
-    order = list(result.means)
-    if baseline in order[1:]:
-        order.insert(1, order.pop(order.index(baseline)))
-    return order[:MAX_LEADERS]
-
-
 def _pooled(
     outputs: Outputs, splits: Sequence[int], learners: Sequence[str]
-) -> tuple[Target, dict[str, Prediction]]:
+) -> tuple[Rows, dict[str, Prediction]]:
     """Each row once, as it was predicted in the first of these splits that tested it."""
     target = outputs.rows.target
     is_wanted = np.random.default_rng(0).random(len(target), np.float32) < MAX_ROWS / len(target)
@@ -81,7 +83,7 @@ def _pooled(
         taken.append(tested[new])
         for learner in learners:
             parts[learner].append(outputs.predicted(learner, split).take(new))
-    return target.take(np.concatenate(taken)), {
+    return outputs.rows.take(np.concatenate(taken)), {
         learner: Prediction.joined(of_learner) for learner, of_learner in parts.items()
     }
 

@@ -54,6 +54,7 @@ class ScoreGrid:
     n_rarest: int | None = None
     train_scores: FloatArray | None = None
     fit_seconds: FloatArray | None = None
+    thresholds: FloatArray | None = None
     timings: IntArray | None = None
     """A number that fits timed under like conditions share; -1 where the conditions are unknown."""
     failures: Mapping[str, tuple[Failure, ...]] = field(default_factory=dict)
@@ -247,6 +248,7 @@ def _grid(part: ScoreColumns, evidence: Evidence, decides: bool) -> ScoreGrid:
         n_rarest=_count(part["n_rarest"]),
         train_scores=spread_out("train_score"),
         fit_seconds=spread_out("fit_seconds"),
+        thresholds=spread_out("threshold"),
         timings=spread_out("timing", blank=-1),
         failures={learner: found for learner, found in failures.items() if found},
         sweeps={

@@ -75,7 +75,7 @@ def overall(results: Sequence[DatasetResult], options: Analysis) -> Overall | No
         ),
         gain_over=reference,
         notes=tuple(note for note in notes if note),
-    ).with_choice(results)
+    ).with_choice(results, options.baseline)
 
 
 def _wins_and_gain(learner: str, wins: FloatArray, gains: FloatArray, alpha: float) -> WinsAndGain:

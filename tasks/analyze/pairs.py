@@ -69,9 +69,8 @@ def compare_all(
     # A bound past a perfect score says nothing. Cutting it there would claim more than the data shows.
     room = abs(method.grid.metric.perfect - float(np.nanmean(method.grid.of(best.learner))))
     most_lost = best.most_lost if math.isfinite(best.most_lost) and best.most_lost <= room else None
-    return tuple(comparisons), Choice(
-        learner=best.learner, could_be_best=best.could_be_best, most_lost=most_lost
-    )
+    choice = Choice(learner=best.learner, could_be_best=best.could_be_best, most_lost=most_lost)
+    return tuple(comparisons), choice.against(baseline, comparisons)
 
 
 def compare_pair(method: Method, a: str, b: str, *, alpha: float, family: int, margin: float) -> Comparison:

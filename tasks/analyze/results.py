@@ -67,6 +67,7 @@ def estimate(method: Method, learner: str, options: Analysis) -> Estimate:
         failures=grid.failures.get(learner, ()),
         scores=tuple(score if math.isfinite(score) else None for score in grid.of(learner).tolist()),
         sweep=grid.sweeps.get(learner),
+        threshold=_mean(grid, grid.thresholds, learner),
         chosen=grid.chosen.get(learner, ()),
     )
 

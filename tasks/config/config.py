@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, field_validator
 
 from bakeoff.tasks.config.dataset import DatasetSpec, Resampling
-from bakeoff.tasks.config.learner import LearnerSpec
+from bakeoff.tasks.config.learner import LearnerSpec, Threshold
 from bakeoff.tasks.config.metric import Metrics
 from bakeoff.tasks.config.options import Analysis, EmptyIfNone, Options, period
 from bakeoff.tasks.privacy.redact import HIDDEN, redact_text
@@ -27,6 +27,9 @@ class Config(Analysis):
     timeout: float | None = Field(None, gt=0, le=1_000_000)
     stop_early: bool = False
     budget: str | None = None
+    threshold: Threshold = None
+    """For each learner that has none of its own."""
+    curve: bool = False
     rounds: int | None = Field(None, ge=1, le=1000)
     """Under the default scheme: fit just so many rounds, however clear the verdicts."""
     seeds: int | None = Field(None, ge=1, le=1000)
@@ -59,6 +62,13 @@ class Config(Analysis):
         if isinstance(learners, list | tuple) and not any(isinstance(use, dict) for use in learners):
             learners = _numbered([(_learner_name(use), use) for use in learners])
         return _in_full(learners, "use")
+
+    def threshold_of(self, learner: LearnerSpec) -> float | str | None:
+        return learner.threshold or self.threshold
+
+    def is_tuned(self, learner: LearnerSpec) -> bool:
+        """Whether its fits depend on the metric that decides."""
+        return bool(learner.tune) or self.threshold_of(learner) == "tuned"
 
     @property
     def analysis(self) -> Analysis:

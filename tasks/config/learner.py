@@ -1,5 +1,6 @@
 """A learner as a config gives it."""
 
+import contextlib
 import math
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
@@ -19,6 +20,19 @@ MAX_COMBINATIONS = 1000
 
 def _none_is_a_word(value: Any) -> Any:
     return "none" if value is None or value is False else value
+
+
+def _threshold(value: Any) -> float | str | None:
+    if value is None or str(value).strip().lower() == "tuned":
+        return value and "tuned"
+    with contextlib.suppress(TypeError, ValueError):
+        if 0 < float(value) < 1:
+            return float(value)
+    raise ValueError('give a probability between 0 and 1, or "tuned"')
+
+
+Threshold = Annotated[float | Literal["tuned"] | None, BeforeValidator(_threshold)]
+"""The probability of the positive class from which it is predicted."""
 
 
 class Range(Options):
@@ -69,6 +83,7 @@ class LearnerSpec(Options):
     """For each parameter, a list of values. Each combination is a learner of its own."""
     tune: dict[str, Any] | None = None
     """For each parameter, a list of values or the fields of a ``Range``."""
+    threshold: Threshold = None
     columns: Names = ()
     drop: Names = ()
 

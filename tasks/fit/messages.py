@@ -81,3 +81,4 @@ class FitResult:
     """Whether this is the stored fit that came with the request."""
     chosen: str | None = None
     """The parameters that tuning chose, as JSON that a report may show."""
+    threshold: float | None = None

@@ -16,8 +16,7 @@ from sklearn.pipeline import Pipeline
 
 from bakeoff.tasks.fit.features import View, needs_dense, own_rows, view_for
 from bakeoff.tasks.fit.messages import FitRequest, FitResult, RunData
-from bakeoff.tasks.fit.targets import Trained, train_on_targets
-from bakeoff.tasks.fit.tuning import best_candidate
+from bakeoff.tasks.fit.tuning import Training, TunedModel
 from bakeoff.tasks.learners.causes import cause_of, warnings_of
 from bakeoff.tasks.learners.factory import EstimatorFactory
 from bakeoff.tasks.learners.learner import Learner
@@ -36,7 +35,7 @@ class FitRunner:
 
     def __init__(self, run_data: RunData) -> None:
         self._run_data = run_data
-        self._preprocessed: dict[tuple[str, int, View], tuple[Any, Any]] = {}
+        self._preprocessed: dict[tuple[str, int, int, View], tuple[Any, Any]] = {}
         self.needs_new_process = False
         """Whether a fit has left state behind that cannot be undone in this process."""
 
@@ -95,22 +94,29 @@ class FitRunner:
 
         # Lent threads must not make a learner look quicker than it is.
         clock = time.process_time if request.lent_threads else time.perf_counter
-        started, chosen, threads = clock(), None, request.threads + request.lent_threads
-        if search:
-            best = best_candidate(search, make, on_train, rows, request.seed, threads)
-            estimator, chosen = make(best), search.label(best)
-        model = train_on_targets(estimator, on_train, rows, threads)
+        training = Training(
+            make, search, learner.threshold, request.seed, request.threads + request.lent_threads
+        )
+        started = clock()
+        model = training.train(estimator, on_train, rows)
         trained = clock()
         tested = _predicted(model, on_test, request)
         predicted = clock()
         prediction = Prediction.joined([tested, model.predict(sampled, request.needs)])
-        return FitResult("ok", prediction, trained - started, predicted - trained, chosen=chosen)
+        return FitResult(
+            "ok",
+            prediction,
+            trained - started,
+            predicted - trained,
+            chosen=model.chosen,
+            threshold=model.threshold,
+        )
 
     def _shared_rows(self, request: FitRequest, view: View) -> tuple[Any, Any]:
         """Preprocess once for all the learners of a split that have the same view."""
-        key = request.dataset, request.split, view
+        key = request.dataset, request.split, len(request.train), view
         if key not in self._preprocessed:
-            kept = [other for other in self._preprocessed if other[:2] == key[:2]][: MAX_KEPT_VIEWS - 1]
+            kept = [other for other in self._preprocessed if other[:3] == key[:3]][: MAX_KEPT_VIEWS - 1]
             self._preprocessed = {other: self._preprocessed[other] for other in kept}
             data = self._run_data.data[request.dataset]
             with sklearn.config_context(**DEFAULT_SKLEARN_CONFIG):
@@ -119,9 +125,9 @@ class FitRunner:
         return self._preprocessed[key]
 
 
-def _predicted(model: Trained, features: Any, request: FitRequest) -> Prediction:
+def _predicted(model: TunedModel, features: Any, request: FitRequest) -> Prediction:
     """Lent threads each take some rows. A Pipeline's matrix products could round otherwise on fewer rows."""
-    if not request.lent_threads or isinstance(model.estimator, Pipeline):
+    if not request.lent_threads or isinstance(model.trained.estimator, Pipeline):
         return model.predict(features, request.needs)
     parts = filter(len, np.array_split(np.arange(len(request.test)), 1 + request.lent_threads))
     with ThreadPoolExecutor(1 + request.lent_threads) as threads:

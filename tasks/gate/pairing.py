@@ -35,7 +35,13 @@ def paired_grid(now: ScoreGrid, then: ScoreGrid, learner: str, before: str) -> S
     }
     design = now.design.model_copy(update={"stop_early": False})
     both = replace(
-        now, learners=(NOW, THEN), design=design, failures=failures, planned=None, fit_seconds=None
+        now,
+        learners=(NOW, THEN),
+        design=design,
+        failures=failures,
+        planned=None,
+        fit_seconds=None,
+        thresholds=None,
     )
     has_seeds = bool(now.seeds or then.seeds)
     if now.outputs is None and has_seeds:

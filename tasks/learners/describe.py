@@ -186,7 +186,12 @@ def _makeup(
     config = {name: value for name, value in sklearn.get_config().items() if name not in _DISPLAY_SETTINGS}
     # A booster gets other preprocessing by its built-in name than by its import path.
     preprocessing = learner.preprocess, learner.preprocess_pipelines, builtin_name(factory.use) in LIBRARIES
-    features = preprocessing, sorted(learner.columns), sorted(learner.drop)
+    features = (
+        preprocessing,
+        sorted(learner.columns),
+        sorted(learner.drop),
+        *filter(None, [learner.threshold]),
+    )
     try:
         return fingerprint.of((*form, features, search, config))
     except Exception:

@@ -72,6 +72,8 @@ class Learner:
     drop: tuple[str, ...] = ()
     tuning: bytes | None = None
     """The pickled metric and search space, which a worker unpickles at the same point."""
+    threshold: float | str | None = None
+    """A probability, or "tuned"."""
     inputs: tuple[Reads, ...] = ()
     """For a refit: what the evaluated fits read. It is refused if any of that has changed."""
     place: str = ""

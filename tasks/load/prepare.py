@@ -79,7 +79,7 @@ def _with_examples(dataset: Dataset, table: Table, labels: Sequence[Any]) -> Dat
 
 
 def _with_skipped_guards(dataset: Dataset, passed: PassedArrays, spec: DatasetSpec) -> Dataset:
-    notes = [note for note in dataset.notes if passed.opaque_y is None or as_note(note).kind != "task"]
+    notes = list(dataset.notes)
     if not spec.independent_rows and (passed.samples is not None or passed.opaque_y is not None):
         unread = "y is not numbers or labels" if passed.samples is None else "X is no table"
         notes.append(
@@ -118,7 +118,7 @@ def with_classes(dataset: Dataset) -> Dataset:
         dataset,
         rows=replace(dataset.rows, target=target),
         fingerprint=hashlib.sha256(f"classes of {dataset.fingerprint}".encode()).hexdigest(),
-        notes=tuple(note if as_note(text).kind == "task" else text for text in dataset.notes),
+        notes=tuple(note if as_note(text).kind in ("task", "obvious") else text for text in dataset.notes),
         could_be_classes=False,
     )
 

@@ -126,7 +126,13 @@ def read_target(
     rows = np.flatnonzero(labels.notna())
     if not len(rows):
         raise InputError(f"{about} is empty in every row. Name another column with {option('target')}.")
-    notes: list[str] = [Note(f"The task is {task}, {reason}.", "task")]
+    is_guess = (
+        spec.task is None
+        and cells.kind == "number"
+        and cells.values.nunique() > 2
+        and not (cells.values.dropna() % 1).any()
+    )
+    notes: list[str] = [Note(f"The task is {task}, {reason}.", "task" if is_guess else "obvious")]
     if missing := len(table) - len(rows):
         notes.append(f"Dropped {counted(missing, 'row')} with no target.")
     weights = None

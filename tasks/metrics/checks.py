@@ -29,10 +29,10 @@ def check_metrics(metrics: Sequence[Metric], target: Target, test_rows: int) -> 
             raise InputError(f"The metric {metric.name} {problem}")
 
 
-def metric_notes(metrics: Sequence[Metric], target: Target) -> tuple[str, ...]:
+def metric_notes(metrics: Sequence[Metric], target: Target, has_threshold: bool = False) -> tuple[str, ...]:
     """What a reader must know to compare these scores with scores from elsewhere."""
     notes = []
-    if target.positive is not None and any(metric.uses_positive for metric in metrics):
+    if target.positive is not None and (has_threshold or any(metric.uses_positive for metric in metrics)):
         notes.append(
             f'The positive class is "{target.classes[target.positive]}". {option("positive")} changes that.'
         )

@@ -36,6 +36,20 @@ class Narrowing(BaseModel, frozen=True):
     steps: tuple[RoundGap, ...]
 
 
+class Constant(BaseModel, frozen=True):
+    """The best prediction that is the same for all rows."""
+
+    score: float
+    label: str | None
+    """Its class, where the metric scores classes."""
+
+
+class BetterThreshold(BaseModel, frozen=True):
+    threshold: float
+    gain: float
+    """In the metric's units. It was measured on other rows than those that chose the threshold."""
+
+
 class Diagnostics(BaseModel, frozen=True):
     """The leading learners' predictions, summed up. What does not apply is empty."""
 
@@ -57,6 +71,10 @@ class Diagnostics(BaseModel, frozen=True):
     error_by_target: tuple[Curve, ...] = ()
     """x is the percentile of the target, and y the mean absolute error."""
     narrowing: Narrowing | None = None
+    constant: Constant | None = None
+    """Only where the first leader is not shown to beat it."""
+    threshold: BetterThreshold | None = None
+    """Only where it would gain the first leader more than its gap to the second."""
 
 
 class WinsAndGain(BaseModel, frozen=True):

@@ -60,6 +60,7 @@ class Score:
     sweep_value: str | None = None
     chosen: str | None = None
     """For a tuned learner: a JSON object of the parameters that this fit chose, each value as text."""
+    threshold: float | None = None
 
 
 _TEXT, _WHOLE, _REAL, _FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
@@ -127,3 +128,5 @@ class Evidence:
     """That of a stored run's splits."""
     reading: str = ""
     """For results made elsewhere: one line that says what was read, and what was set aside."""
+    smaller: Mapping[int, "Evidence"] = field(default_factory=dict)
+    """For the curve: the leaders' fits on a part of each training set, by what that was divided by."""

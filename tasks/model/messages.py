@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from typing import Literal, Self
 
-NoteKind = Literal["give_away", "caution", "task", "other"]
+NoteKind = Literal["give_away", "caution", "task", "obvious", "other"]
 MAX_FULL_TEXTS = 3
 
 _OPPOSITES = {"header": "--no-header", "higher_is_better": "--lower-is-better"}

@@ -1,6 +1,6 @@
 """The report: what ``report.json`` holds, and all that a renderer may read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, SerializerFunctionWrapHandler, model_serializer
@@ -104,6 +104,8 @@ class Estimate(ReportPart):
     sweep: Sweep | None = None
     chosen: tuple[Chosen, ...] = ()
     """For a tuned learner, commonest first."""
+    threshold: float | None = None
+    """The mean over its fits, if it has one."""
 
 
 class Advice(ReportPart):
@@ -148,6 +150,12 @@ class Choice(ReportPart):
     most_lost: float | None
     """How much better than ``learner`` the true best can be, at that confidence. Null where it is
     unknown, or would reach past a perfect score."""
+    beats_baseline: bool | None = None
+    """Whether ``learner`` is shown to be better than the baseline. Null with no baseline."""
+
+    def against(self, baseline: str | None, pairs: "Sequence[Comparison | OverallComparison]") -> "Choice":
+        is_better = None if baseline is None else beats(self.learner, baseline, pairs)
+        return self.model_copy(update={"beats_baseline": is_better})
 
     @classmethod
     def of_verdicts(cls, order: Sequence[str], pairs: "Sequence[Comparison | OverallComparison]") -> "Choice":
@@ -157,6 +165,19 @@ class Choice(ReportPart):
         }
         kept = [name for name in order if name not in beaten] or order
         return cls(learner=kept[0], could_be_best=tuple(kept), most_lost=None)
+
+
+def beats(learner: str, rival: str | None, pairs: "Sequence[Comparison | OverallComparison]") -> bool:
+    wins = {(learner, rival, "a_better"), (rival, learner, "b_better")}
+    return any((pair.a, pair.b, pair.verdict) in wins for pair in pairs)
+
+
+def leaders(ranked: Iterable[str], baseline: str | None) -> list[str]:
+    """Best first, but a baseline comes second, so that the first two are the pair that matters most."""
+    order = list(ranked)
+    if baseline in order[1:]:
+        order.insert(1, order.pop(order.index(baseline)))
+    return order
 
 
 class MetricResult(ReportPart):
@@ -197,6 +218,28 @@ class TargetResult(MetricResult):
     rows: int
 
 
+class CurvePoint(MetricResult):
+    """The two leaders, trained on so many rows. The intervals of the gap hold at all sizes together."""
+
+    n_train: int
+
+
+class Trend(ReportPart):
+    """What more training rows did. Its two claims share alpha."""
+
+    leader: str
+    rival: str
+    start: int
+    """The training rows from which the change is measured, up to the full size."""
+    change: float
+    """Of the leader's lead, so that it is above 0 where the lead grew."""
+    interval: Interval | None
+    gap: Literal["growing", "shrinking", "steady", "unclear"]
+    """It is steady where the change is shown to be within the margin."""
+    more_rows_help: bool | None
+    """Whether the last doubling helped the leader. Null where that is not shown either way."""
+
+
 class DatasetResult(MetricResult):
     """One data set, on the metric that decides."""
 
@@ -206,6 +249,9 @@ class DatasetResult(MetricResult):
     other_metrics: tuple[MetricResult, ...] = ()
     segments: tuple[Segment, ...] = ()
     targets: tuple[TargetResult, ...] = ()
+    curve: tuple[CurvePoint, ...] = ()
+    """Smallest first."""
+    trend: Trend | None = None
     cautions: tuple[str, ...] = ()
     """Limits on the verdicts, to be shown beside them. They are among the report's ``warnings`` too."""
     notes: tuple[str, ...] = ()
@@ -250,10 +296,10 @@ class Overall(ReportPart):
     def by_mean_rank(self) -> list[str]:
         return sorted(self.mean_ranks, key=self.mean_ranks.__getitem__)
 
-    def with_choice(self, results: Sequence[MetricResult]) -> "Overall":
+    def with_choice(self, results: Sequence[MetricResult], baseline: str | None) -> "Overall":
         finished = [name for name in self.by_mean_rank if any(name in result.means for result in results)]
         choice = Choice.of_verdicts(finished, self.comparisons) if len(finished) > 1 else None
-        return self.model_copy(update={"choice": choice})
+        return self.model_copy(update={"choice": choice and choice.against(baseline, self.comparisons)})
 
 
 class Reference(ReportPart):

@@ -12,7 +12,8 @@ from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.metrics import Metric, check_metrics, metric_notes
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.fingerprint import Fingerprint
-from bakeoff.tasks.model.messages import InputError
+from bakeoff.tasks.model.messages import InputError, as_note
+from bakeoff.tasks.split.parts import training_part
 from bakeoff.tasks.split.splits import Split, Splits
 from bakeoff.tasks.store.files import FORMAT
 
@@ -50,10 +51,11 @@ class DatasetPlan:
             raise InputError(f"{self.dataset.name}: {error}") from None
 
     @functools.cached_property
-    def split(self) -> Callable[[int], PlannedSplit]:
-        """The split at an index. Each is needed several times, so all are cached, or else the latest."""
+    def split(self) -> Callable[..., PlannedSplit]:
+        """The split at an index, with a divisor of its training rows. All are cached, or the latest."""
         all_fit = len(self.splits) * len(self.dataset.source_rows) <= MAX_KEPT_ROWS
-        return functools.lru_cache(None if all_fit else MIN_KEPT_SPLITS)(self._split)
+        kept = functools.lru_cache(None if all_fit else MIN_KEPT_SPLITS)(self._split)
+        return lambda index, divisor=1: kept(index, divisor)
 
     @functools.cached_property
     def groups(self) -> int | None:
@@ -77,11 +79,13 @@ class DatasetPlan:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        of_metrics = metric_notes(self.metrics, self.dataset.rows.target)
-        return (*self.dataset.notes, *self.splits.notes, *of_metrics)
+        has_threshold = any(learner.threshold for learner in self.learners.values())
+        of_metrics = metric_notes(self.metrics, self.dataset.rows.target, has_threshold)
+        notes = (*self.dataset.notes, *self.splits.notes, *of_metrics)
+        return tuple(note for note in notes if as_note(note).kind != "obvious")
 
-    def trained(self, split: int) -> IntArray:
-        return self.split(split).train
+    def trained(self, split: int, divisor: int = 1) -> IntArray:
+        return self.split(split, divisor).train
 
     def tested(self, split: int) -> IntArray:
         return self.split(split).test
@@ -99,19 +103,21 @@ class DatasetPlan:
             # A fit that only these options allow must not be reused without them.
             (made.pretrained, made.cache),
             (made.threads, made.gpu),
-            self._tuning_key if made.tuning else None,
+            self._tuning_key if made.tuning or made.threshold else None,
             split.key,
             split.seed,
             MAX_SCORED_TRAINING_ROWS,
         )
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
-    def _split(self, index: int) -> PlannedSplit:
+    def _split(self, index: int, divisor: int) -> PlannedSplit:
         split = self.splits[index]
+        seed = int(np.random.SeedSequence([self.seed, index]).generate_state(1)[0] >> 1)
+        if divisor > 1:
+            split = replace(split, train=training_part(self.dataset.rows, split.train, divisor, seed))
         digest = hashlib.sha256(str(len(split.train)).encode())
         for rows in (split.train, split.test):
             digest.update(np.ascontiguousarray(rows, np.int64).data)
-        seed = int(np.random.SeedSequence([self.seed, index]).generate_state(1)[0] >> 1)
         train_sample = np.arange(len(split.train))
         if len(train_sample) > MAX_SCORED_TRAINING_ROWS:
             train_sample = np.sort(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,8 +26,21 @@ _WHY_ONCE = {
 def evidence_of(plan: Plan, fits: Sequence[Fit]) -> Evidence:
     """It is the same in whatever order the fits ended."""
     once = fitted_once(plan, fits)
+    fits = [
+        fit
+        for fit in in_plan_order(plan, fits)
+        if not fit.job.split or (fit.job.dataset, fit.job.learner) not in once
+    ]
+    evidence = fits_as_evidence(plan, fits)
+    notes = {
+        name: (*plan.datasets[name].notes, *_seed_notes(name, fits, once), *pooling)
+        for name, pooling in evidence.notes.items()
+    }
+    return replace(evidence, notes=notes, warnings=(*plan.warnings(), *_learner_warnings(fits)))
+
+
+def fits_as_evidence(plan: Plan, fits: Sequence[Fit]) -> Evidence:
     fits = in_plan_order(plan, fits)
-    fits = [fit for fit in fits if not fit.job.split or (fit.job.dataset, fit.job.learner) not in once]
     by_job = {(fit.job.dataset, fit.job.learner, fit.job.split): fit for fit in fits}
     datasets = {fit.job.dataset: plan.datasets[fit.job.dataset] for fit in fits}
 
@@ -40,7 +54,7 @@ def evidence_of(plan: Plan, fits: Sequence[Fit]) -> Evidence:
             datasets[name].dataset.rows,
             datasets[name].tested,
             predicted,
-            own_values=datasets[name].own_values,
+            own_values=datasets[name].own_values if fits[0].job.divisor == 1 else {},
         )
 
     scores = scores_table(score for fit in fits for score in fit.scores)
@@ -51,9 +65,7 @@ def evidence_of(plan: Plan, fits: Sequence[Fit]) -> Evidence:
         scores,
         {name: outputs_of(name) for name in datasets},
         {m.name: m for planned in plan.datasets.values() for m in planned.metrics if m.is_own},
-        {name: (*planned.notes, *_seed_notes(name, fits, once)) for name, planned in datasets.items()},
-        (*plan.warnings(), *_learner_warnings(fits)),
-        plan.run,
+        run=plan.run,
     )
     return with_pooled_scores(evidence)
 

@@ -26,7 +26,7 @@ class FitCache:
     ) -> tuple[FitResult, Callable[[], Prediction] | None]:
         """The job's result and, if it has predictions, a way to read those of the test rows again."""
         planned, request = self._plan.datasets[job.dataset], request_for(job, self._plan)
-        key = planned.fit_key(job.learner, planned.split(job.split))
+        key = planned.fit_key(job.learner, planned.split(job.split, job.divisor))
         stored = stored_fit(self._plan, job, key)
         # The same learner under two names is fitted twice, so that counts do not depend on which is first.
         if stored is not None and stored.timing in self._timings_of_this_run:
@@ -69,7 +69,7 @@ def stored_fit(plan: Plan, job: Job, key: str | None = None) -> FitResult | None
     planned, timeout = plan.datasets[job.dataset], plan.config.timeout
     if plan.execution.fresh or not planned.learners[job.learner].is_reusable:
         return None
-    stored = plan.fit_store.get(key or planned.fit_key(job.learner, planned.split(job.split)))
+    stored = plan.fit_store.get(key or planned.fit_key(job.learner, planned.split(job.split, job.divisor)))
     if stored is None or stored.prediction is None:
         return None
     if timeout is not None and (stored.fit_seconds or 0) + (stored.predict_seconds or 0) > timeout:

@@ -22,6 +22,12 @@ class Job:
     dataset: str
     learner: str
     split: int
+    divisor: int = 1
+    """For the curve, it trains on the split's training rows divided by this."""
+
+    @property
+    def part(self) -> str:
+        return f" · 1/{self.divisor} of the rows" if self.divisor > 1 else ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +58,7 @@ class Fit:
 
 def request_for(job: Job, plan: Plan) -> FitRequest:
     planned = plan.datasets[job.dataset]
-    split = planned.split(job.split)
+    split = planned.split(job.split, job.divisor)
     return FitRequest(
         dataset=job.dataset,
         learner=job.learner,
@@ -77,7 +83,7 @@ def scored_fit(
 
 def _scores(job: Job, plan: Plan, result: FitResult) -> Iterator[Score]:
     planned = plan.datasets[job.dataset]
-    split, target = planned.split(job.split), planned.dataset.rows.target
+    split, target = planned.split(job.split, job.divisor), planned.dataset.rows.target
     sweep, tested = planned.learners[job.learner].sweep, len(split.test)
     row = functools.partial(
         Score,
@@ -99,6 +105,7 @@ def _scores(job: Job, plan: Plan, result: FitResult) -> Iterator[Score]:
         stop_early=plan.config.stop_early,
         timing=result.timing,
         chosen=result.chosen,
+        threshold=result.threshold,
         data_key=planned.dataset.fingerprint,
         split_key=split.key,
         sweep=sweep.learner if sweep else None,

@@ -156,7 +156,9 @@ def _unchecked(
     spec, folder = entry.spec, request.folder
     try:
         content, has_own_code = pickled_learner(spec.use, spec.params)
-        tuning, tunes_with_own_code = pickled_learner(metric, spec.tune) if spec.tune else (None, False)
+        tuning, tunes_with_own_code = (
+            pickled_learner(metric, spec.tune or {}) if request.config.is_tuned(spec) else (None, False)
+        )
     except (pickle.PicklingError, TypeError, AttributeError, RuntimeError) as error:
         raise InputError(
             f"cannot be sent to a worker process: {error}. Open files, locks and connections inside fit."
@@ -185,6 +187,7 @@ def _unchecked(
         columns=spec.columns,
         drop=spec.drop,
         tuning=tuning,
+        threshold=request.config.threshold_of(spec),
         place=entry.place,
         sweep=entry.sweep,
         secrets=entry.secrets,

@@ -177,7 +177,7 @@ def plan_datasets(
             for_dataset = Resampling(seed=resampling.seed) if dataset.folds and is_for_others else resampling
             splits = choose_splits(dataset, for_dataset, metrics[0], pairs)
             refuse_tests_of_one_class(dataset.rows.target, splits, metrics)
-        tunes = any(spec.tune for spec in request.config.learners.values())
+        tunes = any(map(request.config.is_tuned, request.config.learners.values()))
         learners = learners_for(dataset.rows.target.task, metrics[0] if tunes else None)
         plans[name] = DatasetPlan(with_gap(dataset, for_dataset), splits, metrics, learners, resampling.seed)
         for learner in learners.values():
@@ -250,11 +250,30 @@ def _check_dataset(request: Request, planned: DatasetPlan) -> None:
         problem = "a comparison needs two learners or more. Add one, such as dummy."
         raise refusal(request.place(("learners",)), problem)
     for learner in planned.learners.values():
+        if learner.threshold and (why := _why_no_threshold(learner, planned)):
+            raise refusal(learner.place, why)
         for metric in planned.metrics:
             if metric.needs not in learner.gives:
                 remedy = "Choose another metric, or wrap the learner in CalibratedClassifierCV."
                 problem = f"it {_LACKS[metric.needs]}, which {metric.name} needs. {remedy}"
                 raise refusal(learner.place, problem)
+
+
+def _why_no_threshold(learner: Learner, planned: DatasetPlan) -> str | None:
+    metric, needs = planned.metrics[0], "ranking" if learner.threshold == "tuned" else "probabilities"
+    if planned.dataset.rows.target.positive is None:
+        return (
+            f"a threshold is for one target with two classes, which {planned.dataset.name} does not have. "
+            "Leave it out."
+        )
+    if needs not in learner.gives:
+        return f"it {_LACKS[needs]}, which a threshold needs. Wrap it in CalibratedClassifierCV."
+    if learner.threshold == "tuned" and metric.needs != "values":
+        return (
+            f"{metric.name} does not depend on a threshold, so it cannot tune one. Put a metric such as f1 "
+            "or cost first."
+        )
+    return None
 
 
 def _check_all(request: Request, plans: Collection[DatasetPlan], asked: Sequence[Metric]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bakeoff.tasks.model.messages import counted, merged
+from bakeoff.tasks.plan.curve import with_curve
 from bakeoff.tasks.plan.evidence import evidence_of, fitted_once, in_plan_order
 from bakeoff.tasks.plan.jobs import Fit, Job
 from bakeoff.tasks.plan.plan import Plan
@@ -18,8 +19,9 @@ MAX_OUTPUTS = 200
 
 def record_of(plan: Plan, fits: Sequence[Fit]) -> Record:
     cut_short = _cut_short(plan, fits) if plan.config.budget else []
-    fits = in_plan_order(plan, with_skipped(plan, fits))
-    evidence = evidence_of(plan, fits)
+    for_curve = [fit for fit in fits if fit.job.divisor > 1]
+    fits = in_plan_order(plan, with_skipped(plan, [fit for fit in fits if fit.job.divisor == 1]))
+    evidence = with_curve(evidence_of(plan, fits), plan, for_curve)
     if cut_short:
         rounds = counted(min(wanted.done for wanted in cut_short), "round")
         warning = (
@@ -30,7 +32,7 @@ def record_of(plan: Plan, fits: Sequence[Fit]) -> Record:
     once = fitted_once(plan, fits)
     fits = [fit for fit in fits if not fit.job.split or (fit.job.dataset, fit.job.learner) not in once]
     planned = plan.fits - sum(plan.datasets[dataset].fits_of(learner) - 1 for dataset, learner in once)
-    tried = [fit for fit in fits if fit.scores[0].status != "skipped"]
+    tried = [fit for fit in (*fits, *for_curve) if fit.scores[0].status != "skipped"]
     reused = sum(fit.reused for fit in tried)
     return Record(
         name=plan.config.name,
@@ -43,7 +45,7 @@ def record_of(plan: Plan, fits: Sequence[Fit]) -> Record:
         origins={
             name: Origin(each.dataset.source_rows, each.trained) for name, each in plan.datasets.items()
         },
-        output=_output_log(fits),
+        output=_output_log([*fits, *for_curve]),
         full_texts=_full_texts(fits, evidence.warnings),
         permissions=plan.permissions,
         cut_short=bool(cut_short),

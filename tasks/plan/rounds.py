@@ -16,6 +16,7 @@ from bakeoff.tasks.analyze.stopping import after_round
 from bakeoff.tasks.config.options import period
 from bakeoff.tasks.fit.messages import FitResult
 from bakeoff.tasks.model.messages import as_note, without_numbers
+from bakeoff.tasks.plan.curve import curve_jobs
 from bakeoff.tasks.plan.dataset_plan import DatasetPlan
 from bakeoff.tasks.plan.evidence import evidence_of, fitted_once
 from bakeoff.tasks.plan.fit_cache import stored_fit
@@ -53,6 +54,8 @@ def next_round(plan: Plan, dataset: str, fits: Sequence[Fit]) -> Round:
 def wanted_round(plan: Plan, dataset: str, fits: Sequence[Fit]) -> Round:
     """The next round, if there were no budget."""
     planned = plan.datasets[dataset]
+    if any(fit.job.divisor > 1 for fit in fits):
+        return Round(dataset, [], [], 0, {})
     ends, counts = round_ends(planned, plan.config), Counter(fit.job.learner for fit in fits)
     going_on, states = _going_on(plan, planned, fits) if fits else (set(planned.learners), {})
 
@@ -65,6 +68,8 @@ def wanted_round(plan: Plan, dataset: str, fits: Sequence[Fit]) -> Round:
         return sorted(found, key=lambda job: job.split)
 
     done = rounds_done(planned, plan.config, max(counts.values(), default=0))
+    if plan.config.curve and not jobs(0):
+        return Round(dataset, curve_jobs(plan, dataset, with_skipped(plan, fits)), [], done, states)
     return Round(dataset, jobs(0), jobs(1), done, states)
 
 
@@ -108,7 +113,7 @@ def given_up(fits: Iterable[Fit]) -> set[tuple[str, str]]:
     """The data sets and learners whose first splits all failed in one way."""
     failures = defaultdict(list)
     for fit in fits:
-        if fit.job.split < FIRST_SPLITS and fit.failure:
+        if fit.job.split < FIRST_SPLITS and fit.job.divisor == 1 and fit.failure:
             failures[fit.job.dataset, fit.job.learner].append(without_numbers(as_note(fit.failure).full))
     return {key for key, causes in failures.items() if len(causes) == FIRST_SPLITS and len(set(causes)) == 1}
 

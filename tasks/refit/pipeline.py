@@ -10,7 +10,9 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
+from sklearn.base import is_classifier
 from sklearn.ensemble import VotingClassifier
+from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, LabelEncoder
 from sklearn.utils import Bunch
@@ -19,8 +21,8 @@ from sklearn.utils.validation import check_is_fitted
 from bakeoff.tasks.fit.features import View, needs_dense, selected, view_for
 from bakeoff.tasks.fit.messages import Data
 from bakeoff.tasks.fit.preprocess import calling
-from bakeoff.tasks.fit.targets import ModelForAll, ModelForEach, Trained, train_on_targets
-from bakeoff.tasks.fit.tuning import best_candidate
+from bakeoff.tasks.fit.targets import ModelForAll, ModelForEach, Trained
+from bakeoff.tasks.fit.tuning import Training
 from bakeoff.tasks.learners.factory import EstimatorFactory
 from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.learners.own_code.fresh import FreshState
@@ -28,7 +30,7 @@ from bakeoff.tasks.learners.search import search_of
 from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.rows import Target
 from bakeoff.tasks.plan.plan import data_of
-from bakeoff.tasks.refit.plain_model import PlainModel, RelabelledModel, SeveralModels
+from bakeoff.tasks.refit.plain_model import PlainClassifier, PlainModel, RelabelledModel, SeveralModels
 from bakeoff.tasks.refit.raw_columns import converter
 
 
@@ -52,10 +54,21 @@ def refitted(learner: Learner, dataset: Dataset, seed: int) -> Pipeline:
             steps.append(("dense", FunctionTransformer(methodcaller("toarray"))))
             features = features.toarray()
         threads = joblib.cpu_count() if learner.borrows_cores else learner.threads or 1
-        if search:
-            estimator = make(best_candidate(search, make, features, data.rows, seed, threads))
-        model = train_on_targets(estimator, features, data.rows, threads)
-    return Pipeline([*steps, ("model", _with_own_labels(model, data.rows.target))])
+        model = Training(make, search, learner.threshold, seed, threads).train(estimator, features, data.rows)
+    last = _with_own_labels(model.trained, data.rows.target)
+    if model.threshold is not None:
+        last = _with_threshold(last, model.threshold, data.rows.target)
+    return Pipeline([*steps, ("model", last)])
+
+
+def _with_threshold(model: Any, threshold: float, target: Target) -> Any:
+    assert target.positive is not None
+    if isinstance(model, PlainModel) or not is_classifier(model):
+        inner = model.model if isinstance(model, PlainModel) else model
+        model = PlainClassifier(inner, getattr(inner, "classes_", np.asarray(target.classes)))
+    wrapper = FixedThresholdClassifier(model, threshold=threshold, pos_label=target.classes[target.positive])
+    wrapper.estimator_ = model
+    return wrapper
 
 
 @contextlib.contextmanager

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
 
@@ -27,6 +27,14 @@ class PlainModel(BaseEstimator):  # type: ignore[misc]
     @available_if(lambda self: hasattr(self.model, "predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Any:
         return self.model.predict_proba(X)
+
+
+class PlainClassifier(ClassifierMixin, PlainModel):  # type: ignore[misc]
+    def __init__(self, model: Any, classes_: Any) -> None:
+        self.model, self.classes_ = model, classes_
+
+    def decision_function(self, X: Any) -> Any:
+        return self.model.decision_function(X)
 
 
 class RelabelledModel(PlainModel):

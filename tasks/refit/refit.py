@@ -14,7 +14,7 @@ from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.metrics.find import find_metric
 from bakeoff.tasks.metrics.text import split_file
 from bakeoff.tasks.model.messages import InputError, listed, option, suggest
-from bakeoff.tasks.model.report import DatasetResult, Estimate, ReportData
+from bakeoff.tasks.model.report import DatasetResult, Estimate, ReportData, beats
 from bakeoff.tasks.plan.learners import Describe, built, learner_names
 from bakeoff.tasks.plan.plan import InMemory, asked_metrics, with_gap
 from bakeoff.tasks.plan.provenance import evaluated_in, groups_and_times, learner_fingerprint
@@ -74,7 +74,7 @@ def refit(
         raise InputError(f'The config has no learner "{name}". Give the config that made the run.')
     spec = request.config.learners[estimate.sweep.learner if estimate.sweep else name]
     in_memory = source[1]() if source else InMemory()
-    columns = _deciding(result, folder, request, in_memory).columns if spec.tune else ()
+    columns = _deciding(result, folder, request, in_memory).columns if request.config.is_tuned(spec) else ()
     dataset = dataset_again(
         request, in_memory, result.name, report.provenance.data[result.name], columns=columns
     )
@@ -89,7 +89,7 @@ def refit(
 
     def learner_on(tested: DatasetResult) -> Learner:
         task = report.provenance.config["datasets"][tested.name]["task"]
-        metric = _deciding(tested, folder, request, in_memory) if spec.tune else None
+        metric = _deciding(tested, folder, request, in_memory) if request.config.is_tuned(spec) else None
         inputs = evaluated.inputs if evaluated else ()
         try:
             return built(request, task, metric, lambda made: describe(replace(made, inputs=inputs)), name)[
@@ -112,6 +112,8 @@ def refit(
             f"Run the benchmark again, and refit that.{hint}"
         )
     _warn_of_other_versions(report, learner)
+    if report.baseline not in (None, name) and not beats(name, report.baseline, result.comparisons):
+        warnings.warn(f"{name} was not shown to beat the baseline, {report.baseline}.", stacklevel=1)
     try:
         return refitted(learner, dataset, report.provenance.seed or 0)
     except InputError:

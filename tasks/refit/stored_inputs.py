@@ -26,7 +26,7 @@ IN_MEMORY = "(in memory)"
 GIVE_THE_CONFIG = (
     'Give the config that made the run with --config PATH. In Python, config={"learners": ...} works too.'
 )
-_KEPT = ("datasets", "metric", "resampling")
+_KEPT = ("datasets", "metric", "resampling", "threshold")
 
 GivenConfig = Path | Mapping[str, Any]
 

@@ -31,6 +31,7 @@ from bakeoff.tasks.report.text.answers import (
 )
 from bakeoff.tasks.report.text.escape import file_stem
 from bakeoff.tasks.report.text.method import method_paragraph, notes_on_tests
+from bakeoff.tasks.report.text.remarks import on_constant
 from bakeoff.tasks.report.text.wording import directions
 
 Medium = Literal["terminal", "document", "page"]
@@ -61,6 +62,8 @@ def _gate(report: ReportData, medium: Medium) -> Blocks:
 def _answers(report: ReportData, medium: Medium) -> Blocks:
     every_answer = answers(report)
     for answer in every_answer:
+        if answer.result and (constant := on_constant(answer.result)):
+            yield Notice("caution", "Caution", [constant])
         kind: Literal["lead", "answer"] = "lead" if len(every_answer) == 1 else "answer"
         yield Statement(kind, answer.finding, _support(answer, report, medium))
 
@@ -173,8 +176,10 @@ def _main_tables(answer: Answer, report: ReportData, medium: Medium) -> Blocks:
     """The terminal has no sections of evidence, so its answer gets a little more."""
     in_terminal = medium == "terminal"
     if (result := answer.result) is not None:
-        scores = score_tables.by_metric(result, report, narrow=in_terminal)
+        scores = score_tables.by_metric(result, report, narrow=in_terminal, with_others=medium != "page")
         yield scores
+        if medium == "page":
+            yield score_tables.other_metrics(result)
         if in_terminal:
             yield Paragraph(scores.note, is_minor=True)
         if in_terminal and len(result.estimates) == 1:
@@ -196,9 +201,10 @@ def _evidence(number: int, result: DatasetResult, report: ReportData, medium: Me
         from bakeoff.tasks.report.plots.plots import dataset_plots
 
         yield Plots(list(dataset_plots(f"{number}-{file_stem(result.name) or 'data'}", result, report)))
+    yield score_tables.curve(result, alpha)
     yield tables.intervals(result, alpha)
     yield tables.comparisons(result, alpha)
-    if len(result.comparisons) == 1 and (medium == "page" or _pairs_in(report) == 1):
+    if medium == "document" and _pairs_in(report) == 1:
         yield tables.tests(result.comparisons, alpha, result.design.scheme)
     elif medium == "page":
         if datasets_in_answer(report):

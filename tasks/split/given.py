@@ -7,7 +7,7 @@ import numpy as np
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.dataset import GivenFolds
-from bakeoff.tasks.model.messages import InputError, option, quoted
+from bakeoff.tasks.model.messages import InputError, Note, option, quoted
 from bakeoff.tasks.model.rows import Rows, Target
 from bakeoff.tasks.split.classes import lone_class_warnings, refuse_one_class
 from bakeoff.tasks.split.draw import MAX_SPLITS
@@ -84,7 +84,8 @@ def _splits(
     per_repeat = (
         1 if scheme.splitter == "random" else scheme.fixed.get("folds", resampling.folds or len(pairs))
     )
-    notes = [f"The splits came from {source.option}, and are analysed as the scheme {scheme.name}."]
+    found = f"The splits came from {source.option}, and are analysed as the scheme {scheme.name}."
+    notes: list[str] = [Note(found, "obvious" if len(checked) == 1 else "other")]
     if len(pairs) < len(checked):
         notes.append(
             f"The test periods of the {len(checked)} splits overlap. Only {len(pairs)} that do not overlap "

@@ -25,7 +25,7 @@ from bakeoff.tasks.store.runs import create_store
 _MAGIC = b"bakeoff fit\n"
 _HEAD = struct.Struct(f"<{len(_MAGIC)}sII")
 """The magic, the format version, and a CRC-32 of the Arrow stream that follows."""
-_FACTS = ("fit_seconds", "predict_seconds", "timing", "chosen")
+_FACTS = ("fit_seconds", "predict_seconds", "timing", "chosen", "threshold")
 _READS = ("reads", "inputs")
 _COMPRESSED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 

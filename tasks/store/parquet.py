@@ -50,8 +50,8 @@ class Origin:
     """What only a run that made its own fits knows of a data set."""
 
     source_rows: IntArray
-    trained: Callable[[int], IntArray]
-    """A split's training rows, as positions in the sample."""
+    trained: Callable[[int, int], IntArray]
+    """From a split and a divisor: its training rows, as positions in the sample."""
 
 
 def write_scores(folder: Path, name: str, evidence: Evidence) -> None:
@@ -61,7 +61,7 @@ def write_scores(folder: Path, name: str, evidence: Evidence) -> None:
     pq.write_table(table.replace_schema_metadata(stamp({})), folder / SCORES, write_page_checksum=True)
 
 
-def write_rows(folder: Path, evidence: Evidence, origins: Mapping[str, Origin]) -> None:
+def write_rows(folder: Path, evidence: Evidence, origins: Mapping[str, Origin], divisor: int = 1) -> None:
     """A row group for each data set, split and fit, in the order of the scores, so each is read by itself."""
     if not evidence.outputs:
         return
@@ -79,7 +79,7 @@ def write_rows(folder: Path, evidence: Evidence, origins: Mapping[str, Origin]) 
         return {"row": numbers[name]} | outcomes | ties | keys
 
     def of_split(name: str, split: int) -> dict[str, Any]:
-        train = numbers[name][origins[name].trained(split)][None] if name in origins else None
+        train = numbers[name][origins[name].trained(split, divisor)][None] if name in origins else None
         return {"test": numbers[name][evidence.outputs[name].tested(split)][None], "train": train}
 
     def of_fit(name: str, split: int, learner: str) -> dict[str, Any]:

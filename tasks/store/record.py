@@ -31,6 +31,7 @@ from bakeoff.tasks.store.side_files import (
 )
 
 REPORT, OUTPUT = "report.json", "output.log"
+CURVE = "curve-1-in-"
 
 Stored = TypeVar("Stored", bound=BaseModel)
 
@@ -97,20 +98,15 @@ class Record:
 
 def write_record(folder: Path, record: Record) -> None:
     evidence = record.evidence
-    with_cells = [parquet.ROWS, parquet.PREDICTIONS] if evidence.outputs else []
-    has_segments = any(outputs.rows.segments for outputs in evidence.outputs.values())
-    with_cells += [SEGMENTS] if has_segments else []
     full_texts = record.full_texts.model_dump_json() if record.full_texts != FullTexts() else ""
-    private = {OUTPUT: record.output, FULL_TEXTS: full_texts}
-    for name in [*with_cells, *(name for name, text in private.items() if text)]:
-        (folder / name).touch(record.permissions.mode_in(folder))
-    parquet.write_scores(folder, record.name, evidence)
-    parquet.write_rows(folder, evidence, record.origins)
-    for position, outputs in enumerate(evidence.outputs.values()):
-        write_row_columns(folder, position, outputs.rows.target, record.permissions.mode_in(folder))
-    write_learners(folder, record.learners, record.permissions.mode_in(folder))
-    if has_segments:
-        write_segments(folder, evidence.outputs)
+    private, mode = {OUTPUT: record.output, FULL_TEXTS: full_texts}, record.permissions.mode_in(folder)
+    for name in (name for name, text in private.items() if text):
+        (folder / name).touch(mode)
+    _write_evidence(folder, record, evidence)
+    for divisor, part in evidence.smaller.items():
+        (folder / f"{CURVE}{divisor}").mkdir()
+        _write_evidence(folder / f"{CURVE}{divisor}", record, part, divisor)
+    write_learners(folder, record.learners, mode)
     manifest = Manifest(
         name=record.name,
         run=evidence.run,
@@ -140,6 +136,19 @@ def write_record(folder: Path, record: Record) -> None:
             (folder / name).write_text(text, encoding="utf-8")
 
 
+def _write_evidence(folder: Path, record: Record, evidence: Evidence, divisor: int = 1) -> None:
+    mode = record.permissions.mode_in(folder)
+    for name in (parquet.ROWS, parquet.PREDICTIONS) if evidence.outputs else ():
+        (folder / name).touch(mode)
+    parquet.write_scores(folder, record.name, evidence)
+    parquet.write_rows(folder, evidence, record.origins, divisor)
+    for position, outputs in enumerate(evidence.outputs.values()):
+        write_row_columns(folder, position, outputs.rows.target, mode)
+    if divisor == 1 and any(outputs.rows.segments for outputs in evidence.outputs.values()):
+        (folder / SEGMENTS).touch(mode)
+        write_segments(folder, evidence.outputs)
+
+
 def folder_of_run(path: Path) -> Path:
     """A run's folder, from its own path or that of a file in it."""
     folder = path.parent if path.is_file() else path
@@ -154,16 +163,21 @@ def read_manifest(folder: Path) -> Manifest:
     return read_json(folder / MANIFEST, Manifest)
 
 
-def read_evidence(folder: Path) -> Evidence:
-    manifest, scores = read_manifest(folder), parquet.read_scores(folder)
-    rows = with_stored_segments(folder, parquet.read_rows(folder, scores)) if manifest.has_rows else {}
+def _read_fits(folder: Path, has_rows: bool = True) -> Evidence:
+    scores = parquet.read_scores(folder)
+    rows = with_stored_segments(folder, parquet.read_rows(folder, scores)) if has_rows else {}
     for position, (name, outputs) in enumerate(rows.items()):
         target = with_row_columns(folder, position, outputs.rows.target)
         rows[name] = replace(outputs, rows=replace(outputs.rows, target=target))
     read_own_values(folder, rows)
-    evidence = Evidence(
-        scores,
-        rows,
+    return Evidence(scores, rows)
+
+
+def read_evidence(folder: Path) -> Evidence:
+    manifest = read_manifest(folder)
+    evidence = replace(
+        _read_fits(folder, manifest.has_rows),
+        smaller={int(part.name.removeprefix(CURVE)): _read_fits(part) for part in folder.glob(f"{CURVE}*")},
         notes=manifest.notes,
         warnings=tuple(Note(text, manifest.warning_kinds.get(text, "other")) for text in manifest.warnings),
         run=manifest.run,
@@ -177,7 +191,7 @@ def read_report(folder: Path) -> ReportData:
     """The report as it was written, with its files where they are now."""
     report = read_json(folder / REPORT, ReportData)
     # Releases up to 0.2.0 stored no choice across data sets.
-    overall = report.overall and report.overall.with_choice(report.datasets)
+    overall = report.overall and report.overall.with_choice(report.datasets, report.baseline)
     return report.model_copy(update={"files": files_in(folder), "overall": overall})
 
 

@@ -10,6 +10,8 @@ _LEARNERS: Flags = {
 _FITS: Flags = {
     "--metric M,...": "the first decides: error, f1, auc, pr_auc, log_loss, rmse, mae, any scikit-learn "
     "scorer, pinball:quantile=0.9, cost:false_positive=1:false_negative=5, or file.py:name",
+    "--threshold P": "predict the positive class from this probability; or tuned, inside each training set",
+    "--curve": "also fit the two leaders on an eighth, a quarter and half of the training rows",
     "--seed N": "for the splits and the learners (default 0)",
     "--rounds N": "fit N rounds of three folds (default: up to 10, until the verdicts are clear)",
     "--seeds N": "with one test set: fit a learner that has randomness N times (default: up to 10)",

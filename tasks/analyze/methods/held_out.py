@@ -23,21 +23,16 @@ from bakeoff.tasks.analyze.methods.method import (
     Intervals,
     Method,
     PairTests,
+    heavy_tails_caution,
     sign_figures,
     t_figures,
     z_figures,
 )
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.metrics.stored import item_scores
 from bakeoff.tasks.model.report import Comparison, Interval
 
-FEW_ROWS = 30
 FEW_OF_A_CLASS = 10
 
-_ONE_TRAINING_SET = (
-    "One held-out set judges these trained predictors, not the learning algorithms that made them: "
-    "other training rows could give another result."
-)
 _FOR_A_COUNT = {"wald": wald_interval, "wilson": wilson_interval, "exact": exact_interval}
 
 
@@ -84,11 +79,7 @@ class HeldOut(Method):
     def cautions(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
         if not self.grid.allows_tests:
             return []
-        cautions: list[str | None] = [None if self.grid.metric.per_row is item_scores else _ONE_TRAINING_SET]
-        if (n_test := self.grid.design.n_test) and n_test < FEW_ROWS:
-            cautions.append(
-                f"With fewer than {FEW_ROWS} test rows ({n_test}), Wald and z figures are unreliable."
-            )
+        cautions: list[str | None] = []
         if self.grid.outputs is None:
             cautions.append(
                 "These scores come from one split and hold no per-row predictions, so no pair can be tested. "
@@ -214,7 +205,4 @@ def _heavy_tails(rows: HeldOutRows) -> str | None:
     )
     if not any(map(is_too_skewed, losses)):
         return None
-    return (
-        f"The losses have heavy tails: a few rows carry much of the {rows.metric.name}, so the intervals may "
-        "be too narrow."
-    )
+    return heavy_tails_caution(rows.metric, "the intervals")

@@ -12,6 +12,8 @@ from bakeoff.stats_core.ttest import TTest
 from bakeoff.stats_core.verdict import decide_without_interval
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.model.messages import option
+from bakeoff.tasks.model.metric import Metric
 from bakeoff.tasks.model.report import Comparison, Figures, Interval
 
 
@@ -128,3 +130,13 @@ def sign_figures(test: SignTest, wins_are_positive: bool) -> Figures:
 def z_figures(test: TTest) -> Figures:
     z = replace(test, df=math.inf)
     return Figures(statistic=z.statistic, p_value=z.p_value, p_less=z.p_less, p_greater=z.p_greater)
+
+
+def heavy_tails_caution(metric: Metric, what: str) -> str:
+    remedy = "Check the rows with the largest errors"
+    if metric.task == "regression" and metric.name != "mae":
+        remedy += f", or try {option('metric', 'mae')}"
+    return (
+        f"The losses have heavy tails: a few rows carry much of the {metric.name}, so {what} may be too "
+        f"narrow. {remedy}."
+    )

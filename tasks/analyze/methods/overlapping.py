@@ -16,7 +16,7 @@ from bakeoff.stats_core.row_variance import row_test
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.stats_core.two_part import as_two_part
 from bakeoff.tasks.analyze.grid import ScoreGrid
-from bakeoff.tasks.analyze.methods.method import t_figures
+from bakeoff.tasks.analyze.methods.method import heavy_tails_caution, t_figures
 from bakeoff.tasks.analyze.methods.row_values import has_row_values, is_bounded
 from bakeoff.tasks.analyze.methods.splits import SplitMethod
 from bakeoff.tasks.analyze.methods.summaries import Summaries
@@ -170,10 +170,7 @@ class OverlappingSplits(SplitMethod):
         grid = self.grid
         if grid.metric.is_share or not any(self._kurtosis(name) >= HEAVY_KURTOSIS for name in grid.learners):
             return None
-        return (
-            f"The losses have heavy tails: a few rows carry much of the {grid.metric.name}, so a learner's "
-            "own interval may be too narrow."
-        )
+        return heavy_tails_caution(grid.metric, "a learner's own interval")
 
     def _kurtosis(self, learner: str) -> float:
         """Of the rows' losses. Merging m rows into a block divides the excess over 3 by m."""

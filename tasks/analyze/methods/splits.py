@@ -114,7 +114,7 @@ class SplitMethod(Method):
     def notes(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
         if not comparisons:
             return []
-        return [self._stopped_early(comparisons), self._untimed(comparisons)]
+        return [self._stopped_early(comparisons)]
 
     def correlation(self, splits: int) -> float:
         """The correlation between two splits that the overlap amounts to: n_test / n for random splits."""
@@ -214,13 +214,6 @@ class SplitMethod(Method):
             f"Stopped early: verdicts that were settled at the run's own alpha use {used} of {planned} "
             "splits."
         )
-
-    def _untimed(self, comparisons: Sequence[Comparison]) -> str | None:
-        if self.grid.fit_seconds is None or not np.isfinite(self.grid.fit_seconds).any():
-            return None
-        if all("runtime_sign" in pair.tests for pair in comparisons if pair.splits):
-            return None
-        return "Some fit times were not compared, because they may have been measured under different loads."
 
 
 class IndependentSplits(SplitMethod):

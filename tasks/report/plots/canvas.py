@@ -19,10 +19,10 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Affine2D, Bbox, offset_copy
+from matplotlib.transforms import Affine2D, offset_copy
 from rich.cells import cell_len
 
-from bakeoff.tasks.report.plots.svg import BLUE, GREEN, GREY, INK, LINE, ORANGE, WIDTH, Plot
+from bakeoff.tasks.report.plots.svg import BLUE, GREEN, GREY, INK, ORANGE, WIDTH, Plot
 from bakeoff.tasks.report.plots.ticks import RoundNumbers
 from bakeoff.tasks.report.text.escape import printable
 from bakeoff.tasks.report.text.labels import labels_for
@@ -195,16 +195,8 @@ def _set_ticks(axis: Axis, ticks: Mapping[Any, str] | None, most: int, unit: str
 
 
 def exported(plot: Plot, format: str) -> bytes:
-    """The plot as a PDF or a PNG, under its title and over its caption."""
-    figure, content = plot.figure, io.BytesIO()
-    above, below = plot.title_lines(), plot.caption_lines()
-    points = Affine2D().scale(1 / WIDTH, 1 / plot.height) + figure.transFigure
-    extent = Bbox.from_extents(0, -LINE * (len(below) + 1), WIDTH, plot.height + LINE * (len(above) + 1))
+    """The plot alone: a paper gives it its own caption."""
+    content = io.BytesIO()
     with own_style():
-        figure.text(
-            4, plot.height + 6, "\n".join(above), transform=points, va="bottom", weight="bold", size=10.5
-        )
-        figure.text(4, -6, "\n".join(below), transform=points, va="top", size=8.5, color=GREY)
-        inches = extent.transformed(Affine2D().scale(1 / 72))
-        figure.savefig(content, format=format, dpi=PNG_DPI, bbox_inches=inches)
+        plot.figure.savefig(content, format=format, dpi=PNG_DPI)
     return content.getvalue()

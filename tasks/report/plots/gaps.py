@@ -1,12 +1,12 @@
 """Plots of a gap as it changes: over time, and round by round."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from bakeoff.tasks.model.diagnostics import Narrowing
-from bakeoff.tasks.model.report import Estimate, MetricResult
+from bakeoff.tasks.model.report import DatasetResult, Estimate, MetricResult
 from bakeoff.tasks.report.plots.canvas import LINE_STYLES, SCORE_AXIS, Sheet, box
-from bakeoff.tasks.report.plots.scores import plotted
+from bakeoff.tasks.report.plots.scores import plotted, score_label
 from bakeoff.tasks.report.plots.svg import BLUE, FAINT, INK, Plot
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.report.text.labels import labels_for, short
@@ -60,3 +60,34 @@ def by_round(name: str, narrowing: Narrowing, result: MetricResult, alpha: float
         "More rounds remove the luck of the splits, but not that of the rows."
     )
     return sheet.plot(name, f"Round by round: {narrowing.a} minus {narrowing.b}", caption)
+
+
+def by_training_size(prefix: str, result: DatasetResult, alpha: float) -> Iterator[Plot]:
+    """The two leaders' scores, and their gap."""
+    steps, pairs = range(len(result.curve)), [point.comparisons[0] for point in result.curve]
+    sizes, names = (
+        {step: f"{point.n_train:,}" for step, point in enumerate(result.curve)},
+        [pairs[0].a, pairs[0].b],
+    )
+    sheet = Sheet(150, left=SCORE_AXIS, top=26)
+    sheet.x_axis("training rows", sizes)
+    sheet.y_axis(score_label(result.metric, result.higher_is_better))
+    for at, style in enumerate(LINE_STYLES[:2]):
+        estimates, places = (
+            [point.estimates[at] for point in result.curve],
+            [step + 0.08 * at - 0.04 for step in steps],
+        )
+        lines = [[(x, end) for end in e.interval or ()] for x, e in zip(places, estimates, strict=True)]
+        sheet.segments(lines, color=style["color"], lw=1)
+        sheet.axes.plot(places, plotted([estimate.mean for estimate in estimates]), lw=1.4, **style)
+    sheet.key(list(zip(labels_for(names), LINE_STYLES, strict=False)))
+    caption = f"Upright lines are {wording.level(alpha)}s. The curves say nothing of sizes beyond the last."
+    yield sheet.plot(f"{prefix}-curve", "Scores by training size", caption)
+    sheet = _sheet(result, "training rows", steps)
+    sheet.x_axis("training rows", sizes)
+    sheet.segments(
+        [[(x, end) for end in pair.interval or ()] for x, pair in enumerate(pairs)], color=BLUE, lw=1.6
+    )
+    sheet.axes.plot(steps, plotted([pair.difference for pair in pairs]), "o:", color=BLUE, lw=0.8, ms=5)
+    title = f"The gap by training size: {names[0]} minus {names[1]}"
+    yield sheet.plot(f"{prefix}-curve-gap", title, _how_to_read(result, names[1]))

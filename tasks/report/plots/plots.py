@@ -48,6 +48,8 @@ def dataset_plots(prefix: str, result: DatasetResult, report: ReportData) -> Ite
 
 def _why_and_where(prefix: str, result: DatasetResult, report: ReportData) -> Iterator[Plot]:
     found = result.diagnostics
+    if result.curve:
+        yield from gaps.by_training_size(prefix, result, report.alpha)
     if found and found.narrowing:
         yield gaps.by_round(f"{prefix}-rounds", found.narrowing, result, report.alpha)
     if scheme_of(result.design).has_blocks_in_time and result.design.splits > 1:

@@ -9,7 +9,7 @@ from typing import Any
 from matplotlib.collections import PolyCollection
 
 from bakeoff.tasks.model.report import Comparison, Interval, MetricResult, Overall
-from bakeoff.tasks.report.plots.canvas import AXIS, EDGE, ROW, Sheet, box, room_for
+from bakeoff.tasks.report.plots.canvas import AXIS, EDGE, KEY, ROW, Sheet, box, room_for
 from bakeoff.tasks.report.plots.svg import BLUE, FAINT, GREEN, GREY, INK, ORANGE, WIDTH, Plot
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.report.text.labels import labels_for, short
@@ -161,7 +161,7 @@ def critical_difference(name: str, order: Sequence[str], overall: Overall) -> Pl
     ]
     bars = 9 * len(groups) + 20
     height = bars + 16 * len(order) - 8
-    sheet = Sheet(height, left=room_for(labels), top=AXIS + 10, bottom=4)
+    sheet = Sheet(height, left=room_for(labels), top=KEY + 4, bottom=4)
     axes, start = sheet.axes, 1 - 0.04 * (len(ranks) - 1)
     axes.set(xlim=(start, len(ranks)), ylim=(height, 0))
     ticks = range(1, len(ranks) + 1, math.ceil(len(ranks) / 10))
@@ -187,7 +187,4 @@ def critical_difference(name: str, order: Sequence[str], overall: Overall) -> Pl
         if groups
         else "No bar joins two learners, since every pair that was tested has a winner."
     )
-    if (size := overall.critical_difference) and size <= len(ranks) - 1:
-        axes.plot([1, 1 + size], [-26, -26], "|-", color=INK, lw=1, clip_on=False)
-        axes.text(1, -33, f"critical difference {size:.2f}", size=8.5, color=GREY)
     return sheet.plot(name, "Critical-difference diagram: mean ranks, 1 is best", caption)

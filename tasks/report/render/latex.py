@@ -6,7 +6,7 @@ from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.report.blocks import Block, Bullets, Folded, Notice, Paragraph, Section, Statement
 from bakeoff.tasks.report.outline import outline
 from bakeoff.tasks.report.tables.tables import TextTable
-from bakeoff.tasks.report.text.escape import latex_text
+from bakeoff.tasks.report.text.escape import file_stem, latex_text
 
 ROWS_A_PAGE = 36
 
@@ -18,7 +18,7 @@ def latex(report: ReportData) -> str:
 
 
 def latex_table(table: TextTable, subject: str) -> str:
-    return "\n\n".join([_PACKAGES, *_floats(table, subject)]) + "\n"
+    return "\n\n".join([_PACKAGES, *_floats(table, subject, f"tab:{file_stem(subject) or 'scores'}")]) + "\n"
 
 
 def _rendered(blocks: Iterable[Block], subject: str) -> Iterator[str]:
@@ -37,7 +37,7 @@ def _rendered(blocks: Iterable[Block], subject: str) -> Iterator[str]:
                 yield from _floats(table, subject)
 
 
-def _floats(table: TextTable, subject: str) -> Iterator[str]:
+def _floats(table: TextTable, subject: str, label: str = "") -> Iterator[str]:
     """The table in parts that fit a page, all under one number."""
     rows = table.styled_rows(latex_text, lambda cell: rf"\textbf{{{latex_text(cell)}}}")
     for start in range(0, len(rows), ROWS_A_PAGE):
@@ -46,7 +46,8 @@ def _floats(table: TextTable, subject: str) -> Iterator[str]:
             [
                 r"\begin{table}[htbp]",
                 r"\centering" + (r"\addtocounter{table}{-1}" if start else ""),
-                rf"\caption{{{latex_text(caption.strip())}}}",
+                rf"\caption{{{latex_text(caption.strip())}}}"
+                + (rf"\label{{{label}}}" if label and not start else ""),
                 r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
                 rf"\begin{{tabular}}{{{''.join('r' if c.numeric else 'l' for c in table.columns)}}}",
                 r"\toprule",

@@ -23,7 +23,6 @@ MAX_LINES_OF_A_KIND = 6
 MAX_TABLE_WIDTH = 240
 MIN_NAME_WIDTH = 12
 
-_FILES = {"html": "Report", "json": "JSON", "scores": "Scores"}
 _STATEMENT_STYLES = {"passed": "bold green", "failure": "bold red"}
 _LABEL_STYLES = {"failure": "bold red", "caution": "yellow", "note": "dim"}
 
@@ -95,7 +94,11 @@ class RichTable:
 def _paragraphs(report: ReportData) -> Iterator[list[RenderableType]]:
     for block in outline(report, "terminal"):
         yield list(_rendered(block))
-    yield [line(report.files[key], f"{name}: ", "dim") for key, name in _FILES.items() if key in report.files]
+    yield (
+        [line(path, "Report: ", "dim")]
+        if (path := report.files.get("html") or report.files.get("json"))
+        else []
+    )
 
 
 def _rendered(block: Block) -> Iterator[RenderableType]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from bakeoff.tasks.metrics.names import known_metric
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.digits import ABSENT
 from bakeoff.tasks.model.report import Comparison, DatasetResult, Estimate, MetricResult, ReportData
@@ -15,13 +16,15 @@ MIN_FIGURES_IN_A_PAPER = 3
 MAX_NAME_IN_A_HEADING = 18
 
 
-def by_metric(result: DatasetResult, report: ReportData, narrow: bool = False) -> TextTable:
+def by_metric(
+    result: DatasetResult, report: ReportData, narrow: bool = False, with_others: bool = True
+) -> TextTable:
     """A row for each learner and a column for each metric.
 
-    The ``narrow`` one is for the terminal. That has no table of verdicts, so each gap gets its interval here.
+    The ``narrow`` one is for the terminal.
     """
     order, places = result.ranked, digits.score_places(result.estimates)
-    names, metrics = [estimate.learner for estimate in order], (result, *result.other_metrics)
+    names, metrics = [estimate.learner for estimate in order], (result, *result.other_metrics * with_others)
     deciding, *others = scores = [_marked_scores(metric, names) for metric in metrics]
     whole = [(e if e.mean is not None else None, digits.own_places(e, places)) for e in order]
     intervals = [digits.span(e.interval if e else None, decimals) for e, decimals in whole]
@@ -31,7 +34,7 @@ def by_metric(result: DatasetResult, report: ReportData, narrow: bool = False) -
         TextColumn(wording.subject_noun(result).capitalize(), names, numeric=False),
         deciding,
         TextColumn(wording.level(report.alpha), [] if narrow and others else intervals),
-        *_gaps(result, names, report, narrow),
+        *_gaps(result, names, report),
         *others,
         TextColumn(f"Training {result.metric}", [] if narrow else training),
         TextColumn("Fit seconds", [digits.seconds(estimate.fit_seconds) for estimate in order]),
@@ -53,6 +56,35 @@ def by_metric(result: DatasetResult, report: ReportData, narrow: bool = False) -
     return filled_table("Scores", columns, " ".join(notes))
 
 
+def other_metrics(result: DatasetResult) -> TextTable | None:
+    if not result.other_metrics:
+        return None
+    names = [estimate.learner for estimate in result.ranked]
+    columns = [_marked_scores(metric, names) for metric in result.other_metrics]
+    noun = TextColumn(wording.subject_noun(result).capitalize(), names, numeric=False)
+    return filled_table("Other metrics", [noun, *columns], wording.directions(result.other_metrics))
+
+
+def curve(result: DatasetResult, alpha: float) -> TextTable | None:
+    if not result.curve:
+        return None
+    places = digits.score_places([estimate for point in result.curve for estimate in point.estimates])
+    pairs = [point.comparisons[0] for point in result.curve]
+    columns = [
+        TextColumn("Training rows", [f"{point.n_train:,}" for point in result.curve], numeric=False),
+        *(
+            TextColumn(name, [digits.number(point.means[name], places) for point in result.curve])
+            for name in (pairs[0].a, pairs[0].b)
+        ),
+        TextColumn("Difference", [digits.number(pair.difference, digits.gap_places(pair)) for pair in pairs]),
+        TextColumn(
+            wording.level(alpha), [digits.span(pair.interval, digits.gap_places(pair)) for pair in pairs]
+        ),
+    ]
+    note = "All sizes are tested on the same rows, and their intervals hold together."
+    return filled_table(f"By training size: {result.metric}", columns, note)
+
+
 def score_cell(estimate: Estimate, places: int) -> str:
     if estimate.mean is None:
         return "incomplete"
@@ -69,9 +101,7 @@ def _marked_scores(result: MetricResult, names: Sequence[str]) -> TextColumn:
     return TextColumn(result.metric, [cells.get(name, ABSENT) for name in names], bold=bold)
 
 
-def _gaps(
-    result: DatasetResult, names: Sequence[str], report: ReportData, narrow: bool
-) -> Iterator[TextColumn]:
+def _gaps(result: DatasetResult, names: Sequence[str], report: ReportData) -> Iterator[TextColumn]:
     """Each learner's score minus that of the baseline, or else of the choice."""
     means, choice = {e.learner: e.mean for e in result.estimates}, choice_on(result)
     reference = report.baseline if report.baseline in means else choice.learner if choice else None
@@ -87,8 +117,7 @@ def _gaps(
     ]
     gaps, intervals, verdicts = zip(*cells, strict=True)
     yield TextColumn(f"Gap to {short(reference, MAX_NAME_IN_A_HEADING)}", gaps)
-    if narrow:
-        yield TextColumn("Gap's interval", intervals)
+    yield TextColumn("Gap's interval", intervals)
     if reference == report.baseline:
         yield TextColumn("Verdict", verdicts, numeric=False)
 
@@ -109,7 +138,7 @@ def by_dataset(report: ReportData, for_paper: bool = False) -> TextTable:
     """A row for each data set and a column for each learner. A paper also gets spreads and mean ranks."""
     results = report.datasets
     names = [result.name for result in results]
-    rows = [_cells_for_paper(result) if for_paper else _cells(result) for result in results]
+    rows = [_cells_for_paper(result, results) if for_paper else _cells(result) for result in results]
     best = [_could_be_best(result) for result in results]
     mixed = len({result.metric for result in results}) > 1
     metrics = [result.metric if mixed else ABSENT for result in results]
@@ -120,6 +149,8 @@ def by_dataset(report: ReportData, for_paper: bool = False) -> TextTable:
         notes.append(f"Those in bold could be the best, at {digits.percent(1 - report.alpha)} confidence.")
     if any(leaders and not choice_on(result) for leaders, result in zip(best, results, strict=True)):
         notes.append("Where no test was possible, the best score is in bold.")
+    if for_paper and any(best):
+        notes.append(f"{BEST} marks the best.")
     if for_paper and report.overall:
         names.append("Mean rank")
         metrics.append(ABSENT)
@@ -147,10 +178,14 @@ def _cells(result: DatasetResult) -> dict[str, str]:
     return {estimate.learner: score_cell(estimate, places) for estimate in result.estimates}
 
 
-def _cells_for_paper(result: DatasetResult) -> dict[str, str]:
-    shared, cells = digits.score_places(result.estimates, MIN_FIGURES_IN_A_PAPER), _cells(result)
+def _cells_for_paper(result: DatasetResult, results: Sequence[DatasetResult]) -> dict[str, str]:
+    """All scores on one metric have one number of decimals. If it has units, those of one data set do."""
+    has_units = (metric := known_metric(result.metric)) is None or metric.has_units
+    alike = [result] if has_units else [other for other in results if other.metric == result.metric]
+    places = max(digits.score_places(other.estimates, MIN_FIGURES_IN_A_PAPER) for other in alike)
+    cells, best = _cells(result), _could_be_best(result)[:1]
     for estimate in result.estimates:
         if estimate.mean is not None:
-            places = digits.own_places(estimate, shared, MIN_FIGURES_IN_A_PAPER)
-            cells[estimate.learner] = digits.plus_minus(estimate.mean, estimate.interval, places)
+            mark = f"{BEST} " if estimate.learner in best else ""
+            cells[estimate.learner] = mark + digits.plus_minus(estimate.mean, estimate.interval, places)
     return cells

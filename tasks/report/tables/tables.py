@@ -164,15 +164,12 @@ def main_tests(result: DatasetResult, alpha: float) -> TextTable:
     """The t-test and the sign test, with a row for each pair."""
     pairs = result.comparisons
     t_tests, signs = ([pair.tests.get(key, Figures()) for pair in pairs] for key in ("t", "sign"))
-    times = [pair.tests.get("runtime_sign", Figures()) for pair in pairs]
     columns = [
         pair_columns(pairs)[0],
         TextColumn("t", [digits.number(test.statistic, 2) for test in t_tests]),
         TextColumn("t-test p", [digits.p_value(test.p_value, alpha) for test in t_tests]),
         TextColumn("Won-lost-tied", [won_lost_tied(test) for test in signs]),
         TextColumn("Sign test p", [digits.p_value(test.p_value, alpha) for test in signs]),
-        TextColumn("Faster-slower-tied", [won_lost_tied(test) for test in times]),
-        TextColumn("Run time p", [digits.p_value(test.p_value, alpha) for test in times]),
     ]
     note = "Wins are the first learner's. These p-values are not adjusted for the number of pairs."
     title = f"The {wording.name_of_test('t', result.design.scheme)} and the sign test"

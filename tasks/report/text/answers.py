@@ -97,21 +97,28 @@ def dataset_answer(result: DatasetResult, report: ReportData) -> Answer:
     else:
         rivals = Rivals(choice, [estimate.learner for estimate in result.ranked], result.comparisons)
         choices = {other.metric: by_other for other in result.other_metrics if (by_other := choice_on(other))}
+        kept = report.baseline if recommendation.keeps_baseline(result.comparisons, report.baseline) else None
         how_sure = (
-            " ".join(recommendation.how_sure(rivals, result, report.alpha)),
+            " ".join(recommendation.how_sure(rivals, result, report.alpha, bool(kept))),
             " ".join(recommendation.other_metrics(rivals, result, choices)),
+            remarks.on_threshold(result, report),
+            remarks.on_training_size(result),
         )
         still_open = () if recommendation.is_safe(choice, result) else rivals.open
         contenders = {report.baseline, choice.learner, *still_open}
         pairs = [p for p in pairs_worth_settling(result, report.baseline) if {p.a, p.b} <= contenders]
         answer = Answer(
-            recommendation.on_dataset(rivals, result, report),
+            recommendation.on_keeping(kept, result, report)
+            if kept
+            else recommendation.on_dataset(rivals, result, report),
             tuple(filter(None, how_sure)),
-            brief=recommendation.in_brief(rivals),
-            advice=tuple(remarks.what_would_settle(p, p.advice, result) for p in pairs[:1] if p.advice),
+            brief=recommendation.in_brief(rivals, kept),
+            advice=tuple(
+                remarks.what_would_settle(p, p.advice, result, report) for p in pairs[:1] if p.advice
+            ),
         )
     return replace(
-        answer, remarks=remarks.on_dataset(result, report.alpha), cautions=result.cautions, result=result
+        answer, remarks=remarks.on_dataset(result, report), cautions=result.cautions, result=result
     )
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Generic, TypeVar
 
+from bakeoff.tasks.metrics.names import known_metric
 from bakeoff.tasks.model import digits
 from bakeoff.tasks.model.messages import listed
 from bakeoff.tasks.model.report import (
@@ -15,6 +16,7 @@ from bakeoff.tasks.model.report import (
     OverallComparison,
     ReportData,
     Verdict,
+    beats,
 )
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.report.text.wording import Finding
@@ -48,8 +50,10 @@ def is_safe(choice: Choice, result: MetricResult) -> bool:
     return choice.most_lost is not None and choice.most_lost <= (result.margin or 0)
 
 
-def in_brief(rivals: Rivals[Comparison]) -> str:
+def in_brief(rivals: Rivals[Comparison], kept: str | None = None) -> str:
     """The choice on one of many data sets, to follow its name."""
+    if kept:
+        return f"Keep {kept}."
     clauses = [f"Use {rivals.choice.learner}"]
     if alike := rivals.having("equivalent", "tied"):
         clauses.append(f"{listed(alike, 3)} {_is(alike)} as good")
@@ -75,6 +79,38 @@ def on_dataset(rivals: Rivals[Comparison], result: DatasetResult, report: Report
     return Finding(claim, f"{lead}{_wins(rivals, report.baseline)}.")
 
 
+def keeps_baseline(pairs: Sequence[AnyPair], baseline: str | None) -> bool:
+    """Whether the baseline finished, and no learner is shown to beat it."""
+    names = {name for pair in pairs if pair.verdict != "incomplete" for name in (pair.a, pair.b)}
+    return baseline in names and not any(beats(name, baseline, pairs) for name in names)
+
+
+def on_keeping(baseline: str, result: DatasetResult, report: ReportData) -> Finding:
+    """With the most that any switch could gain."""
+    pairs = [pair for pair in result.comparisons if pair.verdict != "incomplete"]
+    places, (best, score) = digits.score_places(result.estimates), next(iter(result.means.items()))
+    claim = f"Keep {baseline} on {result.name}." if len(report.datasets) > 1 else f"Keep {baseline}."
+    lead = f"the {'highest' if result.higher_is_better else 'lowest'} {result.metric}"
+    if best == baseline:
+        lead = f"It has {lead} ({digits.number(score, places)})."
+    else:
+        scores = f"{digits.number(score, places)} against {digits.number(result.means[baseline], places)}"
+        lead = f"{best} has {lead} ({scores}), but is not shown to be better."
+    if not all(pair.interval or pair.verdict == "tied" for pair in pairs):
+        return Finding(claim, lead)
+    sides = (
+        (1 if (pair.b == baseline) == result.higher_is_better else -1, pair.interval or (0,))
+        for pair in pairs
+    )
+    gain, metric = max(sign * end for sign, ends in sides for end in ends), known_metric(result.metric)
+    if gain <= 0:
+        return Finding(claim, f"{lead} A switch would gain nothing.")
+    if metric and gain > abs(metric.perfect - result.means[baseline]):
+        return Finding(claim, f"{lead} This run cannot limit what a switch could gain.")
+    most, confidence = digits.number(*digits.rounded_up(gain)), digits.percent(1 - report.alpha)
+    return Finding(claim, f"{lead} At {confidence} confidence, a switch could gain at most {most}.")
+
+
 def across_datasets(rivals: Rivals[OverallComparison], overall: Overall, baseline: str | None) -> Finding:
     chosen = rivals.choice.learner
     rank = overall.mean_ranks[chosen]
@@ -83,7 +119,12 @@ def across_datasets(rivals: Rivals[OverallComparison], overall: Overall, baselin
         lead = f"It has the best mean rank {where} ({rank:.2f})"
     else:
         lead = f"It has a mean rank of {rank:.2f} {where}"
-    return Finding(f"Use {chosen}.", f"{lead}{_wins(rivals, baseline)}.")
+    if keeps_baseline(overall.comparisons, baseline) and chosen != baseline:
+        return Finding(
+            f"Keep {baseline}.", f"{chosen}{lead.removeprefix('It')}, but is not shown to be better."
+        )
+    verb = "Keep" if chosen == baseline else "Use"
+    return Finding(f"{verb} {chosen}.", f"{lead}{_wins(rivals, baseline)}.")
 
 
 def _wins(rivals: Rivals[AnyPair], baseline: str | None) -> str:
@@ -93,11 +134,18 @@ def _wins(rivals: Rivals[AnyPair], baseline: str | None) -> str:
     return ", but is not a clear winner" if rivals.open else ""
 
 
-def how_sure(rivals: Rivals[Comparison], result: DatasetResult, alpha: float) -> Iterator[str]:
+def how_sure(
+    rivals: Rivals[Comparison], result: DatasetResult, alpha: float, keeps: bool = False
+) -> Iterator[str]:
     """What the other learners on one data set have to offer, with each named for one reason."""
-    if rivals.open:
+    if rivals.open and not keeps:
         yield _most_lost(rivals, result, alpha)
-    elif not rivals.having("equivalent", "tied") and (beaten := rivals.having("a_better")):
+    elif (
+        not rivals.open
+        and not keeps
+        and not rivals.having("equivalent", "tied")
+        and (beaten := rivals.having("a_better"))
+    ):
         yield _lead_over(beaten[0], rivals, result)
     if equivalent := rivals.having("equivalent"):
         yield f"{listed(equivalent)} {_is(equivalent)} equivalent: any gap is within {_margin(result)}."

@@ -3,16 +3,57 @@
 from collections import Counter
 
 from bakeoff.tasks.model import digits
-from bakeoff.tasks.model.messages import counted, listed
-from bakeoff.tasks.model.report import Advice, Comparison, DatasetResult, Estimate, ReportData
+from bakeoff.tasks.model.messages import counted, listed, option
+from bakeoff.tasks.model.report import Advice, Comparison, DatasetResult, Estimate, ReportData, leaders
 from bakeoff.tasks.report.text import wording
 from bakeoff.tasks.split.schemes import scheme_of
 
 MAX_SETTINGS_TOLD = 3
 
 
-def on_dataset(result: DatasetResult, alpha: float) -> tuple[str, ...]:
-    return tuple(filter(None, [_scope(result), _signs(result, alpha), *map(_tuning, result.estimates)]))
+def on_dataset(result: DatasetResult, report: ReportData) -> tuple[str, ...]:
+    return tuple(filter(None, [_tests(result, report), _scope(result), *map(_tuning, result.estimates)]))
+
+
+def on_constant(result: DatasetResult) -> str:
+    """It comes before the answer, which matters little if this is so."""
+    if not (found := result.diagnostics) or not found.constant:
+        return ""
+    learner, places, label = found.leaders[0], digits.score_places(result.estimates), found.constant.label
+    constant = "One prediction for all rows" if label is None else f'Always predicting "{label}"'
+    scores = ", against ".join(
+        digits.number(score, places) for score in (found.constant.score, result.means[learner])
+    )
+    return (
+        f"{learner} is not shown to beat a constant on {result.name}. {constant} scores {scores} in "
+        f"{result.metric}."
+    )
+
+
+def on_threshold(result: DatasetResult, report: ReportData) -> str:
+    if not (found := result.diagnostics) or not found.threshold:
+        return ""
+    remedy = f" Try {option('threshold', 'tuned')}." if report.provenance.command == "run" else ""
+    return (
+        f'The threshold matters more than the learner: predicting "{found.positive}" from a probability of '
+        f"{found.threshold.threshold:g} would improve the {result.metric} of {found.leaders[0]} by about "
+        f"{digits.rough(found.threshold.gain)}.{remedy}"
+    )
+
+
+def on_training_size(result: DatasetResult) -> str:
+    if not (trend := result.trend):
+        return ""
+    gap = {"unclear": "shows no clear trend"}.get(trend.gap, f"is {trend.gap}")
+    rows = {
+        True: "more rows still help",
+        False: "more rows no longer help",
+        None: "it is not clear that more rows help",
+    }
+    return (
+        f"From {trend.start:,} to {result.curve[-1].n_train:,} training rows, the lead of {trend.leader} "
+        f"over {trend.rival} {gap}, and {rows[trend.more_rows_help]} {trend.leader}."
+    )
 
 
 def on_all_datasets(report: ReportData) -> tuple[str, ...]:
@@ -34,7 +75,7 @@ def data_needed(advice: Advice, result: DatasetResult) -> str:
     return f"{digits.rough(needed)} {unit}" if needed else ""
 
 
-def what_would_settle(pair: Comparison, advice: Advice, result: DatasetResult) -> str:
+def what_would_settle(pair: Comparison, advice: Advice, result: DatasetResult, report: ReportData) -> str:
     design, in_time = result.design, is_in_time_order(result)
     goal = f"To tell {pair.a} and {pair.b} apart"
     if (needed := data_needed(advice, result)) or advice.seeds_needed:
@@ -43,6 +84,13 @@ def what_would_settle(pair: Comparison, advice: Advice, result: DatasetResult) -
         needs += [f"{advice.seeds_needed} seeds"] if advice.seeds_needed else []
         text = f"{goal}, you would need roughly {', and '.join(needs)}"
         text += f" (for an 80% chance to find a gap of {digits.rough(advice.gap)})." if advice.gap else "."
+        if needed and not result.curve:
+            curve = (
+                f": {option('curve', True)} shows whether it does"
+                if report.provenance.command == "run"
+                else ""
+            )
+            text += f" That assumes that the gap stays as it is{curve}."
     else:
         text = f"{goal}, you would need {'a longer history' if in_time else 'more data'}."
         if advice.detectable_gap is not None:
@@ -54,9 +102,7 @@ def what_would_settle(pair: Comparison, advice: Advice, result: DatasetResult) -
     if not advice.more_splits_help:
         return f"{text} More splits are unlikely to help."
     limit = f" (up to about {advice.splits_needed})" if advice.splits_needed else ""
-    return (
-        f"{text} That is with {pair.splits} splits. More{limit} would narrow the interval, and may be enough."
-    )
+    return f"{text} More than these {pair.splits} splits{limit} may be enough too."
 
 
 def _scope(result: DatasetResult) -> str:
@@ -71,7 +117,8 @@ def _scope(result: DatasetResult) -> str:
         who = "The predictor" if len(result.estimates) == 1 else "Each predictor"
         trained = f"trained on {design.n_train:,} rows and " if design.n_train else ""
         rows = f"{design.n_test:,} held-out rows" if design.n_test else "held-out rows"
-        return f"{who} was {trained}tested on {rows}."
+        other = "" if scheme_of(design).has_item_scores else ". Other training rows could give another result"
+        return f"{who} was {trained}tested on {rows}{other}."
     if scheme_of(design).has_blocks_in_time:
         return f"Each model was trained on earlier rows, and tested on one of {design.splits} blocks in time."
     if design.n_train:
@@ -93,37 +140,35 @@ def _shared_scope(report: ReportData) -> str:
     return f"Each model was trained on {ends} of its data set's rows."
 
 
-def _signs(result: DatasetResult, alpha: float) -> str:
-    """For a single pair, the counts behind its tests on scores and on run times."""
-    if len(result.comparisons) != 1 or (pair := result.comparisons[0]).verdict in ("tied", "incomplete"):
+def _tests(result: DatasetResult, report: ReportData) -> str:
+    """The deciding test of the pair that matters most, and its counts where they could show a winner."""
+    two, alpha = set(leaders(result.means, report.baseline)[:2]), report.alpha
+    pair = next((pair for pair in result.comparisons if {pair.a, pair.b} == two), None)
+    if pair is None or pair.verdict == "tied" or pair.method not in pair.tests:
         return ""
+    text = f"{pair.a} vs {pair.b}: {wording.adjusted_p(pair, alpha, result.design.scheme)}."
     if mcnemar := pair.tests.get("mcnemar"):
-        test, same = f"exact McNemar test, {digits.p_equals(mcnemar.p_value, alpha)}", ""
-        if rows := result.design.n_test:
-            same = f"; on the other {rows - (mcnemar.wins or 0) - (mcnemar.losses or 0):,} they tied"
         without_ties = mcnemar.model_copy(update={"ties": None})
-        return f"{wording.win_counts(pair, without_ties, 'alone was right', 'row')}{same} ({test})."
-    if result.design.seeds or scheme_of(result.design).judges_predictors:
-        return ""
-    return " ".join(
-        f"{wording.win_counts(pair, signs, deed, 'split')} "
-        f"(sign test, {digits.p_equals(signs.p_value, alpha)})."
-        for key, deed in {"sign": "scored better", "runtime_sign": "was faster"}.items()
-        if (signs := pair.tests.get(key))
-    )
+        return f"{text} {wording.win_counts(pair, without_ties, 'alone was right', 'row')}."
+    signs = pair.tests.get("sign")
+    if signs is None or signs.smallest_p is None or signs.smallest_p >= alpha or pair.method == "sign":
+        return text
+    counts = wording.win_counts(pair, signs, "scored better", "split")
+    return f"{text} {counts} (sign test, {digits.p_equals(signs.p_value, alpha)})."
 
 
 def _tuning(estimate: Estimate) -> str:
-    """What a tuned learner chose, and how often."""
-    if not estimate.chosen:
-        return ""
+    """What a tuned learner chose, and how often; and its threshold."""
     told = []
     for chosen in estimate.chosen[:MAX_SETTINGS_TOLD]:
         values = ", ".join(f"{name}={value}" for name, value in chosen.params.items())
         told.append(f"{values} in {counted(chosen.fits, 'fit')}")
     if rest := sum(chosen.fits for chosen in estimate.chosen[MAX_SETTINGS_TOLD:]):
         told.append(f"other values in {counted(rest, 'fit')}")
-    return f"Tuning {estimate.learner} chose {'; '.join(told)}."
+    sentences = [f"Tuning {estimate.learner} chose {'; '.join(told)}."] if told else []
+    if estimate.threshold is not None:
+        sentences.append(f"The mean threshold of {estimate.learner} was {digits.rough(estimate.threshold)}.")
+    return " ".join(sentences)
 
 
 def _tally(report: ReportData) -> str:
