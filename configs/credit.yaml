@@ -13,4 +13,3 @@ threshold: tuned
 baseline: logistic
 by: home
 curve: true
-rounds: 2

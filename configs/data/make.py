@@ -34,7 +34,7 @@ def claims(random: np.random.Generator, rows: int = 2000) -> pd.DataFrame:
     return table.assign(frequency=(random.poisson(rate * table.years) / table.years).round(3))
 
 
-def credit(random: np.random.Generator, rows: int = 1500) -> pd.DataFrame:
+def credit(random: np.random.Generator, rows: int = 3000) -> pd.DataFrame:
     """A loan goes bad more often where it is large for the income, and most of all for a new employee."""
     table = pd.DataFrame(
         {

@@ -176,9 +176,11 @@ def _main_tables(answer: Answer, report: ReportData, medium: Medium) -> Blocks:
     """The terminal has no sections of evidence, so its answer gets a little more."""
     in_terminal = medium == "terminal"
     if (result := answer.result) is not None:
-        scores = score_tables.by_metric(result, report, narrow=in_terminal, with_others=medium != "page")
+        # More than one other metric would not fit the page's width.
+        are_apart = medium == "page" and len(result.other_metrics) > 1
+        scores = score_tables.by_metric(result, report, narrow=in_terminal, with_others=not are_apart)
         yield scores
-        if medium == "page":
+        if are_apart:
             yield score_tables.other_metrics(result)
         if in_terminal:
             yield Paragraph(scores.note, is_minor=True)

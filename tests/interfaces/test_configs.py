@@ -4,13 +4,17 @@ import subprocess
 import sys
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from lightgbm import LGBMClassifier
 from sklearn import metrics
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge
+from sklearn.model_selection import StratifiedKFold, TunedThresholdClassifierCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -33,6 +37,59 @@ def splits_of(report, table):
 
 def scores_of(report, learner, metric):
     return list(report.scores.query("learner == @learner and metric == @metric").score)
+
+
+def test_credit_is_judged_by_profit_at_a_tuned_threshold_and_refitted(prefect):
+    report, table = bakeoff.run(CONFIGS / "credit.yaml", rounds=1), pd.read_csv(CONFIGS / "data/credit.csv")
+    earnings = table.amount * np.where(table.status == "good", 0.15, -0.6)
+
+    def profit_if_bad(status, is_refused):
+        return (earnings[status.index] * ~is_refused.astype(bool)).mean()
+
+    def plain_loop(folder, estimator, tunings):
+        splits = pd.read_parquet(folder / "splits.parquet")
+        for split in splits.itertuples():
+            train, test = table.iloc[split.train], table.iloc[split.test]
+            encoder = make_column_transformer(
+                (StandardScaler(), list(table)[:3]), (OneHotEncoder(), ["home"])
+            )
+            known, seed = (
+                encoder.fit_transform(train),
+                np.random.SeedSequence([0, split.split]).generate_state(1),
+            )
+            folds = StratifiedKFold(5, shuffle=True, random_state=int(seed[0] >> 1))
+            scorer = metrics.make_scorer(profit_if_bad)
+            models = [
+                TunedThresholdClassifierCV(clone(estimator).set_params(**tuning), scoring=scorer, cv=folds)
+                for tuning in tunings
+            ]
+            is_bad = train.status == "bad"
+            best = max((model.fit(known, is_bad) for model in models), key=lambda model: model.best_score_)
+            yield profit_if_bad(test.status, best.predict(encoder.transform(test)))
+
+    logistic = LogisticRegression(max_iter=1000)
+    assert scores_of(report, "logistic", "profit") == pytest.approx(
+        list(plain_loop(report.folder, logistic, [{}]))
+    )
+    booster = LGBMClassifier(n_estimators=40, min_child_samples=10, verbose=-1, n_jobs=1)
+    leaves = [{"num_leaves": 4}, {"num_leaves": 8}]
+    assert scores_of(report, "booster", "profit") == pytest.approx(
+        list(plain_loop(report.folder, booster, leaves))
+    )
+    half = report.curve.query("learner == 'logistic' and n_train == 1000")["mean"].item()
+    assert half == pytest.approx(np.mean(list(plain_loop(report.folder / "curve-1-in-2", logistic, [{}]))))
+    said = report.predictions.query("learner == 'booster'").set_index("row")
+    owners = said[table.home[said.index] == "owner"].groupby("split")
+    by_split = [profit_if_bad(part.truth, (part.prediction == "bad").to_numpy()) for _, part in owners]
+    found = report.segments.query("learner == 'booster' and value == 'owner'")["mean"].item()
+    assert found == pytest.approx(np.mean(by_split))
+
+    Command("refit", report.folder, "--learner", "booster", "--output", "m.joblib").finish()
+    model = joblib.load("m.joblib")
+    assert 0.1 < model[-1].threshold < 0.4
+    assert (
+        (model.predict_proba(table)[:, 0] >= model[-1].threshold) == (model.predict(table) == "bad")
+    ).all()
 
 
 def test_churn_is_tuned_judged_by_segment_and_refitted(prefect):

@@ -50,13 +50,14 @@ class Compare:
     def __init__(self, mix):
         self.mix, self.options = mix, mix.options
         self.learners = {
-            name: TUNED if name == "tuned" else use for name, use in zip(mix.names, mix.learners, strict=True)
+            name: TUNED | {"gpu": mix.gpu} if name == "tuned" else use
+            for name, use in zip(mix.names, mix.learners, strict=True)
         }
         roles = {self.options.get(key) for key in ("group", "time", "weight", "fold_column", "id")}
         self.tables = {}
         for number in range(mix.datasets):
             table = mix.table(number)
-            table = table[[name for name in table if name in {"a", "b", "y", "region", *roles}]]
+            table = table[[name for name in table if name in {"a", "b", "region", *mix.targets, *roles}]]
             if "test" in self.options:
                 table[mix.rows * 2 // 3 :].to_csv(f"test{number}.csv", index=False)
                 table = table[: mix.rows * 2 // 3]
@@ -69,7 +70,10 @@ class Compare:
         def part(keys):
             return {key: value for key, value in self.options.items() if key in keys}
 
-        datasets = {name: {"path": f"{name}.csv", "target": "y"} | part(OF_A_DATASET) for name in self.tables}
+        datasets = {
+            name: {"path": f"{name}.csv", "target": self.mix.targets} | part(OF_A_DATASET)
+            for name in self.tables
+        }
         for name, dataset in datasets.items():
             dataset |= {"test": f"{name.replace('table', 'test')}.csv"} if "test" in dataset else {}
         config = {"name": "table0", "datasets": datasets, "learners": self.learners}
@@ -84,7 +88,9 @@ class Compare:
         if self.mix.datasets > 1:
             return bakeoff.run(self.config(), **how)
         table = self.tables["table0"] if self.mix.from_frame else "table0.csv"
-        return bakeoff.compare(self.learners, table, "y", name="table0", **self.options, **how)
+        return bakeoff.compare(
+            self.learners, table, target=self.mix.targets, name="table0", **self.options, **how
+        )
 
     def in_shell(self, store):
         how = "--store", store, "--workers", 1
@@ -92,7 +98,11 @@ class Compare:
             Path("mix.yaml").write_text(yaml.safe_dump(self.config(), sort_keys=False))
             return shell("run", "mix.yaml", *how)
         return shell(
-            "compare", "table0.csv", *flags({"target": "y", "learners": self.mix.names} | self.options), *how
+            "compare",
+            "table0.csv",
+            *(f"--target={name}" for name in self.mix.targets),
+            *flags({"learners": self.mix.names} | self.options),
+            *how,
         )
 
 
@@ -114,7 +124,8 @@ class Predictions:
             for key in ("id", "group", "weight", "fold_column", "repeat_column", "seed_column", "time")
             if key in self.options
         }
-        unused = {"a", "b", "day", "shop", "fold", "weight", "repeat", "key"} - set(self.roles.values())
+        unused = {"a", "y2", "day", "shop", "fold", "weight", "repeat", "key"} - set(self.roles.values())
+        unused |= set() if "money" in mix.metrics else {"b"}
         unused |= set() if mix.segments else {"region"}
         self.table.drop(columns=list(unused)).to_csv("predictions.csv", index=False)
 
@@ -126,6 +137,7 @@ class Predictions:
         }
         options = self.options | {key: table[column] for key, column in self.roles.items()}
         options |= {"by": table.region} if self.mix.segments else {}
+        options |= {"columns": table[["b"]]} if "money" in self.mix.metrics else {}
         return bakeoff.compare_predictions(table.y, outputs, store=store, **options)
 
     def in_shell(self, store):

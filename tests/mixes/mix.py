@@ -14,7 +14,15 @@ METRICS = {
     "three classes": [None, "accuracy", "f1_macro", "auc", "log_loss", "kappa", "own"],
     "separable": [None, "auc", "accuracy", "f1"],
 }
-OWN_METRIC = "scoring.py:misses:higher_is_better=false"
+OF_SEVERAL = {
+    "numbers": [None, "mse", "mae"],
+    "two classes": [None, "f1_micro", "f1_samples", "auc", "accuracy"],
+}
+OWN_METRICS = {
+    "own": "scoring.py:misses:higher_is_better=false",
+    "money": "scoring.py:losses:higher_is_better=false:columns=b",
+}
+OF_LABELS = {"error", "f1", "mcc", "accuracy", "balanced_accuracy", "cost:false_negative=5", "own", "money"}
 SEEDS_AND_TIME = {
     "seeds": {"seed_column": "repeat"},
     "seeds and groups": {"seed_column": "repeat", "group": "shop"},
@@ -101,6 +109,10 @@ import numpy as np
 def misses(truth, said, sample_weight=None):
     wrong = truth != said if truth.dtype.kind in "OU" else abs(truth - said) > 1
     return np.average(wrong, weights=sample_weight)
+
+
+def losses(truth, said, b, sample_weight=None):
+    return misses(truth, said, abs(b) * (1 if sample_weight is None else sample_weight)) * abs(b).mean()
 """
 
 
@@ -122,6 +134,10 @@ class Mix:
     alpha: float | None = None
     margin: float | None = None
     split_seed: int | None = None
+    several: bool = False
+    threshold: float | str | None = None
+    curve: bool = False
+    gpu: bool = False
 
     @classmethod
     def draw(cls, seed):
@@ -131,20 +147,29 @@ class Mix:
         learners = rng.sample(FINE, rng.choice([1, 2, 2, 2, 3]))
         learners += [name for name in (SOMETIMES, NEVER) if rng.random() < 0.15]
         learners += ["tuned"] if fits and (len(learners) == 1 or rng.random() < 0.2) else []
-        return cls(
+        mix = cls(
             seed,
             command,
             task,
             rows=rng.choice([60, 100, 180]),
             design=rng.choice(list(DESIGNS[command])),
-            metrics=() if command == "items" else _metrics(rng, task),
+            metrics=() if command == "items" else _metrics(rng, METRICS[task]),
             learners=tuple(rng.sample(learners, len(learners))),
             datasets=2 if command != "predictions" and rng.random() < 0.25 else 1,
             weights=command != "items" and rng.random() < 0.3,
             segments=rng.random() < 0.35,
             budget=rng.choice(["1s", "1h"]) if fits and rng.random() < 0.15 else None,
             gate=rng.randrange(len(GATES)) if rng.random() < 0.35 else None,
+            curve=fits and rng.random() < 0.25,
+            gpu="tuned" in learners and rng.random() < 0.3,
         )
+        if fits and task in OF_SEVERAL and not {SOMETIMES, NEVER} & set(learners) and rng.random() < 0.4:
+            return replace(mix, several=True, metrics=_metrics(rng, OF_SEVERAL[task]))
+        if command != "items" and rng.random() < 0.15:
+            mix = replace(mix, metrics=("money", *mix.metrics[1:]))
+        if fits and task not in ("numbers", "three classes") and rng.random() < 0.5:
+            return replace(mix, threshold="tuned" if set(mix.metrics[:1]) <= OF_LABELS else 0.3)
+        return mix
 
     def with_one_change(self):
         rng = random.Random(-self.seed)
@@ -156,11 +181,13 @@ class Mix:
             {"learners": self.learners[::-1]},
         ]
         if self.command != "items":
-            changes += 2 * [{"weights": not self.weights}, {"metrics": _metrics(rng, self.task)}]
+            metrics = _metrics(rng, (OF_SEVERAL if self.several else METRICS)[self.task])
+            changes += 2 * [{"weights": not self.weights}, {"metrics": metrics}]
         if self.command != "items" and self.task not in ("numbers", "three classes"):
             changes += 3 * [{"positive": rng.choice(["no", "yes"])}]
         if self.command == "compare":
-            changes += [{"split_seed": 1}]
+            changes += [{"split_seed": 1}, {"curve": not self.curve}]
+            changes += 4 * [{"threshold": 0.6}] if self.threshold else []
         return replace(self, **rng.choice(changes))
 
     @property
@@ -174,6 +201,15 @@ class Mix:
         )
 
     @property
+    def targets(self):
+        return ["y", "y2"] if self.several else ["y"]
+
+    @property
+    def has_own_metric(self):
+        """Whether one decides."""
+        return bool(OWN_METRICS.keys() & self.metrics[:1])
+
+    @property
     def names(self):
         return [learner.removeprefix("models.py:") for learner in self.learners]
 
@@ -184,7 +220,7 @@ class Mix:
         options = DESIGNS[self.command][self.design] | gate
         options |= {
             "baseline": self.names[0] if "baseline" in gate else None,
-            "metric": [OWN_METRIC if name == "own" else name for name in self.metrics] or None,
+            "metric": [OWN_METRICS.get(name, name) for name in self.metrics] or None,
             "weight": "weight" if self.weights else None,
             "by": ["region"] if self.segments else None,
             "budget": self.budget,
@@ -192,6 +228,8 @@ class Mix:
             "alpha": self.alpha,
             "margin": self.margin,
             "seed": self.split_seed,
+            "threshold": self.threshold,
+            "curve": self.curve or None,
         }
         return {key: value for key, value in options.items() if value is not None}
 
@@ -208,6 +246,9 @@ class Mix:
                 "a": a + (np.where(labels == "yes", 3, 0) if self.task == "separable" else 0),
                 "b": b,
                 "y": signal.round(4) if self.task == "numbers" else labels,
+                "y2": (100 * (b + noise)).round(2)
+                if self.task == "numbers"
+                else np.where(b > noise, "yes", "no"),
                 "shop": [f"shop {number}" for number in shop],
                 "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(row // 2, "D"),
                 "fold": row * 5 // self.rows
@@ -220,8 +261,8 @@ class Mix:
         )
 
 
-def _metrics(rng, task):
-    return tuple(filter(None, rng.sample(METRICS[task], rng.choice([1, 1, 2]))))
+def _metrics(rng, names):
+    return tuple(filter(None, rng.sample(names, rng.choice([1, 1, 2]))))
 
 
 def write_code(folder):

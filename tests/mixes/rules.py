@@ -6,7 +6,7 @@ import re
 import pytest
 
 from bakeoff.tasks.metrics import known_metric
-from tests.mixes.mix import DESIGNS, GATES
+from tests.mixes.mix import DESIGNS, GATES, OF_LABELS
 
 VARIES = {"fit_seconds", "runtime_sign", "notes", "cautions", "cause"}
 """Times differ from run to run, and sentences name options and places as the interface does."""
@@ -45,6 +45,7 @@ def assert_true_refusal(mix, message):
         "a gate that was cut short": mix.budget and any(key.startswith("fail") for key in gate),
         "fitted in one round": mix.budget and not has_rounds,
         "one class|two classes among the test rows|same truth|test rows are of the class": may_lack_a_class,
+        "does not depend on a threshold": mix.threshold == "tuned" and not set(mix.metrics[:1]) <= OF_LABELS,
         "knn.*weight": mix.weights and "knn" in mix.learners,
         "segments? .*30 rows|30 rows.* segment": mix.segments and mix.rows < 100,
     }
@@ -54,7 +55,13 @@ def assert_true_refusal(mix, message):
 def assert_sound(report):
     content = report.to_dict()
     for result in content["datasets"]:
-        for part in (result, *result["other_metrics"], *result["segments"]):
+        for part in (
+            result,
+            *result["other_metrics"],
+            *result["segments"],
+            *result["targets"],
+            *result["curve"],
+        ):
             _assert_verdicts_follow_the_scores(part)
             _assert_no_bound_is_impossible(part)
         assert sum(segment["rows"] for segment in result["segments"]) <= _tested(result)
@@ -117,13 +124,18 @@ def _assert_the_answer_agrees_with_the_table(report):
             assert len(result["estimates"]) == 1 or f"There is no verdict on {result['name']}." in text
             continue
         chosen = report.choices[result["name"]].learner
+        wins = [
+            [p[side] for side in WINS[p["verdict"]]] for p in result["comparisons"] if p["verdict"] in WINS
+        ]
+        baseline = report.to_dict()["baseline"]
+        assert result["choice"]["beats_baseline"] == (baseline and [chosen, baseline] in wins)
+        if baseline in merits and baseline not in (loser for _, loser in wins):
+            assert f"Keep {baseline}{where}. {'It' if chosen == baseline else chosen} has the" in text
+            continue
         said = re.search(rf"Use {chosen}{where}\. It has the (\w+) [^(]*\(([^)]*)\)([^.]*)\.", text)
         assert said, text
         assert said[1] == ("highest" if result["higher_is_better"] else "lowest")
         assert f"{chosen} ● {said[2]} " in text
-        wins = [
-            [p[side] for side in WINS[p["verdict"]]] for p in result["comparisons"] if p["verdict"] in WINS
-        ]
         named = set(re.findall(r"\w+", said[3].partition("is better than")[2])) & set(merits)
         assert named == {loser for winner, loser in wins if winner == chosen}
         if not result["higher_is_better"] and known_metric(result["metric"]) and len(results) == 1:

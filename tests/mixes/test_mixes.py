@@ -10,7 +10,7 @@ import bakeoff
 from bakeoff.flows.executors.pool import WorkerPool
 from bakeoff.tasks.report.formats import RUN_FILES
 from tests.mixes.interfaces import prepared, shell
-from tests.mixes.mix import NEVER, SOMETIMES, Mix, write_code
+from tests.mixes.mix import NEVER, OWN_METRICS, SOMETIMES, Mix, write_code
 from tests.mixes.rules import assert_same_figures, assert_sound, assert_true_refusal
 
 
@@ -38,7 +38,8 @@ def test_a_mix_keeps_every_rule(seed, prefect, tmp_path, monkeypatch, record_pro
     mix = Mix.draw(seed)
     print(mix)
     write_code(tmp_path)
-    if not {SOMETIMES, NEVER} & set(mix.learners) and "own" not in mix.metrics:
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    if not {SOMETIMES, NEVER} & set(mix.learners) and not OWN_METRICS.keys() & mix.metrics:
         keep_the_worker(monkeypatch)
     report = report_or_refusal(mix, "store")
     record_property("outcome", "refused" if report is None else f"exit {report.exit_code}")
@@ -73,7 +74,7 @@ def check_the_stored_run(mix, report):
     code, again = shell("report", report.folder)
     assert code == report.exit_code
     assert_same_figures(report.to_dict(), again)
-    if mix.segments and mix.metrics[:1] == ("own",) and again["datasets"][0]["segments"]:
+    if mix.segments and mix.has_own_metric and again["datasets"][0]["segments"]:
         with pytest.raises(bakeoff.InputError, match="Segments need the code of the metric"):
             bakeoff.load(report.folder, alpha=0.3)
         return
@@ -116,7 +117,7 @@ def check_refit(mix, report):
         if learner == "tuned":
             Path("given.yaml").write_text(yaml.safe_dump(prepared(mix).config()))
             assert shell(*arguments, "--config", "given.yaml")[0] == 0
-        if learner == "tuned" and mix.metrics[:1] == ("own",):
+        if learner == "tuned" and mix.has_own_metric:
             Path("scoring.py").write_text(Path("scoring.py").read_text().replace("> 1", "> 2"))
         else:
             table.assign(b=-table.b).to_csv(f"{name}.csv", index=False)

@@ -76,10 +76,8 @@ def curve(result: DatasetResult, alpha: float) -> TextTable | None:
             TextColumn(name, [digits.number(point.means[name], places) for point in result.curve])
             for name in (pairs[0].a, pairs[0].b)
         ),
-        TextColumn("Difference", [digits.number(pair.difference, digits.gap_places(pair)) for pair in pairs]),
-        TextColumn(
-            wording.level(alpha), [digits.span(pair.interval, digits.gap_places(pair)) for pair in pairs]
-        ),
+        TextColumn("Difference", [digits.number(pair.difference, places) for pair in pairs]),
+        TextColumn(wording.level(alpha), [digits.span(pair.interval, places) for pair in pairs]),
     ]
     note = "All sizes are tested on the same rows, and their intervals hold together."
     return filled_table(f"By training size: {result.metric}", columns, note)

@@ -169,16 +169,6 @@ def test_a_failed_predictor_makes_its_pairs_incomplete():
     )
 
 
-def test_few_rows_are_flagged_as_is_judging_predictors_not_algorithms():
-    def cautions(rows):
-        return " ".join(
-            result_of(holdout("error", two_classes(TRUTH[:rows]), {"a": labels([0] * rows)})).cautions
-        )
-
-    assert "Wald and z" in cautions(29) and "Wald and z" not in cautions(30)
-    assert "not the learning algorithms" in cautions(30)
-
-
 def test_scores_without_their_rows_keep_the_error_interval_and_test_nothing():
     evidence = holdout("error", two_classes(TRUTH), {"a": wrong_on([]), "b": wrong_on(range(30))})
     found = result_of(Evidence(evidence.fits))

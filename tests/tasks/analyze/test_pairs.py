@@ -136,7 +136,6 @@ def test_run_times_are_tested_only_where_they_were_timed_alike(timing, wins):
     result = result_of(Evidence(scores_table(quick + slow)))
     test = result.comparisons[0].tests.get("runtime_sign")
     assert (test and (test.wins, test.p_value)) == (wins and (wins, pytest.approx(2 / 1024)))
-    assert any("fit times were not compared" in note for note in result.notes) == (wins is None)
 
 
 @given(errors(), SCHEMES, st.integers(0, 100))

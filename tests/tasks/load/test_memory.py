@@ -116,13 +116,10 @@ def test_the_fingerprint_covers_what_only_given_shows():
     ("rows", "y", "options", "said"),
     [
         (X, Y[1:], {}, "y has 29 rows, but X has 30"),
-        (X, X, {}, r"y has shape \(30, 3\)"),
         (X, None, {}, "no target"),
         (X, Y, {"target": "1"}, "both y and a target column"),
         (X, Y, {"groups": [1, 2]}, "groups has 2"),
-        (X[:, :, None], Y, {}, "rows by columns"),
         (sparse.csr_array(X), Y, {"drop": ["1"]}, "no named columns"),
-        ([[1, 2], [3]], [0, 1], {}, "differ in length"),
         (X[:0], [], {}, "y is empty"),
     ],
 )

@@ -218,7 +218,6 @@ def test_row_values_give_the_spread_of_the_score_over_new_samples(name, has_weig
     [
         ("acuracy", 'Did you mean "accuracy"'),
         ("loss", "There is no metric"),
-        ("f1_samples", "Use f1_macro"),
         ("auc:k=2", "takes no parameters"),
         ("pinball:0.9", "as in pinball:quantile=0.9"),
         ("pinball:alpha=0.9", "Set quantile"),

@@ -146,10 +146,10 @@ def test_the_summary_is_one_table_with_spreads_and_the_possible_best_in_bold():
         scores({"a": 0.5, "b": 0.2, "c": 0.4}, dataset="clear", metric="mse", failing=["c"]),
     )
     text = render(report, "latex", summary=True).replace(r"\ensuremath{\pm}", "±")
-    assert text.count(r"\begin{table}") == 1
-    assert re.search(r"wide & \\textbf{301 ± \d+} & \\textbf{305 ± \d+} & 2,000 ± \d+ ", text)
-    assert re.search(r"clear & 0.500 ± [\d.]+ & \\textbf{0.200 ± [\d.]+} & incomplete ", text)
-    assert "| **301 ± " in render(report, "md", summary=True)
+    assert text.count(r"\begin{table}") == text.count(r"\label{tab:") == 1
+    assert re.search(r"wide & \\textbf{.*bullet.* 301 ± \d+} & \\textbf{305 ± \d+} & 2,000 ± \d+ ", text)
+    assert re.search(r"clear & 0.500 ± [\d.]+ & \\textbf{.*bullet.* 0.200 ± [\d.]+} & incomplete ", text)
+    assert "| **● 301 ± " in render(report, "md", summary=True)
 
 
 def test_with_one_score_for_each_learner_the_summary_has_only_the_best_in_bold():

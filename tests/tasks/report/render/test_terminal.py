@@ -63,7 +63,8 @@ def test_warnings_stand_apart_from_the_results():
 
 def test_a_caution_is_shown_once_beside_its_verdict():
     report = example("mcnemar")
-    assert summary_text(report).count(report.datasets[0].cautions[0]) == 1
+    result = report.datasets[0].model_copy(update={"cautions": ("Try another metric.",)})
+    assert summary_text(report.model_copy(update={"datasets": (result,)})).count("Try another metric.") == 1
 
 
 def test_names_are_neither_markup_nor_control_codes():

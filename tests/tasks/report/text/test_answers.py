@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bakeoff.tasks.model.report import Choice, Figures, FitTotals
+from bakeoff.tasks.report.formats import render
 from bakeoff.tasks.report.render.terminal import summary_text
 from bakeoff.tasks.report.tables import tables
 from bakeoff.tasks.report.text import wording
@@ -188,13 +189,14 @@ def test_the_answer_states_the_training_size(kind, size):
 
 def test_held_out_rows_judge_predictors_and_the_summary_says_so():
     text = summary_text(example("mcnemar"))
-    assert re.search(r"not the (learning )?algorithms", text)
-    assert "new alone was right on 9 rows and old on 1; on the other 30 they tied" in text
-    assert "(exact McNemar test, p = 0.021)" in text
+    assert "Other training rows could give another result" in text
+    assert "new alone was right on 9 rows and old on 1." in text
+    assert "exact McNemar test, p = 0.021." in text
 
 
-def test_a_single_pair_gets_its_sign_test_on_run_times():
-    assert "linear was faster on 30 splits and forest on 0" in summary_text(example("winner"))
+def test_the_sign_test_on_fit_times_is_in_the_report_but_not_in_the_answer():
+    assert "faster" not in summary_text(example("winner"))
+    assert "sign test on run time" in render(example("winner"), "md")
 
 
 def test_a_few_data_sets_get_an_answer_each_and_many_share_one():
