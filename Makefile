@@ -7,6 +7,9 @@ OLDEST := .venv-oldest
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 # pip compiles what it copies, but not an editable install.
 COMPILE := $(BIN)/python -m compileall -q bakeoff flows stats_core tasks
+# The tests of a store in a bucket need SeaweedFS. It comes from conda-forge, if micromamba is installed.
+S3_SERVER := $(if $(shell command -v micromamba),build/seaweedfs/bin/weed)
+export PATH := $(PATH):$(CURDIR)/build/seaweedfs/bin
 
 .PHONY: demo test test-oldest install constraints
 
@@ -15,7 +18,7 @@ demo: install
 
 install: $(VENV)/.installed
 
-test: $(VENV)/.installed-$(EXTRAS)
+test: $(VENV)/.installed-$(EXTRAS) $(S3_SERVER)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
@@ -23,7 +26,7 @@ test: $(VENV)/.installed-$(EXTRAS)
 	$(BIN)/pytest -n 2 --dist worksteal
 
 # The oldest libraries that pyproject.toml allows. They have wheels for Python 3.11 and 3.12.
-test-oldest: $(OLDEST)/.installed
+test-oldest: $(OLDEST)/.installed $(S3_SERVER)
 	$(OLDEST)/bin/pytest -n 2 --dist worksteal
 
 $(OLDEST)/.installed: pyproject.toml constraints-oldest.txt
@@ -36,6 +39,9 @@ constraints:
 	$(PYTHON) -m venv --clear build/pins
 	build/pins/bin/python -m pip install --quiet --editable '.[test,networks]'
 	build/pins/bin/python -m pip freeze --all --exclude pip --exclude-editable > constraints.txt
+
+build/seaweedfs/bin/weed:
+	micromamba create --yes --quiet --prefix $(CURDIR)/build/seaweedfs --channel conda-forge seaweedfs
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "bakeoff needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12")'

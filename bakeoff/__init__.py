@@ -9,12 +9,13 @@ if TYPE_CHECKING:
     from bakeoff.api.scores import compare_scores
     from bakeoff.api.stored import load
     from bakeoff.custom import metric
-    from bakeoff.result import Report
+    from bakeoff.result import Report, RunError
     from bakeoff.tasks.model.messages import InputError
 
 __all__ = [
     "InputError",
     "Report",
+    "RunError",
     "compare",
     "compare_items",
     "compare_predictions",
@@ -28,6 +29,7 @@ __all__ = [
 _HOMES = {
     "InputError": "tasks.model.messages",
     "Report": "result",
+    "RunError": "result",
     "compare": "api.benchmark",
     "compare_items": "api.predictions",
     "compare_predictions": "api.predictions",

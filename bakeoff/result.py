@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from bakeoff.tasks.files.location import Location, location
 from bakeoff.tasks.model.messages import InputError, python_options
 from bakeoff.tasks.model.report import Choice, DatasetResult, MetricResult, ReportData
 from bakeoff.tasks.privacy.full_text import with_full_text
-from bakeoff.tasks.publish import exit_code
+from bakeoff.tasks.publish import exit_code, what_failed
 from bakeoff.tasks.report import formats
 from bakeoff.tasks.report.render.terminal import summary_text
 from bakeoff.tasks.report.text import notices
@@ -21,6 +22,7 @@ from bakeoff.tasks.report.text.answers import choice_on
 from bakeoff.tasks.store.files import save_in_folder
 from bakeoff.tasks.store.parquet import read_scores
 from bakeoff.tasks.store.predictions_table import predictions_table
+from bakeoff.tasks.store.record import files_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,14 +46,18 @@ _OF_COMPARISONS = [
 ]
 
 
+class RunError(Exception):
+    """A gate failed, or fits did. ``Report.raise_for_status`` raises it."""
+
+
 class Report:
     """A finished run. It prints as the summary, and shows as the page in a notebook."""
 
     def __init__(self, content: ReportData, source: "PythonCall | None" = None) -> None:
         self._content, self._source = content, source
-        self.folder = Path(content.files["folder"])
+        self.folder = location(content.files["folder"])
         """The run's folder in the store."""
-        self.scores: pd.DataFrame = read_scores(self.folder)
+        self.scores: pd.DataFrame = read_scores(files_of(content))
         """A row for each data set, learner, split and metric."""
 
     @cached_property
@@ -87,7 +93,7 @@ class Report:
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """A row for each fit and test row, with its ``truth`` and ``prediction`` as you wrote them."""
-        return predictions_table(self.folder)
+        return predictions_table(files_of(self._content))
 
     @property
     def choices(self) -> dict[str, Choice | None]:
@@ -110,6 +116,12 @@ class Report:
         """As on the command line: 0, or 3 where fits failed, or 4 where the gate failed."""
         return exit_code(self._content)
 
+    def raise_for_status(self) -> "Report":
+        """Raise ``RunError``, which says what failed, unless the exit code is 0."""
+        if problem := what_failed(self._content):
+            raise RunError(problem)
+        return self
+
     def to_dict(self) -> dict[str, Any]:
         """The content of ``report.json``."""
         return self._content.model_dump(mode="json")
@@ -121,11 +133,11 @@ class Report:
         """
         return formats.render(self._content, format, summary)
 
-    def save_plots(self, folder: str | os.PathLike[str], format: str = "pdf") -> list[Path]:
+    def save_plots(self, folder: str | os.PathLike[str], format: str = "pdf") -> list[Location]:
         """Write each plot of the page as ``pdf``, ``png`` or ``svg``, and return the files."""
         from bakeoff.tasks.report.render.plot_files import plot_files
 
-        return save_in_folder(plot_files(self._content, format), Path(folder).expanduser())
+        return save_in_folder(plot_files(self._content, format), location(folder))
 
     def plot(self, name: str) -> "Figure":
         """One plot of the page, such as ``differences``, ``roc`` or ``curve``, as a matplotlib figure."""
@@ -155,10 +167,10 @@ class Report:
 
     @python_options()
     def __repr__(self) -> str:
-        return summary_text(with_full_text(self._content))
+        return summary_text(with_full_text(self._content, files_of(self._content)))
 
     def _repr_html_(self) -> str:
-        failures = notices.failures(with_full_text(self._content))
+        failures = notices.failures(with_full_text(self._content, files_of(self._content)))
         above = "".join(f'<pre style="white-space:pre-wrap">{escape(text)}</pre>' for text in failures)
         return above + formats.notebook_html(self._content)
 

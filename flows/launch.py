@@ -1,8 +1,8 @@
 """Run a benchmark from outside Prefect. Bad input is refused before Prefect is even imported."""
 
 import gc
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from bakeoff.flows.executors.pool import WorkerPool
@@ -21,7 +21,7 @@ def launch(
     request: Request, execution: Execution, in_memory: Callable[[], "InMemory"] | None = None
 ) -> "ReportData":
     """``in_memory`` is given by Python callers, who may well call again."""
-    with closing(WorkerPool()) as workers:
+    with closing(WorkerPool()) as workers, _failure_recorded(request, execution):
         # A worker and the server do their slow imports while this process does its own, and loads the data.
         workers.start(1)
         start_server_early()
@@ -36,6 +36,24 @@ def launch(
         del inputs, plan
         gc.collect()
     return report
+
+
+@contextmanager
+def _failure_recorded(request: Request, execution: Execution) -> Iterator[None]:
+    """A run that is compared with an earlier one belongs to a series, whose history should show a gap."""
+    try:
+        yield
+    except Exception as error:
+        from bakeoff.tasks.learners.causes import cause_of
+        from bakeoff.tasks.store.failed_runs import record_failure
+        from bakeoff.tasks.store.runs import benchmark_folder, runs_in
+
+        with suppress(InputError):
+            if request.config.baseline_run and runs_in(
+                benchmark_folder(execution.store, request.config.name)
+            ):
+                record_failure(execution.store, request.config.name, cause_of(error))
+        raise
 
 
 def check_inputs(request: Request, execution: Execution) -> None:
@@ -58,6 +76,7 @@ def _checked(
 def _run_flow(inputs: "Inputs", plan: "Plan") -> "ReportData":
     from bakeoff.flows.executors.local import workers_at_start
     from bakeoff.tasks.plan.provenance import resolved_config
+    from bakeoff.tasks.store.copies import MANIFEST
     from bakeoff.tasks.store.record import read_report
 
     inputs.workers.start(workers_at_start(plan))
@@ -70,7 +89,7 @@ def _run_flow(inputs: "Inputs", plan: "Plan") -> "ReportData":
             start_services()
             return report_of(benchmark(resolved_config(plan, folder=None), inputs, return_state=True))
     except ServerLostError as loss:
-        if not plan.folder.exists():
+        if not (plan.folder / MANIFEST).is_file():
             raise InputError(f"{loss} Finished fits are kept: run the same command again.") from None
         report = read_report(plan.folder)
         warning = f"{loss} The run is stored whole, but Prefect's record of it is not."

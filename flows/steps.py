@@ -12,8 +12,10 @@ from prefect.states import Cancelled, Completed, Failed
 
 from bakeoff.flows.executors.executor import Executor, WorkerLostError
 from bakeoff.flows.inputs import Inputs
-from bakeoff.flows.server.limits import FIT_TAG
 from bakeoff.flows.server.states import attempt, exclude_from_duration, log
+from bakeoff.flows.server.watch import (
+    ServerWatch,
+)
 from bakeoff.flows.step import step
 from bakeoff.tasks import publish
 from bakeoff.tasks.fit.messages import FitRequest, FitResult
@@ -51,7 +53,6 @@ def split(loaded: Inputs) -> Plan:
 @step(
     WorkerLostError,
     task_run_name="fit {job.learner} · {job.dataset} · split {job.split}{job.part}",
-    tags=[FIT_TAG],
     retries=MAX_LOST_WORKERS,
     retry_delay_seconds=0,
     retry_condition_fn=lambda _task, _run, state: isinstance(state.data, WorkerLostError),
@@ -91,8 +92,8 @@ def write_scores(plan: Plan, fits: list[Fit]) -> publish.StoredScores:
 
 
 @step()
-def statistics(scores: publish.StoredScores) -> ReportData:
-    result = publish.statistics(scores)
+def statistics(scores: publish.StoredScores, watch: ServerWatch) -> ReportData:
+    result = watch.until_cancelled(lambda: publish.statistics(scores))
     log().info("Compared %s.", counted(sum(len(each.comparisons) for each in result.datasets), "pair"))
     return result
 

@@ -19,7 +19,8 @@ from bakeoff.flows.executors.executor import Executor
 from bakeoff.flows.executors.pool import WorkerPool
 from bakeoff.flows.progress import Progress, round_summary
 from bakeoff.flows.server.limits import ServerLimits
-from bakeoff.flows.server.states import CancelWatch, log, opaque
+from bakeoff.flows.server.states import log, opaque
+from bakeoff.flows.server.watch import FIT_TAG, ServerWatch
 from bakeoff.flows.step import Step
 from bakeoff.tasks.plan.curve import DIVISORS
 from bakeoff.tasks.plan.fit_cache import FitCache
@@ -33,7 +34,9 @@ POLL_SECONDS = 0.25
 
 
 @contextlib.contextmanager
-def workers_for(plan: Plan, pool: WorkerPool, cache: FitCache, step: Step[..., Any]) -> Iterator["Submitter"]:
+def workers_for(
+    plan: Plan, pool: WorkerPool, cache: FitCache, watch: ServerWatch, step: Step[..., Any]
+) -> Iterator["Submitter"]:
     """``step`` is the task that makes a fit. Leaving the block stops the fits that were not needed."""
     stopping = (stops_early(planned, plan.config) for planned in plan.datasets.values())
     for_curve = (
@@ -43,7 +46,7 @@ def workers_for(plan: Plan, pool: WorkerPool, cache: FitCache, step: Step[..., A
         plan.fits + for_curve, plan.execution.progress, plan.config.budget is not None or any(stopping)
     )
     with executor_for(plan, pool) as executor:
-        submitter = Submitter(plan, executor, progress, step, cache)
+        submitter = Submitter(plan, executor, progress, step, cache, watch)
         progress.start()
         try:
             yield submitter
@@ -56,11 +59,19 @@ class Submitter:
     """Each data set goes through its rounds by itself, and they share the workers."""
 
     def __init__(
-        self, plan: Plan, executor: Executor, progress: Progress, step: Step[..., Any], cache: FitCache
+        self,
+        plan: Plan,
+        executor: Executor,
+        progress: Progress,
+        step: Step[..., Any],
+        cache: FitCache,
+        watch: ServerWatch,
     ) -> None:
         self._executor, self._progress, self._backlog = executor, progress, Backlog(plan)
         self._task, self._arguments = step.task, [opaque(value) for value in (plan, cache, executor)]
-        self._limits, self._cancel = ServerLimits(self._say), CancelWatch()
+        self._limited_task = step.task.with_options(tags=[FIT_TAG])
+        """A task with a tag cannot start while the server is away, so only a limit calls for one."""
+        self._limits, self._watch = ServerLimits(watch, self._say), watch
         self._ended: queue.SimpleQueue[tuple[Start, PrefectFuture[Any]]] = queue.SimpleQueue()
         self._ready = deque(sorted(plan.datasets, key=lambda name: -plan.datasets[name].dataset.cells))
         self._owed: dict[str, set[Job]] = {}
@@ -72,7 +83,7 @@ class Submitter:
     def ready_datasets(self) -> Iterator[str]:
         """Run the fits. Yield a data set whenever its round has ended and a worker is free for the next."""
         while self._ready or any(self._owed.values()):
-            self._cancel.check()
+            self._watch.check()
             self._limits.free_lost_slots()
             room = self._executor.room()
             room = replace(room, fits=min(room.fits, MAX_RUNNING_FITS))
@@ -101,15 +112,15 @@ class Submitter:
             self._ended.get()
 
     def _submit(self, start: Start, workers: int) -> None:
-        future = self._task.submit(opaque(start.job), start.lent, start.time, workers, *self._arguments)
+        task = self._limited_task if self._watch.has_limit else self._task
+        future = task.submit(opaque(start.job), start.lent, start.time, workers, *self._arguments)
         future.add_done_callback(lambda done: self._ended.put((start, done)))
 
     def _collect(self, start: Start, future: PrefectFuture[Any], workers: int) -> None:
         try:
             fit = _fit_of(future)
         except ConcurrencySlotAcquisitionError:
-            # The server is lost, and without it no task with a tag can start.
-            self._task = self._task.with_options(tags=[])
+            self._watch.has_limit = False
             self._submit(start, workers)
             return
         self._backlog.end(fit.job)

@@ -10,6 +10,7 @@ from typing import Any
 
 from bakeoff.tasks.config.checks import Place, checked
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.files.location import Location, location
 from bakeoff.tasks.gate.baseline import choose_baseline, namesake, read_baseline, refuse_if_cut_short
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.baseline import PREVIOUS
@@ -18,7 +19,9 @@ from bakeoff.tasks.model.messages import InputError, option
 from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.refit.stored_inputs import with_other_segments
 from bakeoff.tasks.report.formats import RUN_FILES, render
+from bakeoff.tasks.report.text import notices
 from bakeoff.tasks.statistics import analyze
+from bakeoff.tasks.store.copies import on_disk
 from bakeoff.tasks.store.files import writing_to
 from bakeoff.tasks.store.record import (
     REPORT,
@@ -31,7 +34,7 @@ from bakeoff.tasks.store.record import (
     read_report,
     write_record,
 )
-from bakeoff.tasks.store.runs import benchmark_folder, draft_of, find_run, runs_in
+from bakeoff.tasks.store.runs import benchmark_folder, draft_of, find_run, keep_draft, runs_in, store_of
 from bakeoff.tasks.store.side_files import write_own_values
 
 NO_EARLIER_RUN = (
@@ -44,7 +47,7 @@ def now() -> datetime:
 
 
 def earlier_evidence(
-    store: Path, name: str, options: Analysis, folder: Path = Path(), *, is_named: bool
+    store: Location, name: str, options: Analysis, folder: Path = Path(), *, is_named: bool
 ) -> Evidence | None:
     """``is_named`` is false where the name is only that of a file."""
     benchmark = benchmark_folder(store, name)
@@ -69,7 +72,9 @@ def _no_run_of(name: str, other: str) -> str:
     )
 
 
-def _named_by(options: Analysis, benchmark: Path, folder: Path, before: str | None = None) -> Evidence | None:
+def _named_by(
+    options: Analysis, benchmark: Location, folder: Path, before: str | None = None
+) -> Evidence | None:
     """What ``baseline_run`` means for the next run, or for the stored run ``before``."""
     if options.baseline_run is None:
         return None
@@ -88,15 +93,15 @@ def _named_by(options: Analysis, benchmark: Path, folder: Path, before: str | No
 class StoredScores:
     """A run whose Parquet files are written, and what its analysis needs that they cannot hold."""
 
-    folder: Path
+    folder: Location
     """Where the run will be. Until it is complete, its files are in the draft of this folder."""
     own_metrics: Mapping[str, Metric]
     earlier: Evidence | None
 
 
-def write_scores(record: Record, folder: Path) -> StoredScores:
+def write_scores(record: Record, folder: Location) -> StoredScores:
     """This and the next two steps run inside ``drafting(folder)``."""
-    with writing_to(folder.parents[2]):
+    with writing_to(store_of(folder)):
         write_record(draft_of(folder), record)
     return StoredScores(folder, record.evidence.own_metrics, record.earlier)
 
@@ -110,17 +115,16 @@ def statistics(scores: StoredScores) -> ReportData:
     except InputError:
         raise
     except Exception as error:
-        kept = draft.rename(draft.with_suffix(".unfinished"))
-        error.add_note(f"The run's scores are kept in {kept}")
+        error.add_note(f"The run's scores are kept in {keep_draft(scores.folder)}")
         raise
-    with writing_to(scores.folder.parents[2]):
+    with writing_to(store_of(scores.folder)):
         write_own_values(draft, evidence.outputs)
     return report
 
 
 def write_report(report: ReportData) -> ReportData:
     """Add the report's files to the run. A format that fails to render costs only its own file."""
-    folder = Path(report.files["folder"])
+    folder = location(report.files["folder"])
     files: dict[str, str] = {}
     for kind, render_files in RUN_FILES.items():
         try:
@@ -132,7 +136,7 @@ def write_report(report: ReportData) -> ReportData:
             )
             others = {name: path for name, path in report.files.items() if name != kind}
             report = report.model_copy(update={"files": others, "warnings": (*report.warnings, problem)})
-    with writing_to(folder.parents[2]):
+    with writing_to(store_of(folder)):
         for name, text in (files | {REPORT: render(report, "json")}).items():
             (draft_of(folder) / name).parent.mkdir(exist_ok=True)
             (draft_of(folder) / name).write_text(text, encoding="utf-8")
@@ -140,7 +144,7 @@ def write_report(report: ReportData) -> ReportData:
 
 
 def _report(
-    folder: Path, manifest: Manifest, evidence: Evidence, options: Analysis, earlier: Evidence | None
+    folder: Location, manifest: Manifest, evidence: Evidence, options: Analysis, earlier: Evidence | None
 ) -> ReportData:
     report = analyze(evidence, options, name=manifest.name, earlier=earlier)
     is_first = options.baseline_run is not None and earlier is None and report.gate is None
@@ -154,9 +158,9 @@ def _report(
     )
 
 
-def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> ReportData:
+def analyze_again(run: str | Location, overrides: Mapping[str, Any], place: Place) -> ReportData:
     """A stored run's report under its own options, or others."""
-    folder = folder_of_run(folder)
+    folder = folder_of_run(run)
     manifest, evidence = read_manifest(folder), read_evidence(folder)
     rules = {"fail_if_worse": False, "fail_unless_as_good": False}
     stored = manifest.analysis.model_dump() | (rules if rules.keys() & overrides.keys() else {})
@@ -167,7 +171,7 @@ def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> R
     if options.has_gate:
         refuse_if_cut_short(folder)
     if options.by != manifest.analysis.by:
-        evidence = with_other_segments(evidence, options.by, folder, manifest.provenance)
+        evidence = with_other_segments(evidence, options.by, on_disk(folder), manifest.provenance)
     is_previous = str(options.baseline_run).lower() == PREVIOUS
     if "baseline_run" in overrides or (is_previous and options.has_gate and not manifest.analysis.has_gate):
         compared_with = _named_by(options, folder.parent, Path(), before=manifest.run)
@@ -181,7 +185,7 @@ def analyze_again(folder: Path, overrides: Mapping[str, Any], place: Place) -> R
     return _report(folder, manifest, evidence, options, compared_with)
 
 
-def _compared_with(folder: Path, manifest: Manifest, is_gated: bool) -> Evidence | None:
+def _compared_with(folder: Location, manifest: Manifest, is_gated: bool) -> Evidence | None:
     if manifest.earlier_run is None:
         return None
     references = manifest.standard.references if manifest.standard else ()
@@ -204,3 +208,13 @@ def exit_code(report: ReportData) -> int:
     is_incomplete = any(c.verdict == "incomplete" for result in report.datasets for c in result.comparisons)
     is_undecided = report.gate is not None and not report.gate.passed
     return 3 if report.fits.failed or is_incomplete or is_undecided else 0
+
+
+def what_failed(report: ReportData) -> str | None:
+    """For an alert, so it holds no cell and no secret. None where the exit code is 0."""
+    if not exit_code(report):
+        return None
+    gate = [report.gate.reason] if report.gate is not None and not report.gate.passed else []
+    fits = [f"{report.fits.failed} of {report.fits.total} fits failed."] * bool(report.fits.failed)
+    causes = [*gate, *fits, *notices.failures(report)[:1]] or ["Some learners could not be compared."]
+    return f"{report.name}: {' '.join(causes)}"

@@ -2,11 +2,11 @@
 
 import json
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console, RenderableType
 
+from bakeoff.tasks.files.location import Location
 from bakeoff.tasks.store.files import save_bytes
 
 if TYPE_CHECKING:
@@ -33,8 +33,9 @@ def show_report(report: "ReportData", as_json: bool) -> int:
     from bakeoff.tasks.publish import exit_code
     from bakeoff.tasks.report.render.terminal import line, render_terminal, render_warnings
     from bakeoff.tasks.report.text.notices import failures
+    from bakeoff.tasks.store.record import files_of
 
-    unmasked = with_full_text(report)
+    unmasked = with_full_text(report, files_of(report))
     if as_json:
         for failure in failures(unmasked):
             show(line(failure, "failure: ", "bold red"), aside=True)
@@ -47,5 +48,5 @@ def show_report(report: "ReportData", as_json: bool) -> int:
     return exit_code(report)
 
 
-def save(text: str, path: Path) -> None:
+def save(text: str, path: Location) -> None:
     save_bytes(text.encode(), path)

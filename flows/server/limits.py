@@ -1,25 +1,19 @@
 """The limits that a Prefect server sets on how many fits start."""
 
-import contextlib
 import time
 from collections import deque
 from collections.abc import Callable
 
-import httpx
-from prefect import get_client
-from prefect.client.schemas.responses import GlobalConcurrencyLimitResponse
-from prefect.exceptions import ObjectNotFound
 from prefect.settings import get_current_settings
 
+from bakeoff.flows.server.watch import FIT_TAG, LIMIT_NAME, ServerWatch, asking_once, read_limit
 from bakeoff.tasks.model.messages import InputError, counted
 
-FIT_TAG = "bakeoff-fit"
-LIMIT_NAME = f"tag:{FIT_TAG}"
 SECONDS_BETWEEN_COUNTS = 2
-SECONDS_BETWEEN_LOOKUPS = 5
-SECONDS_AFTER_NO_ANSWER = 60
 CLOUD_FITS_A_MINUTE = 300
 """A fit makes three to five events, and Prefect Cloud's smallest plan allows an account 2,000 a minute."""
+CLOUD_LOOKS_A_MINUTE = 130
+"""Under a limit, a fit makes three more requests after the look for a free slot. That plan allows 625."""
 
 
 class Pace:
@@ -37,17 +31,18 @@ class Pace:
 
 
 class ServerLimits:
-    def __init__(self, say: Callable[[str], None]) -> None:
+    def __init__(self, watch: ServerWatch, say: Callable[[str], None]) -> None:
         self._is_cloud = get_current_settings().connected_to_cloud
-        self._pace = Pace(CLOUD_FITS_A_MINUTE) if self._is_cloud else None
-        self._say, self._has_waited = say, False
-        self._unlimited_until = self._next_count = 0.0
+        self._fits, self._looks = Pace(CLOUD_FITS_A_MINUTE), Pace(CLOUD_LOOKS_A_MINUTE)
+        self._watch, self._say, self._has_waited = watch, say, False
+        self._next_count = 0.0
         self._limit: int | None = None
         self._lost = 0
         """How many slots were taken and held by no fit, at the last count."""
 
     def allow_another(self, running: int) -> bool:
-        return self._has_free_slot(running) and (self._pace is None or self._pace.allows(time.monotonic()))
+        has_slot = not self._watch.has_limit or self._has_free_slot(running)
+        return has_slot and (not self._is_cloud or self._fits.allows(time.monotonic()))
 
     def free_lost_slots(self) -> None:
         """A server keeps the number of taken slots in its database, and by default their leases in memory.
@@ -55,10 +50,10 @@ class ServerLimits:
         After a restart it has only the number, and would never lower it. A fit that starts or ends during
         a count can look like a lost slot, so two counts in a row must find one.
         """
-        if self._is_cloud or time.monotonic() < self._next_count or self._read_limit() is None:
+        if self._is_cloud or time.monotonic() < self._next_count or not self._watch.has_limit:
             return
         self._next_count = time.monotonic() + SECONDS_BETWEEN_COUNTS
-        with contextlib.suppress(ObjectNotFound, httpx.HTTPError), get_client(sync_client=True) as client:
+        with asking_once() as client:
             holders = set(client.read_concurrency_limit_by_tag(FIT_TAG).active_slots)
             taken = client.read_global_concurrency_limit_by_name(LIMIT_NAME).active_slots
             holders.update(client.read_concurrency_limit_by_tag(FIT_TAG).active_slots)
@@ -74,31 +69,20 @@ class ServerLimits:
         """
         if self._limit is not None and self._limit <= running:
             return False
-        if (found := self._read_limit()) is None or max(running, found.active_slots) < found.limit:
+        if self._is_cloud and not self._looks.allows(time.monotonic()):
+            return False
+        if (found := read_limit()) is None:
+            self._limit, self._watch.has_limit = None, False
             return True
-        if not running and not self._has_waited:
-            self._has_waited = True
-            self._say(f"Waiting for a slot: Prefect's limit of {found.limit} on {FIT_TAG} is used up.")
-        return False
-
-    def _read_limit(self) -> GlobalConcurrencyLimitResponse | None:
-        """None if no limit is in force, or if the server does not answer."""
-        if time.monotonic() < self._unlimited_until:
-            return None
-        self._limit, pause = None, SECONDS_BETWEEN_LOOKUPS
-        try:
-            with get_client(sync_client=True) as client:
-                found = client.read_global_concurrency_limit_by_name(LIMIT_NAME)
-        except (ObjectNotFound, httpx.HTTPError) as error:
-            pause = SECONDS_BETWEEN_LOOKUPS if isinstance(error, ObjectNotFound) else SECONDS_AFTER_NO_ANSWER
-            found = None
-        if found is None or not found.active:
-            self._unlimited_until = time.monotonic() + pause
-            return None
         if not found.limit:
             raise InputError(
                 f"The Prefect server's limit on {FIT_TAG} is 0, so no fit can start. Raise it, as with "
                 f"`prefect concurrency-limit create {FIT_TAG} 8`, and run again. Finished fits are kept."
             )
         self._limit = found.limit
-        return found
+        if max(running, found.active_slots) < found.limit:
+            return True
+        if not running and not self._has_waited:
+            self._has_waited = True
+            self._say(f"Waiting for a slot: Prefect's limit of {found.limit} on {FIT_TAG} is used up.")
+        return False

@@ -4,16 +4,20 @@ Prefect keeps the context in which each was started, until the process ends. Ins
 holds the parameters and results of the flow and a task, and so the whole table.
 """
 
+import contextlib
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import Context
 from typing import Any, cast
+from unittest import mock
 
 from prefect._internal.concurrency.threads import get_global_loop
+from prefect.concurrency import _leases
 from prefect.concurrency.services import ConcurrencySlotAcquisitionWithLeaseService
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 
-from bakeoff.flows.server.limits import LIMIT_NAME
+from bakeoff.flows.server.watch import LIMIT_NAME
 
 MAX_DRAIN_SECONDS = 60
 
@@ -22,6 +26,13 @@ def start_services() -> None:
     """Start those that may outlast a run now, outside its context."""
     APILogWorker.instance()
     ConcurrencySlotAcquisitionWithLeaseService.instance(frozenset([LIMIT_NAME]))
+
+
+@contextlib.contextmanager
+def outlasting_the_lease() -> Iterator[None]:
+    """A restarted server has forgotten the deployment's lease, for which Prefect would end the run."""
+    with mock.patch.object(_leases, "_handle_lease_renewal_failure", lambda *_: None):
+        yield
 
 
 def drop_unsent_events() -> None:

@@ -1,38 +1,27 @@
 """What Prefect is told of a run: its states, its log lines and its durations."""
 
-import contextlib
 import logging
-import sys
-import time
-import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from typing import Any, ParamSpec, TypeVar, cast
 
-import httpx
-from prefect import State, get_client, get_run_logger
-from prefect.context import FlowRunContext, TaskRunContext
+from prefect import State, get_run_logger
+from prefect.context import TaskRunContext
 from prefect.exceptions import TerminationSignal
 from prefect.states import Cancelled, Completed, Failed
 from prefect.utilities import annotations
 
 from bakeoff.flows.process.signals import unmasked
+from bakeoff.flows.server.watch import RunCancelled, is_cancelled
 from bakeoff.tasks.learners.causes import cause_of
-from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.model.report import ReportData
-from bakeoff.tasks.publish import exit_code
+from bakeoff.tasks.publish import what_failed
 
-SECONDS_BETWEEN_CHECKS = 2
-SECONDS_AFTER_NO_ANSWER = 60
 MIN_EXCLUDED_SECONDS = 0.05
 
 Value = TypeVar("Value")
 Parameters = ParamSpec("Parameters")
-
-
-class RunCancelled(KeyboardInterrupt):
-    """Someone cancelled the run in Prefect. It stops the caller as Ctrl-C does."""
 
 
 class StepError(Exception):
@@ -41,21 +30,6 @@ class StepError(Exception):
     def __init__(self, original: Exception) -> None:
         super().__init__(cause_of(original))
         self.original = original
-
-
-class CancelWatch:
-    """Only Prefect's runners and workers look for a cancellation, so a run from the shell has to ask."""
-
-    def __init__(self) -> None:
-        self._next_check = time.monotonic() + SECONDS_BETWEEN_CHECKS
-
-    def check(self) -> None:
-        if time.monotonic() >= self._next_check:
-            cancelled = _is_cancelled()
-            pause = SECONDS_AFTER_NO_ANSWER if cancelled is None else SECONDS_BETWEEN_CHECKS
-            self._next_check = time.monotonic() + pause
-            if cancelled:
-                raise RunCancelled
 
 
 def opaque(value: Value) -> Value:
@@ -85,29 +59,27 @@ def exclude_from_duration(seconds: float) -> None:
         context.task_run.total_run_time -= timedelta(seconds=seconds)
 
 
-def final_state(run: Callable[[], ReportData], print_errors: bool = False) -> State[Any]:
+def final_state(
+    run: Callable[[], ReportData], on_error: Callable[[Exception], None] | None = None
+) -> State[Any]:
     """Run a flow's body. The state holds the report, or the error with its whole text."""
     try:
         # A signal that comes while Prefect creates a task run comes out of it as "Task run is not set".
         with unmasked(KeyboardInterrupt, TerminationSignal):
             report = run()
-        if _is_cancelled():
+        if is_cancelled():
             raise RunCancelled
     except RunCancelled:
         return Cancelled(message="Cancelled. Finished fits are kept.")
     except Exception as caught:
         error = caught.original if isinstance(caught, StepError) else caught
-        if print_errors and isinstance(error, InputError):
-            print(f"error: {error}", file=sys.stderr)
-        elif print_errors:
-            traceback.print_exception(error)
+        if on_error:
+            on_error(error)
         log().error("%s", cause_of(error))
         return Failed(message=cause_of(error), data=error)
-    if not exit_code(report):
-        return Completed(message=f"The run is stored in {report.files['folder']}", data=report)
-    if report.gate is not None and not report.gate.passed:
-        return Failed(message=report.gate.reason, data=report)
-    return Failed(message=f"{report.fits.failed} of {report.fits.total} fits failed.", data=report)
+    if problem := what_failed(report):
+        return Failed(message=problem, data=report)
+    return Completed(message=f"The run is stored in {report.files['folder']}", data=report)
 
 
 def report_of(state: State[Any]) -> ReportData:
@@ -121,13 +93,3 @@ def report_of(state: State[Any]) -> ReportData:
         raise result
     assert isinstance(result, ReportData)
     return result
-
-
-def _is_cancelled() -> bool | None:
-    """None if the server does not answer."""
-    context = FlowRunContext.get()
-    assert context is not None and context.flow_run is not None
-    with contextlib.suppress(httpx.HTTPError), get_client(sync_client=True) as client:
-        state = client.read_flow_run(context.flow_run.id).state
-        return state is not None and (state.is_cancelling() or state.is_cancelled())
-    return None

@@ -1,20 +1,29 @@
 """A benchmark's config, as a checked and frozen value."""
 
+import os
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import Field, PlainValidator, field_validator
 
 from bakeoff.tasks.config.dataset import DatasetSpec, Resampling
 from bakeoff.tasks.config.learner import LearnerSpec, Threshold
 from bakeoff.tasks.config.metric import Metrics
 from bakeoff.tasks.config.options import Analysis, EmptyIfNone, Options, period
+from bakeoff.tasks.files.location import Location, Url, location
 from bakeoff.tasks.privacy.redact import HIDDEN, redact_text
 
 FORMAT = 1
 DEFAULT_STORE = "bakeoff-results"
 
-Store = Annotated[Path, AfterValidator(lambda path: path.expanduser())]
+
+def _store(value: Any) -> Location:
+    if not isinstance(value, str | os.PathLike | Url):
+        raise ValueError("give a folder or a URL")
+    return location(value)
+
+
+Store = Annotated[Location, PlainValidator(_store)]
 
 
 class Config(Analysis):

@@ -3,16 +3,16 @@
 import contextlib
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from pydantic import BaseModel
 
+from bakeoff.tasks.files.location import Location
 from bakeoff.tasks.model.baseline import Baseline, GateReferences, has_passed, standard_after
 from bakeoff.tasks.model.messages import InputError, option
 from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.store.files import FORMAT, write_whole, writing_to
 from bakeoff.tasks.store.record import folder_of_run, read_evidence, read_json, read_manifest, read_report
-from bakeoff.tasks.store.runs import runs_in
+from bakeoff.tasks.store.runs import all_runs, runs_in
 
 ACCEPTED = "accepted.json"
 
@@ -30,7 +30,7 @@ class Acceptances(BaseModel, frozen=True):
     accepted: tuple[Acceptance, ...] = ()
 
 
-def accept(path: Path) -> ReportData:
+def accept(path: str | Location) -> ReportData:
     """Make a stored run the baseline of its benchmark's later runs. Returns its report."""
     folder = folder_of_run(path)
     report, benchmark = read_report(folder), folder.parent
@@ -48,7 +48,7 @@ def accept(path: Path) -> ReportData:
     return report
 
 
-def choose_baseline(benchmark: Path, before: str | None = None) -> Baseline | None:
+def choose_baseline(benchmark: Location, before: str | None = None) -> Baseline | None:
     """The baseline of the next run, or of the stored run ``before``. The first run has none."""
     runs = [run for run in runs_in(benchmark) if before is None or run.name < before]
     acceptances = [each for each in _acceptances(benchmark) if before is None or each.after < before]
@@ -70,7 +70,7 @@ def choose_baseline(benchmark: Path, before: str | None = None) -> Baseline | No
         ) from None
 
 
-def refuse_if_cut_short(run: Path) -> None:
+def refuse_if_cut_short(run: Location) -> None:
     """A paired check has only the splits that both runs have, so this holds for a baseline too."""
     if read_manifest(run).cut_short:
         raise InputError(
@@ -79,9 +79,9 @@ def refuse_if_cut_short(run: Path) -> None:
         )
 
 
-def namesake(benchmark: Path, name: str, before: str | None = None) -> str | None:
+def namesake(benchmark: Location, name: str, before: str | None = None) -> str | None:
     """The name in the store that differs from this one only in its digits, and was used last."""
-    runs = (run for other in benchmark.parent.glob("*") for run in runs_in(other))
+    runs = all_runs(benchmark.parent)
     latest = {run.parent: run for run in runs if before is None or run.name < before}
     for run in sorted(latest.values(), key=lambda run: run.name, reverse=True):
         with contextlib.suppress(InputError):  # A damaged run of another benchmark must not stop this one.
@@ -91,23 +91,23 @@ def namesake(benchmark: Path, name: str, before: str | None = None) -> str | Non
     return None
 
 
-def read_baseline(last_passed: Path, standard: GateReferences) -> Baseline:
+def read_baseline(last_passed: Location, standard: GateReferences) -> Baseline:
     runs = sorted({reference.run for reference in standard.references} - {last_passed.name})
     older = {run: read_evidence(last_passed.parent / run) for run in runs}
     return Baseline(**vars(read_evidence(last_passed)), standard=standard, older=older)
 
 
-def _acceptances(benchmark: Path) -> tuple[Acceptance, ...]:
+def _acceptances(benchmark: Location) -> tuple[Acceptance, ...]:
     path = benchmark / ACCEPTED
-    return read_json(path, Acceptances).accepted if path.exists() else ()
+    return read_json(path, Acceptances).accepted if path.is_file() else ()
 
 
-def _is_gated(run: Path) -> bool:
+def _is_gated(run: Location) -> bool:
     options = read_manifest(run).analysis
     return options.baseline_run is not None and options.has_gate
 
 
-def _first_baseline(runs: Sequence[Path]) -> Path:
+def _first_baseline(runs: Sequence[Location]) -> Location:
     """Where no run was accepted: the last run before the gate was turned on, or else the first run."""
     first_gated = next((at for at, run in enumerate(runs) if _is_gated(run)), len(runs))
     if first_gated > 0:

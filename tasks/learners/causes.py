@@ -58,5 +58,8 @@ def _public_words(problem: BaseException) -> str:
     cause: BaseException | None = problem
     while isinstance(cause, InputError):
         cause = cause.__context__
-    # A message that was made from another error may repeat its words. Our own put cells in quotes.
-    return "" if cause else re.sub(r'".*"|\b\d[\d.,e+-]*', HIDDEN, public_text(problem.note), flags=re.DOTALL)
+    # A message that was made from another error may repeat its words, but the system's words hold no cell.
+    if cause and not (isinstance(cause, OSError) and cause.errno):
+        return "see the run's own output"
+    # Our own messages put cells in quotes.
+    return re.sub(r'".*"|\b\d[\d.,e+-]*', HIDDEN, public_text(problem.note), flags=re.DOTALL)

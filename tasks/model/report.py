@@ -398,3 +398,12 @@ class ReportData(ReportPart):
     """Of the warnings that are shown in a place of their own."""
     files: dict[str, str] = {}
     provenance: Provenance = Provenance()
+
+
+class FailedRun(ReportPart):
+    """One that ended without a report."""
+
+    format: int = FORMAT
+    ended: str
+    cause: str
+    """With cells and secrets hidden."""

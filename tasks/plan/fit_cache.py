@@ -39,13 +39,13 @@ class FitCache:
         if result.status != "ok":
             return result, None
         result = _without_large_unused_scores(result, request)
-        content, tested = encode(key, result), len(request.test)
+        span, tested = self._spool.add(encode(key, result)), len(request.test)
         if not result.reused and result.reusable and planned.learners[job.learner].is_reusable:
-            self._plan.fit_store.put(key, content)
-        span = self._spool.add(content)
+            self._plan.fit_store.put(key, lambda: self._spool.content(span))
         return result, lambda: self._spool.read(span).take(slice(tested))
 
     def close(self) -> None:
+        self._plan.fit_store.close()
         self._spool.close()
 
     def _for_this_run(self, job: Job, result: FitResult) -> FitResult:

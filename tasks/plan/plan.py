@@ -12,6 +12,7 @@ from bakeoff.tasks.config.checks import Keys, refusal
 from bakeoff.tasks.config.config import Config, Execution, located
 from bakeoff.tasks.config.dataset import DatasetSpec, Resampling
 from bakeoff.tasks.config.request import Request
+from bakeoff.tasks.files.location import Location
 from bakeoff.tasks.fit.messages import Data, RunData
 from bakeoff.tasks.learners.learner import Learner
 from bakeoff.tasks.learners.libraries import core_versions
@@ -66,7 +67,7 @@ class Plan:
         return self.request.config
 
     @property
-    def folder(self) -> Path:
+    def folder(self) -> Location:
         """Where the run is stored once it is complete."""
         return benchmark_folder(self.execution.store, self.config.name) / self.run
 

@@ -17,11 +17,11 @@ class FullTexts(BaseModel, frozen=True):
     warnings: dict[str, str] = {}
 
 
-def with_full_text(report: ReportData) -> ReportData:
+def with_full_text(report: ReportData, folder: Path) -> ReportData:
     """The report with its failures and learners' warnings unmasked. Never store or send the result."""
     try:
-        texts = FullTexts.model_validate_json(Path(report.files["folder"], FULL_TEXTS).read_bytes())
-    except (KeyError, OSError, ValueError):
+        texts = FullTexts.model_validate_json((folder / FULL_TEXTS).read_bytes())
+    except (OSError, ValueError):
         return report  # There was nothing to mask, or the file is not this user's to read.
 
     def unmasked(result: DatasetResult, estimate: Estimate) -> Estimate:

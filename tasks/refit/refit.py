@@ -21,7 +21,7 @@ from bakeoff.tasks.plan.provenance import evaluated_in, groups_and_times, learne
 from bakeoff.tasks.refit.pipeline import refitted
 from bakeoff.tasks.refit.stored_inputs import GIVE_THE_CONFIG, GivenConfig, dataset_again, request_again
 from bakeoff.tasks.report.text.answers import choice_on
-from bakeoff.tasks.store.record import read_manifest
+from bakeoff.tasks.store.record import files_of, read_manifest
 
 PythonCall = tuple[Request, Callable[[], InMemory]]
 """What a Python caller gave to a run."""
@@ -65,7 +65,7 @@ def refit(
 
     ``describe`` must run in a worker, as in the run: in this process, the caller's imports would be missed.
     """
-    folder, name = Path(report.files["folder"]), estimate.learner
+    folder, name = files_of(report), estimate.learner
     if source and config is None:
         request = source[0]
     else:

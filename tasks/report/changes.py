@@ -3,7 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
-from bakeoff.tasks.model.report import FORMAT, DatasetResult, Interval, ReportData, ReportPart, Verdict
+from bakeoff.tasks.model.report import (
+    FORMAT,
+    DatasetResult,
+    FailedRun,
+    Interval,
+    ReportData,
+    ReportPart,
+    Verdict,
+)
 from bakeoff.tasks.report.text.answers import leading_pairs
 from bakeoff.tasks.report.text.recommendation import AnyPair
 from bakeoff.tasks.report.text.wording import Compared, pair_label, standing
@@ -65,12 +73,14 @@ class History(ReportPart):
     name: str
     runs: tuple[PastRun, ...]
     """Oldest first."""
+    failed: tuple[FailedRun, ...] = ()
+    """The runs that ended without a result."""
 
 
-def history(name: str, reports: Sequence[ReportData]) -> History:
+def history(name: str, reports: Sequence[ReportData], failed: Sequence[FailedRun] = ()) -> History:
     """The history of a benchmark, from its reports, oldest first."""
     earlier = [None, *reports]
-    return History(name=name, runs=tuple(map(_run, reports, earlier)))
+    return History(name=name, runs=tuple(map(_run, reports, earlier)), failed=tuple(failed))
 
 
 def _run(report: ReportData, previous: ReportData | None) -> PastRun:

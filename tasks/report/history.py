@@ -48,6 +48,7 @@ def history_html(history: History) -> str:
         history=history,
         headline=_headline(history),
         changed=changed[::-1],
+        failed=_failed(history),
         plots=plots,
         runs=_runs_table(history, first=0),
         tables=[_scores_table(series) for series in every_series],
@@ -56,6 +57,11 @@ def history_html(history: History) -> str:
 
 def _paragraphs(history: History) -> Iterator[list[RenderableType]]:
     yield [Prose(line(str(_headline(history)), style="bold"))]
+    if failed := notices.at_most(_failed(history), MAX_CHANGES_PRINTED):
+        yield [
+            line("Runs that ended without a result, latest first:"),
+            *(Prose(line(text, "- ")) for text in failed),
+        ]
     first = max(len(history.runs) - MAX_RUNS_PRINTED, 0)
     every_series = _series(history, first)
     if history.runs:
@@ -101,6 +107,10 @@ def _headline(history: History) -> wording.Finding:
         verdicts = f"Between learners, {verdicts}"
         return wording.Finding(f"{claim}:", f"{gate} {verdicts}" if len(runs) > 1 else gate)
     return wording.Finding(f"{claim}:", verdicts) if len(runs) > 1 else wording.Finding(f"{claim}.")
+
+
+def _failed(history: History) -> list[str]:
+    return [f"{run.ended[:16].replace('T', ' ')} UTC: {run.cause}" for run in reversed(history.failed)]
 
 
 def _started(run: PastRun) -> str:

@@ -7,8 +7,8 @@ import os
 import re
 import secrets
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
+from bakeoff.tasks.files.location import Location, Url
 from bakeoff.tasks.model.messages import InputError
 
 FORMAT = 1
@@ -16,7 +16,7 @@ LONGEST_NAME_BYTES = 100
 
 
 @contextlib.contextmanager
-def writing_to(place: str | Path) -> Iterator[None]:
+def writing_to(place: str | Location) -> Iterator[None]:
     """Turn a failure to write into an error that names the place and the remedy."""
     try:
         yield
@@ -31,8 +31,11 @@ def writing_to(place: str | Path) -> Iterator[None]:
         raise InputError(f"Cannot write to {place}: {cause}. {remedy}") from None
 
 
-def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
+def write_whole(path: Location, content: bytes, mode: int = 0o666) -> None:
     """Readers see the old file or the new one, never a part."""
+    if isinstance(path, Url):
+        path.write_bytes(content)
+        return
     draft = path.with_name(f".{secrets.token_hex(8)}.draft")
     try:
         draft.touch(mode)
@@ -42,7 +45,7 @@ def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
         draft.unlink(missing_ok=True)
 
 
-def check_format(path: Path, number: object) -> None:
+def check_format(path: Location, number: object) -> None:
     if not str(number).isdigit():
         raise InputError(f"{path} has no format version, so bakeoff did not write it. Check the path.")
     if int(str(number)) > FORMAT:
@@ -61,14 +64,17 @@ def folder_name(name: str) -> str:
     return name if plain == name else f"{plain}-{digest}".lstrip("-")
 
 
-def save_bytes(content: bytes, path: Path) -> None:
-    if any(
-        (folder / "run.json").is_file() and (folder / "scores.parquet").is_file()
-        for folder in path.absolute().parents
-    ):
-        raise InputError(f"{path} is inside a finished run, which is never changed. Choose another place.")
+def save_bytes(content: bytes, path: Location) -> None:
+    folder = path.absolute()
+    while folder != (folder := folder.parent):
+        if all((folder / name).is_file() for name in ("run.json", "scores.parquet")):
+            raise InputError(
+                f"{path} is inside a finished run, which is never changed. Choose another place."
+            )
     with writing_to(path):
-        if path.exists() and not path.is_file():
+        if isinstance(path, Url):
+            path.write_bytes(content)
+        elif path.exists() and not path.is_file():
             # A pipe or a device must not be replaced, and its reader may stop early.
             with contextlib.suppress(BrokenPipeError):
                 path.write_bytes(content)
@@ -77,7 +83,7 @@ def save_bytes(content: bytes, path: Path) -> None:
             write_whole(path.resolve(), content)
 
 
-def save_in_folder(files: Mapping[str, bytes], folder: Path) -> list[Path]:
+def save_in_folder(files: Mapping[str, bytes], folder: Location) -> list[Location]:
     for name, content in files.items():
         save_bytes(content, folder / name)
     return [folder / name for name in files]

@@ -8,16 +8,20 @@ import struct
 import tempfile
 import threading
 import zlib
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from bakeoff.tasks.files.location import Location, Url
 from bakeoff.tasks.fit.messages import FitResult
 from bakeoff.tasks.learners.learner import Reads
-from bakeoff.tasks.model.messages import Note, as_note
+from bakeoff.tasks.model.messages import InputError, Note, as_note
 from bakeoff.tasks.model.rows import Prediction
+from bakeoff.tasks.store.copies import TRANSFERS
 from bakeoff.tasks.store.files import FORMAT, write_whole, writing_to
 from bakeoff.tasks.store.permissions import FilePermissions
 from bakeoff.tasks.store.runs import create_store
@@ -70,14 +74,19 @@ def _array(column: pa.Array) -> Any:
 
 
 class FitStore:
-    def __init__(self, store: Path, permissions: FilePermissions) -> None:
+    def __init__(self, store: Location, permissions: FilePermissions) -> None:
         self._folder, self._permissions = store / "fits", permissions
+        self._uploads = ThreadPoolExecutor(TRANSFERS)
+        self._is_lost = False
+        """Whether a bucket has failed. The run then goes on without it."""
+        self._unsent: list[tuple[Url, Callable[[], bytes]]] = []
 
     def get(self, key: str) -> FitResult | None:
         """Nothing where the fit is absent or damaged."""
         try:
-            content = self._path(key).read_bytes()
-        except OSError:
+            content = b"" if self._is_lost else self._path(key).read_bytes()
+        except (OSError, InputError) as error:
+            self._is_lost |= isinstance(error, InputError)
             return None
         head = _HEAD.pack(_MAGIC, FORMAT, zlib.crc32(memoryview(content)[_HEAD.size :]))
         if len(content) <= _HEAD.size or not content.startswith(head):
@@ -85,25 +94,45 @@ class FitStore:
         stored_key, result = decode(content)
         return result if stored_key == key else None
 
-    def put(self, key: str, content: bytes) -> None:
+    def put(self, key: str, content: Callable[[], bytes]) -> None:
+        """The next fit does not wait for an upload."""
+        if isinstance(path := self._path(key), Url):
+            self._uploads.submit(self._send, path, content)
+            return
         # `bakeoff clean` may take the folder away at any moment.
         with writing_to(self._folder), contextlib.suppress(FileNotFoundError):
-            self._path(key).parent.mkdir(parents=True, exist_ok=True)
-            write_whole(self._path(key), content, self._permissions.mode_in(self._path(key).parent))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, content(), self._permissions.mode_in(path.parent))
 
-    def _path(self, key: str) -> Path:
+    def close(self) -> None:
+        """Wait for the uploads, and try once more those that failed."""
+        self._uploads.shutdown()
+        unsent, self._unsent, self._is_lost = self._unsent, [], False
+        with ThreadPoolExecutor(TRANSFERS) as threads:
+            for path, content in unsent:
+                threads.submit(self._send, path, content)
+
+    def _send(self, path: Url, content: Callable[[], bytes]) -> None:
+        if not self._is_lost:
+            with contextlib.suppress(InputError):
+                path.write_bytes(content())
+                return
+        self._is_lost = True
+        self._unsent.append((path, content))
+
+    def _path(self, key: str) -> Location:
         return self._folder / key[:2] / f"{key}.fit"
 
 
 class Spool:
     """A run's own fits, kept out of memory in a temporary file that ``bakeoff clean`` cannot delete."""
 
-    def __init__(self, store: Path) -> None:
-        self._store = store
-        self._lock = threading.Lock()
+    def __init__(self, store: Location) -> None:
         create_store(store)
-        with writing_to(store):
-            self._file = tempfile.TemporaryFile(dir=store)  # noqa: SIM115
+        self._store = store if isinstance(store, Path) else Path(tempfile.gettempdir())
+        self._lock = threading.Lock()
+        with writing_to(self._store):
+            self._file = tempfile.TemporaryFile(dir=self._store)  # noqa: SIM115
 
     def add(self, content: bytes) -> slice:
         with self._lock, writing_to(self._store):
@@ -112,11 +141,13 @@ class Spool:
             self._file.flush()
         return slice(start, start + len(content))
 
-    def read(self, span: slice) -> Prediction:
+    def content(self, span: slice) -> bytes:
         with self._lock:
             self._file.seek(span.start)
-            content = self._file.read(span.stop - span.start)
-        prediction = decode(content)[1].prediction
+            return self._file.read(span.stop - span.start)
+
+    def read(self, span: slice) -> Prediction:
+        prediction = decode(self.content(span))[1].prediction
         assert prediction is not None
         return prediction
 
@@ -128,9 +159,13 @@ class Spool:
 _OWN_FILE = re.compile(r"([0-9a-f]{2})/(\1[0-9a-f]{62}\.fit|\.[0-9a-f]{16}\.draft)")
 
 
-def clear_fits(store: Path) -> tuple[int, int]:
+def clear_fits(store: Location) -> tuple[int, int]:
     """Delete the fits, and the folders that held nothing else. Returns their number and their bytes."""
     folder = store / "fits"
+    if isinstance(folder, Url):
+        sizes = {name: size for name, size in folder.sizes().items() if _OWN_FILE.fullmatch(name)}
+        folder.delete(sizes)
+        return len(sizes), sum(sizes.values())
     fit_files = [
         path for path in folder.glob("??/*") if _OWN_FILE.fullmatch(path.relative_to(folder).as_posix())
     ]

@@ -1,6 +1,7 @@
 """All that a run keeps besides its reports, and the way to and from its folder."""
 
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,6 +11,7 @@ import yaml
 from pydantic import BaseModel, field_validator
 
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.files.location import Location, Url, location
 from bakeoff.tasks.metrics.scoring import with_pooled_scores
 from bakeoff.tasks.model.baseline import Baseline, GateReferences
 from bakeoff.tasks.model.evidence import Evidence
@@ -17,10 +19,11 @@ from bakeoff.tasks.model.messages import InputError, Note, NoteKind, kinds_of
 from bakeoff.tasks.model.report import Provenance, ReportData
 from bakeoff.tasks.privacy.full_text import FULL_TEXTS, FullTexts
 from bakeoff.tasks.store import parquet
+from bakeoff.tasks.store.copies import MANIFEST, on_disk
 from bakeoff.tasks.store.files import FORMAT, check_format
 from bakeoff.tasks.store.permissions import FilePermissions
 from bakeoff.tasks.store.row_columns import with_row_columns, write_row_columns
-from bakeoff.tasks.store.runs import MANIFEST, runs_in
+from bakeoff.tasks.store.runs import all_runs, runs_in
 from bakeoff.tasks.store.side_files import (
     SEGMENTS,
     EvaluatedLearner,
@@ -149,17 +152,18 @@ def _write_evidence(folder: Path, record: Record, evidence: Evidence, divisor: i
         write_segments(folder, evidence.outputs)
 
 
-def folder_of_run(path: Path) -> Path:
+def folder_of_run(given: str | os.PathLike[str] | Url) -> Location:
     """A run's folder, from its own path or that of a file in it."""
+    path = location(given)
     folder = path.parent if path.is_file() else path
     if (folder / MANIFEST).is_file():
         return folder.resolve()
-    inside = runs_in(folder) or [file.parent for file in folder.glob(f"runs/*/*/{MANIFEST}")]
-    latest = max(inside, key=lambda run: run.name, default="STORE/runs/NAME/RUN")
+    inside = all_runs(folder / "runs") or runs_in(folder)
+    latest = inside[-1] if inside else "STORE/runs/NAME/RUN"
     raise InputError(f"{path} is not a run's folder. Give one, such as {latest}.")
 
 
-def read_manifest(folder: Path) -> Manifest:
+def read_manifest(folder: Location) -> Manifest:
     return read_json(folder / MANIFEST, Manifest)
 
 
@@ -173,8 +177,8 @@ def _read_fits(folder: Path, has_rows: bool = True) -> Evidence:
     return Evidence(scores, rows)
 
 
-def read_evidence(folder: Path) -> Evidence:
-    manifest = read_manifest(folder)
+def read_evidence(run: Location) -> Evidence:
+    manifest, folder = read_manifest(run), on_disk(run)
     evidence = replace(
         _read_fits(folder, manifest.has_rows),
         smaller={int(part.name.removeprefix(CURVE)): _read_fits(part) for part in folder.glob(f"{CURVE}*")},
@@ -187,7 +191,7 @@ def read_evidence(folder: Path) -> Evidence:
     return evidence if manifest.has_pooled_scores else with_pooled_scores(evidence)
 
 
-def read_report(folder: Path) -> ReportData:
+def read_report(folder: Location) -> ReportData:
     """The report as it was written, with its files where they are now."""
     report = read_json(folder / REPORT, ReportData)
     # Releases up to 0.2.0 stored no choice across data sets.
@@ -195,12 +199,12 @@ def read_report(folder: Path) -> ReportData:
     return report.model_copy(update={"files": files_in(folder), "overall": overall})
 
 
-def files_in(folder: Path) -> dict[str, str]:
+def files_in(folder: Location) -> dict[str, str]:
     names = {"scores": parquet.SCORES, "json": REPORT, "html": "report.html", "md": "report.md", "folder": ""}
     return {kind: str(folder.absolute() / name) for kind, name in names.items()}
 
 
-def read_json(path: Path, model: type[Stored]) -> Stored:
+def read_json(path: Location, model: type[Stored]) -> Stored:
     try:
         values = json.loads(path.read_bytes())
         check_format(path, values["format"])
@@ -219,3 +223,8 @@ def _migrated(values: dict[str, Any]) -> dict[str, Any]:
     kinds = {text: "give_away" for text in warnings if "give the target away" in text}
     cut_short = any(text.startswith("The budget of ") for text in warnings)
     return {"cut_short": cut_short, "warning_kinds": kinds} | values
+
+
+def files_of(report: ReportData) -> Path:
+    """A folder on this machine with the files of the report's run."""
+    return on_disk(location(report.files["folder"]))

@@ -5,8 +5,10 @@ import json
 import os
 import shutil
 import signal
+import threading
 import uuid
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -14,10 +16,12 @@ from playwright.sync_api import sync_playwright
 from sklearn.datasets import load_iris
 
 import bakeoff
-from bakeoff.flows.server.limits import FIT_TAG, Pace
+from bakeoff.flows.server import limits
+from bakeoff.flows.server.limits import Pace
 from bakeoff.flows.server.process import Server
+from bakeoff.flows.server.watch import FIT_TAG, SECONDS_BETWEEN_CHECKS
 from tests.flows.unruly import fits_begun, unruly
-from tests.running import Command, eventually, flow_run, task_runs, write
+from tests.running import Command, eventually, flow_run, run_learners, task_runs, write
 
 
 def config(folder, learners, splits, **more):
@@ -165,6 +169,34 @@ def test_cancel_stops_a_run_keeps_its_fits_and_ends_it_as_cancelled(prefect, tmp
     assert prefect.read_flow_run(run.id).state.is_cancelled()
     assert len(list(tmp_path.glob("bakeoff-results/fits/*/*.fit"))) >= 4
     assert not list(tmp_path.glob("bakeoff-results/runs/*/*"))
+
+
+def test_cancel_is_seen_during_the_statistics(prefect, tmp_path, monkeypatch):
+    from prefect.context import FlowRunContext
+    from prefect.states import Cancelling
+
+    ended = threading.Event()
+
+    def endless(_):
+        prefect.set_flow_run_state(FlowRunContext.get().flow_run.id, Cancelling())
+        ended.wait(60)
+        raise TimeoutError("the run waited for the statistics")
+
+    monkeypatch.setattr("bakeoff.tasks.publish.statistics", endless)
+    with pytest.raises(KeyboardInterrupt):
+        run_learners(tmp_path, ["tree", "dummy"])
+    ended.set()
+    assert not list(tmp_path.glob("store/runs/*/*"))
+
+
+def test_with_a_limit_the_requests_stay_within_those_of_prefect_cloud(monkeypatch):
+    looks, free = [], SimpleNamespace(limit=8, active_slots=0)
+    monkeypatch.setattr(limits, "get_current_settings", lambda: SimpleNamespace(connected_to_cloud=True))
+    monkeypatch.setattr(limits, "read_limit", lambda: looks.append(1) or free)
+    paced = limits.ServerLimits(SimpleNamespace(has_limit=True), print)
+    fits = sum(paced.allow_another(0) for _ in range(1000))
+    of_the_watch = 2 * 60 / SECONDS_BETWEEN_CHECKS
+    assert 400 < len(looks) + 3 * fits + of_the_watch <= 625
 
 
 def test_the_pace_for_prefect_cloud_allows_so_many_starts_in_any_minute():

@@ -1,6 +1,7 @@
 """The default scheme and the budget, in whole runs."""
 
 import contextlib
+import functools
 import json
 import re
 import time
@@ -134,7 +135,7 @@ def test_stored_fits_take_nothing_from_the_budget_however_long_they_took(prefect
     within_budget(["tree", "dummy"], "1h")
     store = FitStore(tmp_path / "bakeoff-results", FilePermissions())
     for key in [path.stem for path in tmp_path.glob("bakeoff-results/fits/*/*.fit")]:
-        store.put(key, encode(key, replace(store.get(key), fit_seconds=7200.0)))
+        store.put(key, functools.partial(encode, key, replace(store.get(key), fit_seconds=7200.0)))
     assert effort(within_budget(["tree", "dummy", "naive_bayes"], "1h")) == (12, 6)
 
 

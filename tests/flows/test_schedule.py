@@ -3,6 +3,8 @@ import json
 import re
 import shutil
 import signal
+import sys
+import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -51,7 +53,9 @@ def test_a_schedule_with_its_own_server_fires_twice_with_a_failed_run_between(tm
         command.finish(130)
         eventually(lambda: not command.family(), seconds=20)
 
-    runs = Command("history", "nightly", "--json", cwd=tmp_path).finish().json["runs"]
+    history = Command("history", "nightly", "--json", cwd=tmp_path).finish().json
+    runs = history["runs"]
+    assert "learners" in history["failed"][0]["cause"]
     first, last = ([e["learner"] for e in run["datasets"][0]["estimates"]] for run in (runs[0], runs[-1]))
     assert (first, last) == (["linear", "tree"], ["linear", "knn"])
     assert {"kind": "learner", "subject": "knn"}.items() <= next(
@@ -114,7 +118,55 @@ def test_a_deployed_benchmark_runs_on_a_process_worker_in_another_folder(prefect
     ):
         state = eventually(lambda: (state := prefect.read_flow_run(run.id).state).is_final() and state)
     assert state.is_completed(), state.message
+    assert prefect.read_flow_run(run.id).name.startswith("nightly · 20")
     assert len(list(tmp_path.glob("bakeoff-results/runs/nightly/*/report.html"))) == 1
+
+
+def test_a_deployed_run_outlasts_its_lease_and_an_alert_names_a_missing_file(prefect, tmp_path):
+    """A server that has restarted no longer knows the lease."""
+    path, store = (
+        config(tmp_path, "leased", {"slow": unruly(tmp_path, "waits"), "b": "tree"}),
+        tmp_path / "store",
+    )
+    deployment = register(
+        DeploymentSpec(name="leased", config=path, options={"store": str(store)}, timetable=None)
+    )
+    script = """
+        import sys
+        from prefect import get_client
+        from prefect.concurrency import _leases
+        from prefect.flow_engine import run_flow
+        from prefect.states import Pending
+        from bakeoff.flows.benchmark import deployed
+
+        _leases._RENEWAL_FRACTION, _leases._RENEWAL_MAX_ATTEMPTS = 0.001, 1
+        client = get_client(sync_client=True)
+        client.set_flow_run_state(sys.argv[1], Pending())
+        run = client.read_flow_run(sys.argv[1])
+        run_flow(deployed, run, run.parameters, return_type="state")
+    """
+
+    def started():
+        run = prefect.create_flow_run_from_deployment(deployment.id)
+        return run.id, Command(write(tmp_path / "run.py", script), run.id, program=sys.executable)
+
+    run, command = started()
+    with command:
+        eventually(lambda: fits_begun(tmp_path, "waits"))
+        lease = prefect.read_flow_run(run).state.state_details.deployment_concurrency_lease_id
+        prefect.release_concurrency_slots_with_lease(lease)
+        time.sleep(2)  # Several renewals fall due.
+        (tmp_path / "waits.go").touch()
+        command.process.wait()
+    assert prefect.read_flow_run(run).state.is_completed()
+
+    path.write_text(
+        json.dumps(json.loads(path.read_text()) | {"datasets": {"t": {"path": "gone.csv", "target": "y"}}})
+    )
+    run, command = started()
+    command.process.wait()
+    assert re.search(r"There is no file \S+gone.csv", prefect.read_flow_run(run).state.message)
+    assert "gone.csv" in " ".join(Command("history", "leased", "--store", store).finish().out.split())
 
 
 def test_a_second_deploy_keeps_what_was_set_in_prefect(prefect, tmp_path, capsys):

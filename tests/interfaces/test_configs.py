@@ -16,7 +16,7 @@ from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge
 from sklearn.model_selection import StratifiedKFold, TunedThresholdClassifierCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 import bakeoff
 from tests.running import Command, write
@@ -46,13 +46,10 @@ def test_credit_is_judged_by_profit_at_a_tuned_threshold_and_refitted(prefect):
     def profit_if_bad(status, is_refused):
         return (earnings[status.index] * ~is_refused.astype(bool)).mean()
 
-    def plain_loop(folder, estimator, tunings):
+    def plain_loop(folder, estimator, tunings, encoder):
         splits = pd.read_parquet(folder / "splits.parquet")
         for split in splits.itertuples():
             train, test = table.iloc[split.train], table.iloc[split.test]
-            encoder = make_column_transformer(
-                (StandardScaler(), list(table)[:3]), (OneHotEncoder(), ["home"])
-            )
             known, seed = (
                 encoder.fit_transform(train),
                 np.random.SeedSequence([0, split.split]).generate_state(1),
@@ -68,16 +65,20 @@ def test_credit_is_judged_by_profit_at_a_tuned_threshold_and_refitted(prefect):
             yield profit_if_bad(test.status, best.predict(encoder.transform(test)))
 
     logistic = LogisticRegression(max_iter=1000)
+    scaled = make_column_transformer((StandardScaler(), list(table)[:3]), (OneHotEncoder(), ["home"]))
+    as_they_are = FunctionTransformer(lambda rows: rows.iloc[:, :4].astype({"home": "category"}))
     assert scores_of(report, "logistic", "profit") == pytest.approx(
-        list(plain_loop(report.folder, logistic, [{}]))
+        list(plain_loop(report.folder, logistic, [{}], scaled))
     )
     booster = LGBMClassifier(n_estimators=40, min_child_samples=10, verbose=-1, n_jobs=1)
     leaves = [{"num_leaves": 4}, {"num_leaves": 8}]
     assert scores_of(report, "booster", "profit") == pytest.approx(
-        list(plain_loop(report.folder, booster, leaves))
+        list(plain_loop(report.folder, booster, leaves, as_they_are))
     )
-    half = report.curve.query("learner == 'logistic' and n_train == 1000")["mean"].item()
-    assert half == pytest.approx(np.mean(list(plain_loop(report.folder / "curve-1-in-2", logistic, [{}]))))
+    half = report.curve.query("learner == 'logistic'")["mean"].iloc[2]
+    assert half == pytest.approx(
+        np.mean(list(plain_loop(report.folder / "curve-1-in-2", logistic, [{}], scaled)))
+    )
     said = report.predictions.query("learner == 'booster'").set_index("row")
     owners = said[table.home[said.index] == "owner"].groupby("split")
     by_split = [profit_if_bad(part.truth, (part.prediction == "bad").to_numpy()) for _, part in owners]

@@ -95,12 +95,11 @@ def test_a_choice_that_does_not_beat_a_constant_says_so_first(prefect):
 
 def test_a_baseline_that_is_not_beaten_is_kept(prefect):
     learners = {"old": LogisticRegression(C=0.1), "new": LogisticRegression(), "dummy": "dummy"}
-    report = bakeoff.compare(learners, X, Y, metric="brier", baseline="old", rounds=1, **QUIET)
+    report = bakeoff.compare(learners, X, Y, metric="brier", baseline="old", rounds=3, **QUIET)
     assert (report.choice.learner, report.choice.beats_baseline) == ("new", False)
     assert text_of(report).startswith("Keep old. new has the lowest brier")
     most = float(text_of(report).split("could gain at most ")[1].split()[0].rstrip("."))
-    pair = report.comparisons.query("a == 'new' and b == 'old'").iloc[0]
-    assert most == pytest.approx(-pair.low, rel=0.1)
+    assert most == pytest.approx(-report.comparisons.query("b == 'old'").low.min(), rel=0.1)
     with pytest.warns(UserWarning, match="new was not shown to beat the baseline, old"):
         report.refit()
     beaten = bakeoff.load(report.folder, baseline="dummy")

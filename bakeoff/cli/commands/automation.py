@@ -12,9 +12,11 @@ from bakeoff.cli.output import show, show_json
 from bakeoff.flows.launch import check_inputs
 from bakeoff.flows.server.session import configured_server, quiet, reporting_to
 from bakeoff.tasks.config.checks import as_flag, checked
+from bakeoff.tasks.config.config import DEFAULT_STORE
 from bakeoff.tasks.config.metric import with_absolute_metrics
 from bakeoff.tasks.config.options import Options
 from bakeoff.tasks.config.request import execution_and_request
+from bakeoff.tasks.files.location import location
 from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.privacy.redact import public_text
 from bakeoff.tasks.report.render.terminal import line
@@ -43,7 +45,10 @@ def schedule(options: dict[str, Any]) -> int:
         chosen, spec = _prepare(options, stack)
         from bakeoff.flows.schedule.serve import serving
 
-        served = stack.enter_context(serving(spec, Path(spec.options["store"]), chosen.port))
+        # The schedule's own files, such as Prefect's database, need a disk.
+        store = location(spec.options["store"])
+        on_disk = store if isinstance(store, Path) else Path(DEFAULT_STORE)
+        served = stack.enter_context(serving(spec, on_disk, chosen.port))
         password = served.password_file and str(served.password_file)
         lines = [f"{spec.name} is on a schedule. Stop it with Ctrl-C.", f"Prefect's UI: {served.ui}"]
         lines += [f"Its password is in {password}"] if password else []

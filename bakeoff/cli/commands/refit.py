@@ -9,18 +9,19 @@ import cloudpickle
 
 from bakeoff.cli.output import show, show_json
 from bakeoff.flows.executors.pool import WorkerPool
+from bakeoff.tasks.files.location import location
 from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.refit import plain_model
 from bakeoff.tasks.refit import refit as refitting
 from bakeoff.tasks.report.render.terminal import line
 from bakeoff.tasks.report.text.escape import printable
-from bakeoff.tasks.store.files import write_whole, writing_to
+from bakeoff.tasks.store.files import save_bytes
 from bakeoff.tasks.store.record import folder_of_run, read_report
 
 
 def refit(options: dict[str, Any]) -> int:
-    folder, path = folder_of_run(Path(options["source"]).expanduser()), Path(options["output"]).expanduser()
-    if path.is_dir() or folder in path.resolve().parents:
+    folder, path = folder_of_run(options["source"]), location(options["output"])
+    if (isinstance(path, Path) and path.is_dir()) or str(path.resolve()).startswith(f"{folder}/"):
         raise InputError(f"Cannot write the model to {path}. Give --output a file outside the run's folder.")
     report = read_report(folder)
     result, estimate = refitting.to_refit(report, options.get("learner"), options.get("dataset"))
@@ -29,11 +30,9 @@ def refit(options: dict[str, Any]) -> int:
         model = refitting.refit(report, result, estimate, workers.describe, config=config)
     for text in dict.fromkeys(str(warning.message) for warning in caught):
         show(line(text, "warning: ", "yellow"), aside=True)
-    with writing_to(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # A class from the user's own file is saved with its code.
-        cloudpickle.register_pickle_by_value(plain_model)
-        write_whole(path.resolve(), cloudpickle.dumps(model))
+    # A class from the user's own file is saved with its code.
+    cloudpickle.register_pickle_by_value(plain_model)
+    save_bytes(cloudpickle.dumps(model), path)
     if options.get("json"):
         show_json(
             {"learner": estimate.learner, "dataset": result.name, "rows": result.rows, "file": str(path)}

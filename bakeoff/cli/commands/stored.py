@@ -7,6 +7,7 @@ from typing import Any
 from bakeoff.cli.output import save, show, show_json, show_report
 from bakeoff.tasks.config.checks import as_flag
 from bakeoff.tasks.config.config import DEFAULT_STORE
+from bakeoff.tasks.files.location import Location, location
 from bakeoff.tasks.model.messages import InputError
 
 _FORMATS_BY_SUFFIX = {".md": "md", ".tex": "latex", ".csv": "csv", ".html": "html", ".json": "json"}
@@ -18,7 +19,7 @@ def report(options: dict[str, Any]) -> int:
 
     if "plots" in options:
         return _save_plots(options)
-    folder, as_json = Path(options.pop("source")), options.pop("json", False)
+    folder, as_json = options.pop("source"), options.pop("json", False)
     form, output = options.pop("format", None), options.pop("output", None)
     summary = options.pop("summary", False)
     if summary and form is None and output is None:
@@ -40,7 +41,7 @@ def report(options: dict[str, Any]) -> int:
         sys.stdout.flush()
         sys.stdout.buffer.write(render(again, form, summary).encode())
     else:
-        save(render(again, form, summary), Path(output))
+        save(render(again, form, summary), location(output))
         show(f"Wrote {output}", aside=True)
         if as_json:
             show_json(again.model_dump(mode="json"))
@@ -56,9 +57,9 @@ def _save_plots(options: dict[str, Any]) -> int:
         raise InputError(f"--plots cannot be used with --{others[0]}. Run the command once for each.")
     if "output" not in options:
         raise InputError("--plots writes one file for each plot. Give their folder with --output.")
-    run, form, output = Path(options.pop("source")), options.pop("plots"), Path(options.pop("output"))
+    run, form, output = options.pop("source"), options.pop("plots"), location(options.pop("output"))
     again = analyze_again(run, options, as_flag)
-    for path in save_in_folder(plot_files(again, form), output.expanduser()):
+    for path in save_in_folder(plot_files(again, form), output):
         show(f"Wrote {path}", aside=True)
     return exit_code(again)
 
@@ -67,7 +68,7 @@ def accept(options: dict[str, Any]) -> int:
     from bakeoff.tasks.gate.baseline import accept as accept_run
     from bakeoff.tasks.report.render.terminal import line
 
-    accepted = accept_run(Path(options["source"]).expanduser())
+    accepted = accept_run(options["source"])
     if accepted.fits.failed:
         warning = "Fits failed in this run, so the gate cannot check those learners against it."
         show(line(warning, "warning: ", "yellow"), aside=True)
@@ -82,10 +83,13 @@ def history(options: dict[str, Any]) -> int:
     from bakeoff.tasks.report.changes import history as history_of
     from bakeoff.tasks.report.history import history_html, render_history
     from bakeoff.tasks.report.render.terminal import line
+    from bakeoff.tasks.store.failed_runs import failed_runs
     from bakeoff.tasks.store.record import read_report
-    from bakeoff.tasks.store.runs import runs_of
+    from bakeoff.tasks.store.runs import benchmark_folder, runs_in, runs_of
 
-    runs, reports = runs_of(_store(options), options["source"]), []
+    benchmark, reports = benchmark_folder(_store(options), options["source"]), []
+    failed = failed_runs(benchmark)
+    runs = runs_in(benchmark) if failed else runs_of(_store(options), options["source"])
     for folder in runs:
         try:
             reports.append(read_report(folder))
@@ -93,8 +97,8 @@ def history(options: dict[str, Any]) -> int:
             if len(runs) == 1:
                 raise
             show(line(f"A run is left out: {error}", "warning: ", "yellow"), aside=True)
-    past = history_of(reports[-1].name if reports else options["source"], reports)
-    page = Path(options.get("output", runs[0].parent / "history.html"))
+    past = history_of(reports[-1].name if reports else options["source"], reports, failed)
+    page = location(options.get("output", benchmark / "history.html"))
     if options.get("json"):
         show_json(past.model_dump(mode="json") | {"files": {"html": str(page.absolute())}})
     else:
@@ -120,5 +124,5 @@ def clean(options: dict[str, Any]) -> int:
     return 0
 
 
-def _store(options: dict[str, Any]) -> Path:
-    return Path(options.get("store", DEFAULT_STORE)).expanduser()
+def _store(options: dict[str, Any]) -> Location:
+    return location(options.get("store", DEFAULT_STORE))

@@ -31,5 +31,7 @@ VERDICT: Flags = {
     "--sigma S": "on held-out rows: the known standard deviation of a row's loss",
 }
 JSON: Flags = {"--json": "print one JSON document"}
-STORE: Flags = {"--store DIR": "where runs and fits are kept (default bakeoff-results)"} | JSON
+STORE: Flags = {
+    "--store PLACE": "a folder or a URL, as in s3://bucket/folder, for the runs (default bakeoff-results)"
+} | JSON
 NAME_AND_STORE: Flags = {"--name NAME": "the benchmark's name in the store (default: the file's)"} | STORE

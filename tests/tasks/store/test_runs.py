@@ -83,7 +83,7 @@ def test_a_newer_format_and_a_damaged_file_are_refused_by_name(copy, name):
 
 
 def test_cleaning_spares_the_users_files_and_a_run_that_is_being_written(tmp_path):
-    FitStore(tmp_path, FilePermissions()).put("ab" * 32, b"12345")
+    FitStore(tmp_path, FilePermissions()).put("ab" * 32, lambda: b"12345")
     names = [
         "fits/ab/notes.txt",
         "fits/01/ride.fit",
@@ -108,7 +108,7 @@ def test_cleaning_removes_the_fits_folder_only_if_it_held_just_fits(tmp_path):
     (tmp_path / "fits").mkdir()
     assert clear_fits(tmp_path) == (0, 0) and (tmp_path / "fits").exists()
     for key in ("ab" * 32, "cd" * 32):
-        FitStore(tmp_path, FilePermissions()).put(key, b"1")
+        FitStore(tmp_path, FilePermissions()).put(key, lambda: b"1")
     assert clear_fits(tmp_path) == (2, 2) and not (tmp_path / "fits").exists()
 
 

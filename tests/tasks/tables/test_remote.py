@@ -6,8 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from bakeoff.tasks.files import file_systems
 from bakeoff.tasks.model.messages import InputError
-from bakeoff.tasks.tables import source
 from bakeoff.tasks.tables.table import read_table
 
 LINES = [b"x,y\n", *(b"%d,a\n" % row for row in range(15))]
@@ -71,7 +71,7 @@ def test_a_proxy_that_is_down_is_named_as_the_cause(serve, monkeypatch):
 
 
 def test_a_steady_download_outlasts_the_time_limit_and_a_stalled_one_ends(serve, monkeypatch):
-    monkeypatch.setattr(source, "MAX_SILENT_SECONDS", 2)
+    monkeypatch.setattr(file_systems, "MAX_SILENT_SECONDS", 2)
     server = serve()
     assert len(read_table(f"{server.url}/slow.csv")) == 15
     with pytest.raises(InputError, match="the server sent nothing for 2 seconds"):

@@ -1,0 +1,1 @@
+"""Where a file is: on this machine, or behind a URL."""
