@@ -17,10 +17,11 @@ from bakeoff.tasks.tables.table import Table
 def texts(table: Table, column: str, keep_na: bool = False) -> pd.Series:
     """A column's cells as text, which is empty where there is none."""
     codes, labels = pd.factorize(table.labels(column, keep_na))
-    return pd.Series(
-        np.array([*(as_text(label).strip() for label in labels.tolist()), ""], dtype=object)[codes],
-        dtype=object,
+    are_integers = pd.api.types.is_integer_dtype(labels)
+    words = (
+        map(str, labels.tolist()) if are_integers else (as_text(label).strip() for label in labels.tolist())
     )
+    return pd.Series(np.array([*words, ""], dtype=object)[codes], dtype=object)
 
 
 def keys_of(table: Table, column: str, keep_na: bool = False) -> pd.Series:

@@ -115,7 +115,7 @@ def _cases(sources: Sequence[PredictionFile], keys: Sequence[pd.DataFrame]) -> p
         if source_keys.shape[1] == fullest.shape[1]
     ]
     for source, source_keys in full[1:]:
-        shared = source_keys[source_keys["id"].isin(fullest["id"])]
+        shared = source_keys[_has_id_of(source_keys, fullest)]
         moved = (
             _positions(fullest, shared) < 0 if set(source_keys) == set(fullest) else np.ones(1, dtype=bool)
         )
@@ -125,17 +125,23 @@ def _cases(sources: Sequence[PredictionFile], keys: Sequence[pd.DataFrame]) -> p
                 "the same folds. Make the predictions of all learners on the same folds."
             )
     cases = pd.concat([source_keys for _, source_keys in full]).drop_duplicates()
-    if (untested := keys[0]["id"][~keys[0]["id"].isin(cases["id"])]).size:
+    if (untested := keys[0]["id"][~_has_id_of(keys[0], cases)]).size:
         raise InputError(
             f"{sources[0].part.table.name} has ids that are in no fold: {quoted(untested)}. "
             "Add their predictions, or remove them from that file."
         )
-    if not keys[0]["id"].isin(keys[-1]["id"]).any():
+    if not _has_id_of(keys[0], keys[-1]).any():
         raise InputError(
             f'"{sources[0].part.name}" and "{sources[-1].part.name}" have no id in common: one has '
             f"{quoted(keys[0]['id'][:2])}, the other {quoted(keys[-1]['id'][:2])}. Check {option('id')}."
         )
     return cases.reset_index(drop=True)
+
+
+def _has_id_of(keys: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
+    """``isin`` takes ten times as long on Arrow's strings."""
+    codes = pd.factorize(pd.concat([keys["id"], others["id"]]))[0]
+    return np.isin(codes[: len(keys)], codes[len(keys) :])
 
 
 def _positions(keys: pd.DataFrame, cases: pd.DataFrame) -> IntArray:

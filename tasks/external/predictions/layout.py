@@ -277,7 +277,7 @@ def _roles(
 def _resamples(table: Table, names: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """rsample names its splits in the columns id and id2, as in Repeat1, Fold01 or Bootstrap01."""
     roles: dict[str, tuple[str, ...]] = {}
-    for name in (name for name in names if name in ("id", "id2")):
+    for name in (name for name in names if name in ("id", "id2") and table.kinds[name] != "number"):
         labels = texts(table, name)
         if (labels == "Apparent").any():
             raise InputError(
