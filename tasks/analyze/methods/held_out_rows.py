@@ -1,6 +1,7 @@
 """The test rows of a holdout, and what each learner's predictions make of them."""
 
 import functools
+import math
 import warnings
 from dataclasses import dataclass
 
@@ -90,7 +91,7 @@ class HeldOutRows:
         # counts once. The variance is then 1 / (e - 1) times the bootstrap's.
         whole = score(np.ones(len(self.target)))
         return lambda weights: (
-            whole + (np.array([score(row > 0) for row in weights]) - whole) * (np.e - 1) ** 0.5
+            whole + (np.array([score(row > 0) for row in weights]) - whole) * math.sqrt(math.e - 1)
         )
 
 
