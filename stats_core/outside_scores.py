@@ -13,7 +13,21 @@ from bakeoff.stats_core.ttest import TTest, corrected_t, standard_deviation
 
 MIN_LEARNERS_TO_POOL, MAX_LEARNERS_TO_POOL = 10, 100
 UPPER_QUANTILE = 0.95
-MIN_OUTLIER_FACTOR, MAX_OUTLIER_FACTOR = 2.75, 4.0
+MIN_OUTLIER_FACTOR, MAX_FACTOR = 2.75, 4.0
+TRAINING_WEIGHT = 0.9
+
+
+def training_factor(splits: int, test_to_train: float) -> float:
+    """The factor on the corrected variance that adds 0.9 sqrt(r) to r = n_test / n_train, up to 4.
+
+    A column that looks good in a sample by chance is chosen in training, and then scores well in testing.
+    That luck is alike on all splits, and the more so the more they share, so their spread hides it. Scores
+    cannot show whether a learner makes such choices. The factor is the project's own, from simulation.
+
+    >>> training_factor(10, 0), round(training_factor(5, 1 / 4), 2), round(training_factor(100, 1 / 9), 2)
+    (1.0, 2.0, 3.48)
+    """
+    return min(1 + TRAINING_WEIGHT * math.sqrt(test_to_train) / (1 / splits + test_to_train), MAX_FACTOR)
 
 
 def outlier_factor(test_to_train: float) -> float:
@@ -26,11 +40,7 @@ def outlier_factor(test_to_train: float) -> float:
     >>> outlier_factor(0), outlier_factor(1 / 4), outlier_factor(1)
     (1.0, 2.75, 4.0)
     """
-    return (
-        float(np.clip(1.5 + 5 * test_to_train, MIN_OUTLIER_FACTOR, MAX_OUTLIER_FACTOR))
-        if test_to_train
-        else 1.0
-    )
+    return float(np.clip(1.5 + 5 * test_to_train, MIN_OUTLIER_FACTOR, MAX_FACTOR)) if test_to_train else 1.0
 
 
 @dataclass(frozen=True)
@@ -44,21 +54,25 @@ class SpreadPrior:
 def scores_test(
     differences: FloatArray, test_to_train: float, *, bounded: bool, prior: SpreadPrior | None = None
 ) -> TTest:
-    """The corrected t-test of a pair's differences, widened by ``outlier_factor`` unless ``bounded``.
+    """The corrected t-test of a pair's differences, widened by ``training_factor``.
+
+    Unless the metric is ``bounded``, ``outlier_factor`` takes its place where that is larger.
 
     With a ``prior`` s0 on d0 degrees of freedom, the variance is moderated as in Smyth (2004): it is
     (d0 s0^2 + d s^2) / (d0 + d), on d0 + d degrees of freedom. Unlike there, it is never lowered.
 
     >>> round(scores_test(np.array([0.2, 0.1, 0.15]), test_to_train=0.5, bounded=True).statistic, 3)
-    3.286
+    2.475
     """
     spread, df = standard_deviation(differences), float(len(differences) - 1)
     if prior is not None and prior.df:
         df += prior.df
         weight = prior.df / df
         spread = max(spread, math.hypot(math.sqrt(weight) * prior.spread, math.sqrt(1 - weight) * spread))
-    widening = 1.0 if bounded else math.sqrt(outlier_factor(test_to_train))
-    return replace(corrected_t(differences, test_to_train, widening * spread), df=df)
+    factor = max(
+        training_factor(len(differences), test_to_train), 1 if bounded else outlier_factor(test_to_train)
+    )
+    return replace(corrected_t(differences, test_to_train, math.sqrt(factor) * spread), df=df)
 
 
 def spread_prior(scores: FloatArray) -> SpreadPrior:

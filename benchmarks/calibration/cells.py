@@ -241,8 +241,19 @@ TABLES = {
         copies("weekly wages", 300, "ridge", "mse", scheme="kfold", settings=FIVE_FOLDS, has_rows=False),
         copies("two classes", 300, "linear", "error", scheme="kfold", settings=FIVE_FOLDS, has_rows=False),
         copies("two classes", 600, "1-NN", "error", scheme="subsample", has_rows=False),
-        null("2 of 300 columns", 90, "best column", "error", scheme="subsample", has_rows=False),
-        null("2 of 300 columns", 90, "best column", "error", scheme="kfold", has_rows=False),
+        null(
+            "2 of 300 columns", 90, "best column", "error", scheme="kfold", settings=ONE_ROW, has_rows=False
+        ),
+        *(
+            null(world, rows, algorithm, metric, has_rows=False, trials=1000, **design)
+            for world, rows, algorithm, metric in (
+                ("2 of 300 columns", 90, "best column", "error"),
+                ("1 of 50 columns", 300, "best column", "auc"),
+                ("regression, 2 of 300 columns", 120, "best column", "mse"),
+                ("groups of 30", 300, "1-NN", "error"),
+            )
+            for design in (*OTHER_DESIGNS, {"scheme": "kfold", "settings": TEN_BY_TEN})
+        ),
     ],
 }
 

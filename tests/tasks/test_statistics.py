@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 from bakeoff.tasks.model.evidence import Evidence, scores_table
@@ -74,20 +75,24 @@ def test_one_score_a_data_set_is_judged_across_data_sets_only():
 
 
 @pytest.mark.parametrize(
-    ("splits", "design", "warned"),
+    ("splits", "design"),
     [
-        (30, {}, False),
-        (30, {"n_groups": 10}, True),
-        (10, {"scheme": "kfold", "folds": 10, "n_train": 900, "n_test": 100}, False),
-        (30, {"scheme": "kfold", "folds": 10, "n_train": 900, "n_test": 100}, True),
-        (25, {"n_train": 800, "n_test": 200}, True),
-        (5, {"n_train": 800, "n_test": 200}, False),
-        (30, {"scheme": "time", "n_train": 900, "n_test": 10}, False),
+        (30, {"n_train": 600, "n_test": 400, "n_groups": 40}),
+        (10, {"scheme": "kfold", "folds": 10, "n_train": 900, "n_test": 100}),
+        (30, {"scheme": "kfold", "folds": 10, "n_train": 900, "n_test": 100}),
+        (25, {"n_train": 800, "n_test": 200}),
     ],
 )
-def test_a_design_that_is_too_liberal_is_warned_of(splits, design, warned):
-    report = report_of(from_scores({"a": GOOD[:splits], "b": BAD[:splits]}, **design))
-    assert any("false winner" in warning for warning in report.warnings) == warned
+def test_scores_alone_are_judged_by_a_wider_test_than_the_corrected_one(splits, design):
+    result = result_of(from_scores({"a": GOOD[:splits], "b": BAD[:splits]}, **design))
+    tests, ratio = result.comparisons[0].tests, design["n_test"] / design["n_train"]
+    plain = stats.ttest_rel(GOOD[:splits], BAD[:splits]).statistic
+    assert result.comparisons[0].method == "t_floor"
+    assert tests["t"].statistic == pytest.approx(plain / (1 + splits * ratio) ** 0.5)
+    assert tests["t_floor"].statistic == pytest.approx(
+        plain / (1 + splits * (ratio + 0.9 * ratio**0.5)) ** 0.5
+    )
+    assert any("sharper verdict" in note for note in result.notes)
 
 
 def test_the_sign_test_gives_the_smallest_p_that_its_splits_allow():

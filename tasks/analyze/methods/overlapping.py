@@ -27,25 +27,19 @@ from bakeoff.tasks.split.schemes import scheme_of
 
 HEAVY_KURTOSIS = 25
 """Squared errors of normal noise have a kurtosis of 15."""
-LIBERAL_TEST_SHARE = 0.35
-LIBERAL_TIMES_TESTED = 1.5
-"""The corrected t-test is too bold where each split tests few rows, yet each row is tested repeatedly."""
 MIN_JACKKNIFE_SHARE = 0.5
 """A jackknife can miss the variance of a metric that moves in steps, so it keeps this share of the corrected
 standard error."""
 
-_GROUPS_WITHOUT_ROWS = (
-    "The rows come in groups, and there are no per-row losses to check the variance with. The corrected "
-    "t-test alone then names a false winner up to about 10% of the time at alpha 0.05."
-)
-_WIDENED_FOR_OUTLIERS = (
-    "Scores alone cannot show whether a few rows carry much of this metric, so the test is widened to allow "
-    "for that. Out-of-fold predictions, given to `bakeoff predictions`, get a much sharper verdict."
+_WIDENED = (
+    "Scores alone cannot show outliers, or a learner's luck in picking columns, so the corrected t-test is "
+    "widened to allow for them. Out-of-fold predictions, given to `bakeoff predictions`, get a sharper "
+    "verdict."
 )
 
 
 class OverlappingSplits(SplitMethod):
-    """The variance comes from the rows. Without rows it is the corrected t-test, widened where it must be."""
+    """The variance comes from the rows. Without rows it is the corrected t-test, widened."""
 
     def __init__(self, grid: ScoreGrid) -> None:
         super().__init__(grid)
@@ -98,17 +92,11 @@ class OverlappingSplits(SplitMethod):
         return splits_needed(test, int(self.grid.finished(a, b).sum()), level, margin)
 
     def cautions(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
-        by_scores = [pair for pair in comparisons if pair.interval and pair.method != "rows"]
-        return [
-            self._liberal_design() if by_scores else None,
-            _GROUPS_WITHOUT_ROWS if by_scores and self.grid.design.groups else None,
-            *super().cautions(comparisons, alpha),
-            self._heavy_tails(),
-        ]
+        return [*super().cautions(comparisons, alpha), self._heavy_tails()]
 
     def notes(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:
-        is_widened = not self._has_bounded_scores and any(pair.method == "t_floor" for pair in comparisons)
-        return [*super().notes(comparisons, alpha), _WIDENED_FOR_OUTLIERS if is_widened else None]
+        is_widened = self.grid.outputs is None and any(pair.method == "t_floor" for pair in comparisons)
+        return [*super().notes(comparisons, alpha), _WIDENED if is_widened else None]
 
     def _summary(self, a: str, b: str | None) -> RowSummary | None:
         if self._summaries is None:
@@ -150,21 +138,6 @@ class OverlappingSplits(SplitMethod):
         if metric.score is unknown_score and metric.higher_is_better:
             return not ((scores < 0) | (scores > 100)).any()
         return bool(np.isfinite(metric.high - metric.low))
-
-    def _liberal_design(self) -> str | None:
-        splits = self.grid.design.splits
-        share = self.correlation(splits)
-        if (
-            not self._has_bounded_scores
-            or share >= LIBERAL_TEST_SHARE
-            or splits * share <= LIBERAL_TIMES_TESTED
-        ):
-            return None
-        return (
-            "With many splits that each test few of the rows, the corrected t-test names a false winner too "
-            "often: about 10% of the time at alpha 0.05 for unstable learners. Out-of-fold predictions, "
-            "given to `bakeoff predictions`, allow a safer test."
-        )
 
     def _heavy_tails(self) -> str | None:
         grid = self.grid

@@ -19,7 +19,7 @@ Compared = Comparison | OverallComparison
 
 TEST_NAMES = {
     "t": "paired t-test",
-    "t_floor": "paired t-test with a variance floor",
+    "t_floor": "widened paired t-test",
     "rows": "row-based test",
     "serial": "Diebold-Mariano test",
     "seeds": "test on seeds and rows",
@@ -53,7 +53,7 @@ class Finding:
 def name_of_test(key: str, scheme: str = "") -> str:
     """
     >>> name_of_test("t_floor", "kfold"), name_of_test("t", "disjoint")
-    ('corrected t-test with a variance floor', 'paired t-test')
+    ('widened corrected t-test', 'paired t-test')
     """
     if key in ("t", "t_floor") and scheme:
         return TEST_NAMES[key].replace(TEST_NAMES["t"], scheme_named(scheme).t_test.name)

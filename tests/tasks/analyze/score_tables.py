@@ -76,3 +76,8 @@ def result_of(evidence, **options):
 
 def pair_of(evidence, **options):
     return result_of(evidence, **options).comparisons[0]
+
+
+def widened(test_to_train):
+    """What overlap adds to the variance of a mean of scores alone, by the manual's formula."""
+    return test_to_train + 0.9 * test_to_train**0.5

@@ -4,7 +4,7 @@ from scipy import stats
 
 from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.rows import Prediction, Rows, Target
-from tests.tasks.analyze.score_tables import from_learners, from_scores, pair_of
+from tests.tasks.analyze.score_tables import from_learners, from_scores, pair_of, widened
 
 
 def pair_with(gap, splits=30, **design):
@@ -18,9 +18,9 @@ def power(gap, error, df=29):
 
 
 def test_the_advised_gap_and_rows_have_80_percent_power():
-    advice, error = pair_with(0.02).advice, 0.02 * (1 / 30 + 2 / 3) ** 0.5
+    advice, error = pair_with(0.03).advice, 0.02 * (1 / 30 + widened(2 / 3)) ** 0.5
     assert power(advice.detectable_gap, error) == pytest.approx(0.8, abs=0.01)
-    assert power(0.02, error * (1000 / advice.rows_needed) ** 0.5) == pytest.approx(0.8, abs=0.02)
+    assert power(0.03, error * (1000 / advice.rows_needed) ** 0.5) == pytest.approx(0.8, abs=0.02)
 
 
 def test_a_gap_below_the_margin_is_not_worth_chasing():
@@ -34,7 +34,7 @@ def test_more_splits_help_only_where_there_are_few():
 
 def test_with_groups_the_advice_counts_groups_and_the_degrees_of_freedom_they_bring():
     needed = pair_with(0.02, n_groups=6).advice.groups_needed
-    error = 0.02 * ((1 / 30 + 2 / 3) * 6 / needed) ** 0.5
+    error = 0.02 * ((1 / 30 + widened(2 / 3)) * 6 / needed) ** 0.5
     assert power(0.02, error, min(29, needed - 1)) == pytest.approx(0.8, abs=0.04)
 
 

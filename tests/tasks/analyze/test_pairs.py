@@ -8,7 +8,7 @@ from scipy import stats
 
 from bakeoff.tasks.model.evidence import Evidence, scores_table
 from bakeoff.tasks.model.messages import InputError
-from tests.tasks.analyze.score_tables import from_scores, pair_of, report_of, result_of, score_rows
+from tests.tasks.analyze.score_tables import from_scores, pair_of, report_of, result_of, score_rows, widened
 
 WORKED = np.array([0.02, 0.01, 0.03, 0, 0.02, -0.01, 0.04, 0.02, 0.01, 0.02])
 BASE = np.linspace(0.2, 0.3, 10)
@@ -37,18 +37,20 @@ def winners(result):
 
 def test_the_worked_example_is_inconclusive_though_the_textbook_test_names_a_winner():
     pair = pair_of(from_scores(WORKED_PAIR))
-    assert (pair.verdict, pair.method, pair.textbook_winner) == ("inconclusive", "t", True)
-    found = (pair.tests["t"].statistic, pair.p_value, *pair.interval, pair.tests["t_uncorrected"].p_value)
-    assert found == pytest.approx((1.2780, 0.2332, -0.0123, 0.0443, 0.0063), abs=5e-5)
+    assert (pair.verdict, pair.method, pair.textbook_winner) == ("inconclusive", "t_floor", True)
+    found = (pair.tests["t"].statistic, pair.tests["t"].p_value, pair.tests["t_uncorrected"].p_value)
+    assert found == pytest.approx((1.2780, 0.2332, 0.0063), abs=5e-5)
+    error = WORKED.std(ddof=1) * (1 / 10 + widened(2 / 3)) ** 0.5
+    assert pair.interval == pytest.approx(stats.t.interval(0.95, 9, WORKED.mean(), error))
 
 
 @pytest.mark.parametrize(
     ("design", "variance"),
     [
-        ({"scheme": "kfold", "folds": 10, "n_train": 900, "n_test": 100}, 1 / 10 + 1 / 9),
-        ({"scheme": "kfold", "folds": 5, "n_train": None, "n_test": None}, 1 / 10 + 1 / 4),
-        ({"n_train": None, "n_test": None, "test_share": 0.25}, 1 / 10 + 1 / 3),
-        ({"scheme": "5x2", "folds": 2, "n_train": 500, "n_test": 500}, 1 / 10 + 1),
+        ({"scheme": "kfold", "folds": 10, "n_train": 900, "n_test": 100}, 1 / 10 + widened(1 / 9)),
+        ({"scheme": "kfold", "folds": 5, "n_train": None, "n_test": None}, 1 / 10 + widened(1 / 4)),
+        ({"n_train": None, "n_test": None, "test_share": 0.25}, 1 / 10 + widened(1 / 3)),
+        ({"scheme": "5x2", "folds": 2, "n_train": 500, "n_test": 500}, 1 / 10 + widened(1)),
         ({"scheme": "disjoint"}, 1 / 10),
         ({"scheme": "time"}, 2 / 10),
     ],
@@ -61,7 +63,7 @@ def test_the_scheme_sets_the_standard_error(design, variance):
 def test_5x2_lists_dietterichs_and_alpaydins_tests_beside_the_deciding_one():
     pair = pair_of(from_scores(WORKED_PAIR, scheme="5x2", folds=2))
     summed_variances = (1 + 9 + 9 + 4 + 1) / 2e4
-    assert pair.method == "t"
+    assert pair.method == "t_floor"
     assert pair.tests["t_5x2"].statistic == pytest.approx(0.02 / (summed_variances / 5) ** 0.5)
     assert pair.tests["f_5x2"].statistic == pytest.approx((WORKED**2).sum() / (2 * summed_variances))
 

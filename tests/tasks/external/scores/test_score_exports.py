@@ -18,7 +18,7 @@ from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.table import read_table
 from tests.shared import shared_file
 from tests.tasks.external.files import report_of
-from tests.tasks.external.scores.test_scores import BARE, LONG, WIDE, A, B, corrected_p, read, result
+from tests.tasks.external.scores.test_scores import BARE, LONG, WIDE, A, B, deciding_p, read, result
 
 MODEL, FOLD, SCORE = LONG["model"], LONG["fold"], LONG["accuracy"]
 REPEATED_FOLDS = [f"Fold{n % 5 + 1}.Rep{n // 5 + 1}" for n in range(10)]
@@ -168,14 +168,14 @@ EXPORTS = {
 
 
 @pytest.mark.parametrize("export", EXPORTS)
-def test_each_export_gives_the_corrected_t_test_of_its_two_learners(export):
+def test_each_export_gives_the_t_test_of_its_two_learners(export):
     columns, options, ratio = EXPORTS[export]
     (pair,) = result(pd.DataFrame(columns), metric="accuracy", **options).comparisons
     assert (pair.a, pair.b, pair.difference, pair.p_value) == (
         "a",
         "b",
         pytest.approx(0.016),
-        pytest.approx(corrected_p(ratio)),
+        pytest.approx(deciding_p(ratio)),
     )
 
 
@@ -198,7 +198,7 @@ def test_the_sessions_of_a_subject_count_once():
 
 def test_seeds_on_the_same_rows_are_averaged_and_a_missing_seed_is_a_failure():
     frame = pd.concat([LONG.assign(seed=seed) for seed in range(3)])
-    assert result(frame, same_rows=True).comparisons[0].p_value == pytest.approx(corrected_p(1 / 9))
+    assert result(frame, same_rows=True).comparisons[0].p_value == pytest.approx(deciding_p(1 / 9))
     assert result(frame[:-1], same_rows=True).estimates[1].failed == 1
     with pytest.raises(InputError, match="not independent"):
         read(frame, independent=True)

@@ -9,6 +9,7 @@ from bakeoff.tasks.external.scores.scores import ScoresOptions, read_scores
 from bakeoff.tasks.model.evidence import Score, scores_table
 from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.tables.table import read_table, table_from_frame
+from tests.tasks.analyze.score_tables import widened
 from tests.tasks.external.files import csv_of, report_of, table_of
 
 A = np.array([0.82, 0.81, 0.83, 0.80, 0.82, 0.79, 0.84, 0.82, 0.81, 0.82]) + np.arange(10) / 200
@@ -26,8 +27,9 @@ def result(frame, **options):
     return report_of(read(frame, **options)).datasets[0]
 
 
-def corrected_p(test_to_train):
-    return 2 * stats.t.sf((A - B).mean() / (A - B).std(ddof=1) / np.sqrt(1 / 10 + test_to_train), 9)
+def deciding_p(test_to_train):
+    variance = 1 / 10 + widened(test_to_train)
+    return 2 * stats.t.sf((A - B).mean() / (A - B).std(ddof=1) / np.sqrt(variance), 9)
 
 
 def with_last_row(frame, **cells):
@@ -60,7 +62,7 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_every_shape_gives_the_corrected_t_test_of_ten_folds(shape):
+def test_every_shape_gives_the_t_test_of_ten_folds(shape):
     found = result(SHAPES[shape], metric="accuracy")
     (pair,) = found.comparisons
     assert (found.name, found.metric, found.design.folds, pair.a, pair.b) == (
@@ -70,7 +72,7 @@ def test_every_shape_gives_the_corrected_t_test_of_ten_folds(shape):
         "a",
         "b",
     )
-    assert (pair.difference, pair.p_value) == pytest.approx((0.016, corrected_p(1 / 9)))
+    assert (pair.difference, pair.p_value) == pytest.approx((0.016, deciding_p(1 / 9)))
 
 
 def test_a_learner_column_of_an_unknown_name_is_asked_about():
@@ -84,14 +86,14 @@ def test_a_learner_column_of_an_unknown_name_is_asked_about():
 @given(st.permutations(range(20)))
 def test_scores_are_paired_by_fold_whatever_the_order_of_the_rows(order):
     found = result(LONG.iloc[order], learners=("a", "b"))
-    assert found.comparisons[0].p_value == pytest.approx(corrected_p(1 / 9))
+    assert found.comparisons[0].p_value == pytest.approx(deciding_p(1 / 9))
     assert found.estimates[0].scores == pytest.approx(A)
 
 
 def test_error_in_place_of_accuracy_gives_the_same_p_value_and_winner():
     errors = LONG.assign(error=1 - LONG["accuracy"]).drop(columns="accuracy")
     (pair,) = result(errors, independent=True).comparisons
-    assert (pair.verdict, pair.p_value) == ("a_better", pytest.approx(corrected_p(0)))
+    assert (pair.verdict, pair.p_value) == ("a_better", pytest.approx(deciding_p(0)))
 
 
 @pytest.mark.parametrize(
@@ -110,14 +112,14 @@ def test_error_in_place_of_accuracy_gives_the_same_p_value_and_winner():
 )
 def test_the_overlap_comes_from_flags_then_sizes_then_folds(frame, options, scheme, ratio):
     found = result(frame, metric="accuracy", **options)
-    assert (found.design.scheme, found.comparisons[0].p_value) == (scheme, pytest.approx(corrected_p(ratio)))
+    assert (found.design.scheme, found.comparisons[0].p_value) == (scheme, pytest.approx(deciding_p(ratio)))
 
 
 def test_flags_name_columns_that_are_not_recognised():
     frame = LONG.set_axis(["k", "who", "hits"], axis=1).assign(where="iris", cost=3.5, site="x", r=1)
     flags = {"fold": "K", "learner": "who", "score": "hits", "dataset": "where", "repeat": "r"}
     found = result(frame, higher_is_better=True, **{f"{role}_column": name for role, name in flags.items()})
-    assert (found.name, found.comparisons[0].p_value) == ("iris", pytest.approx(corrected_p(1 / 9)))
+    assert (found.name, found.comparisons[0].p_value) == ("iris", pytest.approx(deciding_p(1 / 9)))
 
 
 def test_one_score_for_each_data_set_is_compared_across_them_either_way_round():

@@ -18,7 +18,7 @@ from bakeoff.tasks.external.predictions.predictions import PredictionsOptions, r
 from bakeoff.tasks.model.messages import InputError
 from tests.shared import shared_file
 from tests.tasks.external.files import content_of, csv_of, report_of
-from tests.tasks.external.scores.test_scores import LONG, A, B, corrected_p, result
+from tests.tasks.external.scores.test_scores import LONG, A, B, deciding_p, result
 
 
 @pytest.fixture
@@ -129,7 +129,7 @@ def test_several_score_files_are_one_for_each_learner(tmp_path, columns):
         ordered[columns].to_csv(tmp_path / f"{model}.csv", index=False)
     report = bakeoff.compare_scores([tmp_path / "a.csv", tmp_path / "b.csv"], test_size=0.1)
     (pair,) = content_of(report).datasets[0].comparisons
-    assert (pair.a, pair.b, pair.p_value) == ("a", "b", pytest.approx(corrected_p(1 / 9)))
+    assert (pair.a, pair.b, pair.p_value) == ("a", "b", pytest.approx(deciding_p(1 / 9)))
 
 
 def search(cv):

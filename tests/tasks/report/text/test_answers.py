@@ -134,7 +134,7 @@ def test_two_learners_that_cannot_be_the_best_get_no_advice():
 
 
 def test_a_choice_that_can_lose_only_a_little_gets_no_advice_to_collect_rows():
-    report = report_of(scores({"a": 0.2, "b": 0.215}))
+    report = report_of(scores({"a": 0.2, "b": 0.215}, spread=0.007))
     assert report.datasets[0].comparisons[0].verdict == "inconclusive"
     assert "better. That is too little to matter (the margin is 0.01)." in headline(report)
     assert answers(report)[0].advice == ()
