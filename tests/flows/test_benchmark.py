@@ -109,7 +109,8 @@ def test_prefect_shows_each_fit_the_failed_ones_as_failed_and_the_summary(prefec
     assert "chatter" not in command.out.replace("chatters", "")
 
     run = flow_run(prefect, command.json)
-    assert (run.state.is_failed(), run.state.message) == (True, "1 of 4 fits failed.")
+    assert run.state.is_failed()
+    assert run.state.message.startswith("c: 1 of 4 fits failed. flaky: 1 fit failed on churn: ValueError")
     tasks = task_runs(prefect, run, count=9)
     assert {name for name, task in tasks.items() if not task.state.is_completed()} == {
         "fit flaky · churn · split 1"

@@ -42,7 +42,7 @@ def of_a_fit():
         (with_a_written_key, "RuntimeError"),
         (lambda: {}["Smith"], "KeyError"),
         (lambda: LogisticRegression().fit(TABLE, [0, 1]), "ValueError"),
-        (from_a_library, "InputError"),
+        (from_a_library, "InputError: see the run's own output"),
         (from_bakeoff, "InputError: t.csv, line ***: *** is no number, and the least is -*** Fix the cell."),
         (of_a_fit, "the learner predicted NaN or infinity"),
     ],
