@@ -10,6 +10,7 @@ from bakeoff.alignment import aligned
 from bakeoff.api.options import IN_MEMORY, Folder, Names, given_options
 from bakeoff.api.stacking import with_test_rows
 from bakeoff.custom import splits_from, take_metrics, with_positive
+from bakeoff.flows.process.garbage import rare_collections
 from bakeoff.result import Report
 from bakeoff.tasks.config.checks import as_argument
 from bakeoff.tasks.config.config import table_name
@@ -32,6 +33,7 @@ _COLUMN_OR_ARRAY = ("group", "time", "weight", "fold_column", "id")
 
 
 @python_options()
+@rare_collections()
 def compare(
     learners: Mapping[str, Any] | Sequence[Any], X: Any, y: Any = None, *,
     target: Any = None, drop: Names | None = None, keep: Names | None = None, task: str | None = None,
@@ -119,6 +121,7 @@ def compare(
 
 
 @python_options()
+@rare_collections()
 def run(
     config: str | os.PathLike[str] | Mapping[str, Any], *,
     metric: Any = None, higher_is_better: bool | None = None, threshold: float | str | None = None,

@@ -9,6 +9,7 @@ from types import FrameType
 
 from bakeoff.cli.parser import COMMANDS, parse
 from bakeoff.cli.streams import ignore_closed_streams
+from bakeoff.flows.process.garbage import rare_collections
 from bakeoff.flows.process.signals import SIGNALS, unmasked
 from bakeoff.tasks.model.messages import InputError, check_platform
 
@@ -16,14 +17,14 @@ BAD_INPUT = 2
 INTERRUPTED = 130
 
 
+@rare_collections()
 def script() -> int:
-    """The ``bakeoff`` program. Imports make no garbage, and looking for it takes a fifth of their time."""
+    """The ``bakeoff`` program."""
     try:
         check_platform()
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_INPUT
-    gc.set_threshold(200_000)
     ignore_closed_streams()
     try:
         return main()
