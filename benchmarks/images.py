@@ -54,9 +54,12 @@ def measure(folder: Path, images: int) -> tuple[float, float, float, float]:
     patterns = rng.normal(0, 0.05, (10, 1, 28, 28)).astype(np.float32)
     np.save(folder / "X.npy", patterns[y] + rng.standard_normal((images, 1, 28, 28), np.float32))
     np.save(folder / "y.npy", y)
-    ours = bench.time(["-c", LEARNERS + OURS], memory=True)
-    loop = bench.time(["-c", LEARNERS + LOOP, ours.printed], memory=True)
-    return ours.seconds, ours.gigabytes, loop.seconds, loop.gigabytes
+    # Sampling the memory takes time from the cores, so it has runs of its own.
+    ours, our_peak = (bench.time(["-c", LEARNERS + OURS], memory=memory) for memory in (False, True))
+    loop, loop_peak = (
+        bench.time(["-c", LEARNERS + LOOP, ours.printed], memory=memory) for memory in (False, True)
+    )
+    return ours.seconds, our_peak.gigabytes, loop.seconds, loop_peak.gigabytes
 
 
 def main() -> int:

@@ -27,6 +27,8 @@ _THREAD_VARIABLES = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS"),
     *("VECLIB_MAXIMUM_THREADS", "NUMEXPR_NUM_THREADS", "NUMBA_NUM_THREADS", "LOKY_MAX_CPU_COUNT"),
 )
+_MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
+"""Left to itself, glibc hands a network's tensors back to the system after each batch, and asks again."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ class Resources:
 
     def variables(self) -> dict[str, str]:
         gpu = {} if self.gpu is None else {gpus.VARIABLE: self.gpu}
-        return {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_VARIABLES, str(self.threads)) | gpu
+        malloc = {name: os.environ.get(name, size) for name, size in _MALLOC.items()}
+        return {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_VARIABLES, str(self.threads)) | malloc | gpu
 
 
 class _Process:
