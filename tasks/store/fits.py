@@ -1,6 +1,7 @@
 """Finished fits, a file each, kept for reuse. Deleting them loses no run."""
 
 import contextlib
+import itertools
 import json
 import os
 import re
@@ -32,6 +33,8 @@ _HEAD = struct.Struct(f"<{len(_MAGIC)}sII")
 _FACTS = ("fit_seconds", "predict_seconds", "timing", "chosen", "threshold")
 _READS = ("reads", "inputs")
 _COMPRESSED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+MISSES_BEFORE_LISTING = 100
+"""Each fit that a bucket lacks costs a request. A list of all fits costs one for each thousand stored."""
 
 
 def encode(key: str, result: FitResult) -> bytes:
@@ -80,13 +83,21 @@ class FitStore:
         self._is_lost = False
         """Whether a bucket has failed. The run then goes on without it."""
         self._unsent: list[tuple[Url, Callable[[], bytes]]] = []
+        self._misses = itertools.count(1)
+        self._listed: set[str] | None = None
 
     def get(self, key: str) -> FitResult | None:
         """Nothing where the fit is absent or damaged."""
+        if self._is_lost or (self._listed is not None and key not in self._listed):
+            return None
         try:
-            content = b"" if self._is_lost else self._path(key).read_bytes()
-        except (OSError, InputError) as error:
-            self._is_lost |= isinstance(error, InputError)
+            content = self._path(key).read_bytes()
+        except InputError:
+            self._is_lost = True
+            return None
+        except OSError:
+            if isinstance(self._folder, Url) and next(self._misses) == MISSES_BEFORE_LISTING:
+                threading.Thread(target=self._list, args=[self._folder], daemon=True).start()
             return None
         head = _HEAD.pack(_MAGIC, FORMAT, zlib.crc32(memoryview(content)[_HEAD.size :]))
         if len(content) <= _HEAD.size or not content.startswith(head):
@@ -111,6 +122,10 @@ class FitStore:
         with ThreadPoolExecutor(TRANSFERS) as threads:
             for path, content in unsent:
                 threads.submit(self._send, path, content)
+
+    def _list(self, folder: Url) -> None:
+        with contextlib.suppress(InputError):
+            self._listed = {Path(name).stem for name in folder.sizes()}
 
     def _send(self, path: Url, content: Callable[[], bytes]) -> None:
         if not self._is_lost:

@@ -11,10 +11,15 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import fsspec
+import numpy as np
 import pytest
 
 import bakeoff
 from bakeoff.tasks.files.location import Url, location
+from bakeoff.tasks.fit.messages import FitResult
+from bakeoff.tasks.model.rows import Prediction
+from bakeoff.tasks.store.fits import MISSES_BEFORE_LISTING, FitStore, encode
+from bakeoff.tasks.store.permissions import FilePermissions
 from bakeoff.tasks.store.runs import runs_in
 from benchmarks.s3_server import BUCKET, READER, SECRET, WRITER, s3_server
 from tests.flows.unruly import fits_begun, unruly
@@ -175,3 +180,23 @@ def test_fits_that_ended_while_the_bucket_was_away_are_sent_later(store, tmp_pat
         (tmp_path / "waits.go").touch()
         command.finish()
     assert len(Url(f"{store}/fits").sizes()) == 8
+
+
+def test_a_long_run_stops_asking_for_fits_that_the_bucket_lacks_and_still_finds_the_others(
+    store, monkeypatch
+):
+    kept, result = "ab" * 32, FitResult("ok", Prediction(np.array([1.0, 2.0])))
+    earlier, fits = (FitStore(location(store), FilePermissions()) for _ in range(2))
+    earlier.put(kept, lambda: encode(kept, result))
+    earlier.close()
+    asked, read = [], Url.read_bytes
+    monkeypatch.setattr(Url, "read_bytes", lambda url: asked.append(url) or read(url))
+    for number in range(MISSES_BEFORE_LISTING):
+        assert fits.get(f"{number:064x}") is None
+
+    def misses_without_asking():
+        asked.clear()
+        return fits.get("cd" * 32) is None and not asked
+
+    eventually(misses_without_asking)
+    assert list(fits.get(kept).prediction.values) == [1, 2]
