@@ -1,6 +1,6 @@
 """Time whole processes of bakeoff, from cold, beside scikit-learn's cross_validate.
 
-    python -m benchmarks.speed [--rounds N] [sizes] [clear] [four] [long] [added] [tiny] [many] [large]
+    python -m benchmarks.speed [--rounds N] [CASE ...]
 
 The two take turns, and the median of each counts. Exits 1 if a target is missed.
 """
@@ -253,6 +253,14 @@ def added(bench: Bench) -> Iterator[Line]:
     )
 
 
+def curve(bench: Bench) -> Iterator[Line]:
+    learners = {"forest": trees(100), "ridge": sklearn_learner("linear_model.Ridge")}
+    for rows in (1000, 59_000):
+        config = bench.real_config("CPSSW8", learners, rows)
+        with_curve, plain = (bench.ours(config, *flags).seconds for flags in (["--curve"], []))
+        yield ratio(f"A curve on {rows:,} rows, beside our plain run", with_curve, plain, 2)
+
+
 def tiny(bench: Bench) -> Iterator[Line]:
     config = bench.config(300, {"linear": LINEAR, "tree": TREE})
     ours, peer = bench.both(config)
@@ -305,7 +313,7 @@ def large(bench: Bench) -> Iterator[Line]:
 
 
 CASES: dict[str, Callable[[Bench], Iterator[Line]]] = {
-    case.__name__: case for case in (sizes, clear, four, long, added, tiny, many, large)
+    case.__name__: case for case in (sizes, clear, four, long, added, curve, tiny, many, large)
 }
 
 

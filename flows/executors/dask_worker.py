@@ -22,6 +22,10 @@ from bakeoff.tasks.learners.libraries import installed_versions
 from bakeoff.tasks.model.messages import InputError
 
 SECONDS_TO_NOTICE_A_LOSS = 1
+SECONDS_KEPT_IDLE = 5
+
+_RECENT: dict[str, "ClusterRun"] = {}
+"""By topic. Dask drops an idle worker's copy of the data at any moment, and its processes would go too."""
 
 
 class ClusterRun:
@@ -33,6 +37,7 @@ class ClusterRun:
         self._busy_cores, self._cores_freed = 0, threading.Condition()
         self.tasks: set[str] = set()
         """The keys of the fits that run on this machine."""
+        self.used_at = 0.0
         self._opened: tuple[WorkerPool, IO[bytes]] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -54,7 +59,7 @@ class ClusterRun:
                 self._busy_cores -= cores
                 self._cores_freed.notify_all()
 
-    def opened(self, worker: Any) -> tuple[WorkerPool, IO[bytes]]:
+    def opened(self, worker: Any, topic: str) -> tuple[WorkerPool, IO[bytes]]:
         """This machine's processes, and the file that they map the data from."""
         with self._lock:
             if self._opened is None or self._opened[0].is_closed:
@@ -64,9 +69,7 @@ class ClusterRun:
                 file.flush()
                 weakref.finalize(self, pool.close)
                 weakref.finalize(self, file.close)
-                threading.Thread(
-                    target=_stop_if_cancelled, args=(worker, self.tasks, pool), daemon=True
-                ).start()
+                threading.Thread(target=_watch, args=(worker, topic, self.tasks, pool), daemon=True).start()
             return self._opened
 
 
@@ -76,14 +79,17 @@ def fit(run: ClusterRun, request: FitRequest, cores: int, topic: str) -> FitResu
     key = str(worker.get_current_task())
     # Dask restarts a lost worker's tasks in silence. The driver learns of it from a second start.
     worker.log_event(topic, key)
-    pool, file = run.opened(worker)
+    run = _RECENT.get(topic, run)
+    pool, file = run.opened(worker, topic)
     run.tasks.add(key)
+    _RECENT[topic] = run
     try:
         with run.holding(cores, worker.state.nthreads):
             result = pool.fit(request, file)
     except InterruptedError:
         return None
     finally:
+        run.used_at = time.monotonic()
         run.tasks.discard(key)
     if result.status == "crash":
         # When a machine is taken down, the fit's process may die a moment before the Dask worker.
@@ -91,12 +97,18 @@ def fit(run: ClusterRun, request: FitRequest, cores: int, topic: str) -> FitResu
     return result
 
 
-def _stop_if_cancelled(worker: Any, tasks: set[str], pool: WorkerPool) -> None:
-    """Dask cannot stop a task that runs. It only marks it as cancelled."""
+def _watch(worker: Any, topic: str, tasks: set[str], pool: WorkerPool) -> None:
+    """Let go of an idle run, and stop a cancelled one. Dask only marks a running task as cancelled."""
     while not pool.is_closed:
         time.sleep(1)
         if any(getattr(worker.state.tasks.get(key), "state", None) == "cancelled" for key in tasks.copy()):
             pool.close()
+        if pool.is_closed or _is_idle(_RECENT.get(topic)):
+            _RECENT.pop(topic, None)
+
+
+def _is_idle(run: ClusterRun | None) -> bool:
+    return run is not None and not run.tasks and time.monotonic() - run.used_at > SECONDS_KEPT_IDLE
 
 
 def _check_versions(wanted: Mapping[str, str], address: str) -> None:

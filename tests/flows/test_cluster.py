@@ -1,6 +1,7 @@
 import asyncio
 import contextlib
 import contextvars
+import copy
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ import pytest
 from distributed import Client, LocalCluster
 from distributed.security import Security
 
+from bakeoff.flows.executors import dask_worker
 from bakeoff.flows.executors.connection import connect
 from bakeoff.tasks.model.messages import InputError
 from tests.flows.unruly import fits_begun, unruly
@@ -130,6 +132,24 @@ def test_crashes_timeouts_and_reuse_work_through_a_client_of_the_users(cluster, 
     statuses = scores_of(first).groupby("learner").status.agg(sorted).to_dict()
     assert statuses == {"segfaults": ["crash", "ok"], "hangs_in_c": ["ok", "timeout"]}
     assert (second["fits"]["computed"], second["fits"]["reused"], second["fits"]["failed"]) == (2, 2, 0)
+
+
+def test_a_worker_keeps_its_process_when_dask_drops_its_data_and_ends_it_after_the_run(cluster, tmp_path):
+    class Dropping(Client):
+        """Each fit gets a copy of the run's data, which Dask drops after it."""
+
+        def submit(self, call, *arguments, **options):
+            if call is dask_worker.fit:
+                arguments = super().submit(copy.copy, arguments[0], pure=False), *arguments[1:]
+            return super().submit(call, *arguments, **options)
+
+    cluster.add_worker()
+    learners = {"a": unruly(tmp_path, "chatters"), "b": "dummy"}
+    with Dropping(cluster.address, set_as_default=False) as client:
+        run_learners(tmp_path, learners, splits=3, execution=on(client))
+    pids = fits_begun(tmp_path, "chatters")
+    assert pids == [pids[0]] * 3
+    eventually(lambda: not psutil.pid_exists(pids[0]))
 
 
 def test_results_that_are_slow_to_arrive_all_arrive(tmp_path):
