@@ -31,8 +31,8 @@ CASES = {
 # By the time of its report, a run has imported NumPy and holds the report.
 OURS = """
 import pathlib, sys, time, numpy
-from bakeoff.tasks.model.report import Report
-report = Report.model_validate_json(pathlib.Path(sys.argv[1]).read_text())
+from bakeoff.tasks.model.report import ReportData
+report = ReportData.model_validate_json(pathlib.Path(sys.argv[1]).read_text())
 start = time.process_time()
 from bakeoff.tasks.report.formats import RUN_FILES
 files = RUN_FILES["md"](report) | RUN_FILES["html"](report)
