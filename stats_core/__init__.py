@@ -21,7 +21,13 @@ if TYPE_CHECKING:
     from bakeoff.stats_core.jackknife import jackknife_blocks, jackknife_values
     from bakeoff.stats_core.mcnemar import McNemarTest
     from bakeoff.stats_core.multiplicity import StepDown, holm, step_down
-    from bakeoff.stats_core.outside_scores import SpreadPrior, outlier_factor, scores_test, spread_prior
+    from bakeoff.stats_core.outside_scores import (
+        SpreadPrior,
+        outlier_factor,
+        scores_test,
+        spread_prior,
+        training_factor,
+    )
     from bakeoff.stats_core.power import detectable_gap, growth_needed, splits_needed
     from bakeoff.stats_core.proportion import (
         balanced_size,
@@ -151,6 +157,7 @@ __all__ = [
     "summarise",
     "tied_ranks",
     "time_test",
+    "training_factor",
     "unpaired_test",
     "wald_interval",
     "wilcoxon_test",

@@ -56,7 +56,11 @@ def test_the_examples_of_a_page_run_and_print_what_it_shows(prefect, tmp_path, p
     assert bool(printed) == bool(script(page))
     for shown in blocks(page, "output"):
         # Fit times differ from run to run.
-        shown = re.sub(r" +[\d.]+$", "", shown, flags=re.MULTILINE) if "Fit seconds" in shown else shown
+        shown = (
+            re.sub(r" +\d+\.\d+(?= +\d+$|$)", "...", shown, flags=re.MULTILINE)
+            if "Fit seconds" in shown
+            else shown
+        )
         for part in re.split(r"\n|\.\.\.", shown):
             assert plain(part) in printed
 
