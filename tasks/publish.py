@@ -16,7 +16,7 @@ from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.model.baseline import PREVIOUS
 from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.messages import InputError, option
-from bakeoff.tasks.model.report import ReportData
+from bakeoff.tasks.model.report import DatasetResult, ReportData
 from bakeoff.tasks.refit.stored_inputs import with_other_segments
 from bakeoff.tasks.report.formats import RUN_FILES, render
 from bakeoff.tasks.report.text import notices
@@ -182,7 +182,31 @@ def analyze_again(run: str | Location, overrides: Mapping[str, Any], place: Plac
             )
     else:
         compared_with = _compared_with(folder, manifest, options.has_gate)
-    return _report(folder, manifest, evidence, options, compared_with)
+    report = _report(folder, manifest, evidence, options, compared_with)
+    if not manifest.own_metrics:
+        return report
+    has_same_levels = (options.alpha, options.margin) == (manifest.analysis.alpha, manifest.analysis.margin)
+    datasets = tuple(
+        _with_stored_findings(new, old, has_same_levels) if new.metric in manifest.own_metrics else new
+        for new, old in zip(report.datasets, read_report(folder).datasets, strict=True)
+    )
+    return report.model_copy(update={"datasets": datasets})
+
+
+def _with_stored_findings(new: DatasetResult, old: DatasetResult, has_same_levels: bool) -> DatasetResult:
+    """A constant, another threshold and the curve are scored by the metric's code, which is not stored."""
+    update: dict[str, Any] = {}
+    if new.diagnostics and old.diagnostics:
+        found = {"constant": old.diagnostics.constant, "threshold": old.diagnostics.threshold}
+        update["diagnostics"] = new.diagnostics.model_copy(update=found)
+    if has_same_levels:
+        update |= {"curve": old.curve, "trend": old.trend}
+    elif old.curve:
+        left_out = (
+            f"The curve is left out: it needs the code of the metric {new.metric}. Repeat the run for it."
+        )
+        update["notes"] = (*new.notes, left_out)
+    return new.model_copy(update=update)
 
 
 def _compared_with(folder: Location, manifest: Manifest, is_gated: bool) -> Evidence | None:

@@ -13,9 +13,12 @@ from tests.mixes.interfaces import prepared, shell
 from tests.mixes.mix import NEVER, OWN_METRICS, SOMETIMES, Mix, write_code
 from tests.mixes.rules import assert_same_figures, assert_sound, assert_true_refusal
 
+RARE_MIXES = 76, 135
+"""An own metric that does not beat a constant, and one with a curve."""
+
 
 def pytest_generate_tests(metafunc):
-    metafunc.parametrize("seed", range(metafunc.config.getoption("mixes")))
+    metafunc.parametrize("seed", sorted({*range(metafunc.config.getoption("mixes")), *RARE_MIXES}))
 
 
 def report_or_refusal(mix, store):
