@@ -59,6 +59,8 @@ def _diagnostics(grid: ScoreGrid, result: DatasetResult, options: Analysis) -> D
         least_gain = max(abs(means[0] - means[-1]), result.margin or 0)
         fields["constant"] = unbeaten_constant(grid, leaders[0], truth, options.alpha)
         fields["threshold"] = better_threshold(grid.metric, rows, predictions[leaders[0]], least_gain)
+        if fields["threshold"] and truth.positive is not None:
+            fields["positive"] = str(truth.classes[truth.positive])
     pair = next((pair for pair in result.comparisons if {pair.a, pair.b} == set(leaders[:2])), None)
     return Diagnostics(
         leaders=tuple(leaders),
