@@ -197,7 +197,7 @@ def _with_stored_findings(new: DatasetResult, old: DatasetResult, has_same_level
     """A constant, another threshold and the curve are scored by the metric's code, which is not stored."""
     update: dict[str, Any] = {}
     if new.diagnostics and old.diagnostics:
-        found = {name: getattr(old.diagnostics, name) for name in ("constant", "threshold", "positive")}
+        found = {name: getattr(old.diagnostics, name) for name in ("constant", "threshold")}
         update["diagnostics"] = new.diagnostics.model_copy(update=found)
     if has_same_levels:
         update |= {"curve": old.curve, "trend": old.trend}

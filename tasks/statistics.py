@@ -84,10 +84,12 @@ def _check(every_grid: Sequence[ScoreGrid], baseline: str | None) -> None:
 def _fits(results: Sequence[DatasetResult], evidence: Evidence) -> FitTotals:
     estimates = [estimate for result in results for estimate in result.estimates]
     failures = [failure for estimate in estimates for failure in estimate.failures]
-    for_curve = sum(int(part.fits["decides"].sum()) for part in evidence.smaller.values())
+    of_curve = [
+        status for part in evidence.smaller.values() for status in part.fits["status"][part.fits["decides"]]
+    ]
     return FitTotals(
-        total=sum(estimate.splits + estimate.failed for estimate in estimates) + for_curve,
-        failed=sum(estimate.failed for estimate in estimates),
+        total=sum(estimate.splits + estimate.failed for estimate in estimates) + len(of_curve),
+        failed=sum(estimate.failed for estimate in estimates) + len(of_curve) - of_curve.count("ok"),
         skipped=sum(failure.count for failure in failures if failure.status == "skipped"),
     )
 

@@ -59,12 +59,11 @@ def _diagnostics(grid: ScoreGrid, result: DatasetResult, options: Analysis) -> D
         least_gain = max(abs(means[0] - means[-1]), result.margin or 0)
         fields["constant"] = unbeaten_constant(grid, leaders[0], truth, options.alpha)
         fields["threshold"] = better_threshold(grid.metric, rows, predictions[leaders[0]], least_gain)
-        if fields["threshold"] and truth.positive is not None:
-            fields["positive"] = str(truth.classes[truth.positive])
     pair = next((pair for pair in result.comparisons if {pair.a, pair.b} == set(leaders[:2])), None)
     return Diagnostics(
         leaders=tuple(leaders),
         rows=len(truth),
+        positive=None if truth.positive is None else str(truth.classes[truth.positive]),
         narrowing=pair and narrowing(grid, result, pair, options),
         **fields,
     )
@@ -119,7 +118,6 @@ def _of_classes(truth: Target, predictions: Mapping[str, Prediction]) -> dict[st
         if predicted.class_scores is not None
     ]
     return fields | {
-        "positive": str(truth.classes[truth.positive]),
         "positive_share": np.average(truth.values == truth.positive, weights=truth.weights),
         "roc": [roc for roc, _ in ranked],
         "precision_recall": [precision for _, precision in ranked],

@@ -30,7 +30,7 @@ from bakeoff.tasks.plan.learners import check_suits, learner_names
 from bakeoff.tasks.split.choose import choose_splits
 from bakeoff.tasks.split.classes import refuse_tests_of_one_class
 from bakeoff.tasks.split.schemes import SCHEMES
-from bakeoff.tasks.store.fits import FitStore
+from bakeoff.tasks.store.fits import FitStore, fits_in
 from bakeoff.tasks.store.permissions import FilePermissions, permissions_of
 from bakeoff.tasks.store.runs import benchmark_folder
 
@@ -78,7 +78,7 @@ class Plan:
 
     @functools.cached_property
     def fit_store(self) -> FitStore:
-        return FitStore(self.execution.store, self.permissions)
+        return fits_in(self.execution.store, self.permissions)
 
     @functools.cached_property
     def pools(self) -> dict[tuple[str, str], Pools]:

@@ -8,9 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bakeoff.tasks.files.location import Location, Url
-from bakeoff.tasks.store.files import writing_to
+from bakeoff.tasks.store.files import MANIFEST, writing_to
 
-MANIFEST = "run.json"
 TRANSFERS = 8
 
 

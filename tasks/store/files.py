@@ -12,6 +12,8 @@ from bakeoff.tasks.files.location import Location, Url
 from bakeoff.tasks.model.messages import InputError
 
 FORMAT = 1
+MANIFEST, SCORES = "run.json", "scores.parquet"
+"""Every run has these."""
 LONGEST_NAME_BYTES = 100
 
 
@@ -67,14 +69,12 @@ def folder_name(name: str) -> str:
 def save_bytes(content: bytes, path: Location) -> None:
     folder = path.absolute()
     while folder != (folder := folder.parent):
-        if all((folder / name).is_file() for name in ("run.json", "scores.parquet")):
+        if all((folder / name).is_file() for name in (MANIFEST, SCORES)):
             raise InputError(
                 f"{path} is inside a finished run, which is never changed. Choose another place."
             )
     with writing_to(path):
-        if isinstance(path, Url):
-            path.write_bytes(content)
-        elif path.exists() and not path.is_file():
+        if isinstance(path, Url) or (path.exists() and not path.is_file()):
             # A pipe or a device must not be replaced, and its reader may stop early.
             with contextlib.suppress(BrokenPipeError):
                 path.write_bytes(content)

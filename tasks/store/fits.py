@@ -77,28 +77,14 @@ def _array(column: pa.Array) -> Any:
 
 
 class FitStore:
+    """The fits of a store on this machine."""
+
     def __init__(self, store: Location, permissions: FilePermissions) -> None:
         self._folder, self._permissions = store / "fits", permissions
-        self._uploads = ThreadPoolExecutor(TRANSFERS)
-        self._is_lost = False
-        """Whether a bucket has failed. The run then goes on without it."""
-        self._unsent: list[tuple[Url, Callable[[], bytes]]] = []
-        self._misses = itertools.count(1)
-        self._listed: set[str] | None = None
 
     def get(self, key: str) -> FitResult | None:
         """Nothing where the fit is absent or damaged."""
-        if self._is_lost or (self._listed is not None and key not in self._listed):
-            return None
-        try:
-            content = self._path(key).read_bytes()
-        except InputError:
-            self._is_lost = True
-            return None
-        except OSError:
-            if isinstance(self._folder, Url) and next(self._misses) == MISSES_BEFORE_LISTING:
-                threading.Thread(target=self._list, args=[self._folder], daemon=True).start()
-            return None
+        content = self._read(key)
         head = _HEAD.pack(_MAGIC, FORMAT, zlib.crc32(memoryview(content)[_HEAD.size :]))
         if len(content) <= _HEAD.size or not content.startswith(head):
             return None
@@ -106,37 +92,72 @@ class FitStore:
         return result if stored_key == key else None
 
     def put(self, key: str, content: Callable[[], bytes]) -> None:
-        """The next fit does not wait for an upload."""
-        if isinstance(path := self._path(key), Url):
-            self._uploads.submit(self._send, path, content)
-            return
+        path = Path(str(self._path(key)))
         # `bakeoff clean` may take the folder away at any moment.
         with writing_to(self._folder), contextlib.suppress(FileNotFoundError):
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, content(), self._permissions.mode_in(path.parent))
 
     def close(self) -> None:
-        """Wait for the uploads, and try once more those that failed."""
-        self._uploads.shutdown()
-        unsent, self._unsent, self._is_lost = self._unsent, [], False
-        with ThreadPoolExecutor(TRANSFERS) as threads:
-            for path, content in unsent:
-                threads.submit(self._send, path, content)
+        """Wait until all that was put is stored."""
 
-    def _list(self, folder: Url) -> None:
-        with contextlib.suppress(InputError):
-            self._listed = {Path(name).stem for name in folder.sizes()}
-
-    def _send(self, path: Url, content: Callable[[], bytes]) -> None:
-        if not self._is_lost:
-            with contextlib.suppress(InputError):
-                path.write_bytes(content())
-                return
-        self._is_lost = True
-        self._unsent.append((path, content))
+    def _read(self, key: str) -> bytes:
+        with contextlib.suppress(OSError):
+            return self._path(key).read_bytes()
+        return b""
 
     def _path(self, key: str) -> Location:
         return self._folder / key[:2] / f"{key}.fit"
+
+
+class _BucketFitStore(FitStore):
+    """No fit waits for an upload, and a run goes on without a bucket that has failed."""
+
+    _folder: Url
+
+    def __init__(self, store: Url, permissions: FilePermissions) -> None:
+        super().__init__(store, permissions)
+        self._uploads, self._is_lost = ThreadPoolExecutor(TRANSFERS), False
+        self._unsent: dict[str, Callable[[], bytes]] = {}
+        self._misses = itertools.count(1)
+        self._listed: set[str] | None = None
+
+    def put(self, key: str, content: Callable[[], bytes]) -> None:
+        self._uploads.submit(self._send, key, content)
+
+    def close(self) -> None:
+        """Uploads that failed are tried once more."""
+        self._uploads.shutdown()
+        unsent, self._unsent, self._is_lost = self._unsent, {}, False
+        with ThreadPoolExecutor(TRANSFERS) as threads:
+            threads.map(self._send, unsent, unsent.values())
+
+    def _read(self, key: str) -> bytes:
+        if self._is_lost or (self._listed is not None and key not in self._listed):
+            return b""
+        try:
+            content = super()._read(key)
+        except InputError:
+            self._is_lost = True
+            return b""
+        if not content and next(self._misses) == MISSES_BEFORE_LISTING:
+            threading.Thread(target=self._list, daemon=True).start()
+        return content
+
+    def _list(self) -> None:
+        with contextlib.suppress(InputError):
+            self._listed = {Path(name).stem for name in self._folder.sizes()}
+
+    def _send(self, key: str, content: Callable[[], bytes]) -> None:
+        if not self._is_lost:
+            with contextlib.suppress(InputError):
+                self._path(key).write_bytes(content())
+                return
+        self._is_lost, self._unsent[key] = True, content
+
+
+def fits_in(store: Location, permissions: FilePermissions) -> FitStore:
+    return _BucketFitStore(store, permissions) if isinstance(store, Url) else FitStore(store, permissions)
 
 
 class Spool:

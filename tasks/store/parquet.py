@@ -19,12 +19,9 @@ from bakeoff.tasks.model.evidence import SCORES_SCHEMA, Evidence, Outputs, compl
 from bakeoff.tasks.model.messages import InputError
 from bakeoff.tasks.model.rows import Prediction, Rows, Target, truth_codes
 from bakeoff.tasks.split.schemes import scheme_named
-from bakeoff.tasks.store.files import FORMAT, check_format
+from bakeoff.tasks.store.files import FORMAT, SCORES, check_format
 
-SCORES, ROWS, SPLITS, PREDICTIONS = (
-    f"{name}.parquet" for name in ("scores", "rows", "splits", "predictions")
-)
-
+ROWS, SPLITS, PREDICTIONS = "rows.parquet", "splits.parquet", "predictions.parquet"
 _NAME, _WHOLE, _REAL = pa.dictionary(pa.int32(), pa.string()), pa.int64(), pa.float64()
 _TIES = {"groups": "group", "repeats": "repeat_of", "times": "time_rank"}
 _KEYS = {kind: f"{kind}_key" for kind in ("id", "content", "time")}

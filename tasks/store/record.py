@@ -19,8 +19,8 @@ from bakeoff.tasks.model.messages import InputError, Note, NoteKind, kinds_of
 from bakeoff.tasks.model.report import Provenance, ReportData
 from bakeoff.tasks.privacy.full_text import FULL_TEXTS, FullTexts
 from bakeoff.tasks.store import parquet
-from bakeoff.tasks.store.copies import MANIFEST, on_disk
-from bakeoff.tasks.store.files import FORMAT, check_format
+from bakeoff.tasks.store.copies import on_disk
+from bakeoff.tasks.store.files import FORMAT, MANIFEST, SCORES, check_format
 from bakeoff.tasks.store.permissions import FilePermissions
 from bakeoff.tasks.store.row_columns import with_row_columns, write_row_columns
 from bakeoff.tasks.store.runs import all_runs, runs_in
@@ -200,7 +200,7 @@ def read_report(folder: Location) -> ReportData:
 
 
 def files_in(folder: Location) -> dict[str, str]:
-    names = {"scores": parquet.SCORES, "json": REPORT, "html": "report.html", "md": "report.md", "folder": ""}
+    names = {"scores": SCORES, "json": REPORT, "html": "report.html", "md": "report.md", "folder": ""}
     return {kind: str(folder.absolute() / name) for kind, name in names.items()}
 
 

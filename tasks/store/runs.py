@@ -12,8 +12,8 @@ from pathlib import Path
 
 from bakeoff.tasks.files.location import Location, Url, location
 from bakeoff.tasks.model.messages import InputError, option, suggest
-from bakeoff.tasks.store.copies import MANIFEST, copy_of, keep_copy, upload
-from bakeoff.tasks.store.files import folder_name, writing_to
+from bakeoff.tasks.store.copies import copy_of, keep_copy, upload
+from bakeoff.tasks.store.files import MANIFEST, folder_name, writing_to
 
 _DRAFTS = ".drafts"
 _RUN_ID = re.compile(r"\d{8}-\d{6}-\d{3}[0-9a-f]{4}")

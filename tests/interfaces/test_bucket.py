@@ -18,7 +18,7 @@ import bakeoff
 from bakeoff.tasks.files.location import Url, location
 from bakeoff.tasks.fit.messages import FitResult
 from bakeoff.tasks.model.rows import Prediction
-from bakeoff.tasks.store.fits import MISSES_BEFORE_LISTING, FitStore, encode
+from bakeoff.tasks.store.fits import MISSES_BEFORE_LISTING, encode, fits_in
 from bakeoff.tasks.store.permissions import FilePermissions
 from bakeoff.tasks.store.runs import runs_in
 from benchmarks.s3_server import BUCKET, READER, SECRET, WRITER, s3_server
@@ -186,7 +186,7 @@ def test_a_long_run_stops_asking_for_fits_that_the_bucket_lacks_and_still_finds_
     store, monkeypatch
 ):
     kept, result = "ab" * 32, FitResult("ok", Prediction(np.array([1.0, 2.0])))
-    earlier, fits = (FitStore(location(store), FilePermissions()) for _ in range(2))
+    earlier, fits = (fits_in(location(store), FilePermissions()) for _ in range(2))
     earlier.put(kept, lambda: encode(kept, result))
     earlier.close()
     asked, read = [], Url.read_bytes

@@ -125,6 +125,16 @@ def test_the_curve_finds_a_growing_lead_and_scores_as_a_plain_loop(prefect):
         report.plot("roc")
 
 
+def test_fits_that_fail_on_a_part_of_the_rows_are_counted_and_leave_the_verdict_whole(prefect):
+    features = np.random.default_rng(0).normal(size=(150, 2))
+    learners = {"knn": {"use": "knn", "params": {"n_neighbors": 20}}, "dummy": "dummy"}
+    report = bakeoff.compare(learners, features, features.sum(axis=1), rounds=1, curve=True, **QUIET)
+    assert report.curve.n_train.unique().tolist() == [25, 50, 100]
+    assert "24 fits: 21 finished, 3 failed" in text_of(report)
+    assert "The curve lacks 1/8 of the rows, on which knn failed" in text_of(report)
+    assert (report.choice.learner, report.exit_code) == ("knn", 3)
+
+
 def test_a_part_of_the_training_rows_has_whole_groups_or_the_latest_rows():
     train, rare = np.arange(40, 200), Target((np.arange(200) == 77) * 1, (0, 1), 1)
     grouped = Rows(rare, groups=np.arange(200) // 5)

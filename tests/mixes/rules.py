@@ -67,7 +67,10 @@ def assert_sound(report):
         assert sum(segment["rows"] for segment in result["segments"]) <= _tested(result)
     _assert_the_answer_agrees_with_the_table(report)
     assert not [warning for warning in report.warnings if "could not be rendered" in warning]
-    has_failures = any(each["failed"] for result in content["datasets"] for each in result["estimates"])
+    has_failures = any(
+        any(each["failed"] for each in result["estimates"]) or "The curve lacks" in str(result["notes"])
+        for result in content["datasets"]
+    )
     gate = content["gate"] or {"passed": True, "failures": []}
     assert report.exit_code == (4 if gate["failures"] else 3 if has_failures or not gate["passed"] else 0)
     for kind in ("md", "latex", "csv"):

@@ -13,8 +13,9 @@ from tests.mixes.interfaces import prepared, shell
 from tests.mixes.mix import NEVER, OWN_METRICS, SOMETIMES, Mix, write_code
 from tests.mixes.rules import assert_same_figures, assert_sound, assert_true_refusal
 
-RARE_MIXES = 76, 135, 234
-"""An own metric that does not beat a constant; one with a curve; a better threshold on few rows."""
+RARE_MIXES = 76, 135, 170, 234
+"""An own metric that does not beat a constant; one with a curve; a curve with a failed fit; a better
+threshold on few rows."""
 
 
 def pytest_generate_tests(metafunc):

@@ -69,7 +69,7 @@ def accept(options: dict[str, Any]) -> int:
     from bakeoff.tasks.report.render.terminal import line
 
     accepted = accept_run(options["source"])
-    if accepted.fits.failed:
+    if any(estimate.failed for result in accepted.datasets for estimate in result.estimates):
         warning = "Fits failed in this run, so the gate cannot check those learners against it."
         show(line(warning, "warning: ", "yellow"), aside=True)
     if options.get("json"):
