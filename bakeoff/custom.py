@@ -2,15 +2,16 @@
 
 import functools
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.metrics import Metric
 from bakeoff.tasks.metrics.own import metric, refuse_scorer, with_positive
 from bakeoff.tasks.metrics.text import parse_metric, split_file
-from bakeoff.tasks.model.dataset import Dataset
 from bakeoff.tasks.model.messages import InputError
-from bakeoff.tasks.model.samples import Samples
+
+if TYPE_CHECKING:
+    from bakeoff.tasks.model.dataset import Dataset
 
 __all__ = ["metric", "splits_from", "take_metrics", "with_positive"]
 
@@ -41,24 +42,20 @@ def _as_metric(item: Any, higher_is_better: bool | None) -> Any:
     return metric(item, higher_is_better=higher_is_better)
 
 
-def splits_from(cv: Any, rows_given: int | None) -> Callable[[Dataset], list[tuple[IntArray, IntArray]]]:
+def splits_from(cv: Any, rows_given: int | None) -> Callable[["Dataset"], list[tuple[IntArray, IntArray]]]:
     """From a scikit-learn splitter, or from pairs of positions among the rows as they were given."""
 
     @functools.cache  # An iterator or a random splitter would give other splits the second time.
-    def pairs(dataset: Dataset) -> list[tuple[IntArray, IntArray]]:
+    def pairs(dataset: "Dataset") -> list[tuple[IntArray, IntArray]]:
         rows = dataset.rows
         if hasattr(cv, "split") and not isinstance(cv, str):
             from bakeoff.tasks.fit.inner_cv import takes_groups
+            from bakeoff.tasks.model.samples import Samples
 
             groups = rows.groups if takes_groups(cv) else None
             try:
-                return list(
-                    cv.split(
-                        dataset.features if isinstance(dataset.given, Samples) else dataset.given,
-                        rows.target.values,
-                        groups,
-                    )
-                )
+                X = dataset.features if isinstance(dataset.given, Samples) else dataset.given
+                return list(cv.split(X, rows.target.values, groups))
             except ValueError as error:
                 raise InputError(f"cv cannot split these rows: {error}") from None
         if isinstance(cv, str) or not isinstance(cv, Iterable):

@@ -1,6 +1,7 @@
 """Run a benchmark from outside Prefect. Bad input is refused before Prefect is even imported."""
 
 import gc
+import importlib
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
@@ -76,10 +77,12 @@ def _checked(
 def _run_flow(inputs: "Inputs", plan: "Plan") -> "ReportData":
     from bakeoff.flows.executors.local import workers_at_start
     from bakeoff.tasks.plan.provenance import resolved_config
-    from bakeoff.tasks.store.copies import MANIFEST
+    from bakeoff.tasks.store.files import MANIFEST
     from bakeoff.tasks.store.record import read_report
 
     inputs.workers.start(workers_at_start(plan))
+    # The server is still starting, so matplotlib's import takes no time now.
+    importlib.import_module("bakeoff.tasks.report.render.page")
     try:
         with prefect_session():
             from bakeoff.flows.benchmark import benchmark

@@ -1,33 +1,33 @@
-"""Fit learners and compare them."""
+"""Fit learners and compare them.
+
+Slow imports wait until ``launch`` has started a worker and the server, which then do theirs meanwhile.
+"""
 
 import os
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from bakeoff.alignment import aligned
-from bakeoff.api.options import IN_MEMORY, Folder, Names, given_options
-from bakeoff.api.stacking import with_test_rows
+from bakeoff.api.options import Folder, Names, given_options
 from bakeoff.custom import splits_from, take_metrics, with_positive
+from bakeoff.flows.launch import launch
 from bakeoff.flows.process.garbage import rare_collections
-from bakeoff.result import Report
 from bakeoff.tasks.config.checks import as_argument
-from bakeoff.tasks.config.config import table_name
+from bakeoff.tasks.config.config import IN_MEMORY, Execution, table_name
 from bakeoff.tasks.config.dataset import Resampling
 from bakeoff.tasks.config.request import (
+    Request,
     request_for_table,
     request_from_file,
     request_from_values,
     take_execution,
 )
-from bakeoff.tasks.load.prepare import dataset_from_memory
 from bakeoff.tasks.metrics.find import columns_for
 from bakeoff.tasks.model.messages import InputError, python_options
-from bakeoff.tasks.model.samples import row_count
-from bakeoff.tasks.plan.plan import InMemory, asked_metrics
-from bakeoff.tasks.split.schemes import cross_validation
-from bakeoff.tasks.tables.frames import as_pandas
+
+if TYPE_CHECKING:
+    from bakeoff.result import Report
+    from bakeoff.tasks.plan.plan import InMemory
 
 _COLUMN_OR_ARRAY = ("group", "time", "weight", "fold_column", "id")
 
@@ -54,7 +54,7 @@ def compare(
     decimal: str | None = None, category: Names | None = None, number: Names | None = None,
     text: Names | None = None, date: Names | None = None,
     **others: Any,
-) -> Report:  # fmt: skip
+) -> "Report":  # fmt: skip
     """Compare learners on shared splits of one data set.
 
     ``learners`` maps names to estimators, classes, factories or anything that a config takes. ``X`` is a
@@ -69,7 +69,9 @@ def compare(
     - ``cluster``: also a ``distributed.Client``
     """
     options = given_options(locals(), "learners", "X", "y")
-    from bakeoff.flows.launch import launch
+    from bakeoff.alignment import aligned
+    from bakeoff.api.stacking import with_test_rows
+    from bakeoff.tasks.tables.frames import as_pandas
 
     execution, options = take_execution({"progress": True} | options, as_argument)
     options, own_metrics = take_metrics(options)
@@ -96,7 +98,11 @@ def compare(
     request = request_for_table(source, name, options | {"learners": _by_name(learners)}, as_argument)
     own_metrics = with_positive(own_metrics, request.config.datasets[name].positive is not None)
 
-    def given() -> InMemory:
+    def given() -> "InMemory":
+        from bakeoff.tasks.load.prepare import dataset_from_memory
+        from bakeoff.tasks.model.samples import row_count
+        from bakeoff.tasks.plan.plan import InMemory, asked_metrics
+
         if is_file:
             return InMemory({}, own_metrics, None if cv is None else splits_from(cv, None))
         spec = request.config.datasets[name]
@@ -117,7 +123,7 @@ def compare(
         rows = row_count(X)
         return InMemory({name: dataset}, own_metrics, None if cv is None else splits_from(cv, rows))
 
-    return Report(launch(request, execution, given), (request, given))
+    return _launched(request, execution, given)
 
 
 @python_options()
@@ -136,10 +142,9 @@ def run(
     name: str | None = None, store: Folder | None = None, workers: int | None = None, cluster: Any = None,
     cluster_wait: float | None = None, fresh: bool | None = None, progress: bool | None = None,
     **others: Any,
-) -> Report:  # fmt: skip
+) -> "Report":  # fmt: skip
     """Run a benchmark from a YAML file, or from a dict of the same shape. Options take precedence."""
     options = given_options(locals(), "config")
-    from bakeoff.flows.launch import launch
 
     execution, options = take_execution({"progress": True} | options, as_argument)
     if isinstance(config, Mapping):
@@ -151,8 +156,20 @@ def run(
         request = request_from_file(Path(config), options, as_argument)
     is_named = any(spec.positive is not None for spec in request.config.datasets.values())
     own_metrics = with_positive(own_metrics, is_named)
-    given = partial(InMemory, metrics=own_metrics)
-    return Report(launch(request, execution, given), (request, given))
+
+    def given() -> "InMemory":
+        from bakeoff.tasks.plan.plan import InMemory
+
+        return InMemory(metrics=own_metrics)
+
+    return _launched(request, execution, given)
+
+
+def _launched(request: Request, execution: Execution, given: Callable[[], "InMemory"]) -> "Report":
+    content = launch(request, execution, given)
+    from bakeoff.result import Report
+
+    return Report(content, (request, given))
 
 
 def _by_name(learners: Any) -> Any:
@@ -166,6 +183,8 @@ def _take_cv(options: dict[str, Any]) -> Any:
     if cv is not None and (others := sorted(options.keys() & Resampling.model_fields.keys() - {"seed"})):
         raise InputError(f"cv and {others[0]} both say how to split. Leave one out.")
     if isinstance(cv, int):
+        from bakeoff.tasks.split.schemes import cross_validation
+
         options |= cross_validation(cv)
         return None
     return cv

@@ -4,11 +4,6 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bakeoff.tasks.refit.stored_inputs import IN_MEMORY
-
-__all__ = ["IN_MEMORY", "Folder", "Names", "given_options"]
-
-
 Names = str | Sequence[str]
 Folder = str | os.PathLike[str]
 

@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 
 from bakeoff.alignment import aligned
-from bakeoff.api.options import IN_MEMORY, Folder, Names, given_options
+from bakeoff.api.options import Folder, Names, given_options
 from bakeoff.custom import take_metrics
 from bakeoff.result import Report
 from bakeoff.tasks.config.checks import as_argument
+from bakeoff.tasks.config.config import IN_MEMORY
 from bakeoff.tasks.external.items.items import ItemsOptions, read_items
 from bakeoff.tasks.external.predictions.arrays import PER_ROW_OPTIONS, predictions_from_memory
 from bakeoff.tasks.external.predictions.predictions import PredictionsOptions

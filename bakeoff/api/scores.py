@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from bakeoff.api.options import IN_MEMORY, Folder, Names, given_options
+from bakeoff.api.options import Folder, Names, given_options
 from bakeoff.result import Report
 from bakeoff.tasks import import_results
 from bakeoff.tasks.config.checks import as_argument
+from bakeoff.tasks.config.config import IN_MEMORY
 from bakeoff.tasks.external.scores.scores import ScoresOptions, read_score_files, read_scores
 from bakeoff.tasks.external.tools.cv_results import tested_share
 from bakeoff.tasks.model.messages import InputError, python_options

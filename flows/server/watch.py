@@ -12,7 +12,7 @@ from prefect import get_client
 from prefect.client.schemas.responses import GlobalConcurrencyLimitResponse
 from prefect.context import FlowRunContext
 from prefect.exceptions import ObjectNotFound
-from prefect.settings import temporary_settings
+from prefect.settings import get_current_settings, temporary_settings
 
 FIT_TAG = "bakeoff-fit"
 LIMIT_NAME = f"tag:{FIT_TAG}"
@@ -50,8 +50,16 @@ class ServerWatch:
         return result.result()
 
     def _watch(self) -> None:
-        while not self._stop.wait(SECONDS_BETWEEN_CHECKS):
-            self._is_cancelled, self.has_limit = is_cancelled(), read_limit() is not None
+        with _without_retries():
+            while not self._stop.wait(SECONDS_BETWEEN_CHECKS):
+                self._is_cancelled, self.has_limit = is_cancelled(), read_limit() is not None
+
+
+def _without_retries() -> contextlib.AbstractContextManager[Any]:
+    """Changing Prefect's settings takes longer than a request, so it is done only where they differ."""
+    if get_current_settings().client.max_retries:
+        return temporary_settings({"client.max_retries": 0})
+    return contextlib.nullcontext()
 
 
 @contextlib.contextmanager
@@ -59,7 +67,7 @@ def asking_once() -> Iterator[Any]:
     """A client that does not retry. The block ends early if the server gives no answer."""
     with (
         contextlib.suppress(ObjectNotFound, httpx.HTTPError),
-        temporary_settings({"client.max_retries": 0}),
+        _without_retries(),
         get_client(sync_client=True) as client,
     ):
         yield client

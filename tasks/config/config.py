@@ -15,6 +15,8 @@ from bakeoff.tasks.privacy.redact import HIDDEN, redact_text
 
 FORMAT = 1
 DEFAULT_STORE = "bakeoff-results"
+IN_MEMORY = "(in memory)"
+"""The path of a data set that a Python caller holds."""
 
 
 def _store(value: Any) -> Location:

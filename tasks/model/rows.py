@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from bakeoff.stats_core.arrays import IntArray
@@ -84,6 +83,8 @@ def _joined(groups: IntArray, repeats: IntArray) -> IntArray:
 
 def truth_codes(target: Target) -> NDArray[Any]:
     """A number for each row that equal truths share: the truth itself, or a hash of it."""
+    import pandas as pd  # A config is read before this slow import, so that workers can start sooner.
+
     values = target.values
     if target.is_single:
         return values
@@ -96,6 +97,8 @@ def truth_codes(target: Target) -> NDArray[Any]:
 
 def labels_of(target: Target, positions: NDArray[Any]) -> NDArray[Any]:
     """The user's labels for rows by several targets. A missing cell stays NaN."""
+    import pandas as pd
+
     columns = (dict(enumerate(named.classes)) for named in target.several)
     return np.column_stack(
         [pd.Series(cells).map(labels) for cells, labels in zip(positions.T, columns, strict=True)]

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from bakeoff.tasks.config.checks import Place, checked
-from bakeoff.tasks.config.config import Config
+from bakeoff.tasks.config.config import IN_MEMORY, Config
 from bakeoff.tasks.config.document import read_document
 from bakeoff.tasks.config.request import Request
 from bakeoff.tasks.load.prepare import load_dataset, with_classes
@@ -21,7 +21,6 @@ from bakeoff.tasks.privacy.redact import HIDDEN
 from bakeoff.tasks.store.parquet import reading
 from bakeoff.tasks.tables.cells.text import fold
 
-IN_MEMORY = "(in memory)"
 """What stands for the path of data that a Python caller passed."""
 GIVE_THE_CONFIG = (
     'Give the config that made the run with --config PATH. In Python, config={"learners": ...} works too.'
