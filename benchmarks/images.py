@@ -3,7 +3,8 @@
     python -m benchmarks.images
 
 It needs the extra ``networks``. Memory is the peak of all processes together, less that of the same program
-on 3,000 images, in copies of the data. Exits 1 if the time misses its target.
+on 3,000 images, in copies of the data. Exits 1 if the time misses its target, or if bakeoff itself holds a
+second copy.
 """
 
 import sys
@@ -14,7 +15,7 @@ import numpy as np
 
 from benchmarks.speed import Bench
 
-IMAGES, FEW, TARGET = 100_000, 3000, 1.15
+IMAGES, FEW, TARGET, MAX_COPIES = 100_000, 3000, 1.15, 1.5
 LEARNERS = """
 import json, sys, numpy as np, pandas as pd, torch
 from sklearn.naive_bayes import GaussianNB
@@ -37,6 +38,14 @@ import bakeoff
 report = bakeoff.compare({"network": network, "pixels": pixels}, X, y, rounds=1, fresh=True)
 print(json.dumps(str(report.raise_for_status().folder)))
 """
+GLANCES = """
+import bakeoff
+from sklearn.dummy import DummyClassifier
+learners = {name: {"use": DummyClassifier(strategy=name)} for name in ("prior", "uniform")}
+report = bakeoff.compare(learners, X, y, rounds=2, workers=4, fresh=True)
+print(json.dumps(report.raise_for_status().exit_code))
+"""
+"""These learners get their rows and never look at them, so all the memory is bakeoff's."""
 LOOP = """
 errors = []
 for split in pd.read_parquet(sys.argv[1] + "/splits.parquet").itertuples():
@@ -47,8 +56,8 @@ print(json.dumps(errors))
 """
 
 
-def measure(folder: Path, images: int) -> tuple[float, float, float, float]:
-    """Our seconds and gigabytes, and then the loop's."""
+def measure(folder: Path, images: int) -> tuple[float, float, list[float]]:
+    """Our seconds and the loop's; and the gigabytes of ours, the loop's and bakeoff's own."""
     rng, bench = np.random.default_rng(0), Bench(folder, 1)
     y = rng.integers(10, size=images)
     patterns = rng.normal(0, 0.05, (10, 1, 28, 28)).astype(np.float32)
@@ -59,16 +68,18 @@ def measure(folder: Path, images: int) -> tuple[float, float, float, float]:
     loop, loop_peak = (
         bench.time(["-c", LEARNERS + LOOP, ours.printed], memory=memory) for memory in (False, True)
     )
-    return ours.seconds, our_peak.gigabytes, loop.seconds, loop_peak.gigabytes
+    own_peak = bench.time(["-c", LEARNERS + GLANCES], memory=True)
+    return ours.seconds, loop.seconds, [peak.gigabytes for peak in (our_peak, loop_peak, own_peak)]
 
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
-        few, (seconds, memory, loop_seconds, loop_memory) = (measure(Path(folder), n) for n in (FEW, IMAGES))
-    size = (IMAGES - FEW) * 28 * 28 * 4 / 1e9
+        (*_, few), (seconds, loop_seconds, many) = (measure(Path(folder), n) for n in (FEW, IMAGES))
+    ours, loop, own = np.subtract(many, few) / ((IMAGES - FEW) * 28 * 28 * 4 / 1e9)
     print(f"{seconds:.1f} s, the loop {loop_seconds:.1f} s: {seconds / loop_seconds:.2f} x (target {TARGET})")
-    print(f"{(memory - few[1]) / size:.1f} copies of the data, the loop {(loop_memory - few[3]) / size:.1f}")
-    return int(seconds / loop_seconds > TARGET)
+    print(f"{own:.1f} copies of the data with four workers")
+    print(f"With the learners' own memory {ours:.1f} copies, the loop {loop:.1f}")
+    return int(seconds / loop_seconds > TARGET or own > MAX_COPIES)
 
 
 if __name__ == "__main__":

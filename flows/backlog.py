@@ -76,8 +76,9 @@ class Backlog:
         """Each worker keeps to one split while it can, so that a split is preprocessed once.
 
         Within a split the slowest learner goes first, so that a round does not end on one long fit. Near the
-        end, fits that can borrow cores go last, as they can fill the cores that the others leave. A free GPU
-        is filled first, and a fit that waits for one holds up no other.
+        end, fits that can borrow cores go last, as they can fill the cores that the others leave. Otherwise a
+        fit goes first if the round would wait for it. A free GPU is filled first, and a fit that waits for
+        one holds up no other.
         """
         waiting = self._waiting
         if room.gpus is not None:
@@ -92,6 +93,9 @@ class Backlog:
         last = [job for jobs in waiting.values() for job in jobs] if is_near_end else []
         if any(self._borrows(job, room) for job in last):
             return min(last, key=lambda job: self._borrows(job, room))
+        known = {job: self._seconds.get((job.dataset, job.learner), 0.0) for job in last}
+        if known and max(known.values()) * room.slots > sum(known.values()):
+            return max(known, key=known.__getitem__)
         if not waiting:
             return None
         busy = {(job.dataset, job.split) for job in self.running}

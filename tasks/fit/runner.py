@@ -100,6 +100,7 @@ class FitRunner:
         started = clock()
         model = training.train(estimator, on_train, rows)
         trained = clock()
+        del on_train  # Predicting needs memory of its own.
         tested = _predicted(model, on_test, request)
         predicted = clock()
         prediction = Prediction.joined([tested, model.predict(sampled, request.needs)])

@@ -1,5 +1,6 @@
 """Train one estimator, and get its predictions in the form that metrics take."""
 
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -20,7 +21,6 @@ from bakeoff.tasks.model.messages import FitError
 from bakeoff.tasks.model.rows import Prediction, Rows, Target
 from bakeoff.tasks.model.samples import row_count, take
 
-# These predict their likeliest class, so one pass over the rows gives the labels too.
 _PREDICT_THEIR_LIKELIEST = {
     "ExtraTreesClassifier",
     "HistGradientBoostingClassifier",
@@ -52,7 +52,7 @@ class TrainedModel:
             if needs != {"values"}:
                 raise
             probabilities = margins = None
-        if probabilities is not None and is_sklearn(self.estimator, _PREDICT_THEIR_LIKELIEST):
+        if probabilities is not None and _predicts_its_likeliest(self.estimator):
             values = probabilities.argmax(axis=1)
         elif margins is not None and len(self.trained_classes) == 2 and is_sklearn(self.estimator, {"SVC"}):
             values = self.trained_classes[(margins[:, self.trained_classes[1]] >= 0).astype(int)]
@@ -117,6 +117,13 @@ class TrainedModel:
         if (found < 0).any():
             raise FitError("predict gave values that are none of the training classes")
         return self.trained_classes[found]
+
+
+def _predicts_its_likeliest(estimator: Any) -> bool:
+    """One pass over the rows then gives the labels too."""
+    skorch = getattr(sys.modules.get("skorch"), "NeuralNetClassifier", None)
+    is_network = skorch is not None and getattr(type(estimator), "predict", None) is skorch.predict
+    return is_network or is_sklearn(estimator, _PREDICT_THEIR_LIKELIEST)
 
 
 def train(estimator: Any, features: Any, rows: Rows, threads: int = 1) -> TrainedModel:

@@ -46,6 +46,11 @@ def test_three_slow_fits_share_all_the_cores(plan, cores, seconds):
     assert simulated(plan, cores, ["forest", "dummy"])[0] == pytest.approx(seconds, abs=0.15)
 
 
+def test_a_slow_fit_that_borrows_no_cores_does_not_wait_for_the_quick_ones(plan, monkeypatch):
+    monkeypatch.setitem(SECONDS, "dummy", 1)
+    assert simulated(plan, 2, ["svm", "dummy"])[0] == 2 * SECONDS["svm"]
+
+
 def test_every_job_starts_once_and_the_cores_are_never_oversubscribed(plan):
     @given(
         st.integers(1, 20),
