@@ -12,7 +12,7 @@ from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.stats_core.row_summary import RowSummary, SplitLayout, block_kurtosis
 from bakeoff.stats_core.two_part import TwoPartTest, allow_for_tails
 
-PRIOR_EFFECT, PRIOR_EFFECT_SD = 2.0, 1.2
+PRIOR_EFFECT, PRIOR_EFFECT_SD = 2.0, 1.0
 """A pessimistic prior for c. Learners that select features have a c of about 1.3, and measure it badly."""
 EFFECT_BOUND = 0.5
 """The test uses the posterior mean of c plus this many posterior standard deviations."""

@@ -114,6 +114,10 @@ class Wide:
     """The weight of an informative column, beside noise of variance 1."""
     has_classes: bool = True
     ties: Ties = Ties()
+    cut: float = 0.0
+    """Where the second class begins."""
+    tail: float | None = None
+    """The degrees of freedom of noise from Student's t."""
 
     def draw(
         self, rng: np.random.Generator, rows: int, views: Sequence[View]
@@ -124,8 +128,10 @@ class Wide:
             float(view) * block[:, : self.informative].sum(axis=1)
             for view, block in zip(views, blocks, strict=True)
         ]
-        values = self.strength * sum(signals) + noise()
-        target = Target((values > 0).astype(np.int64), (0, 1), 1) if self.has_classes else Target(values)
+        values = self.strength * sum(signals) + (rng.standard_t(self.tail, rows) if self.tail else noise())
+        target = (
+            Target((values > self.cut).astype(np.int64), (0, 1), 1) if self.has_classes else Target(values)
+        )
         return Rows(target, groups), blocks
 
 
@@ -175,6 +181,10 @@ SYNTHETIC: dict[str, World] = {
     "1 of 50 columns": Wide(50, 1, 0.2),
     "2 of 300 columns": Wide(300, 2, 0.7),
     "5 of 300 columns": Wide(300, 5, 0.3),
+    "1 of 6 columns": Wide(6, 1, 0.15),
+    "2 of 50 columns": Wide(50, 2, 0.35),
+    "2 of 50 columns, 12% minority": Wide(50, 2, 0.35, cut=1.4),
+    "regression, heavy tails, 1 of 50 columns": Wide(50, 1, 0.3, has_classes=False, tail=3),
     "3 weak of 100 columns": Wide(100, 3, 0.05),
     "300 noise columns, groups of 5": Wide(300, ties=Ties(group_size=5)),
     "regression, 300 noise columns": Wide(300, has_classes=False),
