@@ -68,7 +68,7 @@ def _is_gated_first_run(options: Analysis, earlier: Evidence | None) -> bool:
 def _no_run_of(name: str, other: str) -> str:
     return (
         f'The gate has no earlier run of "{name}" to compare with, but the store has runs of "{other}", '
-        "which differs only in its digits."
+        "which differs only in a date or a number."
     )
 
 

@@ -15,6 +15,12 @@ from bakeoff.tasks.store.record import folder_of_run, read_evidence, read_json, 
 from bakeoff.tasks.store.runs import all_runs, runs_in
 
 ACCEPTED = "accepted.json"
+_IN_A_DATE = re.compile(
+    r"\d+|(?<![a-z])(?:jan|january|feb|february|mar|march|apr|april|may|june?|july?|aug|august|sept?|september"
+    r"|oct|october|nov|november|dec|december|(?:mon|tue|tues|wed|wednes|thu|thurs|fri|sat|satur|sun)(?:day)?)"
+    r"(?![a-z])",
+    re.IGNORECASE,
+)
 
 
 class Acceptance(BaseModel, frozen=True):
@@ -80,13 +86,13 @@ def refuse_if_cut_short(run: Location) -> None:
 
 
 def namesake(benchmark: Location, name: str, before: str | None = None) -> str | None:
-    """The name in the store that differs from this one only in its digits, and was used last."""
+    """The name in the store that differs from this one only in a date or a number, and was used last."""
     runs = all_runs(benchmark.parent)
     latest = {run.parent: run for run in runs if before is None or run.name < before}
     for run in sorted(latest.values(), key=lambda run: run.name, reverse=True):
         with contextlib.suppress(InputError):  # A damaged run of another benchmark must not stop this one.
             other = read_manifest(run).name
-            if re.split(r"\d+", other) == re.split(r"\d+", name):
+            if _IN_A_DATE.split(other) == _IN_A_DATE.split(name):
                 return other
     return None
 

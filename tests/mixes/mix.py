@@ -201,6 +201,11 @@ class Mix:
         )
 
     @property
+    def store(self):
+        """Some are behind a URL, as a bucket is."""
+        return f"memory://mixes/{self.seed}" if self.seed % 7 == 3 else "store"
+
+    @property
     def targets(self):
         return ["y", "y2"] if self.several else ["y"]
 

@@ -1,10 +1,12 @@
 """What must hold for every report, and which refusals are true."""
 
+import contextlib
 import math
 import re
 
 import pytest
 
+import bakeoff
 from bakeoff.tasks.metrics import known_metric
 from tests.mixes.mix import DESIGNS, GATES, OF_LABELS
 
@@ -73,6 +75,8 @@ def assert_sound(report):
     )
     gate = content["gate"] or {"passed": True, "failures": []}
     assert report.exit_code == (4 if gate["failures"] else 3 if has_failures or not gate["passed"] else 0)
+    with pytest.raises(bakeoff.RunError) if report.exit_code else contextlib.nullcontext():
+        report.raise_for_status()
     for kind in ("md", "latex", "csv"):
         assert not re.search(r"\b(nan|inf|None)\b", report.render(kind))
 

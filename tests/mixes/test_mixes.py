@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import fsspec
 import pandas as pd
 import pytest
 import yaml
@@ -45,17 +46,19 @@ def test_a_mix_keeps_every_rule(seed, prefect, tmp_path, monkeypatch, record_pro
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
     if not {SOMETIMES, NEVER} & set(mix.learners) and not OWN_METRICS.keys() & mix.metrics:
         keep_the_worker(monkeypatch)
-    report = report_or_refusal(mix, "store")
+    fsspec.filesystem("memory").makedirs("mixes", exist_ok=True)
+    report = report_or_refusal(mix, mix.store)
     record_property("outcome", "refused" if report is None else f"exit {report.exit_code}")
     # The page is slow to draw, and one for each mix is enough.
     monkeypatch.delitem(RUN_FILES, "html")
-    code, printed = prepared(mix).in_shell("store")
+    code, printed = prepared(mix).in_shell(mix.store)
     if report is None:
         assert code == 2
         return
     assert code != 2, printed
     check_the_shell(mix, report, code, printed)
     check_the_stored_run(mix, report)
+    check_the_scores_alone(report)
     check_one_change(mix)
     if mix.command == "compare":
         check_refit(mix, report)
@@ -88,10 +91,17 @@ def check_the_stored_run(mix, report):
     assert_sound(bakeoff.load(report.folder, alpha=0.3))
 
 
+def check_the_scores_alone(report):
+    """Without the rows, the intervals differ, but not the scores."""
+    alone = bakeoff.compare_scores(str(report.folder / "scores.parquet"), store="scores")
+    columns = ["dataset", "learner", "mean", "failed"]
+    pd.testing.assert_frame_equal(alone.estimates[columns], report.estimates[columns])
+
+
 def check_one_change(mix):
     changed = mix.with_one_change()
     print(changed)
-    reused = report_or_refusal(changed, "store")
+    reused = report_or_refusal(changed, mix.store)
     if reused is not None and mix.command == "compare" and mix.budget != "1s":
         assert_same_figures(reused.to_dict(), report_or_refusal(changed, "empty store").to_dict())
 

@@ -1,7 +1,7 @@
 """The tables that known tools write: what the general names of columns would miss or misread in each."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -41,6 +41,7 @@ def _mlflow_parents(table: Table) -> "pd.Series[bool]":
 
 NO_TOOL = Tool("", "")
 SCIKIT_LEARN = Tool("scikit-learn", "fittime scoretime", {"none": "estimator"}, negates_losses=True)
+_PR_SUMMARY = {"AUC": "pr_auc", "F": "f1"}
 _TIDYMODELS = {"learner": "wflowid", "variant": "config", "none": "estimator preproc iter"}
 _TIDYMODELS_ROWS = _TIDYMODELS | {"id": "row", "fold": "id id2"}
 TOOLS = (
@@ -89,3 +90,10 @@ TOOLS = (
 def tool_of(table: Table) -> Tool:
     spelled = {fold(name) for name in table.kinds}
     return next((tool for tool in TOOLS if spelled >= set(tool.marks.split())), NO_TOOL)
+
+
+def with_usual_names(table: Table) -> Table:
+    """caret's prSummary writes the columns AUC and F. That AUC is of precision and recall."""
+    models = [name.removesuffix("~F") for name in table.kinds if name.endswith("~F")]
+    names = {f"{model}~{old}": f"{model}~{new}" for model in models for old, new in _PR_SUMMARY.items()}
+    return replace(table, cells={names.get(name, name): cells for name, cells in table.cells.items()})

@@ -21,7 +21,8 @@ def read_delimited(source: Source, hints: Hints) -> Grid:
     text, notes = decoded(source)
     if re.match(r"\s*<(!doctype|html|\?xml)", text, re.IGNORECASE):
         raise InputError(f"{source.name} is a web page or XML, not a table. Download the table's own file.")
-    separator = _separator(text[:MAX_SAMPLE_CHARACTERS])
+    separator, quote = _dialect(text[:MAX_SAMPLE_CHARACTERS])
+    text = _with_double_quotes(text, separator) if quote == "'" else text
     records = Records(source.name, text.encode(), separator)
     del text  # It is as large as the file.
     numbers, head = _head(source.name, records)
@@ -42,9 +43,10 @@ def read_delimited(source: Source, hints: Hints) -> Grid:
     return without_non_data_rows(grid)
 
 
-def _separator(text: str) -> str:
+def _dialect(text: str) -> tuple[str, str]:
+    """The separator and the quote."""
     if declared := re.match(r'"?sep=([ -~\t])"?[\r\n]', text):  # Excel's way to name it.
-        return declared[1]
+        return declared[1], '"'
     from clevercsv import Detector  # It takes a third of a second to import.
 
     # It compares rows, so it needs several whole lines, however long they are.
@@ -52,7 +54,18 @@ def _separator(text: str) -> str:
     sample = "".join(lines[: max(MIN_SAMPLE_LINES, len(text[:MIN_SAMPLE_CHARACTERS].splitlines()))])
     # It would take the spaces before a cell for separators, and it refuses NUL characters.
     dialect = Detector().detect(re.sub(r"(?<=[,;|\t]) +|\0", "", sample), delimiters=SEPARATORS)
-    return str(dialect.delimiter) if dialect and dialect.delimiter else ","
+    return (dialect.delimiter, dialect.quotechar) if dialect and dialect.delimiter else (",", '"')
+
+
+def _with_double_quotes(text: str, separator: str) -> str:
+    """For the cells in single quotes that hold the separator, as Weka writes them."""
+    edge = re.escape(separator) + r"\r\n"
+
+    def requoted(cell: re.Match[str]) -> str:
+        plain = re.sub(r"\\(.)", r"\1", cell[1]).replace('"', '""')
+        return f'"{plain}"' if separator in plain else cell[0]
+
+    return re.sub(rf"(?<![^{edge}])'((?:[^'\\\r\n]|\\.)*+)'(?![^{edge}])", requoted, text)
 
 
 def _head(name: str, records: Records) -> tuple[list[int], list[list[str]]]:

@@ -59,18 +59,22 @@ def test_a_deleted_baseline_is_an_error_and_never_a_first_run(night, tmp_path):
 
 
 @pytest.mark.parametrize("pattern", ["{}", "sales_{}", "my sales {}T0200"])
-def test_a_file_with_a_new_date_in_its_name_is_no_first_run(tmp_path, pattern):
+@pytest.mark.parametrize(
+    "dates", [("2026-1-9", "2026-1-10"), ("31Jan2026", "1Feb2026"), ("Monday-march-1", "Tue-April-1")]
+)
+def test_a_file_with_a_new_date_in_its_name_is_no_first_run(tmp_path, pattern, dates):
     def night(name, scores, **options):
         pd.DataFrame({"a": scores}).to_csv(path := tmp_path / f"{name}.csv", index=False)
         return bakeoff.compare_scores(path, metric="error", independent=True, store=tmp_path, **options)
 
-    first, second = pattern.format("2026-1-9"), pattern.format("2026-1-10")
+    first, second = map(pattern.format, dates)
     assert night(first, GOOD, **GATE).exit_code == 0
     with pytest.raises(InputError, match=f'To compare with those, pass name="{first}"'):
         night(second, BAD, **GATE)
-    with pytest.raises(InputError, match="differs only in its digits"):
+    with pytest.raises(InputError, match="differs only in a date or a number"):
         bakeoff.load(night(second, BAD).folder, **GATE)
     assert night("costs_2026-1-10", BAD, **GATE).exit_code == 0
+    assert night(pattern.format("decisions"), BAD, **GATE).exit_code == 0
 
 
 @pytest.mark.parametrize("source", ["table", "config"])

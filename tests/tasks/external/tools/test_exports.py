@@ -157,6 +157,26 @@ def test_mlflow_runs_are_read_without_their_parents_and_a_parameter_is_no_metric
     assert means(bakeoff.compare_scores(runs)) == pytest.approx({"a": A.mean(), "b": B.mean()})
 
 
+def test_a_comma_between_wekas_quotes_separates_nothing(tmp_path):
+    options = {"a": "'-L 0.3 -H 5'", "b": r"'-L 0.3 -H \"10,5\"'"}
+    rows = [
+        f"iris,1,{fold},weka.Net,{options[model]},{100 * score}"
+        for model, fold, score in LONG[["model", "fold", "accuracy"]].to_numpy()
+    ]
+    header = "Key_Dataset,Key_Run,Key_Fold,Key_Scheme,Key_Scheme_options,Percent_correct"
+    (path := tmp_path / "weka.csv").write_text("\n".join([header, *rows]))
+    assert means(bakeoff.compare_scores(path, store=tmp_path)) == pytest.approx(
+        {"weka.Net -L 0.3 -H 5": np.mean(A), 'weka.Net -L 0.3 -H "10,5"': np.mean(B)}
+    )
+
+
+@pytest.mark.parametrize(("other", "metric"), [("F", "pr_auc"), ("Kappa", "auc")])
+def test_carets_auc_is_of_precision_and_recall_where_it_comes_with_f(tmp_path, other, metric):
+    columns = {f"{model}~{name}": scores for model, scores in (("a", A), ("b", B)) for name in ("AUC", other)}
+    table = pd.DataFrame({"Resample": [f"Fold{at}" for at in range(len(A))], **columns})
+    assert set(bakeoff.compare_scores(table, store=tmp_path).estimates["metric"]) == {metric}
+
+
 def test_wekas_quotes_are_no_part_of_a_name():
     weka = pd.DataFrame(
         {
