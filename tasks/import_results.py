@@ -69,10 +69,8 @@ def import_results(
         },
         versions=installed_versions(["bakeoff", "numpy", "scipy", "pandas"]),
     )
-    permissions, folder = (
-        permissions_of(sources),
-        benchmark_folder(storage.store, storage.name) / evidence.run,
-    )
+    permissions = permissions_of(sources)
+    folder = benchmark_folder(storage.store, storage.name) / evidence.run
     record = Record(
         storage.name, evidence, analysis, provenance, earlier, config=config, permissions=permissions
     )

@@ -94,10 +94,8 @@ class LabelAverage(Formula):
     def slopes(self, target: Target, prediction: Prediction, weights: FloatArray) -> FloatArray:
         cells, fraction = self._cells(target, prediction), self.fraction
         totals = Totals(*(weights @ part for part in cells))
-        scores, bottom = (
-            ratio(fraction.top * totals.right, fraction.bottom(totals), 0),
-            fraction.bottom(totals),
-        )
+        scores = ratio(fraction.top * totals.right, fraction.bottom(totals), 0)
+        bottom = fraction.bottom(totals)
         shares = totals.true / (totals.true.sum() or 1)
         of_scores = (fraction.top * cells.right - scores * fraction.bottom(cells)) @ ratio(shares, bottom, 0)
         return np.asarray(of_scores + cells.true @ (scores - shares @ scores) / (totals.true.sum() or 1))

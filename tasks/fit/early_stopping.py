@@ -47,10 +47,8 @@ def set_boosting_rounds(estimator: Any, features: Any, y: Any, rows: Rows) -> No
         return
     train, held_out = fold
     on_train, on_held_out = (_safe_indexing(features, positions) for positions in fold)
-    y_train, (weights, held_out_weights) = (
-        y[train],
-        (rows.target.take(positions).weights for positions in fold),
-    )
+    y_train = y[train]
+    weights, held_out_weights = (rows.target.take(positions).weights for positions in fold)
     for step in [step for _, step in estimator.steps[:-1]] if booster is not estimator else []:
         if step is None or step == "passthrough":
             continue

@@ -78,10 +78,8 @@ class TrainedModel:
         return None, None
 
     def _margins(self, features: Any) -> FloatArray:
-        margins, classes = (
-            np.asarray(self.estimator.decision_function(features), np.float64),
-            len(self.trained_classes),
-        )
+        margins = np.asarray(self.estimator.decision_function(features), np.float64)
+        classes = len(self.trained_classes)
         if margins.shape[1:] in ((), (1,)):
             return np.column_stack([-margins, margins])
         if margins.shape[1] == classes * (classes - 1) // 2 and self._pairwise_sign:

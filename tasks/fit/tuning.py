@@ -64,11 +64,9 @@ class Training:
         inner folds. ``GridSearchCV`` cannot do that: it gives a candidate neither groups nor validation rows.
         """
         assert search.metric is not None
-        metric, folds, candidates = (
-            for_targets(search.metric, rows.target),
-            _folds(rows, self.seed),
-            search.candidates(),
-        )
+        metric = for_targets(search.metric, rows.target)
+        folds = _folds(rows, self.seed)
+        candidates = search.candidates()
         found: dict[int, tuple[FloatArray, float | None]] = {}
         for at, candidate in enumerate(candidates):
             try:

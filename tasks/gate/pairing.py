@@ -62,11 +62,9 @@ def paired_grid(now: ScoreGrid, then: ScoreGrid, learner: str, before: str) -> S
     both = replace(both, design=design.model_copy(update={"splits": len(ours)}), outputs=None)
     if now.outputs is None or then.outputs is None:
         return both
-    earlier_split, new, old = (
-        dict(zip(both.splits.tolist(), then.splits[theirs].tolist(), strict=True)),
-        now.outputs,
-        then.outputs,
-    )
+    earlier_split = dict(zip(both.splits.tolist(), then.splits[theirs].tolist(), strict=True))
+    new = now.outputs
+    old = then.outputs
     rows = _with_classes_of(new.rows, old.rows.target)
 
     def predicted(side: str, split: int) -> Prediction:
@@ -110,10 +108,8 @@ def _on_shared_rows(
     if new is None or old is None or not ours or not theirs or now.metric.score is unknown_score:
         return None
     found = np.arange(len(old.rows)) if now.data_key == then.data_key else find_rows(old.rows, new.rows)
-    of_now, of_then = (
-        _predictions_made(new, ours[0], np.arange(len(new.rows))),
-        _predictions_made(old, theirs[0], found),
-    )
+    of_now = _predictions_made(new, ours[0], np.arange(len(new.rows)))
+    of_then = _predictions_made(old, theirs[0], found)
     cells = of_now.merge(of_then, on=["row", "turn"], suffixes=("", "_then")).sort_values(
         ["split_then", "at"]
     )
@@ -121,10 +117,8 @@ def _on_shared_rows(
         return None
     shared, cells["row"] = np.unique(cells["row"], return_inverse=True)
     rows, count = _with_classes_of(new.rows.take(shared), old.rows.target), len(ours[0])
-    by_split, earlier = (
-        dict(iter(cells.groupby("split"))),
-        functools.lru_cache(MAX_KEPT_SPLITS)(old.predicted),
-    )
+    by_split = dict(iter(cells.groupby("split")))
+    earlier = functools.lru_cache(MAX_KEPT_SPLITS)(old.predicted)
 
     def tested(split: int) -> IntArray:
         return by_split.get(split % count, cells[:0])["row"].to_numpy()

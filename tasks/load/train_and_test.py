@@ -19,10 +19,8 @@ def read_tables(spec: DatasetSpec) -> tuple[Table, int | None]:
     if spec.test is None:
         return read_table(spec.path, spec), None
     hints = Hints.of(spec)
-    (train_name, train_grid), (test_name, test_grid) = (
-        read_grid(spec.path, hints),
-        read_grid(spec.test, hints),
-    )
+    train_name, train_grid = read_grid(spec.path, hints)
+    test_name, test_grid = read_grid(spec.test, hints)
     train = table_from_grid(train_name, train_grid, hints)
     test = table_from_grid(test_name, test_grid, replace(hints, kinds={}))
     in_test = _matching_columns(train, test, spec)

@@ -64,20 +64,16 @@ class HeldOutInTime(HeldOut):
         self._values = functools.cache(lambda learner: next(row_values(grid, learner, [self._split])))
 
     def intervals(self, learner: str, options: Analysis) -> Intervals:
-        found, test = (
-            super().intervals(learner, options),
-            _serial_test(self.grid, [self._split], self._values(learner)),
-        )
+        found = super().intervals(learner, options)
+        test = _serial_test(self.grid, [self._split], self._values(learner))
         if test is None or found.main is None:
             return found
         low, high = self.grid.metric.clipped(test.wider_part().interval(1 - options.alpha))
         return Intervals((min(low, found.main[0]), max(high, found.main[1])), found.by_name)
 
     def test(self, a: str, b: str, margin: float) -> PairTests:
-        found, test = (
-            super().test(a, b, margin),
-            _serial_test(self.grid, [self._split], self._values(a) - self._values(b)),
-        )
+        found = super().test(a, b, margin)
+        test = _serial_test(self.grid, [self._split], self._values(a) - self._values(b))
         if test is None:
             return found
         found = replace(found, figures={"serial": t_figures(test)} | found.figures)

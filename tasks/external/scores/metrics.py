@@ -83,10 +83,8 @@ def _named(entries: Entries, asked: str | None) -> tuple[pd.DataFrame, str | Non
     for name, scores in frame.groupby("metric")["score"]:
         loss = known_metric(str(name).removeprefix("neg_"))
         if loss and not loss.higher_is_better and (name != loss.name or scores.min() < 0 >= scores.max()):
-            is_negated, measures = (
-                frame["metric"] == name,
-                frame.columns.intersection(["score", "train_score"]),
-            )
+            is_negated = frame["metric"] == name
+            measures = frame.columns.intersection(["score", "train_score"])
             frame.loc[is_negated, measures] = 0.0 - frame.loc[is_negated, measures]
             frame.loc[is_negated, "metric"] = loss.name
             wanted = loss.name if wanted in (name, f"neg_{loss.name}") else wanted

@@ -173,10 +173,8 @@ class Sheet:
     def plot(self, name: str, title: str, caption: str) -> Plot:
         if self.axes.get_ylabel():
             # Long numbers need a wider margin.
-            place, numbers = (
-                self.axes.get_position(),
-                [text.get_text() for text in self.axes.get_yticklabels()],
-            )
+            place = self.axes.get_position()
+            numbers = [text.get_text() for text in self.axes.get_yticklabels()]
             place.x0 = max(place.x0, (room_for(numbers) + 10) / WIDTH)
             self.axes.set_position(place)
         svg = io.StringIO()

@@ -65,18 +65,14 @@ def by_round(name: str, narrowing: Narrowing, result: MetricResult, alpha: float
 def by_training_size(prefix: str, result: DatasetResult, alpha: float) -> Iterator[Plot]:
     """The two leaders' scores, and their gap."""
     steps, pairs = range(len(result.curve)), [point.comparisons[0] for point in result.curve]
-    sizes, names = (
-        {step: f"{point.n_train:,}" for step, point in enumerate(result.curve)},
-        [pairs[0].a, pairs[0].b],
-    )
+    sizes = {step: f"{point.n_train:,}" for step, point in enumerate(result.curve)}
+    names = [pairs[0].a, pairs[0].b]
     sheet = Sheet(150, left=SCORE_AXIS, top=26)
     sheet.x_axis("training rows", sizes)
     sheet.y_axis(score_label(result.metric, result.higher_is_better))
     for at, style in enumerate(LINE_STYLES[:2]):
-        estimates, places = (
-            [point.estimates[at] for point in result.curve],
-            [step + 0.08 * at - 0.04 for step in steps],
-        )
+        estimates = [point.estimates[at] for point in result.curve]
+        places = [step + 0.08 * at - 0.04 for step in steps]
         lines = [[(x, end) for end in e.interval or ()] for x, e in zip(places, estimates, strict=True)]
         sheet.segments(lines, color=style["color"], lw=1)
         sheet.axes.plot(places, plotted([estimate.mean for estimate in estimates]), lw=1.4, **style)
