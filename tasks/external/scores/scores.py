@@ -33,7 +33,6 @@ from bakeoff.tasks.external.scores.splits import (
 )
 from bakeoff.tasks.external.scores.stored import as_scores_table, is_stored, stored_entries
 from bakeoff.tasks.external.tools.cv_results import cv_entries, is_cv_results
-from bakeoff.tasks.external.tools.exports import with_usual_names
 from bakeoff.tasks.model.evidence import Evidence
 from bakeoff.tasks.model.messages import InputError, option, quoted, suggest
 from bakeoff.tasks.tables.cells.text import fold
@@ -56,7 +55,6 @@ def read_scores(table: Table, options: ScoresOptions) -> Evidence:
         )
     if is_stored(table):
         return _stored(table, options)
-    table = with_usual_names(table)
     entries = cv_entries(table, options) if is_cv_results(table) else entries_of(table, options)
     frame = _of_learners(table, entries.frame, options.learners)
     status = frame["status"].fillna("ok") if "status" in frame else pd.Series("ok", frame.index)

@@ -13,6 +13,7 @@ from bakeoff.tasks.external.scores.names import (
     usual_name,
 )
 from bakeoff.tasks.external.scores.options import ScoresOptions
+from bakeoff.tasks.external.tools.exports import pr_summary_columns
 from bakeoff.tasks.metrics import known_metric
 from bakeoff.tasks.model.messages import InputError, option, quoted
 from bakeoff.tasks.tables.cells.text import fold
@@ -136,7 +137,7 @@ def choose_from(choices: list[tuple[str, str]]) -> str:
 
 def _with_metrics(names: list[str], role: str) -> dict[str, dict[str, str]]:
     """Each name as a learner or a data set, and a metric where it holds one, as in ``forest_auc``."""
-    parts = {name: found for name in names if (found := owner_and_metric(name))}
+    parts = {name: found for name in names if (found := owner_and_metric(name))} | pr_summary_columns(names)
     owners = sorted({owner for owner, _ in parts.values()}, key=len)
     for owner in owners:
         # Beside "forest_auc" and "linear_auc", "forest_lift" and "linear_lift" hold another metric.

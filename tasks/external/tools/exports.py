@@ -1,7 +1,7 @@
 """The tables that known tools write: what the general names of columns would miss or misread in each."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -41,7 +41,7 @@ def _mlflow_parents(table: Table) -> "pd.Series[bool]":
 
 NO_TOOL = Tool("", "")
 SCIKIT_LEARN = Tool("scikit-learn", "fittime scoretime", {"none": "estimator"}, negates_losses=True)
-_PR_SUMMARY = {"AUC": "pr_auc", "F": "f1"}
+_PR_SUMMARY = {"auc": "pr_auc", "f": "f1"}
 _TIDYMODELS = {"learner": "wflowid", "variant": "config", "none": "estimator preproc iter"}
 _TIDYMODELS_ROWS = _TIDYMODELS | {"id": "row", "fold": "id id2"}
 TOOLS = (
@@ -92,8 +92,12 @@ def tool_of(table: Table) -> Tool:
     return next((tool for tool in TOOLS if spelled >= set(tool.marks.split())), NO_TOOL)
 
 
-def with_usual_names(table: Table) -> Table:
-    """caret's prSummary writes the columns AUC and F. That AUC is of precision and recall."""
-    models = [name.removesuffix("~F") for name in table.kinds if name.endswith("~F")]
-    names = {f"{model}~{old}": f"{model}~{new}" for model in models for old, new in _PR_SUMMARY.items()}
-    return replace(table, cells={names.get(name, name): cells for name, cells in table.cells.items()})
+def pr_summary_columns(names: Collection[str]) -> dict[str, tuple[str, str]]:
+    """The learner and metric of caret's columns AUC and F. Beside F, that AUC is of precision and recall."""
+    parts = {name: name.rpartition("~") for name in names}
+    learners = {learner for learner, _, metric in parts.values() if learner and fold(metric) == "f"}
+    return {
+        name: (learner, _PR_SUMMARY[fold(metric)])
+        for name, (learner, _, metric) in parts.items()
+        if learner in learners and fold(metric) in _PR_SUMMARY
+    }
