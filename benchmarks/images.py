@@ -69,7 +69,7 @@ def measure(folder: Path, images: int) -> tuple[float, float, list[float]]:
         bench.time(["-c", LEARNERS + LOOP, ours.printed], memory=memory) for memory in (False, True)
     )
     own_peak = bench.time(["-c", LEARNERS + GLANCES], memory=True)
-    return ours.seconds, loop.seconds, [peak.gigabytes for peak in (our_peak, loop_peak, own_peak)]
+    return ours.seconds, loop.seconds, [our_peak.gigabytes, loop_peak.gigabytes, own_peak.unmapped_gigabytes]
 
 
 def main() -> int:
@@ -77,6 +77,7 @@ def main() -> int:
         (*_, few), (seconds, loop_seconds, many) = (measure(Path(folder), n) for n in (FEW, IMAGES))
     ours, loop, own = np.subtract(many, few) / ((IMAGES - FEW) * 28 * 28 * 4 / 1e9)
     print(f"{seconds:.1f} s, the loop {loop_seconds:.1f} s: {seconds / loop_seconds:.2f} x (target {TARGET})")
+    own += 1  # The file, which all workers map. Their shares of it change faster than they can be sampled.
     print(f"{own:.1f} copies of the data with four workers")
     print(f"With the learners' own memory {ours:.1f} copies, the loop {loop:.1f}")
     return int(seconds / loop_seconds > TARGET or own > MAX_COPIES)

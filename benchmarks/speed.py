@@ -74,6 +74,8 @@ def forest(seed: int, trees: int = 100) -> dict[str, Any]:
 class Timed:
     seconds: float
     gigabytes: float
+    unmapped_gigabytes: float
+    """Without files that are mapped into memory."""
     printed: Any
 
 
@@ -151,7 +153,7 @@ class Bench:
         return statistics.median(a for a, _ in turns), statistics.median(b for _, b in turns)
 
     def time(self, arguments: list[str], env: Mapping[str, str] | None = None, memory: bool = False) -> Timed:
-        peak = 0
+        peak = unmapped = 0
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
             started = time.perf_counter()
             environment = self.environment | dict(env or {})
@@ -162,14 +164,16 @@ class Bench:
                 # The proportional size counts a shared page once in all.
                 with contextlib.suppress(psutil.Error):
                     family = [root := psutil.Process(process.pid), *root.children(recursive=True)]
-                    peak = max(peak, sum(member.memory_full_info().pss for member in family))
+                    used = [member.memory_full_info() for member in family]
+                    peak = max(peak, sum(of_one.pss for of_one in used))
+                    unmapped = max(unmapped, sum(of_one.rss - of_one.shared for of_one in used))
                 time.sleep(0.1)
             code = process.wait()
             seconds = time.perf_counter() - started
             out.seek(0)
             errors.seek(0)
             assert code == 0, errors.read().decode()
-            return Timed(seconds, peak / 1e9, json.load(out))
+            return Timed(seconds, peak / 1e9, unmapped / 1e9, json.load(out))
 
 
 def ratio(work: str, ours: float, peer: float, target: float) -> Line:

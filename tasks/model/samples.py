@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from bakeoff.stats_core.arrays import IntArray
 from bakeoff.tasks.model.fingerprint import Fingerprint
 
-MAX_BYTES_IN_MEMORY = 1 << 26
+MAX_BYTES_IN_MEMORY = 1 << 22
 """More rows of a memory-mapped array than this go into a temporary file, so many bytes at a time."""
 
 
