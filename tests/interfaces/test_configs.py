@@ -108,7 +108,7 @@ def test_churn_is_tuned_judged_by_segment_and_refitted(prefect):
     assert scores_of(report, "linear", "pr_auc") == pytest.approx(precisions)
     assert scores_of(report, "linear", result["other_metrics"][0]["metric"]) == pytest.approx(costs)
     assert result["choice"]["could_be_best"] == ["lightgbm"]
-    assert sum(chosen["fits"] for chosen in result["estimates"][0]["chosen"]) == 30
+    assert sum(chosen["fits"] for chosen in result["estimates"][0]["chosen"]) == len(precisions)
     assert {each["value"]: each["rows"] for each in result["segments"]} == dict(table.contract.value_counts())
 
     again = bakeoff.load(report.folder, by="Months").to_dict()["datasets"][0]["segments"]
