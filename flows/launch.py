@@ -82,7 +82,8 @@ def _run_flow(inputs: "Inputs", plan: "Plan") -> "ReportData":
 
     inputs.workers.start(workers_at_start(plan))
     # The server is still starting, so matplotlib's import takes no time now.
-    importlib.import_module("bakeoff.tasks.report.render.page")
+    with suppress(Exception):  # Writing the report tells of the error, which costs only the page.
+        importlib.import_module("bakeoff.tasks.report.render.page")
     try:
         with prefect_session():
             from bakeoff.flows.benchmark import benchmark

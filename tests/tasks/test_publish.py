@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 
 import pandas as pd
 import pyarrow as pa
@@ -43,6 +44,14 @@ def test_a_page_that_fails_to_render_costs_only_the_page(tmp_path, monkeypatch):
     assert "could not be rendered as html" in report.warnings[-1]
     assert "html" not in report.to_dict()["files"]
     assert bakeoff.load(report.folder, alpha=0.05).comparisons.equals(report.comparisons)
+
+
+def test_a_benchmark_is_stored_although_the_page_cannot_be_imported(prefect, monkeypatch):
+    monkeypatch.setitem(sys.modules, "bakeoff.tasks.report.render.page", None)
+    with pytest.warns(UserWarning, match="ModuleNotFoundError"):
+        report = bakeoff.compare(["linear", "dummy"], TABLE, "y", rounds=1)
+    assert "could not be rendered as html" in " ".join(report.warnings)
+    assert bakeoff.load(report.folder).comparisons.equals(report.comparisons)
 
 
 def test_the_cells_of_data_from_memory_are_for_the_owner_alone(tmp_path):
