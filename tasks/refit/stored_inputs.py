@@ -21,7 +21,6 @@ from bakeoff.tasks.privacy.redact import HIDDEN
 from bakeoff.tasks.store.parquet import reading
 from bakeoff.tasks.tables.cells.text import fold
 
-"""What stands for the path of data that a Python caller passed."""
 GIVE_THE_CONFIG = (
     'Give the config that made the run with --config PATH. In Python, config={"learners": ...} works too.'
 )
