@@ -6,9 +6,10 @@ order of its sets. For an importable class, it holds no code at all.
 
 import contextlib
 import dis
+import functools
 import hashlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -32,12 +33,18 @@ class Fingerprint:
             return hashlib.sha256(repr(value).encode()).digest()
         if type(value) is bytes:
             return hashlib.sha256(b"bytes" + value).digest()
+        if type(value) is CodeType:
+            digest, modules = _of_code(value)
+            self.modules |= modules
+            return digest
         if id(value) not in self._walked:
             # Keeping the value stops its id from being reused. The temporary hash ends a cycle.
             self._walked[id(value)] = value, self.of(getattr(value, "__qualname__", "cycle"))
-            parts = b"".join(self.of(part) for part in self._parts(value))
-            self._walked[id(value)] = value, hashlib.sha256(type(value).__name__.encode() + parts).digest()
+            self._walked[id(value)] = value, self.of_parts(type(value), self._parts(value))
         return self._walked[id(value)][1]
+
+    def of_parts(self, kind: type, parts: Iterable[Any]) -> bytes:
+        return hashlib.sha256(kind.__name__.encode() + b"".join(map(self.of, parts))).digest()
 
     def _parts(self, value: Any) -> Any:
         if type(value) in {list, tuple}:
@@ -51,8 +58,6 @@ class Fingerprint:
         if isinstance(value, ModuleType):
             self.modules.add(value.__name__)
             return (value.__name__,)
-        if isinstance(value, CodeType):
-            return self._code_parts(value)
         if isinstance(value, type | FunctionType | BuiltinFunctionType) and is_importable(value):
             self.modules.add(value.__module__)
             return value.__module__, value.__qualname__
@@ -79,17 +84,6 @@ class Fingerprint:
                 return type(value), np.from_dlpack(value), getattr(value, "__dict__", None)
         return self._pickled_parts(value)
 
-    def _code_parts(self, code: CodeType) -> tuple[Any, ...]:
-        module = ""
-        for step in dis.get_instructions(code):
-            if step.opname == "IMPORT_NAME":
-                self.modules.add(module := step.argval)
-            elif step.opname == "IMPORT_FROM":
-                self.modules.add(f"{module}.{step.argval}")
-        signature = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags
-        names = code.co_names, code.co_varnames, code.co_freevars
-        return code.co_code, code.co_consts, code.co_exceptiontable, signature, names
-
     def _pickled_parts(self, value: Any) -> list[Any]:
         reduce = cloudpickle.Pickler.dispatch_table.get(type(value))
         reduced = reduce(value) if reduce else value.__reduce_ex__(4)
@@ -98,6 +92,22 @@ class Fingerprint:
             wrapped = getattr(value, "__wrapped__", None)
             return [module, reduced, None if wrapped is None or is_importable(value) else wrapped]
         return [list(part) if isinstance(part, Iterator) else part for part in reduced]
+
+
+@functools.lru_cache(50_000)
+def _of_code(code: CodeType) -> tuple[bytes, set[str]]:
+    """Its hash, and the modules that it imports. Each run hashes every function of the caller's modules."""
+    found, module = Fingerprint(), ""
+    # Disassembling is slow, and few functions import anything.
+    for step in dis.get_instructions(code) if dis.opmap["IMPORT_NAME"] in code.co_code[::2] else ():
+        if step.opname == "IMPORT_NAME":
+            found.modules.add(module := step.argval)
+        elif step.opname == "IMPORT_FROM":
+            found.modules.add(f"{module}.{step.argval}")
+    signature = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags
+    names = code.co_names, code.co_varnames, code.co_freevars
+    parts = code.co_code, code.co_consts, code.co_exceptiontable, signature, names
+    return found.of_parts(CodeType, parts), found.modules
 
 
 def is_importable(value: Any) -> bool:
