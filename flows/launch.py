@@ -17,22 +17,20 @@ if TYPE_CHECKING:
     from bakeoff.tasks.model.report import ReportData
     from bakeoff.tasks.plan.plan import InMemory, Plan
 
+MANY_CELLS = 100_000
+
 
 def launch(
     request: Request, execution: Execution, in_memory: Callable[[], "InMemory"] | None = None
 ) -> "ReportData":
     """``in_memory`` is given by Python callers, who may well call again."""
     with closing(WorkerPool()) as workers, _failure_recorded(request, execution):
-        # A worker and the server do their slow imports while this process does its own, and loads the data.
-        workers.start(1)
+        # The two servers do their slow imports while this process does its own, and loads the data.
+        workers.prepare()
         start_server_early()
         inputs, plan = _checked(request, execution, in_memory, workers)
-        from bakeoff.flows.executors.local import is_small, may_leave_a_worker
-
-        if in_memory is not None and may_leave_a_worker(plan):
-            workers.leave_a_spare()
         report = _run_flow(inputs, plan)
-    if in_memory is not None and not is_small(plan):
+    if in_memory is not None and sum(each.dataset.cells for each in plan.datasets.values()) >= MANY_CELLS:
         # The run's data is in reference cycles, which Python might not collect for several more runs.
         del inputs, plan
         gc.collect()
@@ -60,7 +58,7 @@ def _failure_recorded(request: Request, execution: Execution) -> Iterator[None]:
 def check_inputs(request: Request, execution: Execution) -> None:
     """Refuse what a run would refuse, and fit nothing."""
     with closing(WorkerPool()) as workers:
-        workers.start(1)
+        workers.prepare()
         _checked(request, execution, None, workers)
 
 
@@ -75,12 +73,10 @@ def _checked(
 
 
 def _run_flow(inputs: "Inputs", plan: "Plan") -> "ReportData":
-    from bakeoff.flows.executors.local import workers_at_start
     from bakeoff.tasks.plan.provenance import resolved_config
     from bakeoff.tasks.store.files import MANIFEST
     from bakeoff.tasks.store.record import read_report
 
-    inputs.workers.start(workers_at_start(plan))
     # The server is still starting, so matplotlib's import takes no time now.
     with suppress(Exception):  # Writing the report tells of the error, which costs only the page.
         importlib.import_module("bakeoff.tasks.report.render.page")

@@ -1,4 +1,5 @@
 import fcntl
+import gc
 import json
 import os
 import tempfile
@@ -74,3 +75,14 @@ def own_server(tmp_path_factory):
 
 def pytest_addoption(parser):
     parser.addoption("--mixes", type=int, default=20, help="how many mixes of options to draw")
+
+
+def pytest_collection_finish():
+    """Collecting garbage among all that the tests import takes half a second each time."""
+    gc.freeze()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call():
+    """Workers share a fork server only while the environment stays the same."""
+    os.environ["PYTEST_CURRENT_TEST"] = "a test"

@@ -1,6 +1,6 @@
 """Fit learners and compare them.
 
-Slow imports wait until ``launch`` has started a worker and the server, which then do theirs meanwhile.
+Slow imports wait until ``launch`` has started the fork server and Prefect's, which do theirs meanwhile.
 """
 
 import os

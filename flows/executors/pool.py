@@ -7,9 +7,9 @@ import threading
 from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING
 
-from bakeoff.flows.executors import spare
 from bakeoff.flows.executors.gpus import NO_GPU, visible_gpus
-from bakeoff.flows.executors.worker import Resources, Worker
+from bakeoff.flows.executors.worker import MAIN, Resources, Worker
+from bakeoff.flows.process.forks import fork_server
 from bakeoff.tasks.model.messages import InputError
 
 if TYPE_CHECKING:
@@ -30,21 +30,12 @@ class WorkerPool:
         self._idle: dict[Worker, tuple[str, int] | None] = {}
         """The idle workers, each with the data set and split that it had last."""
         self._lock = threading.Lock()
-        self._conditions = spare.conditions(self._environment)
         self.is_closed = False
-        self._leaves_a_spare = False
         self._free_gpus: queue.LifoQueue[str] | None = None
 
-    def start(self, count: int) -> None:
-        """Start the processes of so many workers now, since their imports take a second."""
-        for worker in (taken := [self._take(None) for _ in range(count)]):
-            worker.start()
-        self._idle |= dict.fromkeys(taken)
-
-    def leave_a_spare(self) -> None:
-        """On closing, keep one idle worker for the next pool of this process."""
-        # Importing scikit-learn sets variables, here as in the worker, so the environment is read again.
-        self._leaves_a_spare, self._conditions = True, spare.conditions(os.environ)
+    def prepare(self) -> None:
+        """Start the fork server now, since its imports take a second."""
+        fork_server(MAIN, _PLAIN.added_to(self._environment))
 
     def describe(self, learner: "Learner") -> "Learner":
         worker = self._take(None)
@@ -67,11 +58,7 @@ class WorkerPool:
 
     def close(self) -> None:
         with self._lock:
-            was_open, self.is_closed = not self.is_closed, True
-            idle = next((worker for worker in self._idle if worker.resources == _PLAIN), None)
-        if was_open and self._leaves_a_spare and idle is not None and idle.end_run():
-            self._workers.remove(idle)
-            spare.keep(idle, self._conditions)
+            self.is_closed = True
         for worker in self._workers:
             worker.close()
 
@@ -100,8 +87,7 @@ class WorkerPool:
                 for other in [w for w in self._idle if resources.gpu and w.resources.gpu == resources.gpu]:
                     del self._idle[other]
                     other.close()
-                kept = spare.take(self._conditions) if resources == _PLAIN else None
-                self._workers.append(kept or Worker(self._environment, resources))
+                self._workers.append(Worker(self._environment, resources))
                 return self._workers[-1]
             worker = max(suitable, key=lambda worker: self._idle[worker] == split)
             del self._idle[worker]

@@ -1,6 +1,5 @@
 """A process that makes fits, so that a crash or a timeout costs one fit and no more."""
 
-import contextlib
 import os
 import platform
 import signal
@@ -14,13 +13,14 @@ from multiprocessing.reduction import send_handle
 from typing import IO, TYPE_CHECKING, Any
 
 from bakeoff.flows.executors import gpus
-from bakeoff.flows.process.supervised import SupervisedProcess
+from bakeoff.flows.process.forks import ForkedProcess
 from bakeoff.tasks.model.messages import InputError
 
 if TYPE_CHECKING:
     from bakeoff.tasks.fit.messages import FitRequest, FitResult
     from bakeoff.tasks.learners.learner import Learner
 
+MAIN = "bakeoff.flows.executors.worker_main"
 MAX_OUTPUT_BYTES = 16_000
 
 _THREAD_VARIABLES = (
@@ -29,6 +29,8 @@ _THREAD_VARIABLES = (
 )
 _MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
 """Left to itself, glibc hands a network's tensors back to the system after each batch, and asks again."""
+_SET_BY_SKLEARN = {"KMP_DUPLICATE_LIB_OK": "True", "KMP_INIT_AT_FORK": "FALSE"}
+"""Its import sets these in the caller too, which would otherwise call for a second fork server."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,10 @@ class Resources:
     gpu: str | None = None
     """The one that it sees, or "" for none. With None, it sees those of the caller."""
 
-    def variables(self) -> dict[str, str]:
+    def added_to(self, environment: Mapping[str, str]) -> dict[str, str]:
         gpu = {} if self.gpu is None else {gpus.VARIABLE: self.gpu}
-        malloc = {name: os.environ.get(name, size) for name, size in _MALLOC.items()}
-        return {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_VARIABLES, str(self.threads)) | malloc | gpu
+        fixed = {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_VARIABLES, str(self.threads)) | gpu
+        return {**_MALLOC, **_SET_BY_SKLEARN, **environment, **fixed}
 
 
 class _Process:
@@ -53,13 +55,7 @@ class _Process:
         self.output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         self.has_run_data = False
         with theirs:
-            self.supervised = SupervisedProcess(
-                "bakeoff.flows.executors.worker_main",
-                [str(theirs.fileno())],
-                environment,
-                self.output,
-                [theirs.fileno()],
-            )
+            self.supervised = ForkedProcess(MAIN, environment, [theirs.fileno(), self.output.fileno()])
 
     def receive(self, timeout: float | None) -> Any:
         """The answer to a request. The worker sends None each time that the timeout should count anew."""
@@ -75,7 +71,7 @@ class _Process:
         return answer
 
     def close(self) -> None:
-        self.supervised.stop()
+        self.supervised.close()
         self.connection.close()
         self.output.close()
 
@@ -88,18 +84,18 @@ class _Process:
         return text.decode(errors="replace")
 
     def cause_of_death(self) -> str:
-        ending = self.supervised.wait()
-        if not isinstance(ending, signal.Signals):
-            return f"the process exited with code {ending}"
-        hint = ", most likely for lack of memory" if ending == signal.SIGKILL else ""
-        return f"the process was killed by {ending.name}{hint}"
+        code = self.supervised.wait()
+        if -code not in list(signal.Signals):
+            return f"the process exited with code {code}"
+        hint = ", most likely for lack of memory" if -code == signal.SIGKILL else ""
+        return f"the process was killed by {signal.Signals(-code).name}{hint}"
 
 
 class Worker:
     """For one thread at a time, though any may close it. Its process starts, and restarts, on demand."""
 
     def __init__(self, environment: Mapping[str, str], resources: Resources) -> None:
-        self._environment, self.resources = {**environment, **resources.variables()}, resources
+        self._environment, self.resources = resources.added_to(environment), resources
         self._process: _Process | None = None
         self._is_closed = False
         self._lock = threading.Lock()
@@ -154,15 +150,6 @@ class Worker:
             output = process.take_output()
         result = replace(result, worker_seconds=time.monotonic() - started)
         return result if result.reused else replace(result, output=output, timing=platform.node())
-
-    def end_run(self) -> bool:
-        """Make the process let go of the run's data. False if there is no process left to keep."""
-        with self._in_use, contextlib.suppress(OSError):
-            if self._process is not None and self._process.supervised.is_running:
-                self._process.connection.send(None)
-                self._process.has_run_data = False
-                return True
-        return False
 
     def close(self) -> None:
         with self._lock:

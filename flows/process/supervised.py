@@ -1,7 +1,6 @@
 """Child processes that cannot outlive this one."""
 
 import contextlib
-import signal
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -18,7 +17,7 @@ class SupervisedProcess:
         module: str,
         arguments: Sequence[str],
         environment: Mapping[str, str],
-        output: IO[bytes] | None,
+        output: IO[bytes] | int,
         descriptors: Sequence[int] = (),
     ) -> None:
         # -P keeps the working folder, which may hold the user's own tasks.py or random.py, off the path.
@@ -44,10 +43,7 @@ class SupervisedProcess:
         # Send a message: closing the pipe is not enough if a fork also holds it.
         with contextlib.suppress(OSError, ValueError), self._watchdog.stdin as pipe:
             pipe.write(str(grace_seconds).encode())
-        self._watchdog.wait()
+        self.wait()
 
-    def wait(self) -> signal.Signals | int:
-        """The signal that ended it, or else its exit code."""
-        code = self._watchdog.wait()
-        number = -code if code < 0 else code - watchdog.SIGNALLED
-        return signal.Signals(number) if number in list(signal.Signals) else code
+    def wait(self) -> None:
+        self._watchdog.wait()

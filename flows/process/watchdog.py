@@ -12,28 +12,27 @@ import sys
 import threading
 import time
 
-SIGNALLED = 128
 
-
-def main(command: list[str]) -> int:
-    child = subprocess.Popen(command, stdin=subprocess.DEVNULL, close_fds=False, process_group=0)
+def watch(child: int, pipe: int) -> int:
+    """The child leads a process group. Returns its exit code, or minus the signal that ended it."""
 
     def signal_all(number: int) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, number)
+            os.killpg(child, number)
 
-    def watch() -> None:
-        if grace := float(os.read(0, 32) or 0):
+    def stop_when_told() -> None:
+        if grace := float(os.read(pipe, 32) or 0):
             signal_all(signal.SIGTERM)
             time.sleep(grace)
         signal_all(signal.SIGKILL)
 
     signal.signal(signal.SIGTERM, lambda *_: signal_all(signal.SIGKILL))
-    threading.Thread(target=watch, daemon=True).start()
-    code = child.wait()
+    threading.Thread(target=stop_when_told, daemon=True).start()
+    status = os.waitpid(child, 0)[1]
     signal_all(signal.SIGKILL)
-    return SIGNALLED - code if code < 0 else code
+    return os.waitstatus_to_exitcode(status)
 
 
 if __name__ == "__main__":
-    os._exit(main(sys.argv[1:]))
+    command = subprocess.Popen(sys.argv[1:], stdin=subprocess.DEVNULL, close_fds=False, process_group=0)
+    os._exit(bool(watch(command.pid, 0)))

@@ -13,7 +13,8 @@ import psutil
 import pytest
 
 from bakeoff import InputError
-from bakeoff.flows.executors.worker import Resources, Worker
+from bakeoff.flows.executors.worker import MAIN, Resources, Worker
+from bakeoff.flows.process.forks import fork_server
 from tests.flows.unruly import fits_begun, unruly
 from tests.running import Command, eventually, run_learners, scores_of, write
 
@@ -104,6 +105,7 @@ def test_the_timeout_covers_import_and_construction_in_the_check_and_in_each_fit
 
 
 def test_a_closed_worker_holds_no_file_descriptor_even_after_a_restart():
+    fork_server(MAIN, Resources().added_to(os.environ))
     before = psutil.Process().num_fds()
     worker = Worker(dict(os.environ), Resources())
     first = worker.start()

@@ -169,16 +169,16 @@ def test_bad_options_raise_input_error(tmp_path, options, message):
         bakeoff.compare(["linear", "tree"], X, Y, store=tmp_path, **options)
 
 
-def test_a_second_small_call_takes_over_the_idle_worker_unless_the_environment_changed(prefect, monkeypatch):
+def test_a_second_call_uses_the_same_fork_server_unless_the_environment_changed(prefect, monkeypatch):
     def workers_after_a_call(X):
         report = bakeoff.compare(["linear", "dummy"], X, Y, splits=2, workers=1, fresh=True)
-        children = psutil.Process().children(recursive=True)
+        children = psutil.Process().children()
         return report, {own.pid for own in children if "worker_main" in " ".join(own.cmdline())}
 
     (_, first), (second, same) = workers_after_a_call(X), workers_after_a_call(X[:, :2])
     monkeypatch.setenv("A_NEW_SETTING", "1")
     expected, other = workers_after_a_call(X[:, :2])
     assert first
-    assert first == same
-    assert first.isdisjoint(other)
+    assert same <= first
+    assert len(other - first) == 1
     assert list(second.scores.score) == list(expected.scores.score)

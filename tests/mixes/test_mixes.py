@@ -8,10 +8,9 @@ import pytest
 import yaml
 
 import bakeoff
-from bakeoff.flows.executors.pool import WorkerPool
 from bakeoff.tasks.report.formats import RUN_FILES
 from tests.mixes.interfaces import prepared, shell
-from tests.mixes.mix import NEVER, OWN_METRICS, SOMETIMES, Mix, write_code
+from tests.mixes.mix import Mix, write_code
 from tests.mixes.rules import assert_same_figures, assert_sound, assert_true_refusal
 
 RARE_MIXES = 76, 135, 170, 234
@@ -33,19 +32,11 @@ def report_or_refusal(mix, store):
     return report
 
 
-def keep_the_worker(monkeypatch):
-    """As between small Python calls. Starting a worker for each command would take most of the time."""
-    close = WorkerPool.close
-    monkeypatch.setattr(WorkerPool, "close", lambda pool: (pool.leave_a_spare(), close(pool)))
-
-
 def test_a_mix_keeps_every_rule(seed, prefect, tmp_path, monkeypatch, record_property):
     mix = Mix.draw(seed)
     print(mix)
     write_code(tmp_path)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
-    if not {SOMETIMES, NEVER} & set(mix.learners) and not OWN_METRICS.keys() & mix.metrics:
-        keep_the_worker(monkeypatch)
     fsspec.filesystem("memory").makedirs("mixes", exist_ok=True)
     report = report_or_refusal(mix, mix.store)
     record_property("outcome", "refused" if report is None else f"exit {report.exit_code}")

@@ -13,7 +13,6 @@ from typing import Any
 
 import joblib
 
-from bakeoff.tasks.learners.libraries import libraries_of
 from bakeoff.tasks.learners.own_code.contents import contents, first_trained
 from bakeoff.tasks.learners.own_code.user_code import is_installed
 
@@ -35,7 +34,7 @@ _HEAD_BYTES = 1 << 20
 def booster_loaders(libraries: Collection[str]) -> Iterator[tuple[Any, str]]:
     """The owner and the name of each function of these libraries that can load a model in compiled code."""
     for module, functions in _BOOSTER_LOADERS.items():
-        if set(libraries_of([module])) & set(libraries):
+        if any(name.startswith(module) for name in libraries):  # As in xgboost-cpu.
             for *classes, name in (function.split(".") for function in functions):
                 yield functools.reduce(getattr, classes, importlib.import_module(module)), name
 
