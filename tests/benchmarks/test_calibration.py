@@ -8,6 +8,7 @@ from statsmodels.stats.anova import AnovaRM
 
 from bakeoff.stats_core import row_variance
 from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.methods import overlapping
 from benchmarks.calibration import rivals, targets
 from benchmarks.calibration.__main__ import main
 from benchmarks.calibration.batches import Batches
@@ -33,6 +34,16 @@ def test_the_study_fails_with_the_training_effect_taken_out(monkeypatch):
         row_variance, "_split_spread", lambda *_: row_variance._SplitSpread(0, 0, 0, 0, 29, 0)
     )
     assert by_rule(null("two classes", 100, "1-NN", "error", trials=150))[1]["bakeoff"] > 0.1
+
+
+def test_auc_gets_a_wider_interval_than_other_bounded_metrics(monkeypatch):
+    cell = null("2 of 50 columns, 12% minority", 250, "best column", "auc", trials=25)
+    ours = Batches().records(cell).query("rule == 'ten rounds'")
+    monkeypatch.setattr(
+        overlapping, "row_test", lambda summary, **_: row_variance.row_test(summary, bounded=True)
+    )
+    bounded = Batches().records(cell).query("rule == 'ten rounds'")
+    assert (ours.high - ours.low).median() > 1.1 * (bounded.high - bounded.low).median()
 
 
 def test_the_command_prints_a_miss_and_fails_under_the_textbook_test(monkeypatch, capsys):

@@ -112,7 +112,9 @@ class OverlappingSplits(SplitMethod):
         if (summary := self._summary(a, b)) is None:
             return None
         step = 0.0 if b is None else self.change_by_one_row(summary.layout.tested_rows)
-        test = row_test(summary, bounded=is_bounded(self.grid), step=step)
+        # A lucky choice of column shows most in a ranking, so that gets the allowance of an unbounded loss.
+        bounded = is_bounded(self.grid) and self.grid.metric.needs != "ranking"
+        test = row_test(summary, bounded=bounded, step=step)
         floor = MIN_JACKKNIFE_SHARE * corrected.standard_error if self.grid.metric.by_row is None else 0.0
         test = replace(test, mean=corrected.mean, standard_error=max(test.standard_error, floor))
         return test if 0 < test.standard_error < np.inf else None
