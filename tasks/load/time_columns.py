@@ -69,9 +69,11 @@ def _holds_times(name: str, cells: pd.Series) -> bool:
     if _is_in_order(cells):
         # A table may also be sorted by a duration or a rate, such as "time" or "visits_per_day".
         return has_even_steps or words <= (TIME_WORDS | ID_WORDS) - {"time"}
-    # A time series has about as many rows at each step. So does a cycle, such as the month.
+    # Several series have about as many rows at each step, or are listed one after another. So is a cycle,
+    # such as the month.
+    is_listed = np.isclose(cells.diff().abs(), np.median(np.diff(values))).mean() >= MIN_EVEN_SHARE
     is_cycle = np.median(sizes) > 1 and values[-1] <= LONGEST_CYCLE
-    return has_even_steps and _are_mostly_equal(sizes) and not is_cycle
+    return bool(has_even_steps and (_are_mostly_equal(sizes) or is_listed) and not is_cycle)
 
 
 def _are_mostly_equal(numbers: np.ndarray) -> bool:

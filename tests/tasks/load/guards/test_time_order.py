@@ -108,6 +108,12 @@ def test_the_parts_of_a_date_count_as_one_date_in_any_order_of_the_rows(parts):
     assert any(all(f'"{name}"' in note for name in parts) for note in data.notes)
 
 
+def test_a_year_counts_in_a_panel_whose_series_differ_in_length():
+    year = np.concatenate([np.arange(1990 + start, 2020) for start in range(25)])
+    table = independent(len(year)).assign(year=year)
+    assert loaded(table.assign(y=table["y"] + year / 5)).found_time == "year"
+
+
 def test_months_and_days_with_no_year_are_dates_only_if_the_rows_are_in_their_order():
     table = series(150).assign(month=ROW[:150] // 30 + 5, day=ROW[:150] % 30 + 1)
     assert loaded(table).rows.times.tolist() == list(range(150))
