@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from bakeoff.stats_core.arrays import FloatArray
+from bakeoff.tasks.model.messages import InputError, suggest
 
 LIBRARIES = ("lightgbm", "xgboost", "catboost")
 
@@ -63,6 +64,16 @@ def prepare_booster(part: Any) -> None:
     # With tuples of columns, a saved model can be cloned without bakeoff too.
     columns = (name for name in given if name.endswith("_features") and isinstance(given[name], list))
     part.set_params(**{name: tuple(given[name]) for name in columns})
+
+
+def check_lightgbm_parameters(part: Any) -> None:
+    """LightGBM ignores a name that it does not know. XGBoost warns of one, and CatBoost refuses it."""
+    if library_of(part) != "lightgbm":
+        return
+    aliases = sys.modules["lightgbm"].basic._ConfigAliases._get_all_param_aliases()
+    known = [*part._get_param_names(), *(name for names in aliases.values() for name in names)]
+    if unknown := sorted(part.get_params().keys() - {*known, "class_weight", "importance_type"}):
+        raise InputError(f'there is no parameter "{unknown[0]}". {suggest(unknown[0], known)}')
 
 
 def ranking_argument(estimator: Any) -> str | None:

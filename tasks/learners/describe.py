@@ -15,7 +15,7 @@ import sklearn
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
-from bakeoff.tasks.learners.boosters import LIBRARIES, has_own_seed, library_of
+from bakeoff.tasks.learners.boosters import LIBRARIES, check_lightgbm_parameters, has_own_seed, library_of
 from bakeoff.tasks.learners.builtin import builtin_name
 from bakeoff.tasks.learners.causes import cause_of
 from bakeoff.tasks.learners.factory import EstimatorFactory
@@ -256,6 +256,7 @@ def _check(estimator: Any, learner: Learner) -> None:
                 f"{option('task')}."
             )
     for part in parts_of(estimator):
+        check_lightgbm_parameters(part)
         # scikit-learn checks values only on fit. Subclasses inherit rules that may not be theirs.
         if "_parameter_constraints" in vars(type(part)):
             part._validate_params()

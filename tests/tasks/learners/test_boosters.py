@@ -204,3 +204,17 @@ def test_a_boosters_own_seed_holds_under_its_other_name(kind, tmp_path):
     learners = {name: kind(**params, **{name: 3}) for name in ("seed", "random_state")}
     plan = plan_for(tmp_path, learners, target="cost")
     assert fit(plan, "seed")[1].score == fit(plan, "random_state")[1].score
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        {"use": "lightgbm", "params": {"max_dept": 2}},
+        {"use": "lightgbm", "tune": {"max_dept": [2, 3]}},
+        {"use": make_pipeline(LGBMClassifier(max_dept=2))},
+    ],
+)
+def test_a_parameter_that_lightgbm_would_ignore_is_refused(learner, tmp_path):
+    with pytest.raises(InputError, match=r'no parameter "max_dept"\. Did you mean "max_depth"'):
+        plan_for(tmp_path, {"l": learner})
+    plan_for(tmp_path, {"l": {"use": "lightgbm", "params": {"max_leaf": 4, "importance_type": "gain"}}})
