@@ -203,7 +203,8 @@ def test_a_server_that_dies_in_mid_run_costs_a_warning_and_not_the_report(tmp_pa
             runs = sqlite3.connect(f"file:{database}?mode=ro", uri=True).execute("SELECT name FROM task_run")
             return any("slow · iris · split 1" in name for (name,) in runs)
 
-    with Command("run", config, "--json", "--workers", 1, cwd=tmp_path) as command:
+    short_waits = {"PREFECT_CLIENT_MAX_RETRIES": "1"}
+    with Command("run", config, "--json", "--workers", 1, cwd=tmp_path, env=short_waits) as command:
         eventually(has_begun)
         for process in command.family():
             if process.cmdline()[1] == "-P" and "bakeoff.flows.server.main" in process.cmdline():

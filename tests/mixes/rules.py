@@ -66,7 +66,8 @@ def assert_sound(report):
         ):
             _assert_verdicts_follow_the_scores(part)
             _assert_no_bound_is_impossible(part)
-        assert sum(segment["rows"] for segment in result["segments"]) <= _tested(result)
+        if result["segments"]:
+            assert sum(segment["rows"] for segment in result["segments"]) <= _tested(result)
     _assert_the_answer_agrees_with_the_table(report)
     assert not [warning for warning in report.warnings if "could not be rendered" in warning]
     has_failures = any(

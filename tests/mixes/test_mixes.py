@@ -9,7 +9,7 @@ import yaml
 
 import bakeoff
 from bakeoff.tasks.report.formats import RUN_FILES
-from tests.mixes.interfaces import prepared, shell
+from tests.mixes.interfaces import flags, prepared, shell
 from tests.mixes.mix import Mix, write_code
 from tests.mixes.rules import assert_same_figures, assert_sound, assert_true_refusal
 
@@ -87,6 +87,26 @@ def check_the_scores_alone(report):
     alone = bakeoff.compare_scores(str(report.folder / "scores.parquet"), store="scores")
     columns = ["dataset", "learner", "mean", "failed"]
     pd.testing.assert_frame_equal(alone.estimates[columns], report.estimates[columns])
+    check_the_scores_as_seeds(report)
+
+
+def check_the_scores_as_seeds(report):
+    """Any learners' scores could be those of seeds on one test set."""
+    result = report.to_dict()["datasets"][0]
+    scores = report.scores[
+        (report.scores.dataset == result["name"]) & (report.scores.metric == result["metric"])
+    ]
+    table = scores[["learner", "split", "score"]].rename(columns={"split": "seed"})
+    if (table.groupby("learner").score.count() < 2).any():
+        return
+    table.to_csv("seeds.csv", index=False)
+    options = {"same_rows": True, "higher_is_better": result["higher_is_better"], "store": "seeds"}
+    as_seeds = bakeoff.compare_scores(table, name="seeds", **options)
+    assert_sound(as_seeds)
+    means = table.groupby("learner", sort=False).score.agg(lambda scores: scores.mean(skipna=False))
+    assert list(as_seeds.estimates["mean"].astype(float)) == pytest.approx(list(means), nan_ok=True)
+    assert set(as_seeds.comparisons.query("verdict != 'incomplete'").method) <= {"seeds", "sign", "none"}
+    assert_same_figures(as_seeds.to_dict(), shell("scores", "seeds.csv", *flags(options))[1])
 
 
 def check_one_change(mix):
