@@ -17,6 +17,7 @@ from distributed import get_worker
 from numpy.typing import NDArray
 
 from bakeoff.flows.executors.pool import WorkerPool
+from bakeoff.flows.process.forks import retire_servers
 from bakeoff.tasks.fit.messages import FitRequest, FitResult
 from bakeoff.tasks.learners.libraries import installed_versions
 from bakeoff.tasks.model.messages import InputError
@@ -105,6 +106,7 @@ def _watch(worker: Any, topic: str, tasks: set[str], pool: WorkerPool) -> None:
             pool.close()
         if pool.is_closed or _is_idle(_RECENT.get(topic)):
             _RECENT.pop(topic, None)
+    retire_servers()
 
 
 def _is_idle(run: ClusterRun | None) -> bool:

@@ -39,12 +39,23 @@ def fork_server(module: str, environment: Mapping[str, str]) -> Connection:
     with _lock:
         if key not in _servers or not _servers[key].process.is_running:
             _servers[key] = _ForkServer(module, environment)
-        if (server := _servers[key]).timer:
-            server.timer.cancel()
-        server.timer = threading.Timer(MAX_IDLE_SECONDS, _retire, [key, server])
-        server.timer.daemon = True
-        server.timer.start()
-        return server.requests
+        _retire_after(MAX_IDLE_SECONDS, key)
+        return _servers[key].requests
+
+
+def retire_servers() -> None:
+    """For a process that outlives its runs, such as a Dask worker. A later fork starts a new server."""
+    with _lock:
+        for key in _servers:
+            _retire_after(0, key)
+
+
+def _retire_after(seconds: float, key: tuple[object, ...]) -> None:
+    if (server := _servers[key]).timer:
+        server.timer.cancel()
+    server.timer = threading.Timer(seconds, _retire, [key, server])
+    server.timer.daemon = True
+    server.timer.start()
 
 
 def _retire(key: tuple[object, ...], server: _ForkServer) -> None:

@@ -46,7 +46,7 @@ def is_gone(pid):
 
 
 def test_processes_share_a_server_start_in_the_callers_folder_and_end_alone(fork, tmp_path, monkeypatch):
-    first, _, server, pid, program, _ = fork()
+    first, _kept_open, server, pid, program, _ = fork()
     monkeypatch.chdir(tmp_path)
     second, connection, same_server, _, _, folder = fork()
     assert (same_server, folder) == (server, str(tmp_path))
