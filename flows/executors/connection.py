@@ -29,7 +29,7 @@ def connect(cluster: Any, workers: int | None) -> Iterator[Client]:
     with muted(*_LOGGERS), contextlib.ExitStack() as stack:
         if isinstance(cluster, str) and cluster.lower() == "local":
             cluster = stack.enter_context(_local_cluster(workers or usable_cores()))
-        yield stack.enter_context(contextlib.closing(_client(cluster)))
+        yield stack.enter_context(contextlib.closing(_connected(cluster)))
 
 
 def _local_cluster(threads: int) -> Any:
@@ -49,9 +49,19 @@ def _local_cluster(threads: int) -> Any:
     )
 
 
-def _client(cluster: Any) -> Client:
+class _Client(Client):
+    def start(self, **options: Any) -> None:
+        """Dask leaves a failed client to the garbage collector, where its closing can block the next one."""
+        try:
+            super().start(**options)  # type: ignore[no-untyped-call]
+        except Exception:
+            self.close()  # type: ignore[no-untyped-call]
+            raise
+
+
+def _connected(cluster: Any) -> Client:
     try:
-        return Client(cluster, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        return _Client(cluster, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         cause = str(error).splitlines()[0].rstrip(".") if str(error) else type(error).__name__
         raise InputError(

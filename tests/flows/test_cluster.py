@@ -4,6 +4,7 @@ import contextvars
 import copy
 import json
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -223,8 +224,10 @@ def test_dasks_tls_settings_are_honoured_and_a_scheduler_out_of_reach_is_named(t
             connect(address, None) as client,
         ):
             assert client.scheduler.address == address
+        before = set(threading.enumerate())
         with pytest.raises(InputError, match="TLS settings"), connect(address, None):
             pass
+        assert "IO loop" not in {thread.name for thread in set(threading.enumerate()) - before}
     gone = address.replace("tls:", "tcp:")
     with pytest.raises(InputError, match=f"Cannot reach a Dask scheduler at {gone}"), connect(gone, None):
         pass
