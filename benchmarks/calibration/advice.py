@@ -42,6 +42,8 @@ def advice_figures(cell: Cell, batches: Batches) -> dict[str, float]:
     return {
         "trials": len(at_gap),
         "detectable": detectable,
+        # Where even a learner with no signal is closer than that, the trials have a smaller gap.
+        "planted": abs(float(at_gap["estimate"].mean())),
         "power_at_gap": _power(at_gap),
         "gap": gaps[0],
         "rows": rows,

@@ -66,6 +66,7 @@ def family_row(cell: Cell, figures: Mapping[str, float]) -> Row:
 def advice_row(cell: Cell, figures: Mapping[str, float]) -> Row:
     return _labels(cell, int(figures["trials"]), cell.metrics[0]) | {
         "Detectable gap": f"{figures['detectable']:.2g}",
+        "Planted gap": f"{figures['planted']:.2g}",
         "Power at that gap": _with_error(figures["power_at_gap"], figures["trials"]),
         "Smaller gap": f"{figures['gap']:.2g}",
         "Rows advised": f"{figures['rows']:,}",
