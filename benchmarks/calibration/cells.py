@@ -182,6 +182,19 @@ TABLES = {
         on_noise("20 noise columns", 120, "tuned neighbours", "error", trials=200),
         null("1 of 50 columns", 120, "early stopping", "error, brier", trials=200),
     ],
+    "Classes that are seldom predicted": [
+        *(
+            null(world, rows, algorithm, metrics, trials=1000, scheme=scheme)
+            for scheme in ("adaptive", "time", "holdout")
+            for world, rows, algorithm, metrics in (
+                ("10% minority", 300, "linear", "precision, mcc, kappa"),
+                ("10% minority", 1500, "linear", "precision, mcc, kappa"),
+                ("10% minority", 600, "linear", "own precision"),
+                ("four small classes", 600, "linear", "precision_macro, f1_macro"),
+            )
+        ),
+        null("crash deaths", 600, "5-NN", "precision, mcc", trials=400),
+    ],
     "Large tables": [
         null("two classes", 5000, "1-NN", "error"),
         copies("two classes", 5000, "linear", "error", trials=400),

@@ -163,6 +163,7 @@ SYNTHETIC: dict[str, World] = {
     "three classes": Classes((0.5, 0.3, 0.2), shift=1.0),
     "10% minority": Classes((0.9, 0.1), shift=0.9),
     "3% minority": Classes((0.97, 0.03), shift=0.9),
+    "four small classes": Classes((0.68, 0.08, 0.08, 0.08, 0.08), shift=1.6),
     "regression": Numbers(),
     "heavy tails": Numbers(tail=3),
     "groups of 30": Classes(ties=Ties(group_size=30)),

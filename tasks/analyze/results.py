@@ -20,13 +20,17 @@ def dataset_result(
     """The first metric decides."""
     method, *others = by_metric
     deciding = metric_result(method, options)
+    cautions = (
+        *method.cautions(deciding.comparisons, options.alpha),
+        method.rough_scores(deciding.comparisons),
+    )
     return DatasetResult(
         **dict(deciding),
         name=method.grid.dataset,
         rows=method.grid.n_rows,
         design=method.grid.design,
         other_metrics=tuple(metric_result(other, options) for other in others),
-        cautions=tuple(filter(None, method.cautions(deciding.comparisons, options.alpha))),
+        cautions=tuple(filter(None, cautions)),
         notes=(*earlier_notes, *filter(None, method.notes(deciding.comparisons, options.alpha))),
     )
 

@@ -109,7 +109,8 @@ class Outputs:
     """Whether each prediction is the score of an item. There is then no truth."""
     own_values: dict[tuple[str, str, int], FloatArray] = field(default_factory=dict)
     """By metric, learner and split: each test row's part in the score of a user's own metric. The analysis
-    fills this in and the run stores it, so that a later analysis does not need the metric's code."""
+    fills this in and the run stores it, so that a later analysis does not need the metric's code.
+    It also keeps what a rare prediction would change, under a name of its own."""
 
 
 @dataclass(frozen=True, eq=False)

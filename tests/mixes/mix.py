@@ -9,7 +9,18 @@ import pandas as pd
 
 METRICS = {
     "numbers": [None, "mse", "rmse", "mae", "r2", "median_absolute_error", "pinball:quantile=0.8", "own"],
-    "two classes": [None, "error", "f1", "auc", "log_loss", "brier", "mcc", "balanced_accuracy", "own"],
+    "two classes": [
+        None,
+        "error",
+        "f1",
+        "auc",
+        "log_loss",
+        "brier",
+        "mcc",
+        "precision",
+        "balanced_accuracy",
+        "own",
+    ],
     "rare class": [None, "balanced_accuracy", "f1", "auc", "pr_auc", "log_loss", "cost:false_negative=5"],
     "three classes": [None, "accuracy", "f1_macro", "auc", "log_loss", "kappa", "own"],
     "separable": [None, "auc", "accuracy", "f1"],
@@ -22,7 +33,17 @@ OWN_METRICS = {
     "own": "scoring.py:misses:higher_is_better=false",
     "money": "scoring.py:losses:higher_is_better=false:columns=b",
 }
-OF_LABELS = {"error", "f1", "mcc", "accuracy", "balanced_accuracy", "cost:false_negative=5", "own", "money"}
+OF_LABELS = {
+    "error",
+    "f1",
+    "mcc",
+    "precision",
+    "accuracy",
+    "balanced_accuracy",
+    "cost:false_negative=5",
+    "own",
+    "money",
+}
 SEEDS_AND_TIME = {
     "seeds": {"seed_column": "repeat"},
     "seeds and groups": {"seed_column": "repeat", "group": "shop"},

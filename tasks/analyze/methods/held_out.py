@@ -62,7 +62,7 @@ class HeldOut(Method):
         if rows.n_units < 2:
             return Intervals()
         if grid.metric.per_row is None:
-            return _interval_by_bootstrap(rows, learner, score, level)
+            return self._interval_by_bootstrap(rows, learner, score, level)
         of_mean = _intervals_of_a_mean(rows, learner, level, options.sigma)
         return Intervals(of_mean.main, counted or of_mean.by_name)
 
@@ -71,7 +71,9 @@ class HeldOut(Method):
         if rows is None or (rows.n_units < 2 and not rows.are_independent):
             return PairTests()
         if metric.per_row is None:
-            tests = _test_by_bootstrap(rows, a, b, float(self.grid.differences(a, b)[0]))
+            tests = _test_by_bootstrap(
+                rows, a, b, float(self.grid.differences(a, b)[0]), self.least_error(a, b)
+            )
         else:
             tests = _test_by_losses(rows, a, b)
         return replace(tests, largest_gap=metric.high - metric.low)
@@ -88,6 +90,19 @@ class HeldOut(Method):
         if self._rows is not None:
             cautions += [_about_units(self._rows), _rare_class(self._rows), _heavy_tails(self._rows)]
         return cautions
+
+    def _interval_by_bootstrap(
+        self, rows: HeldOutRows, learner: str, score: float, level: float
+    ) -> Intervals:
+        test = rows.bootstrap_t(score, rows.resampled[learner], self.least_error(learner))
+        if test is None or is_constant(np.array([0, test.standard_error]), abs(score)):
+            return Intervals()
+        if rows.metric.is_share:
+            size = min(balanced_size(rows.class_counts()), self.rows_predicted(learner))
+            interval = wilson_shaped_interval(test, size, level)
+        else:
+            interval = rows.metric.clipped(test.interval(level))
+        return Intervals(interval, {"bootstrap": interval})
 
 
 def _of_a_count(share: float, rows: int, level: float) -> dict[str, Interval]:
@@ -107,17 +122,6 @@ def _intervals_of_a_mean(rows: HeldOutRows, learner: str, level: float, sigma: f
             wilson_shaped_interval(test, len(losses) if varies else rows.n_units, level), by_name
         )
     return Intervals(by_name.get("z" if sigma is not None and "z" in by_name else "t"), by_name)
-
-
-def _interval_by_bootstrap(rows: HeldOutRows, learner: str, score: float, level: float) -> Intervals:
-    test = rows.bootstrap_t(score, rows.resampled[learner])
-    if test is None or is_constant(np.array([0, test.standard_error]), abs(score)):
-        return Intervals()
-    if rows.metric.is_share:
-        interval = wilson_shaped_interval(test, balanced_size(rows.class_counts()), level)
-    else:
-        interval = rows.metric.clipped(test.interval(level))
-    return Intervals(interval, {"bootstrap": interval})
 
 
 def _test_by_losses(rows: HeldOutRows, a: str, b: str) -> PairTests:
@@ -153,9 +157,9 @@ def _paired_t(rows: HeldOutRows, differences: FloatArray, scale: float) -> TTest
     return corrected_t(values, 0, spread=(rows.n_units if rows.grouped else 1) / len(differences))
 
 
-def _test_by_bootstrap(rows: HeldOutRows, a: str, b: str, difference: float) -> PairTests:
+def _test_by_bootstrap(rows: HeldOutRows, a: str, b: str, difference: float, least_error: float) -> PairTests:
     resampled = paired_differences(rows.resampled[a], rows.resampled[b])
-    test = rows.bootstrap_t(difference, resampled)
+    test = rows.bootstrap_t(difference, resampled, least_error)
     if test is None or rows.n_units < 2:
         return PairTests()
     if difference == 0 and not np.nan_to_num(resampled).any():

@@ -64,12 +64,14 @@ class HeldOutRows:
         scorers = [self._weighted(prediction) for prediction in self.predictions.values()]
         return dict(zip(self.predictions, paired_bootstrap(scorers, self.units), strict=True))
 
-    def bootstrap_t(self, observed: float, resampled: FloatArray) -> TTest | None:
+    def bootstrap_t(self, observed: float, resampled: FloatArray, least_error: float) -> TTest | None:
         classes = self.target.values if self.target.classes else np.zeros(len(self.target), dtype=np.int64)
         counts = self.class_counts()
         # The few rows of a rare class may all happen to agree, yet each moves a share by this much.
         min_error = 1 / (len(counts) * int(counts.min())) if self.metric.is_share else 0.0
-        return bootstrap_t(observed, resampled, effective_df(self.units, classes), min_error)
+        return bootstrap_t(
+            observed, resampled, effective_df(self.units, classes), max(min_error, least_error)
+        )
 
     def class_counts(self) -> IntArray:
         """The rows of each class that is present. For a regression, all the rows."""

@@ -1,5 +1,6 @@
 """What every method of analysis provides, and its tests in the form that the report holds."""
 
+import functools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -11,10 +12,14 @@ from bakeoff.stats_core.sign import SignTest
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.stats_core.verdict import decide_without_interval
 from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.methods.rare_predictions import change_by_one_prediction
 from bakeoff.tasks.config.options import Analysis
-from bakeoff.tasks.model.messages import option
+from bakeoff.tasks.model.messages import listed, option
 from bakeoff.tasks.model.metric import Metric
 from bakeoff.tasks.model.report import Comparison, Figures, Interval
+
+ROUGH_SHARE = 0.2
+"""Of a metric's range. A score that one more row would move so far gets a caution."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,31 @@ class Method(ABC):
 
     def __init__(self, grid: ScoreGrid) -> None:
         self.grid = grid
+        self._change = functools.cache(functools.partial(change_by_one_prediction, grid))
+
+    def least_error(self, a: str, b: str | None = None) -> float:
+        """A floor for the standard error of a's score, or of a minus b, if either seldom predicts a class."""
+        return math.hypot(self._change(a), 0.0 if b is None else self._change(b))
+
+    def rows_predicted(self, learner: str) -> float:
+        """The rows that a score on [0, 1] rests on at most, if the learner seldom predicts a class."""
+        return 1 / change if (change := self._change(learner)) else math.inf
+
+    def rough_scores(self, comparisons: Sequence[Comparison]) -> str | None:
+        """A caution, where so few predictions of a class keep a verdict open."""
+        metric = self.grid.metric
+        is_open = {
+            name for pair in comparisons if pair.verdict == "inconclusive" for name in (pair.a, pair.b)
+        }
+        rough = sorted(
+            name for name in is_open if self._change(name) >= ROUGH_SHARE * (metric.high - metric.low)
+        )
+        if not rough:
+            return None
+        return (
+            f"The {metric.name} of {listed(rough, 3)} is known only roughly: some class is predicted for few "
+            f"test rows, or none. Lower the threshold, weight the classes, or try {option('metric', 'auc')}."
+        )
 
     @abstractmethod
     def intervals(self, learner: str, options: Analysis) -> Intervals:

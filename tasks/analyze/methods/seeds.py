@@ -90,8 +90,9 @@ class Seeds(Method):
         of_rows = self._averaged.test(a, b, margin) if self._averaged else PairTests()
         scores = [self._scores(a), self._scores(b)]
         mean = float(paired_differences(*(of_learner.mean(keepdims=True) for of_learner in scores))[0])
+        test = of_rows.for_advice or TTest(0.0, 0.0)
         return of_rows, SeededMean(
-            replace(of_rows.for_advice or TTest(0.0, 0.0), mean=mean),
+            replace(test, mean=mean, standard_error=max(test.standard_error, self.least_error(a, b))),
             scores,
             math.hypot(self._shared_error(a), self._shared_error(b)),
             LOOKS_WIDENING if self.grid.design.stop_early else 1.0,

@@ -68,7 +68,8 @@ class SplitMethod(Method):
         tests, metric, level = self.score_tests(learner), self.grid.metric, 1 - options.alpha
         if tests is None:
             return Intervals()
-        test, rows = tests.deciding.wider_part(level), self._rows_behind(learner)
+        test = tests.deciding.wider_part(level)
+        rows = min(self._rows_behind(learner), self.rows_predicted(learner))
         if metric.is_share and (test.standard_error or math.isfinite(rows)):
             return Intervals(wilson_shaped_interval(test, rows, level))
         is_loss = self.grid.outputs is not None and math.isfinite(metric.perfect)
