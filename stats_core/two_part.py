@@ -13,6 +13,7 @@ FIT_WIDENING = 1.2
 HEAVY_KURTOSIS = 6.0
 """That of Laplace's distribution. Only tails that are heavier than this stretch the far end."""
 FAR_STRETCH = 2.0
+FEW_EFFECTS = 10
 
 
 @dataclass(frozen=True)
@@ -120,3 +121,13 @@ def allow_for_tails(
         stretch_down=1 + max(-skew, 0) + far * (test.mean < 0),
         stretch_up=1 + max(skew, 0) + far * (test.mean > 0),
     )
+
+
+def allow_for_few_rows(test: TTest, effects: FloatArray) -> TTest:
+    """Lower the degrees of freedom where a handful of the ``effects`` carry a score, as with a maximum.
+
+    >>> allow_for_few_rows(TTest(1.0, 1.0, df=99), np.array([5.0, 0, 0, 0])).df
+    2.0
+    """
+    df = allow_for_tails(as_two_part(test), effects, bounded=True).df
+    return replace(test, df=df) if df < FEW_EFFECTS else test

@@ -17,6 +17,7 @@ ALL_METRICS = METRICS | {
     for name, function, higher in (
         ("own mae", lambda truth, said: np.abs(truth - said).mean(), False),
         ("own median error", lambda truth, said: np.median(np.abs(truth - said)), False),
+        ("own largest error", lambda truth, said: np.abs(truth - said).max(), False),
         ("own precision", lambda truth, said: truth @ said / max(said.sum(), 1), True),
     )
 }

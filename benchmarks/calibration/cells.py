@@ -211,6 +211,10 @@ TABLES = {
         of_pairs("outliers", 450, "own mae", (equal("linear"),), label="linear", trials=1200),
         null("weekly wages", 450, "ridge", "own median error", trials=400),
         null("two classes", 150, "1-NN", "own precision", trials=600),
+        *(
+            null("skewed", 150, "linear", "own largest error", trials=600, scheme=scheme)
+            for scheme in ("adaptive", "time", "holdout")
+        ),
         copies("two classes", 300, "1-NN", "error, auc", has_weights=True, has_peers=False, trials=1000),
         copies("10% minority", 300, "linear", "f1", has_weights=True, has_peers=False, trials=1000),
         copies("outliers", 450, "linear", "mae", has_weights=True, has_peers=False),

@@ -96,7 +96,7 @@ def values_by_split(
         prediction = Prediction.joined([outputs.predicted(learner, split) for split in pool])
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             if metric.by_row is None:
-                values = _jackknife(metric, truth, prediction, blocks_of(tests))
+                values = jackknife(metric, truth, prediction, blocks_of(tests))
             else:
                 values = metric.by_row(truth, prediction)
         if len(pool) == 1:
@@ -167,7 +167,7 @@ def pooling_notes(metrics: Sequence[str]) -> list[str]:
     return [note] if metrics else []
 
 
-def _jackknife(metric: Metric, truth: Target, prediction: Prediction, blocks: IntArray) -> FloatArray:
+def jackknife(metric: Metric, truth: Target, prediction: Prediction, blocks: IntArray) -> FloatArray:
     def score_of(kept: IntArray) -> float:
         return score_or_nan(metric, truth.take(kept), prediction.take(kept))
 

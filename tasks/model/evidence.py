@@ -110,7 +110,7 @@ class Outputs:
     own_values: dict[tuple[str, str, int], FloatArray] = field(default_factory=dict)
     """By metric, learner and split: each test row's part in the score of a user's own metric. The analysis
     fills this in and the run stores it, so that a later analysis does not need the metric's code.
-    It also keeps what a rare prediction would change, under a name of its own."""
+    Other figures that need the code have names such as "resamples of profit"."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from bakeoff.stats_core.proportion import (
 )
 from bakeoff.stats_core.sign import is_constant, paired_differences, sign_test, smallest_sign_p
 from bakeoff.stats_core.ttest import TTest, corrected_t, is_too_skewed, one_sample_t, z_test
+from bakeoff.stats_core.two_part import allow_for_few_rows
 from bakeoff.tasks.analyze.grid import ScoreGrid
 from bakeoff.tasks.analyze.methods.held_out_rows import HeldOutRows, held_out_rows, is_zero_one
 from bakeoff.tasks.analyze.methods.method import (
@@ -29,6 +30,7 @@ from bakeoff.tasks.analyze.methods.method import (
     z_figures,
 )
 from bakeoff.tasks.config.options import Analysis
+from bakeoff.tasks.metrics.stored import unknown_score
 from bakeoff.tasks.model.report import Comparison, Interval
 
 FEW_OF_A_CLASS = 10
@@ -88,7 +90,12 @@ class HeldOut(Method):
                 "Use `bakeoff report` on the run's folder, or `bakeoff predictions` on the predictions."
             )
         if self._rows is not None:
-            cautions += [_about_units(self._rows), _rare_class(self._rows), _heavy_tails(self._rows)]
+            cautions += [
+                _about_units(self._rows),
+                _rare_class(self._rows),
+                _heavy_tails(self._rows),
+                _lacks_code(self._rows),
+            ]
         return cautions
 
     def _interval_by_bootstrap(
@@ -166,6 +173,8 @@ def _test_by_bootstrap(rows: HeldOutRows, a: str, b: str, difference: float, lea
         return PairTests("bootstrap", {"bootstrap": NO_DIFFERENCE}, tied=True)
     if is_constant(np.array([0, test.standard_error]), abs(difference)):
         return PairTests()
+    if rows.metric.by_row is None:
+        test = allow_for_few_rows(test, rows.totals(rows.jackknifed[a] - rows.jackknifed[b] - difference))
     return PairTests("bootstrap", {"bootstrap": t_figures(test)}, test, for_advice=test)
 
 
@@ -186,6 +195,12 @@ def _about_units(rows: HeldOutRows) -> str | None:
         smallest = smallest_sign_p(rows.n_units)
         return f"With {rows.n_units} test rows McNemar's test cannot give a p-value below {smallest:.3g}."
     return None
+
+
+def _lacks_code(rows: HeldOutRows) -> str | None:
+    if rows.metric.score is not unknown_score or any(len(each) > 1 for each in rows.resampled.values()):
+        return None
+    return f"No pair can be tested without the code of the metric {rows.metric.name}. Repeat the run."
 
 
 def _rare_class(rows: HeldOutRows) -> str | None:

@@ -3,6 +3,7 @@
 import functools
 import math
 import warnings
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,21 +14,28 @@ from bakeoff.stats_core.groups import per_group
 from bakeoff.stats_core.metrics import Weighted
 from bakeoff.stats_core.ttest import TTest
 from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.methods.row_values import from_code
 from bakeoff.tasks.metrics import Metric
-from bakeoff.tasks.metrics.scoring import score_or_nan
+from bakeoff.tasks.metrics.scoring import jackknife, score_or_nan
 from bakeoff.tasks.metrics.stored import item_scores
 from bakeoff.tasks.model.rows import Prediction, Target, truth_codes
+
+JACKKNIFE_BLOCKS = 32
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOutRows:
-    metric: Metric
+    grid: ScoreGrid
     target: Target
     predictions: dict[str, Prediction]
     """Of the learners whose fit finished."""
     units: IntArray
     """Each row's independent unit, numbered from 0: its group, its set of identical rows, or itself."""
     grouped: bool
+
+    @property
+    def metric(self) -> Metric:
+        return self.grid.metric
 
     @property
     def n_units(self) -> int:
@@ -61,8 +69,16 @@ class HeldOutRows:
     @functools.cached_property
     def resampled(self) -> dict[str, FloatArray]:
         """Each learner's score on the same bootstrap resamples. NaN where the metric is undefined."""
-        scorers = [self._weighted(prediction) for prediction in self.predictions.values()]
-        return dict(zip(self.predictions, paired_bootstrap(scorers, self.units), strict=True))
+        scorers = map(self._weighted, self.predictions.values())
+        return self._from_code("resamples", lambda: paired_bootstrap(list(scorers), self.units))
+
+    @functools.cached_property
+    def jackknifed(self) -> dict[str, FloatArray]:
+        """Each row's part in each learner's score, for a metric that has no formula for it."""
+        blocks = self.units % JACKKNIFE_BLOCKS
+        values = (jackknife(self.metric, self.target, said, blocks) for said in self.predictions.values())
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            return self._from_code("jackknife", lambda: values)
 
     def bootstrap_t(self, observed: float, resampled: FloatArray, least_error: float) -> TTest | None:
         classes = self.target.values if self.target.classes else np.zeros(len(self.target), dtype=np.int64)
@@ -77,6 +93,9 @@ class HeldOutRows:
         """The rows of each class that is present. For a regression, all the rows."""
         counts = self.target.class_counts() if self.target.classes else np.array([len(self.target)])
         return np.asarray(counts[counts > 0])
+
+    def _from_code(self, what: str, compute: Callable[[], Iterable[FloatArray]]) -> dict[str, FloatArray]:
+        return from_code(self.grid, what, int(self.grid.splits[0]), list(self.predictions), compute)
 
     def _weighted(self, prediction: Prediction) -> Weighted:
         if self.metric.weighted is not None:
@@ -118,7 +137,7 @@ def held_out_rows(grid: ScoreGrid) -> HeldOutRows | None:
     order = _order_by_content(rows.target.take(tested), [predictions[learner] for learner in by_score])
     held_out = rows.take(tested[order])
     in_order = {learner: prediction.take(order) for learner, prediction in predictions.items()}
-    return HeldOutRows(grid.metric, held_out.target, in_order, held_out.units, rows.groups is not None)
+    return HeldOutRows(grid, held_out.target, in_order, held_out.units, rows.groups is not None)
 
 
 def _order_by_content(target: Target, predictions: list[Prediction]) -> IntArray:

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bakeoff.stats_core.arrays import FloatArray
 from bakeoff.tasks.analyze.grid import ScoreGrid
+from bakeoff.tasks.analyze.methods.row_values import from_code
 from bakeoff.tasks.metrics.scoring import score_or_nan
-from bakeoff.tasks.metrics.stored import unknown_score
 from bakeoff.tasks.model.evidence import Outputs
 from bakeoff.tasks.model.metric import Metric
 from bakeoff.tasks.model.rows import Prediction, Target
@@ -42,24 +43,22 @@ def change_by_one_prediction(grid: ScoreGrid, learner: str) -> float:
     pools = [list(pool) for _, pool in islice(by_pool, MAX_SPLITS)]
     if outputs.rows.target.task != "classification" or not pools:
         return 0.0
-    changes = [_of_a_pool(metric, outputs, learner, pool) for pool in pools]
+    changes = [_of_a_pool(grid, outputs, learner, pool) for pool in pools]
     if not any(changes):
         return 0.0
     share = sum(len(outputs.tested(split)) for split in pools[0]) / len(grid.tested_rows())
     return math.sqrt(np.square(changes).mean() * share)
 
 
-def _of_a_pool(metric: Metric, outputs: Outputs, learner: str, pool: Sequence[int]) -> float:
-    key = f"change in {metric.name}", learner, pool[0]
-    if metric.score is unknown_score:
-        return float(outputs.own_values.get(key, [0.0])[0])
-    parts, change = [outputs.predicted(learner, split) for split in pool], 0.0
-    if not all(map(_ignores_the_row, parts)):
+def _of_a_pool(grid: ScoreGrid, outputs: Outputs, learner: str, pool: Sequence[int]) -> float:
+    def compute() -> list[FloatArray]:
+        parts = [outputs.predicted(learner, split) for split in pool]
+        if all(map(_ignores_the_row, parts)):
+            return [np.zeros(1)]
         truth = outputs.rows.target.take(np.concatenate([outputs.tested(split) for split in pool]))
-        change = _change(metric, truth, Prediction.joined(parts))
-    if metric.is_own:
-        outputs.own_values[key] = np.array([change])
-    return change
+        return [np.array([_change(grid.metric, truth, Prediction.joined(parts))])]
+
+    return float(np.nansum(from_code(grid, "change", pool[0], [learner], compute)[learner]))
 
 
 def _ignores_the_row(said: Prediction) -> bool:

@@ -1,7 +1,7 @@
 """The per-row values that a method tests: computed, or for a user's own metric perhaps stored."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -52,6 +52,31 @@ def row_values(
         if metric.is_own:
             outputs.own_values[metric.name, learner, split] = values
         yield values
+
+
+def from_code(
+    grid: ScoreGrid,
+    what: str,
+    split: int,
+    learners: Sequence[str],
+    compute: Callable[[], Iterable[FloatArray]],
+) -> dict[str, FloatArray]:
+    """Other figures of each learner that need the metric's code. A run stores those of a user's own metric.
+
+    Where there is neither the code nor a stored figure, it is NaN.
+    """
+    assert grid.outputs is not None
+    stored, keys = (
+        grid.outputs.own_values,
+        [(f"{what} of {grid.metric.name}", name, split) for name in learners],
+    )
+    if grid.metric.score is unknown_score:
+        found = [stored.get(key, np.array([np.nan])) for key in keys]
+    else:
+        found = list(compute())
+    if grid.metric.is_own:
+        stored.update(zip(keys, found, strict=True))
+    return dict(zip(learners, found, strict=True))
 
 
 def units_of_values(grid: ScoreGrid) -> IntArray:

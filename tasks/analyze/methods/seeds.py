@@ -91,6 +91,14 @@ class Seeds(Method):
         scores = [self._scores(a), self._scores(b)]
         mean = float(paired_differences(*(of_learner.mean(keepdims=True) for of_learner in scores))[0])
         test = of_rows.for_advice or TTest(0.0, 0.0)
+        if (
+            self.grid.metric.by_row is None
+            and self._averaged
+            and self._of_first_seed.grid.finished(a, b).any()
+        ):
+            # A jackknife misses the variance of a median or a maximum. The test of one seed allows for that.
+            of_one = self._of_first_seed.test(a, b, margin).for_advice
+            test = max(test, of_one or test, key=lambda each: np.ptp(each.interval(0.95)))
         return of_rows, SeededMean(
             replace(test, mean=mean, standard_error=max(test.standard_error, self.least_error(a, b))),
             scores,
