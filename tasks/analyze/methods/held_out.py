@@ -74,7 +74,7 @@ class HeldOut(Method):
             return PairTests()
         if metric.per_row is None:
             tests = _test_by_bootstrap(
-                rows, a, b, float(self.grid.differences(a, b)[0]), self.least_error(a, b)
+                rows, a, b, float(self.grid.differences(a, b)[0]), self.rare_error(a, b)
             )
         else:
             tests = _test_by_losses(rows, a, b)
@@ -101,7 +101,7 @@ class HeldOut(Method):
     def _interval_by_bootstrap(
         self, rows: HeldOutRows, learner: str, score: float, level: float
     ) -> Intervals:
-        test = rows.bootstrap_t(score, rows.resampled[learner], self.least_error(learner))
+        test = rows.bootstrap_t(score, rows.resampled[learner], self.rare_error(learner))
         if test is None or is_constant(np.array([0, test.standard_error]), abs(score)):
             return Intervals()
         if rows.metric.is_share:
@@ -164,9 +164,9 @@ def _paired_t(rows: HeldOutRows, differences: FloatArray, scale: float) -> TTest
     return corrected_t(values, 0, spread=(rows.n_units if rows.grouped else 1) / len(differences))
 
 
-def _test_by_bootstrap(rows: HeldOutRows, a: str, b: str, difference: float, least_error: float) -> PairTests:
+def _test_by_bootstrap(rows: HeldOutRows, a: str, b: str, difference: float, rare_error: float) -> PairTests:
     resampled = paired_differences(rows.resampled[a], rows.resampled[b])
-    test = rows.bootstrap_t(difference, resampled, least_error)
+    test = rows.bootstrap_t(difference, resampled, rare_error)
     if test is None or rows.n_units < 2:
         return PairTests()
     if difference == 0 and not np.nan_to_num(resampled).any():

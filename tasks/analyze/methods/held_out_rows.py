@@ -4,7 +4,7 @@ import functools
 import math
 import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -80,14 +80,13 @@ class HeldOutRows:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             return self._from_code("jackknife", lambda: values)
 
-    def bootstrap_t(self, observed: float, resampled: FloatArray, least_error: float) -> TTest | None:
+    def bootstrap_t(self, observed: float, resampled: FloatArray, rare_error: float) -> TTest | None:
         classes = self.target.values if self.target.classes else np.zeros(len(self.target), dtype=np.int64)
         counts = self.class_counts()
         # The few rows of a rare class may all happen to agree, yet each moves a share by this much.
         min_error = 1 / (len(counts) * int(counts.min())) if self.metric.is_share else 0.0
-        return bootstrap_t(
-            observed, resampled, effective_df(self.units, classes), max(min_error, least_error)
-        )
+        test = bootstrap_t(observed, resampled, effective_df(self.units, classes), min_error)
+        return test and replace(test, standard_error=math.hypot(test.standard_error, rare_error))
 
     def class_counts(self) -> IntArray:
         """The rows of each class that is present. For a regression, all the rows."""

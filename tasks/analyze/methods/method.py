@@ -78,8 +78,8 @@ class Method(ABC):
         self.grid = grid
         self._change = functools.cache(functools.partial(change_by_one_prediction, grid))
 
-    def least_error(self, a: str, b: str | None = None) -> float:
-        """A floor for the standard error of a's score, or of a minus b, if either seldom predicts a class."""
+    def rare_error(self, a: str, b: str | None = None) -> float:
+        """The standard error of a, or of a minus b, that comes from classes which they seldom predict."""
         return math.hypot(self._change(a), 0.0 if b is None else self._change(b))
 
     def rows_predicted(self, learner: str) -> float:

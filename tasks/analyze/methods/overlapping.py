@@ -112,7 +112,7 @@ class OverlappingSplits(SplitMethod):
         if (summary := self._summary(a, b)) is None:
             return None
         step = 0.0 if b is None else self.change_by_one_row(summary.layout.tested_rows)
-        step = max(step, self.least_error(a, b))
+        step = max(step, self.rare_error(a, b))
         # A lucky choice of column shows most in a ranking, so that gets the allowance of an unbounded loss.
         bounded = is_bounded(self.grid) and self.grid.metric.needs != "ranking"
         test = row_test(summary, bounded=bounded, step=step)

@@ -91,20 +91,30 @@ class Seeds(Method):
         scores = [self._scores(a), self._scores(b)]
         mean = float(paired_differences(*(of_learner.mean(keepdims=True) for of_learner in scores))[0])
         test = of_rows.for_advice or TTest(0.0, 0.0)
-        if (
-            self.grid.metric.by_row is None
-            and self._averaged
-            and self._of_first_seed.grid.finished(a, b).any()
-        ):
-            # A jackknife misses the variance of a median or a maximum. The test of one seed allows for that.
-            of_one = self._of_first_seed.test(a, b, margin).for_advice
-            test = max(test, of_one or test, key=lambda each: np.ptp(each.interval(0.95)))
+        if self._averaged and self.grid.metric.per_row is None:
+            test = self._with_allowances(test, a, b)
         return of_rows, SeededMean(
-            replace(test, mean=mean, standard_error=max(test.standard_error, self.least_error(a, b))),
+            replace(test, mean=mean),
             scores,
             math.hypot(self._shared_error(a), self._shared_error(b)),
             LOOKS_WIDENING if self.grid.design.stop_early else 1.0,
         )
+
+    def _with_allowances(self, averaged: TTest, a: str, b: str) -> TTest:
+        """Row values understate the variance of a median, or of a score that rests on a rare class.
+
+        The test of one seed allows for both. Its variance counts, less the noise that more seeds average out.
+        """
+        first = self._of_first_seed
+        of_one = first.test(a, b, 0.0).for_advice if first.grid.finished(a, b).any() else None
+        if of_one is None or not of_one.standard_error:
+            return averaged
+        steady = of_one.standard_error
+        if self.grid.metric.by_row is not None:
+            noise = (self._shared_error(name) * (len(self._splits[name]) - 1) ** 0.5 for name in (a, b))
+            steady *= math.sqrt(1 - min(math.hypot(*noise) / steady, 1) ** 2)
+        error = max(averaged.standard_error, steady, self.rare_error(a, b))
+        return replace(averaged, standard_error=error, df=min(averaged.df, of_one.df))
 
     def _by_split(self, learner: str) -> FloatArray:
         """Seeds by splits."""

@@ -45,9 +45,7 @@ class TimeBlocks(SplitMethod):
             return super().deciding_test(corrected, a, b)
         splits = tuple(grid.splits[grid.finished(a, b)].tolist())
         gaps = self._values(a, splits) - self._values(b, splits)
-        test = _serial_test(
-            grid, splits, gaps, max(self.change_by_one_row(len(gaps)), self.least_error(a, b))
-        )
+        test = _serial_test(grid, splits, gaps, max(self.change_by_one_row(len(gaps)), self.rare_error(a, b)))
         return ("serial", test) if test else super().deciding_test(corrected, a, b)
 
     def cautions(self, comparisons: Sequence[Comparison], alpha: float) -> list[str | None]:

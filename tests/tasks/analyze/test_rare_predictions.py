@@ -108,3 +108,22 @@ def test_a_stored_run_gives_the_same_interval_without_the_code_of_your_metric(tm
     assert pair_of(stored).interval == pytest.approx(
         fresh.to_dict()["datasets"][0]["comparisons"][0]["interval"]
     )
+
+
+def test_four_more_hits_do_not_win_by_f1_where_the_sign_test_gives_an_eighth():
+    hits = np.isin(np.arange(ROWS), np.flatnonzero(TRUTH)[:5]).astype(np.int64)
+    one = (np.arange(ROWS) == 0).astype(np.int64)
+    pair = pair_of(holdout("f1", two_classes(TRUTH), {"five": labels(hits), "one": labels(one)}))
+    assert pair.p_value > stats.binomtest(0, 4).pvalue / 2
+
+
+def test_with_seeds_a_rare_class_limits_the_degrees_of_freedom():
+    random, truth = np.random.default_rng(0), (np.arange(ROWS) < 5).astype(np.int64)
+    table = pd.concat(
+        pd.DataFrame(
+            {"id": range(ROWS), "seed": seed, "y": truth, "a": random.random(ROWS), "b": random.random(ROWS)}
+        )
+        for seed in range(3)
+    )
+    pair = pair_of(read_predictions(csv_of(table), PredictionsOptions(truth="y", metric="auc")))
+    assert pair.method == "seeds" and pair.tests["seeds"].df < 2 * 5
