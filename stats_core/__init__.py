@@ -62,7 +62,7 @@ if TYPE_CHECKING:
         standard_deviation,
         z_test,
     )
-    from bakeoff.stats_core.two_part import TwoPartTest, allow_for_tails, as_two_part
+    from bakeoff.stats_core.two_part import TwoPartTest, allow_for_few_rows, allow_for_tails, as_two_part
     from bakeoff.stats_core.unpaired import UnpairedTest, unpaired_test
     from bakeoff.stats_core.verdict import (
         Decision,
@@ -97,6 +97,7 @@ __all__ = [
     "TTest",
     "TwoPartTest",
     "UnpairedTest",
+    "allow_for_few_rows",
     "allow_for_looks",
     "allow_for_tails",
     "as_two_part",
