@@ -58,7 +58,8 @@ def test_a_mix_keeps_every_rule(seed, prefect, tmp_path, monkeypatch, record_pro
 def check_the_shell(mix, report, code, printed):
     first = report.to_dict()
     if mix.budget == "1s":  # How many rounds fit in a second is up to the machine.
-        assert printed["fits"]["total"] >= first["fits"]["total"]
+        again = report_or_refusal(mix, mix.store).to_dict() if mix.from_frame else printed
+        assert again["fits"]["total"] >= first["fits"]["total"]
         return
     assert_same_figures(first, printed)
     assert mix.from_frame or printed["fits"]["computed"] <= printed["fits"]["failed"]
