@@ -84,10 +84,11 @@ def _run_flow(inputs: "Inputs", plan: "Plan") -> "ReportData":
         with prefect_session():
             from bakeoff.flows.benchmark import benchmark
             from bakeoff.flows.server.services import start_services
-            from bakeoff.flows.server.states import report_of
+            from bakeoff.flows.server.states import once_accepted, report_of
 
             start_services()
-            return report_of(benchmark(resolved_config(plan, folder=None), inputs, return_state=True))
+            config = resolved_config(plan, folder=None)
+            return report_of(once_accepted(lambda: benchmark(config, inputs, return_state=True)))
     except ServerLostError as loss:
         if not (plan.folder / MANIFEST).is_file():
             raise InputError(f"{loss} Finished fits are kept: run the same command again.") from None

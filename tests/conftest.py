@@ -65,11 +65,12 @@ def own_server(tmp_path_factory):
     import_prefect()
     from prefect.client.orchestration import SyncPrefectClient
 
-    own = Server("lasting", "test:test", tmp_path_factory.mktemp("own-prefect"))
+    home = tmp_path_factory.mktemp("own-prefect")
+    own = Server("lasting", "test:test", home)
     own.wait_until_ready()
     env = {"PREFECT_API_URL": f"{own.address}/api", "PREFECT_API_AUTH_STRING": own.auth}
     with SyncPrefectClient(env["PREFECT_API_URL"], auth_string=own.auth) as client:
-        yield SimpleNamespace(address=own.address, env=env, client=client)
+        yield SimpleNamespace(address=own.address, env=env, client=client, home=home)
     own.stop()
 
 

@@ -4,11 +4,12 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from http import HTTPStatus
 from typing import Any, ParamSpec, TypeVar, cast
 
 from prefect import State, get_run_logger
 from prefect.context import TaskRunContext
-from prefect.exceptions import TerminationSignal
+from prefect.exceptions import PrefectHTTPStatusError, TerminationSignal
 from prefect.states import Cancelled, Completed, Failed
 from prefect.utilities import annotations
 
@@ -19,6 +20,7 @@ from bakeoff.tasks.model.report import ReportData
 from bakeoff.tasks.publish import what_failed
 
 MIN_EXCLUDED_SECONDS = 0.05
+MAX_STARTS = 4
 
 Value = TypeVar("Value")
 Parameters = ParamSpec("Parameters")
@@ -80,6 +82,18 @@ def final_state(
     if problem := what_failed(report):
         return Failed(message=problem, data=report)
     return Completed(message=f"The run is stored in {report.files['folder']}", data=report)
+
+
+def once_accepted(run_flow: Callable[[], State[Any]]) -> State[Any]:
+    """A server on SQLite refuses a new flow run while it writes for another. Then nothing has begun yet."""
+    for _ in range(MAX_STARTS - 1):
+        try:
+            return run_flow()
+        except PrefectHTTPStatusError as error:
+            is_busy = error.response.status_code == HTTPStatus.SERVICE_UNAVAILABLE
+            if not (is_busy and error.request.url.path.endswith("/flow_runs/")):
+                raise
+    return run_flow()
 
 
 def report_of(state: State[Any]) -> ReportData:

@@ -5,11 +5,13 @@ import json
 import os
 import shutil
 import signal
+import sqlite3
 import threading
 import uuid
 from itertools import pairwise
 from types import SimpleNamespace
 
+import httpx
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
@@ -204,6 +206,32 @@ def test_the_pace_for_prefect_cloud_allows_so_many_starts_in_any_minute():
     starts = [tick / 100 for tick in range(18_000) if pace.allows(tick / 100)]
     assert len(starts) == 900
     assert all(later - earlier >= 60 for earlier, later in zip(starts, starts[300:], strict=False))
+
+
+@pytest.mark.parametrize("refusals", [2, 100])
+def test_a_run_asks_again_while_the_server_writes_for_another(own_server, refusals, tmp_path, monkeypatch):
+    from prefect.settings import temporary_settings
+
+    send, answers = httpx.HTTPTransport.handle_request, []
+
+    def send_during_a_write(transport, request):
+        if not request.url.path.endswith("/flow_runs/") or len(answers) == refusals:
+            return send(transport, request)
+        with contextlib.closing(sqlite3.connect(own_server.home / "prefect.db", timeout=60)) as database:
+            database.execute("BEGIN IMMEDIATE")
+            answers.append(send(transport, request))
+        return answers[-1]
+
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", send_during_a_write)
+    reach = {"api.url": own_server.env["PREFECT_API_URL"], "api.auth_string": "test:test"}
+    gives_up = pytest.raises(bakeoff.InputError, match="The Prefect server failed on the way")
+    with (
+        temporary_settings(reach | {"client.max_retries": 0}),
+        gives_up if refusals == 100 else contextlib.nullcontext(),
+    ):
+        report = bakeoff.compare(["dummy", "tree"], "sklearn:iris", splits=2, store=tmp_path).to_dict()
+        assert flow_run(own_server.client, report).state.is_completed()
+    assert {answer.status_code for answer in answers} == {503}
 
 
 def test_the_ui_shows_a_runs_graph_and_its_steps(own_server, tmp_path):
