@@ -73,9 +73,7 @@ class HeldOut(Method):
         if rows is None or (rows.n_units < 2 and not rows.are_independent):
             return PairTests()
         if metric.per_row is None:
-            tests = _test_by_bootstrap(
-                rows, a, b, float(self.grid.differences(a, b)[0]), self.rare_error(a, b)
-            )
+            tests = _test_by_bootstrap(rows, a, b, self.rare_error(a, b))
         else:
             tests = _test_by_losses(rows, a, b)
         return replace(tests, largest_gap=metric.high - metric.low)
@@ -164,7 +162,8 @@ def _paired_t(rows: HeldOutRows, differences: FloatArray, scale: float) -> TTest
     return corrected_t(values, 0, spread=(rows.n_units if rows.grouped else 1) / len(differences))
 
 
-def _test_by_bootstrap(rows: HeldOutRows, a: str, b: str, difference: float, rare_error: float) -> PairTests:
+def _test_by_bootstrap(rows: HeldOutRows, a: str, b: str, rare_error: float) -> PairTests:
+    difference = float(rows.grid.differences(a, b)[0])
     resampled = paired_differences(rows.resampled[a], rows.resampled[b])
     test = rows.bootstrap_t(difference, resampled, rare_error)
     if test is None or rows.n_units < 2:

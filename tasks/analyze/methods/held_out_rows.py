@@ -69,16 +69,20 @@ class HeldOutRows:
     @functools.cached_property
     def resampled(self) -> dict[str, FloatArray]:
         """Each learner's score on the same bootstrap resamples. NaN where the metric is undefined."""
-        scorers = map(self._weighted, self.predictions.values())
-        return self._from_code("resamples", lambda: paired_bootstrap(list(scorers), self.units))
+        predictions = self.predictions.values()
+        return self._from_code(
+            "resamples", lambda: paired_bootstrap([self._weighted(said) for said in predictions], self.units)
+        )
 
     @functools.cached_property
     def jackknifed(self) -> dict[str, FloatArray]:
         """Each row's part in each learner's score, for a metric that has no formula for it."""
-        blocks = self.units % JACKKNIFE_BLOCKS
-        values = (jackknife(self.metric, self.target, said, blocks) for said in self.predictions.values())
+        predictions, blocks = self.predictions.values(), self.units % JACKKNIFE_BLOCKS
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            return self._from_code("jackknife", lambda: values)
+            return self._from_code(
+                "jackknife",
+                lambda: [jackknife(self.metric, self.target, said, blocks) for said in predictions],
+            )
 
     def bootstrap_t(self, observed: float, resampled: FloatArray, rare_error: float) -> TTest | None:
         classes = self.target.values if self.target.classes else np.zeros(len(self.target), dtype=np.int64)

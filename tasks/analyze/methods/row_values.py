@@ -66,17 +66,13 @@ def from_code(
     Where there is neither the code nor a stored figure, it is NaN.
     """
     assert grid.outputs is not None
-    stored, keys = (
-        grid.outputs.own_values,
-        [(f"{what} of {grid.metric.name}", name, split) for name in learners],
-    )
+    stored, figure = grid.outputs.own_values, f"{what} of {grid.metric.name}"
     if grid.metric.score is unknown_score:
-        found = [stored.get(key, np.array([np.nan])) for key in keys]
-    else:
-        found = list(compute())
+        return {name: stored.get((figure, name, split), np.array([np.nan])) for name in learners}
+    found = dict(zip(learners, compute(), strict=True))
     if grid.metric.is_own:
-        stored.update(zip(keys, found, strict=True))
-    return dict(zip(learners, found, strict=True))
+        stored.update({(figure, name, split): values for name, values in found.items()})
+    return found
 
 
 def units_of_values(grid: ScoreGrid) -> IntArray:
