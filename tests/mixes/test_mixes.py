@@ -100,14 +100,19 @@ def check_the_scores_as_seeds(report):
     table = scores[["learner", "split", "score"]].rename(columns={"split": "seed"})
     if (table.groupby("learner").score.count() < 2).any():
         return
-    table.to_csv("seeds.csv", index=False)
+    table.to_csv("scores.csv", index=False)
     options = {"same_rows": True, "higher_is_better": result["higher_is_better"], "store": "seeds"}
-    as_seeds = bakeoff.compare_scores(table, name="seeds", **options)
+    as_seeds = bakeoff.compare_scores(table, name="scores", **options)
     assert_sound(as_seeds)
     means = table.groupby("learner", sort=False).score.agg(lambda scores: scores.mean(skipna=False))
     assert list(as_seeds.estimates["mean"].astype(float)) == pytest.approx(list(means), nan_ok=True)
     assert set(as_seeds.comparisons.query("verdict != 'incomplete'").method) <= {"seeds", "sign", "none"}
-    assert_same_figures(as_seeds.to_dict(), shell("scores", "seeds.csv", *flags(options))[1])
+    assert_same_figures(as_seeds.to_dict(), shell("scores", "scores.csv", *flags(options))[1])
+    files = {f"{learner}.csv": rows for learner, rows in table.groupby("learner", sort=False)}
+    for file, rows in files.items():
+        rows.drop(columns="learner").to_csv(file, index=False)
+    if len(files) > 1:
+        assert_same_figures(as_seeds.to_dict(), shell("scores", *files, *flags(options))[1])
 
 
 def check_one_change(mix):
